@@ -1,0 +1,1 @@
+"""Measurements of playing strength and of speed."""

@@ -1,0 +1,41 @@
+"""Names as people type them: `Tank Destroyer`, `sz 5`, `soviet-union`."""
+
+from collections.abc import Iterable, Mapping
+
+from warboard.configs.errors import InputError, unknown
+
+
+def fold(name: str) -> str:
+    """A name without its case, spaces and punctuation."""
+    return "".join(filter(str.isalnum, name.casefold()))
+
+
+class Names(tuple[str, ...]):
+    """The names of one kind of thing, in index order."""
+
+    kind: str
+    _indices: dict[str, int]
+
+    def __new__(
+        cls, kind: str, names: Iterable[str], aliases: Mapping[str, str] | None = None
+    ) -> "Names":
+        self = super().__new__(cls, names)
+        self.kind = kind
+        self._indices = {}
+        for index, name in enumerate(self):
+            first = self._indices.setdefault(fold(name), index)
+            if first != index:
+                raise InputError(f"{self[first]!r} and {name!r} name the same {kind}")
+        for alias, name in (aliases or {}).items():
+            self._indices.setdefault(fold(alias), self.index(name))
+        return self
+
+    def find(self, name: str) -> int:
+        """The index of `name`, or an InputError with the nearest match."""
+        index = self._indices.get(fold(name))
+        if index is None:
+            raise InputError(unknown(self.kind, name, self))
+        return index
+
+    def knows(self, name: str) -> bool:
+        return fold(name) in self._indices

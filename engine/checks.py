@@ -1,0 +1,45 @@
+"""Checks on what callers pass in. Compiled code has no bounds checks, so nothing skips these."""
+
+from typing import Any
+
+import numpy as np
+
+from warboard.configs.errors import InputError
+from warboard.engine.core.state import Indices
+
+MAX_SEED = 2**63 - 1
+
+
+class IllegalActionError(InputError):
+    """An action that cannot be played now. No game has changed."""
+
+
+def whole_number(name: str, value: Any, least: int, most: int) -> int:
+    if isinstance(value, bool) or not isinstance(value, int | np.integer):
+        raise InputError(f"{name} must be a whole number, not {value!r}")
+    if not least <= value <= most:
+        raise InputError(f"{name} must be from {least} to {most}, not {value}")
+    return int(value)
+
+
+def integers(
+    name: str, values: Any, length: int | None, error: type[InputError] = InputError
+) -> Indices:
+    """`values` as a flat, writable int64 array, which is the one type that kernels compile for."""
+    try:
+        array = np.asarray(values)
+    except (TypeError, ValueError):
+        raise error(f"{name} must be a flat array of integers") from None
+    if array.ndim != 1 or (length is not None and len(array) != length):
+        expected = "one dimension" if length is None else f"shape ({length},)"
+        raise error(f"{name} must have {expected}, not shape {array.shape}")
+    if array.dtype.kind not in "iu" and array.size:
+        raise error(f"{name} must be integers, not {array.dtype}")
+    return array.astype(np.int64)
+
+
+def indices(name: str, values: Any, length: int | None, bound: int) -> Indices:
+    array = integers(name, values, length)
+    if array.size and (array.min() < 0 or array.max() >= bound):
+        raise InputError(f"{name} must be from 0 to {bound - 1}")
+    return array

@@ -1,0 +1,168 @@
+"""Running many games, whatever their rules. Each game's `kernels` module has the entry points."""
+
+from typing import Annotated, Any, Protocol
+
+import numpy as np
+from numpy.typing import NDArray
+
+from warboard.engine.core import rng
+from warboard.engine.core.jit import generic, jit
+from warboard.engine.core.state import MAX_SEATS, Bytes, Ending, Indices, Records, record_type
+
+
+class Rules(Protocol):
+    """What a game's compiled rules module provides. `t` is its tables record, `s` its state."""
+
+    def reset(self, t: Any, s: Any, seed: int) -> None:
+        """Set up a new game, whatever `s` held, and play on to its first question."""
+
+    def step(self, t: Any, s: Any, action: int) -> None:
+        """Apply a legal action and play on to the next question with two answers or more."""
+
+    def write_mask(self, t: Any, s: Any, mask: Bytes) -> None:
+        """Write 1 for each legal action and 0 for the rest. An ended game has none."""
+
+    def observe(self, t: Any, s: Any, seat: int, observation: Bytes) -> None:
+        """Write every byte of the flattened observation from `seat`'s side."""
+
+    def potential(self, t: Any, s: Any, seat: int) -> float:
+        """How well `seat` stands, from -1 to 1, for reward shaping."""
+
+
+class Slot(Protocol):
+    """What a batch keeps beside each game."""
+
+    seed: Annotated[int, np.int64]
+    decisions: Annotated[int, np.int64]  # in this game
+    sampler: Annotated[NDArray[np.uint64], np.uint64, (1,)]
+    rewards: Annotated[NDArray[np.float32], np.float32, (MAX_SEATS,)]
+    terminated: Annotated[Bytes, np.uint8, (MAX_SEATS,)]
+    seat: Annotated[int, np.uint8]
+    ending: Annotated[int, np.uint8]
+    done: Annotated[int, np.uint8]
+
+
+SLOT = record_type(Slot)
+_NEXT_GAME, _SAMPLER, _AGENT = np.int64(0), np.int64(1), np.int64(2)
+
+
+@generic
+def step_games(
+    rules: Rules,
+    tables: Records,
+    states: Records,
+    slots: Records,
+    observations: Bytes,
+    masks: Bytes,
+    final_states: Records,
+    games: Indices,
+    actions: Indices,
+) -> int:
+    """Apply checked actions, restart the games that end, and return the turns completed."""
+    t = tables[0]
+    turns = 0
+    for k in range(len(games)):
+        i = games[k]
+        s, slot = states[i], slots[i]
+        turns_before, paid_before = s.turns, s.paid
+        rules.step(t, s, actions[k])
+        turns += s.turns - turns_before
+        slot.decisions += 1
+        for seat in range(MAX_SEATS):
+            slot.rewards[seat] = 0
+            slot.terminated[seat] = 0
+        if s.paid != paid_before:
+            for seat in range(MAX_SEATS):
+                if (s.paid ^ paid_before) >> seat & 1:
+                    slot.rewards[seat] = s.results[seat]
+                    slot.terminated[seat] = 1
+        slot.ending = s.ending
+        slot.done = s.ending != Ending.NONE
+        if slot.done:
+            final_states[i] = s
+            slot.seed = rng.derive(slot.seed, _NEXT_GAME)
+            slot.decisions = 0
+            rules.reset(t, s, slot.seed)
+        slot.seat = s.seat
+        rules.observe(t, s, np.int64(s.seat), observations[i])
+        rules.write_mask(t, s, masks[i])
+    return turns
+
+
+@generic
+def observe_games(
+    rules: Rules, tables: Records, states: Records, games: Indices, seats: Indices, out: Bytes
+) -> None:
+    for k in range(len(games)):
+        rules.observe(tables[0], states[games[k]], seats[k], out[k])
+
+
+@generic
+def potentials(
+    rules: Rules,
+    tables: Records,
+    states: Records,
+    games: Indices,
+    seats: Indices,
+    out: NDArray[np.float32],
+) -> None:
+    for k in range(len(games)):
+        out[k] = rules.potential(tables[0], states[games[k]], seats[k])
+
+
+@jit
+def first_illegal(masks: Bytes, games: Indices, actions: Indices) -> int:
+    """The place in `actions` of the first one that its mask forbids, or -1."""
+    for k in range(len(games)):
+        if not 0 <= actions[k] < masks.shape[1] or not masks[games[k], actions[k]]:
+            return k
+    return -1
+
+
+@jit
+def seed_slot(slots: Records, game: int, seed: int) -> None:
+    slot = slots[game]
+    slot.seed = seed
+    slot.decisions = 0
+    rng.start(slot.sampler, rng.derive(seed, _SAMPLER))
+
+
+@jit
+def _nth_legal(mask: Bytes, stream: rng.Stream) -> int:
+    legal = 0
+    for action in range(len(mask)):
+        legal += int(mask[action])
+    skip = rng.below(stream, legal)
+    for action in range(len(mask)):
+        skip -= int(mask[action])
+        if skip < 0:
+            return action
+    return -1
+
+
+@jit
+def sample(slots: Records, masks: Bytes, out: Indices) -> None:
+    """One uniformly random legal action a game, from streams apart from the games' own."""
+    for i in range(len(slots)):
+        out[i] = _nth_legal(masks[i], slots[i].sampler)
+
+
+@jit
+def sample_seeded(masks: Bytes, seeds: Indices, out: Indices) -> None:
+    """One uniformly random legal action a row, which depends only on that row's seed."""
+    stream = np.zeros(1, np.uint64)
+    for k in range(len(seeds)):
+        rng.start(stream, seeds[k])
+        out[k] = _nth_legal(masks[k], stream)
+
+
+@jit
+def decision_seed(seed: int, decisions: int) -> int:
+    """An agent's seed for one decision of one game. It says nothing of the dice or cards."""
+    return rng.derive(rng.derive(seed, _AGENT), decisions)
+
+
+@jit
+def decision_seeds(slots: Records, games: Indices, out: Indices) -> None:
+    for k in range(len(games)):
+        out[k] = decision_seed(slots[games[k]].seed, slots[games[k]].decisions)

@@ -1,0 +1,188 @@
+"""One game, played an action at a time."""
+
+import copy
+from array import array
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from warboard.configs.names import fold
+from warboard.engine.checks import MAX_SEED, IllegalActionError, whole_number
+from warboard.engine.core import rng
+from warboard.engine.core.state import Bytes, Ending, Records, allocate, duplicate
+from warboard.engine.ruleset import GameSource, Ruleset, load_ruleset
+
+_ONLY_GAME = np.zeros(1, np.int64)
+
+
+class Game:
+    """A game that depends only on its config, its seed and the actions played.
+
+    `game` is a shipped game's name or the path of a TOML file, and `options` override keys of its
+    config. `position` starts play from data such as `Game.position()` returns.
+    """
+
+    def __init__(
+        self,
+        game: GameSource,
+        seed: int = 0,
+        *,
+        position: Mapping[str, Any] | None = None,
+        **options: Any,
+    ) -> None:
+        ruleset = load_ruleset(game, **options)
+        seed = whole_number("seed", seed, 0, MAX_SEED)
+        state = allocate(ruleset.state_type, 1)
+        if position is None:
+            ruleset.kernels.reset(ruleset.tables, state, 0, seed)
+        else:
+            ruleset.set_position(state, position, seed)
+        self._adopt(ruleset, state, seed)
+        self._start = copy.deepcopy(position)
+        self._actions = array("H")
+
+    def _adopt(self, ruleset: Ruleset, state: Records, seed: int) -> None:
+        self.ruleset = ruleset
+        self.seed = seed
+        self._state = state
+        self._start: Mapping[str, Any] | None = None
+        self._actions: array[int] | None = None  # None if the seed cannot reproduce this game
+        self._seat, self._ending = state["seat"], state["ending"]
+        self._mask = np.zeros(ruleset.action_count, np.uint8)
+        ruleset.kernels.write_mask(ruleset.tables, state, 0, self._mask)
+
+    @classmethod
+    def _from_state(cls, ruleset: Ruleset, state: Records, seed: int) -> "Game":
+        game = cls.__new__(cls)
+        game._adopt(ruleset, duplicate(state), seed)
+        return game
+
+    @property
+    def seat(self) -> int:
+        """Who answers the current question, as an index into `ruleset.seats`."""
+        return self._seat.item()
+
+    @property
+    def done(self) -> bool:
+        return self._ending.item() != Ending.NONE
+
+    @property
+    def ending(self) -> Ending:
+        return Ending(self._ending.item())
+
+    @property
+    def round(self) -> int:
+        return self._state["round_number"].item()
+
+    @property
+    def turns(self) -> int:
+        """Player turns completed so far."""
+        return self._state["turns"].item()
+
+    @property
+    def results(self) -> NDArray[np.float32]:
+        """Each seat's reward for the whole game; 0 for a seat that is still playing."""
+        return np.array(self._state["results"][0, : len(self.ruleset.seats)])
+
+    @property
+    def terminated(self) -> tuple[bool, ...]:
+        """For each seat, whether it has its result."""
+        paid = self._state["paid"].item()
+        return tuple(bool(paid >> seat & 1) for seat in range(len(self.ruleset.seats)))
+
+    @property
+    def question(self) -> str:
+        """What the mover is being asked."""
+        return "the game is over" if self.done else self.ruleset.question(self._state)
+
+    @property
+    def events(self) -> list[str]:
+        """What the last step caused: cards, dice, losses, captures."""
+        return self.ruleset.events(self._state)
+
+    def mask(self) -> NDArray[np.int8]:
+        """1 for each legal action and 0 for the rest."""
+        return self._mask.astype(np.int8)
+
+    def legal_actions(self) -> list[int]:
+        return self._mask.nonzero()[0].tolist()
+
+    def observe(self, seat: int | None = None) -> Bytes:
+        """The position from one seat's side, by default the mover's."""
+        ruleset = self.ruleset
+        seat = self.seat if seat is None else whole_number("seat", seat, 0, len(ruleset.seats) - 1)
+        observation = np.empty(ruleset.observation_shape, np.uint8)
+        ruleset.kernels.observe_games(
+            ruleset.tables, self._state, _ONLY_GAME, np.array([seat]), observation.reshape(1, -1)
+        )
+        return observation
+
+    def position(self) -> dict[str, Any]:
+        """The public position as JSON-ready data."""
+        return self.ruleset.position(self._state)
+
+    def describe(self, action: int) -> str:
+        """An action's name as an answer to the current question."""
+        return self.ruleset.describe(self._state, self._in_range(action))
+
+    def step(self, action: int | str) -> None:
+        """Play an action, given by number or by name. An illegal one changes nothing."""
+        number = self._named(action) if isinstance(action, str) else self._in_range(action)
+        if not self._mask[number]:
+            raise IllegalActionError(f"{self.ruleset.name}: {self._refusal(number)}")
+        self.ruleset.kernels.step(self.ruleset.tables, self._state, number, self._mask)
+        if self._actions is not None:
+            self._actions.append(number)
+
+    def clone(self, seed: int | None = None) -> "Game":
+        """An independent copy. With a `seed`, its future dice and cards differ from this game's."""
+        twin = self._from_state(self.ruleset, self._state, self.seed)
+        if seed is None:
+            twin._start, twin._actions = self._start, copy.copy(self._actions)
+        else:
+            twin.seed = whole_number("seed", seed, 0, MAX_SEED)
+            rng.start(np.asarray(twin._state["stream"][0]), twin.seed)
+        return twin
+
+    def __copy__(self) -> "Game":
+        return self.clone()
+
+    def __getstate__(self) -> tuple[Any, ...]:
+        return self.ruleset, self._state.tobytes(), self.seed, self._start, self._actions
+
+    def __setstate__(self, saved: tuple[Any, ...]) -> None:
+        ruleset, data, seed, start, actions = saved
+        self._adopt(ruleset, duplicate(np.frombuffer(data, ruleset.state_type)), seed)
+        self._start, self._actions = start, actions
+
+    def __repr__(self) -> str:
+        return f"<Game {self.ruleset.name}, round {self.round}: {self.question}>"
+
+    def _in_range(self, action: Any) -> int:
+        if isinstance(action, np.ndarray) and action.shape == ():
+            action = action.item()
+        if isinstance(action, bool) or not isinstance(action, int | np.integer):
+            raise IllegalActionError(f"{self.ruleset.name}: action {action!r} is not an integer")
+        if not 0 <= action < len(self._mask):
+            raise IllegalActionError(f"{self.ruleset.name}: {self._refusal(int(action))}")
+        return int(action)
+
+    def _named(self, name: str) -> int:
+        legal, folded = self.legal_actions(), fold(name)
+        for action in (*legal, *range(len(self._mask))):
+            if fold(self.describe(action)) == folded:
+                return action
+        answers = ", ".join(self.describe(action) for action in legal) or "none"
+        raise IllegalActionError(
+            f"{self.ruleset.name}: no action is named {name!r} ({self.question}); legal: {answers}"
+        )
+
+    def _refusal(self, action: int) -> str:
+        if not 0 <= action < len(self._mask):
+            return f"action {action} is out of range 0 to {len(self._mask) - 1}"
+        if self.done:
+            return f"action {action} is illegal: the game is over"
+        reason = self.ruleset.refusal(self._state, action)
+        return f"action {action} ({self.describe(action)}) is illegal: {reason}"

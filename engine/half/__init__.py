@@ -1,0 +1,1 @@
+"""WWII 1/2: the rules with ids H-."""

@@ -1,0 +1,1 @@
+"""Adapters from the engine to reinforcement-learning libraries."""
