@@ -1,0 +1,69 @@
+"""Options and output that every command shares. Importing this must stay quick."""
+
+import json
+import os
+import sys
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager, redirect_stdout
+from typing import TYPE_CHECKING, Annotated, Any
+
+import typer
+
+if TYPE_CHECKING:
+    from rich.console import Console
+
+    from warboard.engine.ruleset import Ruleset
+
+GameArgument = Annotated[
+    str,
+    typer.Argument(
+        metavar="GAME",
+        help="wwii-half, wwii-half-4p, aa-1939, aa-1941, aa-1942, or a game's TOML file.",
+    ),
+]
+JsonOption = Annotated[bool, typer.Option("--json", help="Print the result as one JSON object.")]
+SetOption = Annotated[
+    list[str] | None,
+    typer.Option(
+        "--set", metavar="KEY=VALUE", help="Override a key of the game's config. Repeatable."
+    ),
+]
+
+
+def load_game(game: str, settings: list[str] | None = None) -> "Ruleset":
+    """The rules for a GAME argument and its `--set` options."""
+    from warboard.configs.settings import parse_settings
+    from warboard.engine import load_ruleset
+
+    return load_ruleset(game, **parse_settings(settings))
+
+
+def console(stderr: bool = False) -> "Console":
+    """A console that reads no markup, so that users' text is printed as it is."""
+    from rich.console import Console
+
+    return Console(stderr=stderr, markup=False, emoji=False, highlight=False)
+
+
+def print_json(result: Mapping[str, Any]) -> None:
+    """Print a command's one JSON object. numpy values and paths become plain ones."""
+    print(json.dumps(result, indent=2, allow_nan=False, default=_plain))
+
+
+def _plain(value: Any) -> Any:
+    return os.fspath(value) if isinstance(value, os.PathLike) else value.tolist()
+
+
+@contextmanager
+def stdout_to_stderr() -> Iterator[None]:
+    """Keep stdout for the result while libraries, users' agents or child processes may print."""
+    sys.stdout.flush()
+    saved = os.dup(1)
+    os.dup2(2, 1)
+    try:
+        with redirect_stdout(sys.stderr):
+            yield
+    finally:
+        sys.stdout.flush()
+        os.dup2(saved, 1)
+        os.close(saved)
