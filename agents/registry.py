@@ -145,7 +145,7 @@ def _class_in_file(path: Path, name: str | None) -> Callable[..., Agent]:
         raise InputError(f"agent {path}: {describe_error(error)}") from error
     if name is not None:
         return _member(module, name, str(path))
-    classes = {
+    classes: set[Any] = {
         member
         for member in vars(module).values()
         if inspect.isclass(member)

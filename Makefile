@@ -1,0 +1,53 @@
+PYTHON ?= python3
+BIN := .venv/bin
+PACKAGES := agents benchmarks cli configs engine envs
+INSTALL := $(BIN)/python -m pip install --constraint constraints.txt --editable
+DEMO := runs/demo-$(shell date +%Y%m%d-%H%M%S)
+
+.PHONY: help demo test lint format precompile install
+
+help:
+	@echo "make demo     train an agent for a minute and rank it against the bots"
+	@echo "make test     run the tests"
+	@echo "make lint     check style, types and the direction of imports"
+	@echo "make format   apply the style"
+	@echo "make install  only set up .venv, with every extra"
+
+demo: .venv/train.installed
+	$(BIN)/warboard train wwii-half --minutes 1 --seed 0 --out $(DEMO)
+	$(BIN)/warboard tournament wwii-half $(DEMO) random greedy search --games 100 --seed 0 \
+		--html $(DEMO).html
+
+test: precompile
+	$(BIN)/python -m pytest --numprocesses auto --maxprocesses 8 --dist worksteal
+
+# Otherwise every test worker would compile every game.
+precompile: .venv/dev.installed
+	$(BIN)/python -m tests.precompile
+
+# Neither mypy nor import-linter can follow the install's mapping of folders to `warboard.*`.
+lint: .venv/dev.installed
+	$(BIN)/ruff check
+	$(BIN)/ruff format --check
+	@mkdir -p build/typing/warboard
+	@for name in $(PACKAGES); do ln -sfn ../../../$$name build/typing/warboard/$$name; done
+	cd build/typing && ../../$(BIN)/mypy --config-file ../../pyproject.toml warboard
+	cd build/typing && ../../$(BIN)/lint-imports --config ../../pyproject.toml --no-cache
+
+format: .venv/dev.installed
+	$(BIN)/ruff check --fix-only
+	$(BIN)/ruff format
+
+install: .venv/dev.installed
+
+$(BIN)/pip:
+	@$(PYTHON) -c 'import sys; sys.version_info >= (3, 11) or sys.exit("Warboard needs Python 3.11 or later: try make PYTHON=python3.11")'
+	$(PYTHON) -m venv .venv
+
+.venv/train.installed: pyproject.toml constraints.txt | $(BIN)/pip
+	$(INSTALL) '.[train]'
+	@touch $@
+
+.venv/dev.installed: pyproject.toml constraints.txt | $(BIN)/pip
+	$(INSTALL) '.[train,bench,ray,dev]'
+	@touch $@ .venv/train.installed

@@ -1,0 +1,27 @@
+"""Fills the compile cache, a process for each family of games: `python -m tests.precompile`."""
+
+import multiprocessing
+import time
+from concurrent.futures import ProcessPoolExecutor
+
+from warboard.agents.registry import built_in_agents, load_agent
+from warboard.configs.files import locate, read_config, shipped
+from warboard.engine import Batch, Game, View
+
+
+def precompile(name):
+    started = time.monotonic()
+    game = Game(name)
+    game.step(game.legal_actions()[0])
+    batch = Batch(name, 2)
+    batch.step(batch.sample())
+    batch.potentials(batch.seats)
+    for agent in built_in_agents(batch.ruleset):
+        batch.step(load_agent(agent, batch.ruleset).act(View(batch)))
+    print(f"{batch.ruleset.family} is compiled ({time.monotonic() - started:.0f} s)", flush=True)
+
+
+if __name__ == "__main__":
+    games = {read_config(locate("games", g), "games")["rules"]: g for g in shipped("games")}
+    with ProcessPoolExecutor(len(games), multiprocessing.get_context("spawn")) as pool:
+        list(pool.map(precompile, games.values()))
