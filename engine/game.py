@@ -49,7 +49,7 @@ class Game:
         self._state = state
         self._start: Mapping[str, Any] | None = None
         self._actions: array[int] | None = None  # None if the seed cannot reproduce this game
-        self._seat, self._ending = state["seat"], state["ending"]
+        self._seat, self._ending, self._paid = state["seat"], state["ending"], state["paid"]
         self._mask = np.zeros(ruleset.action_count, np.uint8)
         ruleset.kernels.write_mask(ruleset.tables, state, 0, self._mask)
 
@@ -87,9 +87,14 @@ class Game:
         return np.array(self._state["results"][0, : len(self.ruleset.seats)])
 
     @property
+    def paid(self) -> int:
+        """`terminated` as a bit for each seat, which is quicker to check."""
+        return self._paid.item()
+
+    @property
     def terminated(self) -> tuple[bool, ...]:
         """For each seat, whether it has its result."""
-        paid = self._state["paid"].item()
+        paid = self.paid
         return tuple(bool(paid >> seat & 1) for seat in range(len(self.ruleset.seats)))
 
     @property

@@ -70,9 +70,7 @@ class Ruleset(ABC):
     version: ClassVar[int]  # of the observations and actions
     kernels: ClassVar[Kernels]
     state_type: ClassVar[np.dtype[np.void]]
-    games_per_thread: ClassVar[
-        int
-    ]  # with fewer than this, waking a thread costs more than it saves
+    games_per_thread: ClassVar[int]  # with fewer, waking a thread costs more than it saves
 
     name: str
     config: dict[str, Any]  # whole and JSON-ready: loading it gives this Ruleset again
@@ -81,6 +79,11 @@ class Ruleset(ABC):
     sides: tuple[str, ...]  # for each seat, the team whose result it shares
     action_count: int
     observation_shape: tuple[int, ...]
+
+    @property
+    def observation_high(self) -> Bytes:
+        """An upper bound, of at least 1, for each entry of an observation."""
+        return np.full(self.observation_shape, 255, np.uint8)
 
     @abstractmethod
     def question(self, state: Records) -> str:

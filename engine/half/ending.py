@@ -1,0 +1,53 @@
+"""Elimination, the round limit and the rewards."""
+
+from warboard.engine.core.jit import jit
+from warboard.engine.core.state import Ending
+from warboard.engine.half.board import NO_SQUARES
+from warboard.engine.half.state import NOWHERE, Question, State, Tables
+
+
+@jit
+def survivors(t: Tables, s: State) -> int:
+    living = 0
+    for seat in range(t.seats):
+        living += s.armies[seat] > 0
+    return living
+
+
+@jit
+def pay_eliminated(t: Tables, s: State) -> None:
+    """H-16, H-18: a player without armies is out, and is paid at once."""
+    for seat in range(t.seats):
+        if s.armies[seat] == 0:
+            s.results[seat] = -1 / (t.seats - 1)
+            s.paid |= 1 << seat
+
+
+@jit
+def _pay_by_armies(t: Tables, s: State) -> None:
+    """H-17, H-18: the most armies wins, and equal counts share the result."""
+    most = leaders = 0
+    for seat in range(t.seats):
+        if s.armies[seat] > most:
+            most, leaders = s.armies[seat], 0
+        leaders += s.armies[seat] == most
+    loss = -1 / (t.seats - 1)
+    share = (t.seats - leaders) / (leaders * (t.seats - 1))
+    for seat in range(t.seats):
+        s.results[seat] = share if s.armies[seat] == most else loss
+        s.paid |= 1 << seat
+
+
+@jit
+def end_game(t: Tables, s: State) -> None:
+    """End a game that has one player left or has reached the round limit."""
+    if survivors(t, s) == 1:
+        s.ending = Ending.RULES
+    else:
+        s.ending = Ending.TIEBREAK if t.tiebreak else Ending.TRUNCATED
+    if s.ending != Ending.TRUNCATED:
+        _pay_by_armies(t, s)
+    s.question = Question.NONE
+    s.source = s.target = NOWHERE
+    s.open_squares = NO_SQUARES
+    s.open_others = 0

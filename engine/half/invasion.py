@@ -1,0 +1,72 @@
+"""Invasions: the card, who holds the square, and who is sent away."""
+
+import numpy as np
+
+from warboard.engine.core import bits, rng
+from warboard.engine.core.jit import jit
+from warboard.engine.half import board, ending
+from warboard.engine.half.state import LOWEST_RANK, RANKS, SUITS, Event, State, Tables
+
+
+@jit
+def reshuffle(s: State) -> None:
+    for rank in range(RANKS):
+        s.unseen[rank] = SUITS
+    s.cards_left = RANKS * SUITS
+
+
+@jit
+def draw_card(s: State) -> int:
+    """H-10: any unseen card is as likely as another, just as the top of a shuffled deck is."""
+    skip = rng.below(s.stream, np.int64(s.cards_left))
+    drawn = 0
+    for rank in range(RANKS):
+        skip -= np.int64(s.unseen[rank])
+        drawn += skip >= 0
+    s.unseen[drawn] -= 1
+    s.cards_left -= 1
+    if s.cards_left == 0:
+        reshuffle(s)
+        s.events |= Event.RESHUFFLED
+    return LOWEST_RANK + drawn
+
+
+@jit
+def other_forces(t: Tables, s: State, seat: int) -> np.uint64:
+    """H-14: the forces below 10, other than the contested one."""
+    contested = board.only(t.to_frame[seat, s.target])
+    return board.forces(s, seat) & ~board.full_forces(s, seat) & ~contested
+
+
+@jit
+def invade(t: Tables, s: State, invaders: int) -> None:
+    """Fight for the target with armies that have left their square, and set `to_send`."""
+    invader, defender = s.turn, np.uint8(board.owner_of(s, s.target))
+    defenders = board.armies_on(s, s.target)  # H-8
+    s.move_defender, s.move_defenders = defender, defenders
+    s.last_card = draw_card(s)
+    succeeds = s.last_card < t.chart[invaders, defenders]  # H-9
+    victor, holders = (invader, invaders) if succeeds else (defender, defenders)
+
+    # H-13
+    board.add_armies(t, s, s.target, defender, -defenders)
+    board.add_armies(t, s, s.target, victor, holders)
+    if s.armies[invader] == 0 or s.armies[defender] == 0:
+        ending.pay_eliminated(t, s)
+        if ending.survivors(t, s) == 1:  # H-16: nobody is sent away
+            s.move_sent[0] = s.move_sent[1] = 0
+            return
+
+    # H-12
+    board.add_armies(t, s, s.target, victor, -(holders // 2))
+    s.to_send[invader] = min(invaders // 2, bits.count(other_forces(t, s, invader)))
+    s.to_send[defender] = min(defenders // 2, bits.count(other_forces(t, s, defender)))
+    s.move_sent[0], s.move_sent[1] = s.to_send[invader], s.to_send[defender]
+
+
+@jit
+def send_to_all(t: Tables, s: State, seat: int, forces: np.uint64) -> None:
+    while forces:
+        board.add_armies(t, s, t.to_board[seat, bits.lowest(forces)], seat, np.int64(1))
+        forces = board.without_lowest(forces)
+    s.to_send[seat] = 0
