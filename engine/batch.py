@@ -122,8 +122,7 @@ class Batch:
             reason = self.game(chosen[fault])._refusal(int(numbers[fault]))
             raise checks.IllegalActionError(f"{self.ruleset.name}, game {chosen[fault]}: {reason}")
         if games is not None:
-            for field in ("rewards", "terminated", "done", "ending"):
-                self._slots[field] = 0
+            stepping.clear_reports(self._slots)
 
         def step_part(part: slice) -> int:
             return self.ruleset.kernels.step_games(
@@ -193,7 +192,7 @@ class Batch:
         self, games: ArrayLike | None, distinct: bool = False, final: bool = False
     ) -> Indices:
         chosen = self._all if games is None else checks.indices("games", games, None, self.size)
-        if distinct and games is not None and np.bincount(chosen, minlength=1).max() > 1:
+        if distinct and games is not None and not stepping.distinct(chosen, self.size):
             raise InputError("games must not name a game twice")
         if final and not self.done[chosen].all():
             raise InputError("only a game that the last step ended has a final position")

@@ -5,6 +5,7 @@ from typing import Any
 import numpy as np
 
 from warboard.configs.errors import InputError
+from warboard.engine.core import stepping
 from warboard.engine.core.state import Indices
 
 MAX_SEED = 2**63 - 1
@@ -40,6 +41,6 @@ def integers(
 
 def indices(name: str, values: Any, length: int | None, bound: int) -> Indices:
     array = integers(name, values, length)
-    if array.size and (array.min() < 0 or array.max() >= bound):
+    if not stepping.all_up_to(array, bound - 1):
         raise InputError(f"{name} must be from 0 to {bound - 1}")
     return array

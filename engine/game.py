@@ -24,6 +24,9 @@ class Game:
     config. `position` starts play from data such as `Game.position()` returns.
     """
 
+    _start: Mapping[str, Any] | None
+    _actions: "array[int] | None"  # None if the seed cannot reproduce this game
+
     def __init__(
         self,
         game: GameSource,
@@ -47,8 +50,7 @@ class Game:
         self.ruleset = ruleset
         self.seed = seed
         self._state = state
-        self._start: Mapping[str, Any] | None = None
-        self._actions: array[int] | None = None  # None if the seed cannot reproduce this game
+        self._start = self._actions = None
         self._seat, self._ending, self._paid = state["seat"], state["ending"], state["paid"]
         self._mask = np.zeros(ruleset.action_count, np.uint8)
         ruleset.kernels.write_mask(ruleset.tables, state, 0, self._mask)

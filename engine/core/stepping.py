@@ -5,8 +5,9 @@ from typing import Annotated, Any, Protocol
 import numpy as np
 from numpy.typing import NDArray
 
-from warboard.engine.core import rng
-from warboard.engine.core.jit import generic, jit
+from warboard.engine.core import bits, planes, rng
+from warboard.engine.core.bits import wide
+from warboard.engine.core.jit import borrow, generic, inlined, jit
 from warboard.engine.core.state import MAX_SEATS, Bytes, Ending, Indices, Records, record_type
 
 
@@ -43,7 +44,7 @@ class Slot(Protocol):
 
 
 SLOT = record_type(Slot)
-_NEXT_GAME, _SAMPLER, _AGENT = np.int64(0), np.int64(1), np.int64(2)
+_NEXT_GAME, _SAMPLER, _AGENT = 0, 1, 2
 
 
 @generic
@@ -60,6 +61,7 @@ def step_games(
 ) -> int:
     """Apply checked actions, restart the games that end, and return the turns completed."""
     t = tables[0]
+    observation_rows, mask_rows = borrow(observations), borrow(masks)
     turns = 0
     for k in range(len(games)):
         i = games[k]
@@ -68,24 +70,21 @@ def step_games(
         rules.step(t, s, actions[k])
         turns += s.turns - turns_before
         slot.decisions += 1
-        for seat in range(MAX_SEATS):
-            slot.rewards[seat] = 0
-            slot.terminated[seat] = 0
+        _clear_report(slot)
         if s.paid != paid_before:
             for seat in range(MAX_SEATS):
                 if (s.paid ^ paid_before) >> seat & 1:
                     slot.rewards[seat] = s.results[seat]
                     slot.terminated[seat] = 1
-        slot.ending = s.ending
-        slot.done = s.ending != Ending.NONE
-        if slot.done:
+        if s.ending != Ending.NONE:
+            slot.ending, slot.done = s.ending, 1
             final_states[i] = s
-            slot.seed = rng.derive(slot.seed, _NEXT_GAME)
+            slot.seed = rng.derive(slot.seed, wide(_NEXT_GAME))
             slot.decisions = 0
             rules.reset(t, s, slot.seed)
         slot.seat = s.seat
-        rules.observe(t, s, np.int64(s.seat), observations[i])
-        rules.write_mask(t, s, masks[i])
+        rules.observe(t, s, wide(s.seat), observation_rows[i])
+        rules.write_mask(t, s, mask_rows[i])
     return turns
 
 
@@ -93,8 +92,9 @@ def step_games(
 def observe_games(
     rules: Rules, tables: Records, states: Records, games: Indices, seats: Indices, out: Bytes
 ) -> None:
+    rows = borrow(out)
     for k in range(len(games)):
-        rules.observe(tables[0], states[games[k]], seats[k], out[k])
+        rules.observe(tables[0], states[games[k]], seats[k], rows[k])
 
 
 @generic
@@ -120,46 +120,94 @@ def first_illegal(masks: Bytes, games: Indices, actions: Indices) -> int:
 
 
 @jit
+def all_up_to(numbers: Indices, most: int) -> bool:
+    inside = True
+    for k in range(len(numbers)):
+        inside &= 0 <= numbers[k] <= most
+    return inside
+
+
+@jit
+def distinct(games: Indices, size: int) -> bool:
+    seen = np.zeros(size, np.uint8)
+    for k in range(len(games)):
+        if seen[games[k]]:
+            return False
+        seen[games[k]] = 1
+    return True
+
+
+@inlined
+def _clear_report(slot: Slot) -> None:
+    for seat in range(MAX_SEATS):
+        slot.rewards[seat] = 0
+        slot.terminated[seat] = 0
+    slot.ending = slot.done = 0
+
+
+@jit
+def clear_reports(slots: Records) -> None:
+    for i in range(len(slots)):
+        _clear_report(slots[i])
+
+
+@jit
 def seed_slot(slots: Records, game: int, seed: int) -> None:
     slot = slots[game]
     slot.seed = seed
     slot.decisions = 0
-    rng.start(slot.sampler, rng.derive(seed, _SAMPLER))
+    rng.start(slot.sampler, rng.derive(seed, wide(_SAMPLER)))
 
 
-@jit
-def _nth_legal(mask: Bytes, stream: rng.Stream) -> int:
+@inlined
+def _legal_word(mask: Bytes, start: int) -> np.uint64:
+    """A bit for each of the 64 actions from `start`."""
+    if len(mask) >= 64:
+        first = min(start, len(mask) - 64)
+        return planes.between(mask[first : first + 64], 1, 1) >> np.uint64(start - first)
+    word = np.uint64(0)
+    for action in range(len(mask)):
+        word |= np.uint64(mask[action]) << np.uint64(action)
+    return word
+
+
+@inlined
+def _random_legal(mask: Bytes, stream: rng.Stream) -> int:
     legal = 0
-    for action in range(len(mask)):
-        legal += int(mask[action])
+    for start in range(0, len(mask), 64):
+        legal += bits.count(_legal_word(mask, start))
     skip = rng.below(stream, legal)
-    for action in range(len(mask)):
-        skip -= int(mask[action])
-        if skip < 0:
-            return action
+    for start in range(0, len(mask), 64):
+        word = _legal_word(mask, start)
+        if skip < bits.count(word):
+            for _ in range(skip):
+                word &= word - np.uint64(1)
+            return start + bits.lowest(word)
+        skip -= bits.count(word)
     return -1
 
 
 @jit
 def sample(slots: Records, masks: Bytes, out: Indices) -> None:
     """One uniformly random legal action a game, from streams apart from the games' own."""
+    rows = borrow(masks)
     for i in range(len(slots)):
-        out[i] = _nth_legal(masks[i], slots[i].sampler)
+        out[i] = _random_legal(rows[i], slots[i].sampler)
 
 
 @jit
 def sample_seeded(masks: Bytes, seeds: Indices, out: Indices) -> None:
     """One uniformly random legal action a row, which depends only on that row's seed."""
-    stream = np.zeros(1, np.uint64)
+    rows, stream = borrow(masks), np.zeros(1, np.uint64)
     for k in range(len(seeds)):
         rng.start(stream, seeds[k])
-        out[k] = _nth_legal(masks[k], stream)
+        out[k] = _random_legal(rows[k], stream)
 
 
 @jit
 def decision_seed(seed: int, decisions: int) -> int:
     """An agent's seed for one decision of one game. It says nothing of the dice or cards."""
-    return rng.derive(rng.derive(seed, _AGENT), decisions)
+    return rng.derive(rng.derive(seed, wide(_AGENT)), decisions)
 
 
 @jit

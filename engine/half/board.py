@@ -2,8 +2,9 @@
 
 import numpy as np
 
-from warboard.engine.core.jit import jit
-from warboard.engine.half import planes
+from warboard.engine.core import planes
+from warboard.engine.core.bits import wide
+from warboard.engine.core.jit import inlined
 from warboard.engine.half.state import ARMIES_MASK, MOST_ARMIES, OWNER_SHIFT, State, Tables
 
 NO_SQUARES = np.uint64(0)
@@ -12,17 +13,17 @@ _NOT_FILE_A = np.uint64(0xFEFEFEFEFEFEFEFE)
 _NOT_FILE_H = np.uint64(0x7F7F7F7F7F7F7F7F)
 
 
-@jit
+@inlined
 def only(square: int) -> np.uint64:
     return _ONE << np.uint64(square)
 
 
-@jit
+@inlined
 def without_lowest(squares: np.uint64) -> np.uint64:
     return squares & (squares - _ONE)
 
 
-@jit
+@inlined
 def around(squares: np.uint64) -> np.uint64:
     """Every neighbour of any of `squares`."""
     beside = (squares << _ONE & _NOT_FILE_A) | (squares >> _ONE & _NOT_FILE_H)
@@ -30,45 +31,45 @@ def around(squares: np.uint64) -> np.uint64:
     return beside | row << _RANK | row >> _RANK
 
 
-@jit
+@inlined
 def forces(s: State, seat: int) -> np.uint64:
     base = seat << OWNER_SHIFT
     return planes.between(s.boards[seat], base + 1, base + MOST_ARMIES)
 
 
-@jit
+@inlined
 def full_forces(s: State, seat: int) -> np.uint64:
     full = (seat << OWNER_SHIFT) + MOST_ARMIES
     return planes.between(s.boards[seat], full, full)
 
 
-@jit
+@inlined
 def empty_squares(s: State, seat: int) -> np.uint64:
     return planes.between(s.boards[seat], 0, 0)
 
 
-@jit
+@inlined
 def armies_on(s: State, square: int) -> int:
-    return np.int64(s.boards[0, square]) & ARMIES_MASK
+    return wide(s.boards[0, square]) & ARMIES_MASK
 
 
-@jit
+@inlined
 def owner_of(s: State, square: int) -> int:
     """The seat whose force is on a square that is not empty."""
-    return np.int64(s.boards[0, square]) >> OWNER_SHIFT
+    return wide(s.boards[0, square]) >> OWNER_SHIFT
 
 
-@jit
+@inlined
 def holds_enemy(s: State, square: int, seat: int) -> bool:
     return (armies_on(s, square) != 0) & (owner_of(s, square) != seat)
 
 
-@jit
+@inlined
 def capital_taken(t: Tables, s: State, seat: int) -> bool:
     return holds_enemy(s, t.to_board[seat, 0], seat)
 
 
-@jit
+@inlined
 def add_armies(t: Tables, s: State, square: int, seat: int, change: int) -> None:
     """Add armies to a square that is empty or `seat`'s own, or take them from it."""
     armies = armies_on(s, square) + change

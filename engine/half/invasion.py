@@ -3,6 +3,7 @@
 import numpy as np
 
 from warboard.engine.core import bits, rng
+from warboard.engine.core.bits import wide
 from warboard.engine.core.jit import jit
 from warboard.engine.half import board, ending
 from warboard.engine.half.state import LOWEST_RANK, RANKS, SUITS, Event, State, Tables
@@ -18,10 +19,10 @@ def reshuffle(s: State) -> None:
 @jit
 def draw_card(s: State) -> int:
     """H-10: any unseen card is as likely as another, just as the top of a shuffled deck is."""
-    skip = rng.below(s.stream, np.int64(s.cards_left))
+    skip = rng.below(s.stream, wide(s.cards_left))
     drawn = 0
     for rank in range(RANKS):
-        skip -= np.int64(s.unseen[rank])
+        skip -= wide(s.unseen[rank])
         drawn += skip >= 0
     s.unseen[drawn] -= 1
     s.cards_left -= 1
@@ -41,7 +42,7 @@ def other_forces(t: Tables, s: State, seat: int) -> np.uint64:
 @jit
 def invade(t: Tables, s: State, invaders: int) -> None:
     """Fight for the target with armies that have left their square, and set `to_send`."""
-    invader, defender = s.turn, np.uint8(board.owner_of(s, s.target))
+    invader, defender = wide(s.turn), board.owner_of(s, s.target)
     defenders = board.armies_on(s, s.target)  # H-8
     s.move_defender, s.move_defenders = defender, defenders
     s.last_card = draw_card(s)
@@ -67,6 +68,6 @@ def invade(t: Tables, s: State, invaders: int) -> None:
 @jit
 def send_to_all(t: Tables, s: State, seat: int, forces: np.uint64) -> None:
     while forces:
-        board.add_armies(t, s, t.to_board[seat, bits.lowest(forces)], seat, np.int64(1))
+        board.add_armies(t, s, t.to_board[seat, bits.lowest(forces)], seat, wide(1))
         forces = board.without_lowest(forces)
     s.to_send[seat] = 0

@@ -6,10 +6,11 @@ source, the target, the legal squares, and a plane of facts that are not about s
 
 import numpy as np
 
-from warboard.engine.core import bits
-from warboard.engine.core.jit import jit
+from warboard.engine.core import bits, planes
+from warboard.engine.core.bits import wide
+from warboard.engine.core.jit import inlined, jit
 from warboard.engine.core.state import Bytes
-from warboard.engine.half import board, planes
+from warboard.engine.half import board
 from warboard.engine.half.state import (
     ACTIONS,
     NOWHERE,
@@ -39,7 +40,7 @@ ROUND = 41  # 3 digits in base 256, the lowest first
 _BEYOND_SQUARES = ACTIONS - SQUARES
 
 
-@jit
+@inlined
 def write_mask(t: Tables, s: State, mask: Bytes) -> None:
     # The second write overlaps the first, so that it ends where the mask does.
     kept = s.open_squares >> np.uint64(_BEYOND_SQUARES)
@@ -48,7 +49,7 @@ def write_mask(t: Tables, s: State, mask: Bytes) -> None:
     planes.write_bits(kept | others, mask, _BEYOND_SQUARES)
 
 
-@jit
+@inlined
 def _mark(square: int) -> np.uint64:
     return np.uint64(square != NOWHERE) << np.uint64(square % SQUARES)
 
@@ -62,9 +63,9 @@ def _open_squares_seen_by(t: Tables, s: State, seat: int) -> np.uint64:
     return seen
 
 
-@jit
+@inlined
 def observe(t: Tables, s: State, seat: int, observation: Bytes) -> None:
-    seats = np.int64(t.seats)
+    seats = wide(t.seats)
     last_seat = seats - 1  # also a mask, as there are 2 or 4 seats
     start = seats * SQUARES
     open_squares = s.open_squares if seat == s.seat else _open_squares_seen_by(t, s, seat)
@@ -75,7 +76,7 @@ def observe(t: Tables, s: State, seat: int, observation: Bytes) -> None:
     facts = start + FACTS * SQUARES
     flags = 0
     if s.question != Question.NONE:
-        flags = 1 << (QUESTION + np.int64(s.question))
+        flags = 1 << (QUESTION + wide(s.question))
         flags |= 1 << (ANSWERING + ((s.seat - seat) & last_seat))
         flags |= 1 << (TURN + ((s.turn - seat) & last_seat))
     planes.write_bits(np.uint64(flags), observation, facts)

@@ -2,9 +2,8 @@
 
 import math
 
-import numpy as np
-
 from warboard.engine.core import rng
+from warboard.engine.core.bits import wide
 from warboard.engine.core.jit import jit
 from warboard.engine.core.state import MAX_SEATS, Ending
 from warboard.engine.half import board, invasion, turn
@@ -36,7 +35,7 @@ def reset(t: Tables, s: State, seed: int) -> None:
     s.move_defender = s.move_defenders = s.move_sent[0] = s.move_sent[1] = 0
     invasion.reshuffle(s)
     for seat in range(t.seats):  # H-1
-        board.add_armies(t, s, t.to_board[seat, 0], np.uint8(seat), np.int64(STARTING_ARMIES))
+        board.add_armies(t, s, t.to_board[seat, 0], seat, wide(STARTING_ARMIES))
     turn.ask_source(s)
 
 
@@ -48,7 +47,7 @@ def potential(t: Tables, s: State, seat: int) -> float:
     lead = 0.0
     for other in range(t.seats):
         strength = float(s.armies[other])
-        if strength and board.capital_taken(t, s, np.uint8(other)):
+        if strength and board.capital_taken(t, s, other):
             strength -= _CAPITAL_IN_ARMIES
         lead += strength if other == seat else -strength / (t.seats - 1)
     return math.tanh(lead / _LEAD_SCALE)

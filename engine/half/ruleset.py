@@ -1,7 +1,7 @@
 """WWII 1/2 as a `Ruleset`."""
 
 from collections.abc import Mapping
-from typing import Any
+from typing import Any, ClassVar
 
 import numpy as np
 
@@ -12,13 +12,13 @@ from warboard.engine.half import kernels, observation, wording
 from warboard.engine.half import position as positions
 from warboard.engine.half.config import Config, make_tables
 from warboard.engine.half.state import ACTIONS, MOST_ARMIES, MOST_SEATS, RANKS, STATE, SUITS
-from warboard.engine.ruleset import Ruleset
+from warboard.engine.ruleset import Kernels, Ruleset
 
 
 class HalfRuleset(Ruleset):
     family = "wwii-half"
     version = 0
-    kernels = kernels
+    kernels: ClassVar[Kernels] = kernels
     state_type = STATE
     games_per_thread = 4096
 

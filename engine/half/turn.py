@@ -3,10 +3,9 @@
 Each `ask_` function puts its question, or answers it and moves on if it has only one answer.
 """
 
-import numpy as np
-
 from warboard.engine.core import bits
-from warboard.engine.core.jit import jit
+from warboard.engine.core.bits import wide
+from warboard.engine.core.jit import inlined, jit
 from warboard.engine.half import board, ending, invasion
 from warboard.engine.half.state import (
     MOST_ARMIES,
@@ -22,7 +21,7 @@ from warboard.engine.half.state import (
 _MAY_PASS = 1 << (PASS - ONE_ARMY)  # H-4
 
 
-@jit
+@inlined
 def ask_source(s: State) -> None:
     """There are always two answers: to pass, and a force that borders a square not its owner's."""
     s.seat = s.turn
@@ -31,7 +30,7 @@ def ask_source(s: State) -> None:
     s.open_others = _MAY_PASS
 
 
-@jit
+@inlined
 def ask_target(t: Tables, s: State) -> None:
     targets = t.neighbours[t.to_frame[s.turn, s.source]] & ~board.full_forces(s, s.turn)  # H-5
     if board.without_lowest(targets):
@@ -43,7 +42,7 @@ def ask_target(t: Tables, s: State) -> None:
         ask_amount(t, s)
 
 
-@jit
+@inlined
 def ask_amount(t: Tables, s: State) -> None:
     joined = board.armies_on(s, s.target) * (board.owner_of(s, s.target) == s.turn)
     most = min(board.armies_on(s, s.source), MOST_ARMIES - joined)  # H-5
@@ -55,7 +54,7 @@ def ask_amount(t: Tables, s: State) -> None:
         move(t, s, most)
 
 
-@jit
+@inlined
 def move(t: Tables, s: State, armies: int) -> None:
     s.events |= Event.MOVED
     s.move_seat, s.move_source, s.move_target = s.turn, s.source, s.target
@@ -93,14 +92,14 @@ def ask_sending(t: Tables, s: State) -> None:
 def send(t: Tables, s: State, force: int) -> None:
     s.events |= Event.SENT
     s.last_square = t.to_board[s.seat, force]
-    board.add_armies(t, s, s.last_square, s.seat, np.int64(1))
+    board.add_armies(t, s, s.last_square, s.seat, wide(1))
     s.to_send[s.seat] -= 1
     s.open_squares &= ~board.only(force)  # H-12: at most one to each
     if s.to_send[s.seat] == 0:
         ask_sending(t, s)
 
 
-@jit
+@inlined
 def ask_raise(t: Tables, s: State) -> None:
     s.source = s.target = NOWHERE
     empty = board.empty_squares(s, s.turn)  # H-6
@@ -116,14 +115,14 @@ def ask_raise(t: Tables, s: State) -> None:
         s.open_others = _MAY_PASS
 
 
-@jit
+@inlined
 def raise_army(t: Tables, s: State, square: int) -> None:
     s.events |= Event.RAISED
     s.last_square = t.to_board[s.turn, square]
-    board.add_armies(t, s, s.last_square, s.turn, np.int64(1))
+    board.add_armies(t, s, s.last_square, s.turn, wide(1))
 
 
-@jit
+@inlined
 def end_turn(t: Tables, s: State) -> None:
     s.turns += 1
     last_seat = t.seats - 1  # also a mask, as there are 2 or 4 seats
@@ -139,7 +138,7 @@ def end_turn(t: Tables, s: State) -> None:
         ask_source(s)
 
 
-@jit
+@inlined
 def step(t: Tables, s: State, action: int) -> None:
     s.events = 0
     s.last_seat = s.seat
