@@ -1,0 +1,56 @@
+"""Colours. The players' follow Okabe and Ito's set, which colour-blind readers can tell apart."""
+
+from collections.abc import Sequence
+
+INK = "#1b1f24"
+FAINT_INK = "#59616b"
+PAPER = "#f6f3ec"
+WHITE = "#ffffff"
+ALARM = "#c4001a"
+
+SEA = "#3b5f7a"
+SEA_LINE = "#8fb0c7"
+SEA_INK = "#d3e4f0"
+LAKE = "#2f4d63"
+CLOSED = "#7f7a70"
+NEUTRAL = "#ffffff"
+
+POWERS = {
+    "germany": "#2b2b2b",
+    "france": "#0060b0",
+    "soviet_union": "#b5400a",
+    "china": "#7ccbf7",
+    "japan": "#f5ea4a",
+    "united_kingdom": "#e69f00",
+    "italy": "#df94bd",
+    "united_states": "#008f6b",
+}
+_IN_ORDER = [
+    POWERS[power]
+    for power in (
+        *("france", "united_kingdom", "germany", "italy"),
+        *("united_states", "japan", "soviet_union", "china"),
+    )
+]
+
+
+def seat_colours(seats: Sequence[str]) -> dict[str, str]:
+    """A power's own colour, and for any other seat one that is not taken."""
+    taken = {POWERS.get(seat) for seat in seats}
+    spare = iter([colour for colour in _IN_ORDER if colour not in taken])
+    return {seat: POWERS.get(seat) or next(spare, FAINT_INK) for seat in seats}
+
+
+def channels(colour: str) -> tuple[int, ...]:
+    return tuple(bytes.fromhex(colour[1:]))
+
+
+def tint(colour: str, strength: float) -> str:
+    """`colour` thinned with paper."""
+    pairs = zip(channels(colour), channels(PAPER), strict=True)
+    return "#" + bytes(round(ink * strength + paper * (1 - strength)) for ink, paper in pairs).hex()
+
+
+def ink_on(colour: str) -> str:
+    red, green, blue = channels(colour)
+    return INK if 0.3 * red + 0.59 * green + 0.11 * blue > 128 else WHITE

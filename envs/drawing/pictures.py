@@ -1,0 +1,43 @@
+"""A game as text, SVG or a bitmap."""
+
+import importlib
+from functools import lru_cache
+
+import numpy as np
+from numpy.typing import NDArray
+
+from warboard.engine.game import Game
+from warboard.engine.ruleset import Ruleset
+from warboard.envs.drawing import bitmap, vector
+from warboard.envs.drawing.scene import Painter, Scene
+
+_PAINTERS = {
+    "wwii-half": "warboard.envs.drawing.chessboard",
+    "anniversary": "warboard.envs.drawing.world",
+}
+
+
+@lru_cache(maxsize=8)
+def painter_of(ruleset: Ruleset) -> Painter:
+    painter: Painter = importlib.import_module(_PAINTERS[ruleset.family]).build(ruleset)
+    return painter
+
+
+def scene(game: Game) -> Scene:
+    return painter_of(game.ruleset).scene(game.position())
+
+
+def text(game: Game) -> str:
+    """The position and the open question, for a terminal."""
+    asked = game.question if game.done else f"{game.ruleset.seats[game.seat]}: {game.question}"
+    return "\n".join([*painter_of(game.ruleset).lines(game.position()), "", asked])
+
+
+def svg(game: Game) -> str:
+    """The position as an SVG document."""
+    return vector.document(scene(game))
+
+
+def image(game: Game) -> NDArray[np.uint8]:
+    """The position as rows of RGB pixels."""
+    return np.array(bitmap.paint(scene(game)))

@@ -1,0 +1,106 @@
+"""Where counters may stand, so that none covers a label or another counter."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+from PIL import Image, ImageDraw
+
+from warboard.envs.drawing.geometry import Geometry
+
+
+class Slot(NamedTuple):
+    left: int
+    top: int
+    width: int
+    height: int
+
+
+# A region uses the largest counters that all fit.
+SIZES = (28, 13), (23, 11), (19, 9)
+_TAKEN = 0
+
+
+def find_slots(
+    geometry: Geometry, order: Sequence[str], labels: Mapping[str, Slot], captions: Iterable[Slot]
+) -> dict[str, list[list[Slot]]]:
+    """For each region and size of counter, its slots, the nearest to its label first.
+
+    `order` has the regions from back to front. Those in front choose first, and may overhang.
+    """
+    canvas = Image.new("I", (geometry.width, geometry.height), -1)
+    numbers = {name: number for number, name in enumerate(order, 1)}
+    for name in order:
+        for outline in geometry.places[name].outlines:
+            ImageDraw.Draw(canvas).polygon(outline, numbers[name])
+    ground = np.array(canvas)
+    for label in (*labels.values(), *captions):
+        _area(ground, label)[:] = _TAKEN
+
+    free = ground != _TAKEN
+    slots: dict[str, list[list[Slot]]] = {}
+    for name in reversed(order):
+        own = ground == numbers[name]
+        found: list[Slot] = []
+        for least_inside in (0.85, 0.6, 0.3, 0.0):
+            if len(found) < (2 if least_inside else 1):
+                found = _rows(own, free, labels[name], SIZES[0], least_inside)
+                found = found if least_inside > 0.5 else found[:2]
+        for slot in found:
+            _area(free, slot)[:] = False
+            _area(ground, slot)[:] = numbers[name]
+        slots[name] = [found]
+    for name in order:
+        own = ground == numbers[name]
+        slots[name] += [_rows(own, own, labels[name], size, 1.0) for size in SIZES[1:]]
+    return slots
+
+
+def _area(pixels: NDArray, slot: Slot) -> NDArray:
+    return pixels[
+        max(slot.top, 0) : slot.top + slot.height, max(slot.left, 0) : slot.left + slot.width
+    ]
+
+
+def _rows(
+    own: NDArray[np.bool_],
+    free: NDArray[np.bool_],
+    label: Slot,
+    size: tuple[int, int],
+    least_inside: float,
+) -> list[Slot]:
+    """Slots in rows that line up under the label, each row centred in the room that it has."""
+    width, height = size
+    middle, under = label.left + label.width // 2, label.top + label.height
+    start = max(middle - 110, 0)
+    columns = slice(start, middle + 110)
+    tops = [under + row * height for row in range(9)]
+    tops += [label.top - row * height for row in range(1, 5)]
+    slots = []
+    for top in tops:
+        if not 0 <= top <= len(own) - height:
+            continue
+        inside = _sums(own[top : top + height, columns], width)
+        clear = _sums(free[top : top + height, columns], width)
+        fits = (inside >= least_inside * width * height) & (clear == width * height)
+        changes = np.flatnonzero(np.diff(fits, prepend=False, append=False)) + start
+        right = 0
+        for run_start, run_end in changes.reshape(-1, 2).tolist():
+            first = max(run_start, right)
+            count, spare = divmod(run_end - 1 - first, width)
+            for column in range(count + 1):
+                slots.append(Slot(first + spare // 2 + column * width, top, width, height))
+                right = slots[-1].left + width
+
+    def distance(slot: Slot) -> float:
+        above = 15 if slot.top < under else 0
+        return float(np.hypot(slot.left + width / 2 - middle, 1.3 * (slot.top - under))) + above
+
+    return sorted(slots, key=distance)
+
+
+def _sums(strip: NDArray[np.bool_], width: int) -> NDArray[np.int64]:
+    """The pixels set in each window of `width` columns."""
+    running = np.concatenate(([0], strip.sum(axis=0).cumsum()))
+    return running[width:] - running[:-width]
