@@ -1,0 +1,157 @@
+"""Replays: a game, finished or not, stored as its config, seed and actions."""
+
+import hashlib
+import json
+import os
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Annotated, Any
+
+from pydantic import Field, StrictInt
+
+from warboard.configs.errors import InputError
+from warboard.configs.files import read_text, write_atomically
+from warboard.configs.schema import Schema, validate, within
+from warboard.engine.game import Game
+from warboard.engine.ruleset import Ruleset, restore_ruleset
+
+KIND = "warboard replay"
+FORMAT = 1
+MAX_BYTES = 32 * 2**20
+
+
+class _Contents(Schema):
+    kind: str
+    format: StrictInt
+    game: str
+    version: StrictInt
+    seed: StrictInt
+    players: list[str] | None
+    outcome: str
+    actions: list[Annotated[StrictInt, Field(ge=0)]]
+    position: dict[str, Any] | None
+    config: dict[str, Any]
+
+
+@dataclass(frozen=True, repr=False)
+class Replay:
+    """Everything needed to play a game again. Make one with `of` or `load`."""
+
+    ruleset: Ruleset
+    seed: int
+    actions: tuple[int, ...]
+    position: Mapping[str, Any] | None  # where play began, if not at the set-up
+    players: tuple[str, ...] | None  # a label for each seat
+    outcome: str  # a digest of where the actions led
+
+    @classmethod
+    def of(cls, game: Game, players: Sequence[str] | None = None) -> "Replay":
+        """The replay of a game so far."""
+        if game._actions is None:
+            raise InputError(
+                "this game has no replay, as it was reseeded or copied out of a batch part-way"
+            )
+        labels = _labels(players, game.ruleset)
+        actions = tuple(game._actions)
+        return cls(game.ruleset, game.seed, actions, game._start, labels, _outcome(game))
+
+    @classmethod
+    def load(cls, path: str | os.PathLike[str]) -> "Replay":
+        """Read a replay and check that it still leads to its recorded outcome."""
+        text = read_text(Path(path), MAX_BYTES)
+        with within(os.fspath(path)):
+            stored = validate(_Contents, _checked(text))
+            ruleset = restore_ruleset(stored.game, stored.config)
+            if stored.version != ruleset.version:
+                raise InputError(
+                    f"played under version {stored.version} of {ruleset.family}, "
+                    f"but this Warboard has version {ruleset.version}"
+                )
+            players, actions = _labels(stored.players, ruleset), tuple(stored.actions)
+            replay = cls(ruleset, stored.seed, actions, stored.position, players, stored.outcome)
+            replay.game()
+        return replay
+
+    def save(self, path: str | os.PathLike[str]) -> None:
+        write_atomically(Path(path), self._encoded())
+
+    def steps(self) -> Iterator[Game]:
+        """The game at its start and after each action. It is one object: clone it to keep it."""
+        game = Game(self.ruleset, self.seed, position=self.position)
+        yield game
+        for number, action in enumerate(self.actions, 1):
+            with within(f"decision {number}"):
+                game.step(action)
+            yield game
+        if _outcome(game) != self.outcome:
+            raise InputError("the actions lead to a different outcome than the one recorded")
+
+    def game(self) -> Game:
+        """The game after its last action, ready to go on if it is not over."""
+        *_, game = self.steps()
+        return game
+
+    def __repr__(self) -> str:
+        return f"<Replay {self.ruleset.name}, seed {self.seed}, {len(self.actions)} decisions>"
+
+    def _encoded(self) -> bytes:
+        contents = {
+            "kind": KIND,
+            "format": FORMAT,
+            "game": self.ruleset.name,
+            "version": self.ruleset.version,
+            "seed": self.seed,
+            "players": self.players,
+            "outcome": self.outcome,
+            "actions": self.actions,
+            "position": self.position,
+            "config": self.ruleset.config,
+        }
+        contents = json.loads(json.dumps(contents, default=_plain))
+        contents["checksum"] = _digest(contents)
+        compact = {key: json.dumps(value, separators=(",", ":")) for key, value in contents.items()}
+        rows = ",\n".join(f'"{key}": {value}' for key, value in compact.items())
+        return f"{{\n{rows}\n}}\n".encode()
+
+
+def _plain(value: Any) -> Any:
+    return dict(value) if isinstance(value, Mapping) else value.tolist()
+
+
+def _digest(data: Any) -> str:
+    """Keys keep their order, which numbers a config's regions and so its actions."""
+    return hashlib.sha256(json.dumps(data).encode()).hexdigest()[:32]
+
+
+def _outcome(game: Game) -> str:
+    """Of the observation rather than the state, whose layout may change within a version."""
+    facts = [game.round, game.turns, int(game.ending), game.results.round(4).tolist()]
+    return _digest([*facts, game.legal_actions(), game.observe().tobytes().hex()])
+
+
+def _labels(players: Sequence[str] | None, ruleset: Ruleset) -> tuple[str, ...] | None:
+    if players is None:
+        return None
+    if isinstance(players, str) or len(players) != len(ruleset.seats):
+        raise InputError(f"players: needs a name for each of {', '.join(ruleset.seats)}")
+    return tuple(map(str, players))
+
+
+def _checked(text: str) -> dict[str, Any]:
+    """A replay's contents, once its kind, format and checksum are right."""
+    try:
+        contents = json.loads(text)
+    except (ValueError, RecursionError) as error:
+        if KIND in text[:100]:
+            raise InputError(f"the replay is cut short or damaged: {error}") from None
+        raise InputError("not a replay" if text.strip() else "the file is empty") from None
+    if not isinstance(contents, dict) or contents.get("kind") != KIND:
+        raise InputError("not a replay")
+    if contents.get("format") != FORMAT:
+        raise InputError(
+            f"a replay of format {contents.get('format')!r}; this Warboard reads format {FORMAT}"
+        )
+    if contents.pop("checksum", None) != _digest(contents):
+        raise InputError("the replay has been edited or damaged: its checksum does not match")
+    return contents
