@@ -10,7 +10,7 @@ from warboard.configs.errors import InputError
 from warboard.engine import checks
 from warboard.engine import threads as threading
 from warboard.engine.core import stepping
-from warboard.engine.core.state import Bytes, Indices, allocate
+from warboard.engine.core.state import Bytes, Indices, aligned_bytes, allocate
 from warboard.engine.game import Game
 from warboard.engine.ruleset import GameSource, load_ruleset
 
@@ -46,7 +46,7 @@ class Batch:
         self._states = allocate(ruleset.state_type, size)
         self._final_states = allocate(ruleset.state_type, size)
         self._slots = allocate(stepping.SLOT, size)
-        self._observations = np.zeros((size, width), np.uint8)
+        self._observations = aligned_bytes(size * width).reshape(size, width)
         self._masks = np.zeros((size, ruleset.action_count), np.uint8)
         self._all = np.arange(size, dtype=np.int64)
         self.reset(self._all + seed)

@@ -1,4 +1,4 @@
-"""Operations on 64 bytes at once, each a handful of vector instructions.
+"""Operations on many bytes at once, each a handful of instructions. None checks its bounds.
 
 numba's optimiser finds none of them by itself. The plain functions say what they do, and are what
 runs when compilation is off.
@@ -32,8 +32,19 @@ def write_excess(cells: Bytes, base: int, out: Bytes, start: int) -> None:
     out[start : start + 64] = np.where(excess < 16, excess, 0)
 
 
+def read_word(cells: Bytes, start: int) -> int:
+    """Eight bytes as a signed number, the lowest first."""
+    return int.from_bytes(cells[start : start + 8].tobytes(), "little", signed=True)
+
+
+def write_word(word: int, out: Bytes, start: int) -> None:
+    out[start : start + 8] = np.array([word], "<i8").view(np.uint8)
+
+
 _BYTE = ir.IntType(8)
+_WORD = ir.IntType(64)
 _PLANE = ir.VectorType(_BYTE, 64)
+_LANES = ir.VectorType(ir.IntType(32), 64)
 
 
 def _plane_at(context: Any, builder: Any, kind: Any, array: Any, start: Any = None) -> Any:
@@ -43,9 +54,8 @@ def _plane_at(context: Any, builder: Any, kind: Any, array: Any, start: Any = No
 
 
 def _repeat(builder: Any, byte: Any) -> Any:
-    lane = ir.IntType(32)
-    first = builder.insert_element(_PLANE(None), byte, lane(0))
-    return builder.shuffle_vector(first, first, ir.VectorType(lane, 64)(None))
+    first = builder.insert_element(_PLANE(None), byte, _WORD(0))
+    return builder.shuffle_vector(first, first, _LANES(None))
 
 
 @intrinsic
@@ -54,7 +64,7 @@ def _between(typing: Any, cells: Any, low: Any, high: Any) -> Any:
         plane = builder.load(_plane_at(context, builder, cells, args[0]), align=1)
         excess = builder.sub(plane, _repeat(builder, args[1]))
         span = _repeat(builder, builder.sub(args[2], args[1]))
-        return builder.bitcast(builder.icmp_unsigned("<=", excess, span), ir.IntType(64))
+        return builder.bitcast(builder.icmp_unsigned("<=", excess, span), _WORD)
 
     return types.uint64(cells, types.uint8, types.uint8), generate
 
@@ -62,7 +72,11 @@ def _between(typing: Any, cells: Any, low: Any, high: Any) -> Any:
 @intrinsic
 def _write_bits(typing: Any, word: Any, out: Any, start: Any) -> Any:
     def generate(context: Any, builder: Any, signature: Any, args: Any) -> None:
-        plane = builder.zext(builder.bitcast(args[0], ir.VectorType(ir.IntType(1), 64)), _PLANE)
+        # LLVM may turn a plain cast to 64 booleans into 64 shifts, so this spells it out.
+        packed = builder.bitcast(args[0], ir.VectorType(_BYTE, 8))
+        copies = builder.shuffle_vector(packed, packed, _LANES([i // 8 for i in range(64)]))
+        own_bits = builder.and_(copies, _PLANE([1 << i % 8 for i in range(64)]))
+        plane = builder.zext(builder.icmp_unsigned("!=", own_bits, _PLANE(None)), _PLANE)
         builder.store(plane, _plane_at(context, builder, out, args[1], args[2]), align=1)
 
     return types.void(types.uint64, out, types.int64), generate
@@ -80,14 +94,26 @@ def _write_excess(typing: Any, cells: Any, base: Any, out: Any, start: Any) -> A
     return types.void(cells, types.uint8, out, types.int64), generate
 
 
-overload(between, strict=False)(
-    lambda cells, low, high: lambda cells, low, high: _between(cells, low, high)
-)
-overload(write_bits, strict=False)(
-    lambda word, out, start: lambda word, out, start: _write_bits(word, out, start)
-)
-overload(write_excess, strict=False)(
-    lambda cells, base, out, start: (
-        lambda cells, base, out, start: _write_excess(cells, base, out, start)
-    )
-)
+@intrinsic
+def _read_word(typing: Any, cells: Any, start: Any) -> Any:
+    def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        address = _plane_at(context, builder, cells, *args)
+        return builder.load(builder.bitcast(address, _WORD.as_pointer()), align=1)
+
+    return types.int64(cells, types.int64), generate
+
+
+@intrinsic
+def _write_word(typing: Any, word: Any, out: Any, start: Any) -> Any:
+    def generate(context: Any, builder: Any, signature: Any, args: Any) -> None:
+        address = _plane_at(context, builder, out, args[1], args[2])
+        builder.store(args[0], builder.bitcast(address, _WORD.as_pointer()), align=1)
+
+    return types.void(types.int64, out, types.int64), generate
+
+
+overload(between, strict=False)(lambda *_: lambda *args: _between(*args))
+overload(write_bits, strict=False)(lambda *_: lambda *args: _write_bits(*args))
+overload(write_excess, strict=False)(lambda *_: lambda *args: _write_excess(*args))
+overload(read_word, strict=False)(lambda *_: lambda *args: _read_word(*args))
+overload(write_word, strict=False)(lambda *_: lambda *args: _write_word(*args))

@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 from warboard.engine.core.jit import COMPILED
 
 MAX_SEATS = 8
+_CACHE_LINE = 64
 
 Records = NDArray[Any]
 Bytes = NDArray[np.uint8]
@@ -40,6 +41,13 @@ def record_type(protocol: type) -> np.dtype[np.void]:
     """The numpy dtype that a Protocol of `Annotated[type, dtype, shape]` fields declares."""
     hints = get_type_hints(protocol, include_extras=True)
     return np.dtype([(name, *hint.__metadata__) for name, hint in hints.items()], align=True)
+
+
+def aligned_bytes(count: int) -> Bytes:
+    """Zeros that start on a cache line, so that no vector store to a row straddles two."""
+    spare = np.zeros(count + _CACHE_LINE, np.uint8)
+    start = -spare.ctypes.data % _CACHE_LINE
+    return spare[start : start + count]
 
 
 def allocate(dtype: np.dtype[np.void], size: int) -> Records:

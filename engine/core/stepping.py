@@ -8,7 +8,15 @@ from numpy.typing import NDArray
 from warboard.engine.core import bits, planes, rng
 from warboard.engine.core.bits import wide
 from warboard.engine.core.jit import borrow, generic, inlined, jit
-from warboard.engine.core.state import MAX_SEATS, Bytes, Ending, Indices, Records, record_type
+from warboard.engine.core.state import (
+    MAX_SEATS,
+    Bytes,
+    Ending,
+    GameState,
+    Indices,
+    Records,
+    record_type,
+)
 
 
 class Rules(Protocol):
@@ -45,6 +53,7 @@ class Slot(Protocol):
 
 SLOT = record_type(Slot)
 _NEXT_GAME, _SAMPLER, _AGENT = 0, 1, 2
+_CHUNK_BYTES = 16_384  # of states: they stay in the first-level cache between the two loops
 
 
 @generic
@@ -63,29 +72,40 @@ def step_games(
     t = tables[0]
     observation_rows, mask_rows = borrow(observations), borrow(masks)
     turns = 0
-    for k in range(len(games)):
-        i = games[k]
-        s, slot = states[i], slots[i]
-        turns_before, paid_before = s.turns, s.paid
-        rules.step(t, s, actions[k])
-        turns += s.turns - turns_before
-        slot.decisions += 1
-        _clear_report(slot)
-        if s.paid != paid_before:
-            for seat in range(MAX_SEATS):
-                if (s.paid ^ paid_before) >> seat & 1:
-                    slot.rewards[seat] = s.results[seat]
-                    slot.terminated[seat] = 1
-        if s.ending != Ending.NONE:
-            slot.ending, slot.done = s.ending, 1
-            final_states[i] = s
-            slot.seed = rng.derive(slot.seed, wide(_NEXT_GAME))
-            slot.decisions = 0
-            rules.reset(t, s, slot.seed)
-        slot.seat = s.seat
-        rules.observe(t, s, wide(s.seat), observation_rows[i])
-        rules.write_mask(t, s, mask_rows[i])
-    return turns
+    # Rules branch unpredictably and observing does not, so each runs faster in a loop of its own.
+    chunk = max(1, _CHUNK_BYTES // states.itemsize)
+    for first in range(0, len(games), chunk):
+        places = range(np.uint64(first), np.uint64(min(first + chunk, len(games))))
+        for k in places:
+            i = np.uint64(games[k])
+            s, slot = states[i], slots[i]
+            turns_before, paid_before = s.turns, s.paid
+            rules.step(t, s, actions[k])
+            turns += s.turns - turns_before
+            slot.decisions += 1
+            _clear_report(slot)
+            if s.paid != paid_before:
+                _report_results(slot, s, paid_before)
+            if s.ending != Ending.NONE:
+                slot.ending, slot.done = s.ending, 1
+                final_states[i] = s
+                slot.seed = rng.derive(slot.seed, wide(_NEXT_GAME))
+                slot.decisions = 0
+                rules.reset(t, s, slot.seed)
+            slot.seat = s.seat
+        for k in places:
+            i = np.uint64(games[k])
+            rules.observe(t, states[i], wide(states[i].seat), observation_rows[i])
+            rules.write_mask(t, states[i], mask_rows[i])
+    return wide(turns)
+
+
+@jit
+def _report_results(slot: Slot, s: GameState, paid_before: int) -> None:
+    for seat in range(MAX_SEATS):
+        if (s.paid ^ paid_before) >> seat & 1:
+            slot.rewards[seat] = s.results[seat]
+            slot.terminated[seat] = 1
 
 
 @generic
@@ -114,7 +134,8 @@ def potentials(
 def first_illegal(masks: Bytes, games: Indices, actions: Indices) -> int:
     """The place in `actions` of the first one that its mask forbids, or -1."""
     for k in range(len(games)):
-        if not 0 <= actions[k] < masks.shape[1] or not masks[games[k], actions[k]]:
+        action = np.uint64(actions[k])  # a negative one becomes too large
+        if action >= np.uint64(masks.shape[1]) or not masks[np.uint64(games[k]), action]:
             return k
     return -1
 

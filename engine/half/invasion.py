@@ -54,7 +54,7 @@ def invade(t: Tables, s: State, invaders: int) -> None:
     board.add_armies(t, s, s.target, victor, holders)
     if s.armies[invader] == 0 or s.armies[defender] == 0:
         ending.pay_eliminated(t, s)
-        if ending.survivors(t, s) == 1:  # H-16: nobody is sent away
+        if ending.survivors(s) == 1:  # H-16: nobody is sent away
             s.move_sent[0] = s.move_sent[1] = 0
             return
 

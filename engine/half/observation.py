@@ -64,30 +64,40 @@ def _open_squares_seen_by(t: Tables, s: State, seat: int) -> np.uint64:
 
 
 @inlined
+def _observe_seat(t: Tables, s: State, viewer: int, place: int, observation: Bytes) -> int:
+    """Write one seat's plane of armies, and return its bytes of the word at ARMIES."""
+    seat = (viewer + place) & (t.seats - 1)
+    planes.write_excess(s.boards[viewer], seat << OWNER_SHIFT, observation, place * SQUARES)
+    counts = min(wide(s.armies[seat]), 255) | wide(s.to_send[seat]) << 8 * (TO_SEND - ARMIES)
+    return counts << 8 * place
+
+
+@inlined
 def observe(t: Tables, s: State, seat: int, observation: Bytes) -> None:
-    seats = wide(t.seats)
-    last_seat = seats - 1  # also a mask, as there are 2 or 4 seats
-    start = seats * SQUARES
+    # Written out, because the optimiser makes a loop over two or four seats several times slower.
+    counts = _observe_seat(t, s, seat, wide(0), observation)
+    counts |= _observe_seat(t, s, seat, wide(1), observation)
+    if t.seats > 2:
+        counts |= _observe_seat(t, s, seat, wide(2), observation)
+        counts |= _observe_seat(t, s, seat, wide(3), observation)
+
+    start = wide(t.seats) * SQUARES
     open_squares = s.open_squares if seat == s.seat else _open_squares_seen_by(t, s, seat)
     planes.write_bits(_mark(t.to_frame[seat, s.source]), observation, start + SOURCE * SQUARES)
     planes.write_bits(_mark(t.to_frame[seat, s.target]), observation, start + TARGET * SQUARES)
     planes.write_bits(open_squares, observation, start + OPEN * SQUARES)
 
     facts = start + FACTS * SQUARES
-    flags = 0
+    planes.write_bits(board.NO_SQUARES, observation, facts)
     if s.question != Question.NONE:
-        flags = 1 << (QUESTION + wide(s.question))
-        flags |= 1 << (ANSWERING + ((s.seat - seat) & last_seat))
-        flags |= 1 << (TURN + ((s.turn - seat) & last_seat))
-    planes.write_bits(np.uint64(flags), observation, facts)
-    for place in range(seats):
-        other = (seat + place) & last_seat
-        planes.write_excess(s.boards[seat], other << OWNER_SHIFT, observation, place * SQUARES)
-        observation[facts + ARMIES + place] = min(s.armies[other], 255)
-        observation[facts + TO_SEND + place] = s.to_send[other]
-    for rank in range(RANKS):
-        observation[facts + UNSEEN + rank] = s.unseen[rank]
+        last_seat = wide(t.seats) - 1  # also a mask, as there are 2 or 4 seats
+        observation[facts + QUESTION + wide(s.question)] = 1
+        observation[facts + ANSWERING + ((wide(s.seat) - seat) & last_seat)] = 1
+        observation[facts + TURN + ((wide(s.turn) - seat) & last_seat)] = 1
+    planes.write_word(counts, observation, facts + ARMIES)
+    planes.write_word(planes.read_word(s.unseen, 0), observation, facts + UNSEEN)
+    last_ranks = planes.read_word(s.unseen, RANKS - 8)
+    planes.write_word(last_ranks, observation, facts + UNSEEN + RANKS - 8)
     observation[facts + CARDS_LEFT] = s.cards_left
-    observation[facts + ROUNDS_LEFT] = min(t.max_rounds - s.round_number, 255)
-    for digit in range(3):
-        observation[facts + ROUND + digit] = s.round_number >> 8 * digit & 255
+    rounds = min(wide(t.max_rounds - s.round_number), 255) | wide(s.round_number) << 8
+    planes.write_word(rounds, observation, facts + ROUNDS_LEFT)

@@ -65,7 +65,7 @@ def move(t: Tables, s: State, armies: int) -> None:
         ask_raise(t, s)
         return
     invasion.invade(t, s, armies)
-    if s.paid and ending.survivors(t, s) == 1:  # H-16
+    if s.paid and ending.survivors(s) == 1:  # H-16
         s.turns += 1
         ending.end_game(t, s)
     else:
