@@ -24,6 +24,7 @@ from warboard.engine.ruleset import GameSource, Ruleset, load_ruleset
 _BUILT_IN: dict[str, dict[str, str]] = {
     "wwii-half": {
         "random": "warboard.agents.base:RandomAgent",
+        "greedy": "warboard.agents.half.greedy:GreedyAgent",
     },
     "anniversary": {
         "random": "warboard.agents.base:RandomAgent",
@@ -45,16 +46,17 @@ class Spec:
     source: str
     options: dict[str, Any]
     name: str
+    beside: Path  # what a path in `source` is relative to
 
     @classmethod
-    def parse(cls, text: str) -> "Spec":
-        if os.path.exists(text):
-            return cls(text, {}, text)
+    def parse(cls, text: str, beside: Path = Path()) -> "Spec":
+        if os.path.exists(beside / text):
+            return cls(text, {}, text, beside)
         source, *rest = _OPTIONS.split(text, maxsplit=1)
         typed = dict(item.split("=", 1) for part in rest for item in _NEXT_OPTION.split(part))
         name = typed.pop("name", "") or text
         options = {key.replace("-", "_"): parse_value(value) for key, value in typed.items()}
-        return cls(source, options, name)
+        return cls(source, options, name, beside)
 
 
 def built_in_agents(ruleset: Ruleset) -> list[str]:
@@ -67,11 +69,13 @@ def load_agent(spec: str | os.PathLike[str], ruleset: GameSource) -> Agent:
     A spec is a built-in name, `module:Class`, `file.py`, `file.py:Class` or the path of a saved
     agent. Options may follow, as in `search:simulations=200`.
     """
-    ruleset = load_ruleset(ruleset)
-    parsed = Spec.parse(os.fspath(spec))
-    maker, path = _find(parsed.source, ruleset)
-    with within(f"agent {parsed.source}"):
-        agent = _make(maker, parsed.options, {"ruleset": ruleset, "path": path})
+    return make_agent(Spec.parse(os.fspath(spec)), load_ruleset(ruleset))
+
+
+def make_agent(spec: Spec, ruleset: Ruleset) -> Agent:
+    maker, path = _find(spec, ruleset)
+    with within(f"agent {spec.source}"):
+        agent = _make(maker, spec.options, {"ruleset": ruleset, "path": path})
         if not callable(getattr(agent, "act", None)):
             raise InputError("it has no method act(view)")
     return agent
@@ -82,8 +86,8 @@ def source_path(spec: Spec, ruleset: Ruleset) -> Path | None:
     if _built_in(spec.source, ruleset):
         return None
     in_file = _CLASS_IN_FILE.fullmatch(spec.source)
-    path = os.path.expanduser(in_file[1] if in_file else spec.source)
-    return Path(path) if os.path.exists(path) else None
+    path = spec.beside / os.path.expanduser(in_file[1] if in_file else spec.source)
+    return path if spec.source and os.path.exists(path) else None
 
 
 def _built_in(source: str, ruleset: Ruleset) -> str | None:
@@ -93,11 +97,12 @@ def _built_in(source: str, ruleset: Ruleset) -> str | None:
     return makers.get(fold(source))
 
 
-def _find(source: str, ruleset: Ruleset) -> tuple[Callable[..., Agent], Path | None]:
+def _find(spec: Spec, ruleset: Ruleset) -> tuple[Callable[..., Agent], Path | None]:
     """What makes the agent, and the path of the data that it is made from."""
+    source = spec.source
     if maker := _built_in(source, ruleset):
         return _imported(maker), None
-    path = source_path(Spec(source, {}, source), ruleset)
+    path = source_path(spec, ruleset)
     if path is not None:
         kind = "/" if path.is_dir() else path.suffix.lower()
         if kind == ".py":

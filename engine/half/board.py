@@ -44,6 +44,12 @@ def full_forces(s: State, seat: int) -> np.uint64:
 
 
 @inlined
+def forces_below_ten(s: State, frame: int, owner: int) -> np.uint64:
+    base = owner << OWNER_SHIFT
+    return planes.between(s.boards[frame], base + 1, base + MOST_ARMIES - 1)
+
+
+@inlined
 def empty_squares(s: State, seat: int) -> np.uint64:
     return planes.between(s.boards[seat], 0, 0)
 

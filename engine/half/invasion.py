@@ -36,7 +36,7 @@ def draw_card(s: State) -> int:
 def other_forces(t: Tables, s: State, seat: int) -> np.uint64:
     """H-14: the forces below 10, other than the contested one."""
     contested = board.only(t.to_frame[seat, s.target])
-    return board.forces(s, seat) & ~board.full_forces(s, seat) & ~contested
+    return board.forces_below_ten(s, seat, seat) & ~contested
 
 
 @jit

@@ -1,0 +1,1 @@
+"""The scripted players of WWII 1/2."""

@@ -1,0 +1,100 @@
+"""What a position is worth to one seat, in armies: the sum of what each force is worth.
+
+A force counts for its armies, and for guarding or besieging each capital near it. What helps an
+opponent counts against the seat, shared among the opponents still playing.
+"""
+
+from dataclasses import dataclass
+from functools import cache
+
+import numpy as np
+from numpy.typing import NDArray
+
+from warboard.engine.core.bits import wide
+from warboard.engine.core.jit import inlined, jit
+from warboard.engine.half.state import (
+    ARMIES_MASK,
+    MOST_ARMIES,
+    OWNER_SHIFT,
+    SQUARES,
+    State,
+    Tables,
+)
+
+# [horizon, living opponents as bits, square in the seat's frame, owner's place after it, armies]
+Worth = NDArray[np.float32]
+
+WIN = 100.0
+HORIZONS = 8  # with fewer rounds than this left, capitals matter less and less
+
+Curve = tuple[float, float, float]  # a force of n armies is worth a + b * log(n) + c * n
+
+
+@dataclass(frozen=True)
+class Weights:
+    """The curves are for a force on a capital, beside it, and two squares away."""
+
+    guard: tuple[Curve, ...] = ((4.0, 1.5, 0.0), (0.6, 0.3, 0.0), (0.1, 0.05, 0.0))
+    siege: tuple[Curve, ...] = ((6.0, 1.5, 0.0), (0.6, 0.3, 0.0), (0.1, 0.05, 0.0))
+    force: Curve = (0.0, 0.0, 0.0)
+    even: float = 0.05  # a beaten force saves half its armies, rounded down
+    advance: float = 0.003  # for each army and each square nearer to an opponent's capital
+
+
+def _along(curve: Curve) -> NDArray[np.float64]:
+    armies = np.arange(1, MOST_ARMIES + 1)
+    return np.array([0, *(curve[0] + curve[1] * np.log(armies) + curve[2] * armies)])
+
+
+@cache
+def worth_table(seats: int, weights: Weights) -> Worth:
+    armies = np.arange(MOST_ARMIES + 1)
+    shape = _along(weights.force) + weights.even * ((armies > 0) & (armies % 2 == 0))
+    guard, siege = np.zeros((2, 8, MOST_ARMIES + 1))  # by distance from the capital
+    guard[: len(weights.guard)] = [_along(curve) for curve in weights.guard]
+    siege[: len(weights.siege)] = [_along(curve) for curve in weights.siege]
+    siege += weights.advance * np.outer(7 - np.arange(8), armies)
+    ranks, files = divmod(np.arange(SQUARES), 8)
+    corners = [(0, 0), (7, 0), (7, 7), (0, 7)][:: 4 // seats]
+
+    table = np.zeros((HORIZONS + 1, 2 ** (seats - 1), SQUARES, seats, MOST_ARMIES + 1), np.float32)
+    urgency = np.linspace(0, 1, HORIZONS + 1)[:, None, None]
+    for opponents in range(1, table.shape[1]):
+        living = [0, *(place for place in range(1, seats) if opponents >> (place - 1) & 1)]
+        stake = {place: -1 / (len(living) - 1) if place else 1 for place in living}
+        for owner in living:
+            standing = np.tile(stake[owner] * shape, (SQUARES, 1))
+            for capital in living:
+                rank, file = corners[capital]
+                distance = np.maximum(abs(ranks - rank), abs(files - file))
+                standing += stake[capital] * (guard if capital == owner else -siege)[distance]
+            table[:, opponents, :, owner] = stake[owner] * armies + urgency * standing
+    return table
+
+
+@inlined
+def place_of(t: Tables, seat: int, other: int) -> int:
+    """How many turns after `seat` the seat `other` plays."""
+    return (wide(other) - wide(seat)) & (wide(t.seats) - 1)
+
+
+@inlined
+def worth_for(t: Tables, s: State, table: Worth, seat: int) -> Worth:
+    """The part of `table` that applies now: [square, owner's place, armies]."""
+    opponents = wide(s.armies[(seat + 1) & (t.seats - 1)] > 0)
+    if t.seats > 2:
+        opponents |= wide(s.armies[(seat + 2) & 3] > 0) << 1
+        opponents |= wide(s.armies[(seat + 3) & 3] > 0) << 2
+    return table[min(wide(t.max_rounds - s.round_number), HORIZONS), opponents]
+
+
+@jit
+def evaluate(t: Tables, s: State, table: Worth, seat: int) -> float:
+    if s.paid >> seat & 1:
+        return WIN * float(s.results[seat])
+    worth = worth_for(t, s, table, seat)
+    total = 0.0
+    for square in range(SQUARES):
+        cell = wide(s.boards[seat, square])
+        total += worth[square, place_of(t, seat, cell >> OWNER_SHIFT), cell & ARMIES_MASK]
+    return total
