@@ -32,7 +32,7 @@ lint: .venv/dev.installed
 	@mkdir -p build/typing/warboard
 	@for name in $(PACKAGES); do ln -sfn ../../../$$name build/typing/warboard/$$name; done
 	cd build/typing && ../../$(BIN)/mypy --config-file ../../pyproject.toml warboard
-	cd build/typing && ../../$(BIN)/lint-imports --config ../../pyproject.toml --no-cache
+	cd build/typing && ../../$(BIN)/lint-imports --no-cache --no-logo ../../pyproject.toml
 
 format: .venv/dev.installed
 	$(BIN)/ruff check --fix-only

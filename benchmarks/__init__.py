@@ -1,1 +1,6 @@
 """Measurements of playing strength and of speed."""
+
+from warboard.benchmarks.tournament.run import run_tournament
+from warboard.benchmarks.tournament.store import stored_game
+
+__all__ = ["run_tournament", "stored_game"]

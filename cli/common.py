@@ -2,8 +2,9 @@
 
 import json
 import os
+import re
 import sys
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager, redirect_stdout
 from typing import TYPE_CHECKING, Annotated, Any
 
@@ -28,6 +29,23 @@ SetOption = Annotated[
         "--set", metavar="KEY=VALUE", help="Override a key of the game's config. Repeatable."
     ),
 ]
+RayOption = Annotated[
+    str | None,
+    typer.Option(
+        "--ray",
+        metavar="[ADDRESS]",
+        help="Spread the work on Ray: the cluster at HOST:PORT, or else one on this machine.",
+    ),
+]
+_RAY_ADDRESS = re.compile(r"local|auto|ray://.+|.+:\d+")
+
+
+def with_ray_address(arguments: Sequence[str]) -> list[str]:
+    """Make a bare `--ray` into `--ray=local`, as typer has no option with an optional value."""
+    return [
+        "--ray=local" if argument == "--ray" and not _RAY_ADDRESS.fullmatch(following) else argument
+        for argument, following in zip(arguments, [*arguments[1:], ""], strict=False)
+    ]
 
 
 def load_game(game: str, settings: list[str] | None = None) -> "Ruleset":

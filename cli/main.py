@@ -7,11 +7,14 @@ from typing import Annotated
 
 import typer
 
+from warboard.cli.common import with_ray_address
 from warboard.configs.errors import InputError
 
 # Each is the function of that name in the module of that name. All are imported for `--help`, so
 # they import numpy, numba and torch inside the function.
-COMMANDS: list[str] = []
+COMMANDS: list[str] = [
+    "tournament",
+]
 
 
 def _print_version(wanted: bool) -> None:
@@ -47,6 +50,7 @@ def build_app() -> typer.Typer:
 
 def main(arguments: Sequence[str] | None = None) -> int:
     """Run the command line and return its exit status, which is 2 for bad input."""
+    arguments = with_ray_address(sys.argv[1:] if arguments is None else arguments)
     try:
         build_app()(arguments, prog_name="warboard")
     except InputError as error:

@@ -1,0 +1,111 @@
+"""Spreading work over Ray, on this machine or on a cluster."""
+
+import contextlib
+import importlib
+import logging
+import os
+import re
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import ExitStack, contextmanager
+from itertools import islice
+from typing import Any, TypeVar
+from unittest import mock
+
+from warboard.configs.errors import InputError
+from warboard.engine import threads
+
+T = TypeVar("T")
+
+_RETRIES = 5  # of a task whose worker died
+_NO_STATISTICS = {"RAY_USAGE_STATS_ENABLED": "0"}
+# Despite its name this holds on Linux too. Without it Ray listens on every interface, and finds
+# this machine's address by opening a socket towards a public name server.
+_LOOPBACK_ONLY = {"RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER": "0"}
+_ON_THIS_MACHINE = re.compile(r"local|(localhost|127\.0\.0\.1):\d+")
+
+
+@contextmanager
+def connect(address: str = "local") -> Iterator[None]:
+    """Join the cluster at `address`. For "local", start one that uses only the loopback interface.
+
+    If this process is already connected to Ray, that connection is used and stays open.
+    """
+    loopback = _ON_THIS_MACHINE.fullmatch(address) is not None
+    with ExitStack() as stack:
+        variables = _NO_STATISTICS | (_LOOPBACK_ONLY if loopback else {})
+        stack.enter_context(mock.patch.dict(os.environ, variables))
+        ray = _import_ray()
+        if not ray.is_initialized():
+            if loopback:  # in case Ray was imported, and read the variable, before
+                constants = "ray._private.ray_constants.ENABLE_RAY_CLUSTER"
+                stack.enter_context(mock.patch(constants, False))
+            stack.callback(ray.shutdown)
+            if address == "local":
+                _start(ray)
+            else:
+                _join(ray, address)
+        yield
+
+
+def spread(function: Callable[..., T], tasks: Iterable[tuple[Any, ...]]) -> Iterator[T]:
+    """Call `function` with each tuple of arguments, a core each, and yield results as they come.
+
+    Tasks are drawn only as cores come free, and run in this process's working folder if the
+    worker's machine has it.
+    """
+    ray = _import_ray()
+    remote = ray.remote(num_cpus=1, max_retries=_RETRIES)(_call)
+    waiting = iter(tasks)
+    running: list[Any] = []
+    try:
+        while True:
+            cores = max(1, int(ray.cluster_resources().get("CPU", 1)))
+            for arguments in islice(waiting, max(0, cores + 1 - len(running))):
+                running.append(remote.remote(os.getcwd(), function, arguments))
+            if not running:
+                return
+            (ready,), running = ray.wait(running)
+            yield ray.get(ready)
+    except ray.exceptions.RayTaskError as error:
+        if isinstance(error.cause, InputError):
+            raise InputError(f"on a Ray worker: {error.cause}") from None
+        raise
+    except ray.exceptions.WorkerCrashedError:
+        raise InputError(f"a task killed its Ray worker {_RETRIES + 1} times") from None
+    finally:
+        for task in running if ray.is_initialized() else ():
+            ray.cancel(task, force=True)
+
+
+def _call(folder: str, function: Callable[..., T], arguments: tuple[Any, ...]) -> T:
+    with contextlib.suppress(OSError):
+        os.chdir(folder)
+    return function(*arguments)
+
+
+def _import_ray() -> Any:
+    try:
+        return importlib.import_module("ray")
+    except ImportError:
+        raise InputError("Ray is not installed: install Warboard with its `ray` extra") from None
+
+
+def _start(ray: Any) -> None:
+    # Even with the dashboard and usage statistics off, Ray starts the dashboard's process, and
+    # that asks three clouds' metadata addresses where it is. No setting stops it.
+    with mock.patch("ray._private.node.Node.start_api_server"):
+        ray.init(
+            address="local",
+            num_cpus=threads.available(),
+            resources={"TPU": 0},  # describing a TPU would ask a metadata address too
+            object_store_memory=256 * 2**20,
+            include_dashboard=False,
+            logging_level=logging.ERROR,
+        )
+
+
+def _join(ray: Any, address: str) -> None:
+    try:
+        ray.init(address=address, logging_level=logging.ERROR)
+    except (ConnectionError, ValueError, ImportError) as error:
+        raise InputError(f"cannot join Ray at {address}: {error}".splitlines()[0]) from None

@@ -1,0 +1,1 @@
+"""Tournaments: who plays whom, the games, their store, and what the results show."""

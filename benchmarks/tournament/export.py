@@ -1,0 +1,119 @@
+"""Results as CSV and as one self-contained HTML page. Users' text stays text in both."""
+
+import csv
+import io
+import math
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from pathlib import Path
+from typing import Any
+
+from warboard.benchmarks.tournament import wording
+from warboard.benchmarks.tournament.schedule import Lineup
+from warboard.benchmarks.tournament.store import Store
+from warboard.configs.errors import InputError
+
+_MOST_BARS = 40
+
+
+def prepare(paths: Sequence[Path]) -> None:
+    """Make the folders of the files to write, so that a wrong path is found before the games."""
+    for place, path in enumerate(paths):
+        if path.resolve() in (earlier.resolve() for earlier in paths[:place]):
+            raise InputError(f"{path}: named for two different outputs")
+        if path.is_dir():
+            raise InputError(f"{path}: is a folder, and a file is needed")
+    for path in paths:
+        try:
+            path.parent.mkdir(parents=True, exist_ok=True)
+        except OSError as error:
+            raise InputError(f"{path}: cannot make its folder: {error.strerror}") from None
+
+
+def standings_csv(results: Mapping[str, Any]) -> bytes:
+    """A row an agent: its standing, its score on each side and its row of the cross table."""
+    standings = results["standings"]
+    names = [row["agent"] for row in standings]
+    counts = ["games", "wins", "draws", "losses", "forfeits"]
+    header = [
+        *("agent", "rating", "rating_low", "rating_high", "score", "score_low", "score_high"),
+        *counts,
+        *(f"as {side['side']}" for side in results["sides"]),
+        *(f"against {name}" for name in names),
+    ]
+    rows = [
+        [
+            *(row["agent"], row["rating"], *row["rating_interval"]),
+            *(row["score"], *row["score_interval"]),
+            *(row[count] for count in counts),
+            *(side["score"] for side in row["by_side"].values()),
+            *(results["cross_table"][row["agent"]].get(name, {}).get("score") for name in names),
+        ]
+        for row in standings
+    ]
+    return _csv(header, rows)
+
+
+def games_csv(
+    store: Store, lineups: Sequence[Lineup], games: int, names: Sequence[str], sides: Sequence[str]
+) -> bytes:
+    """A row a game."""
+
+    def rows() -> Iterator[list[Any]]:
+        for lineup in lineups:
+            for number, seed, winners, *ending in store.rows(lineup, games):
+                agents = [names[agent] for agent in lineup.seatings[number % len(lineup.seatings)]]
+                points = [(winners >> side & 1) / winners.bit_count() for side in range(len(sides))]
+                yield [lineup.id, number, seed, *agents, *points, *ending]
+
+    header = ["lineup", "number", "seed", *sides, *(f"{side} score" for side in sides)]
+    return _csv([*header, "ending", "rounds", "offender", "reason"], rows())
+
+
+def _csv(header: Sequence[str], rows: Iterable[Sequence[Any]]) -> bytes:
+    text = io.TextIOWrapper(io.BytesIO(), encoding="utf-8", newline="", write_through=True)
+    writer = csv.writer(text, quoting=csv.QUOTE_NONNUMERIC)
+    writer.writerow(map(_inert, header))
+    writer.writerows(map(_inert, row) for row in rows)
+    return text.buffer.getvalue()
+
+
+def _inert(value: Any) -> Any:
+    """A spreadsheet would run text that starts like a formula, unless an apostrophe leads it."""
+    if isinstance(value, str) and value.lstrip().startswith(("=", "+", "-", "@")):
+        return f"'{value}"
+    return value
+
+
+def report(results: Mapping[str, Any]) -> bytes:
+    import jinja2
+
+    templates = jinja2.Environment(
+        loader=jinja2.FileSystemLoader(Path(__file__).parent),
+        autoescape=True,
+        undefined=jinja2.StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+    )
+    templates.filters.update(percent=wording.percent, elo=wording.elo)
+    ends = [end for row in results["standings"] for end in row["rating_interval"]]
+    lowest, span = min(ends), max(max(ends) - min(ends), 1)
+    page = templates.get_template("report.html").render(
+        results=results,
+        wording=wording,
+        bars=_length_bars(results["rounds"]["games"]),
+        place=lambda rating: round(100 * (rating - lowest) / span, 2),
+    )
+    return page.encode()
+
+
+def _length_bars(games_by_rounds: Mapping[str, int]) -> list[dict[str, int]]:
+    """The games' lengths in equal ranges of rounds."""
+    longest = max(1, *map(int, games_by_rounds))
+    width = math.ceil(longest / _MOST_BARS)
+    bars = [
+        {"first": first, "last": first + width - 1, "games": 0}
+        for first in range(1, longest + 1, width)
+    ]
+    for rounds, games in games_by_rounds.items():
+        bars[max(int(rounds) - 1, 0) // width]["games"] += games
+    return bars

@@ -1,0 +1,130 @@
+"""A tournament from start to results."""
+
+import math
+import os
+from collections.abc import Callable, Generator, Iterator, Mapping, Sequence
+from contextlib import closing
+from pathlib import Path
+from typing import Any
+
+from warboard.benchmarks.tournament import export, on_ray, referee, results, schedule
+from warboard.benchmarks.tournament.description import Hypotheses, Settings
+from warboard.benchmarks.tournament.entrants import Agents, Entrant, enter
+from warboard.benchmarks.tournament.referee import Played
+from warboard.benchmarks.tournament.schedule import Fixture, Lineup
+from warboard.benchmarks.tournament.sequential import SequentialTest
+from warboard.benchmarks.tournament.store import Store
+from warboard.configs.errors import InputError, unknown
+from warboard.configs.files import write_atomically
+from warboard.configs.schema import validate
+from warboard.engine.ruleset import GameSource, Ruleset, load_ruleset
+
+FilePath = str | os.PathLike[str]
+
+
+def run_tournament(
+    game: GameSource,
+    agents: Agents,
+    *,
+    format: str = "round-robin",
+    games: int | None = None,
+    seed: int = 0,
+    anchor: str | None = None,
+    test: Mapping[str, float] | None = None,
+    db: FilePath | None = None,
+    html: FilePath | None = None,
+    csv: FilePath | None = None,
+    games_csv: FilePath | None = None,
+    threads: int | None = None,
+    ray: str | None = None,
+    progress: Callable[[int, int], None] | None = None,
+) -> dict[str, Any]:
+    """Play the games that `db` lacks, and return the results as JSON-ready data.
+
+    `agents` are specs or objects, in a list or by name. `games` is for each line-up, and is
+    rounded up to whole sets. `test` has a match's `elo0`, `elo1`, `alpha` and `beta`. `ray` is a
+    cluster's address or "local". `progress` is called with the games finished and scheduled.
+    """
+    given = {"format": format, "games": games, "seed": seed, "anchor": anchor, "db": db}
+    settings = validate(Settings, {**given, "test": dict(test) if test else None})
+    ruleset = load_ruleset(game)
+    entrants = enter(agents, ruleset)
+    names, sides = [entrant.name for entrant in entrants], schedule.sides_of(ruleset)
+    if anchor is not None and anchor not in names:
+        raise InputError(unknown("anchor", anchor, names))
+    sets = math.ceil(settings.games_per_lineup / len(sides))
+    meetings = schedule.meetings(settings.format, len(names), len(sides), sets * len(sides))
+    export.prepare([Path(path) for path in (db, html, csv, games_csv) if path is not None])
+    match = SequentialTest(settings.test or Hypotheses()) if settings.format == "match" else None
+
+    with Store.open(settings.db, ruleset, settings.seed, entrants) as store:
+        lineups = store.lineups(meetings, len(sides))
+        total = len(lineups) * sets * len(sides)
+        finished, missing = _missing(store, lineups, settings.seed, sets)
+        with closing(_play(ruleset, entrants, missing, threads, ray)) as ending:
+            while not (match and _weigh_new_sets(match, store, lineups[0], sets)):
+                if progress is not None:
+                    progress(finished, total)
+                ended = next(ending, None)
+                if ended is None:
+                    break
+                store.add(ended)
+                finished += len(ended)
+
+        # Games past the end of a match stay in the store and out of the results, as how many
+        # there are depends on timing.
+        counted = (match.sets if match else sets) * len(sides)
+        anchored = None if anchor is None else names.index(anchor)
+        summary = {
+            "version": results.VERSION,
+            "game": ruleset.name,
+            "format": settings.format,
+            "seed": settings.seed,
+            "anchor": anchor,
+            **results.summarise(store, lineups, counted, names, sides, anchored),
+            "test": {"agents": names, **match.summary()} if match else None,
+            "config": ruleset.config,
+        }
+        if games_csv is not None:
+            table = export.games_csv(store, lineups, counted, names, sides)
+            write_atomically(Path(games_csv), table)
+    if csv is not None:
+        write_atomically(Path(csv), export.standings_csv(summary))
+    if html is not None:
+        write_atomically(Path(html), export.report(summary))
+    return summary
+
+
+def _missing(
+    store: Store, lineups: Sequence[Lineup], seed: int, sets: int
+) -> tuple[int, Iterator[Fixture]]:
+    """How many of the scheduled games are stored, and the others."""
+    played = {lineup.id: store.played(lineup, sets * lineup.sides) for lineup in lineups}
+    scheduled = schedule.fixtures(lineups, seed, sets)
+    missing = (fixture for fixture in scheduled if not played[fixture.lineup][fixture.number])
+    return sum(int(flags.sum()) for flags in played.values()), missing
+
+
+def _play(
+    ruleset: Ruleset,
+    entrants: Sequence[Entrant],
+    fixtures: Iterator[Fixture],
+    threads: int | None,
+    ray: str | None,
+) -> Generator[list[Played], None, None]:
+    if ray is not None:
+        return on_ray.play(ruleset, entrants, fixtures, ray)
+    return referee.play(ruleset, [entrant.agent for entrant in entrants], fixtures, threads)
+
+
+def _weigh_new_sets(match: SequentialTest, store: Store, lineup: Lineup, sets: int) -> bool:
+    """Give the test the next sets, as far as they are whole. True once it has decided."""
+    while match.accepted is None and match.sets < sets:
+        start, stop = match.sets * lineup.sides, (match.sets + 1) * lineup.sides
+        outcomes = store.outcomes(lineup, start, stop)
+        if len(outcomes) < lineup.sides:
+            break
+        shares = results.shares_of(outcomes["winners"], lineup.sides)
+        points = shares[results.sides_held(lineup, 0, start, stop)].sum()
+        match.add(float(points) / lineup.sides, outcomes["digest"].tolist())
+    return match.accepted is not None

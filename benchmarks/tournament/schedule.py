@@ -1,0 +1,96 @@
+"""Who plays whom, on which side and with which seed.
+
+A *line-up* is the agents that meet in a game: a pair, or up to four in a game of four sides. Its
+games are numbered from 0 and come in *sets*. A set has one seed and a game for each side, so that
+the agents rotate through all the sides on the same cards and dice.
+"""
+
+import math
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from functools import cache, cached_property
+from itertools import combinations, permutations
+from typing import NamedTuple
+
+from warboard.benchmarks.tournament.description import MAX_GAMES
+from warboard.configs.errors import InputError
+from warboard.engine.core import rng
+from warboard.engine.ruleset import Ruleset
+
+Seating = tuple[int, ...]  # for each side, an index into the tournament's agents
+
+MAX_LINEUPS = 20_000
+
+
+def sides_of(ruleset: Ruleset) -> list[str]:
+    """The sides in order of play. One agent plays all the seats of a side."""
+    return list(dict.fromkeys(ruleset.sides))
+
+
+class Fixture(NamedTuple):
+    """One game to play."""
+
+    lineup: int
+    number: int
+    seed: int
+    seating: Seating
+
+
+@dataclass(frozen=True)
+class Lineup:
+    id: int
+    agents: tuple[int, ...]
+    sides: int
+
+    @cached_property
+    def seatings(self) -> list[Seating]:
+        """Game `n` has seating `n % len(seatings)`."""
+        return [
+            tuple(self.agents[place] for place in rotation)
+            for order in _orders(len(self.agents), self.sides)
+            for rotation in _rotations(order)
+        ]
+
+
+def meetings(format: str, agents: int, sides: int, games: int) -> list[tuple[int, ...]]:
+    """The agents of each line-up."""
+    if format == "match" and agents != 2:
+        raise InputError(f"a match is between 2 agents, not {agents}")
+    size = min(agents, sides)
+    count = agents - 1 if format == "gauntlet" else math.comb(agents, size)
+    if count > MAX_LINEUPS or count * games > MAX_GAMES:
+        raise InputError(
+            f"{count:,} line-ups of {games:,} games are past the limits of "
+            f"{MAX_LINEUPS:,} line-ups and {MAX_GAMES:,} games"
+        )
+    if format == "gauntlet":
+        return [(0, other) for other in range(1, agents)]
+    return list(combinations(range(agents), size))
+
+
+def fixtures(lineups: Sequence[Lineup], seed: int, sets: int) -> Iterator[Fixture]:
+    """Every game, set by set, so that an unfinished tournament is evenly advanced."""
+    for set_number in range(sets):
+        set_seed = rng.derive(seed, set_number)
+        for lineup in lineups:
+            for number in range(set_number * lineup.sides, (set_number + 1) * lineup.sides):
+                seating = lineup.seatings[number % len(lineup.seatings)]
+                yield Fixture(lineup.id, number, set_seed, seating)
+
+
+def _rotations(order: Seating) -> list[Seating]:
+    return [order[shift:] + order[:shift] for shift in range(len(order))]
+
+
+@cache
+def _orders(agents: int, sides: int) -> list[Seating]:
+    """The ways to sit round the board that are not rotations of each other.
+
+    Fewer agents than sides share them evenly, and take turns to have the odd ones.
+    """
+    everyone = tuple(range(agents)) * (sides // agents)
+    by_odd_sides = [
+        sorted({min(_rotations(order)) for order in permutations(everyone + odd)})
+        for odd in combinations(range(agents), sides % agents)
+    ]
+    return [order for orders in zip(*by_odd_sides, strict=True) for order in orders]

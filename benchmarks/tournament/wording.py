@@ -1,0 +1,63 @@
+"""The phrases that the terminal and the HTML report share."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+ENDINGS = {
+    "rules": "by the rules",
+    "tiebreak": "by the tiebreak at the round limit",
+    "truncated": "undecided at the round limit",
+    "forfeit": "by forfeit",
+}
+
+
+def percent(share: float) -> str:
+    return f"{share:.1%}"
+
+
+def elo(rating: float) -> str:
+    return f"{round(rating):+d}" if round(rating) else "0"
+
+
+def title(results: Mapping[str, Any]) -> str:
+    return f"{results['game']}: {results['format'].replace('-', ' ')}, seed {results['seed']}"
+
+
+def counts(results: Mapping[str, Any]) -> str:
+    endings = [
+        f"{games:,} {ENDINGS[ending]}"
+        for ending, games in results["endings"].items()
+        if games or ending == "rules"
+    ]
+    games = f"{results['games']:,} games, {results['distinct_games']:,} distinct"
+    return f"{games}. Ended: {', '.join(endings)}."
+
+
+def scale(results: Mapping[str, Any]) -> str:
+    zero = "their mean" if results["anchor"] is None else results["anchor"]
+    return f"Ratings are in Elo, relative to {zero}, and allow for the advantage of a side."
+
+
+def remarks(results: Mapping[str, Any]) -> list[str]:
+    """What a reader must not miss."""
+    lines = [_verdict(results["test"])] if results["test"] else []
+    if results["distinct_games"] < 0.9 * results["games"]:
+        lines.append("Many games are copies of others. The intervals count each only once.")
+    return lines + [_cycle(names) for names in results["cycles"]]
+
+
+def _cycle(names: Sequence[str]) -> str:
+    ring = ", which beats ".join([*names[1:], names[0]])
+    return f"A cycle: {names[0]} beats {ring}. Ratings cannot show this."
+
+
+def _verdict(test: Mapping[str, Any]) -> str:
+    first, second = test["agents"]
+    lower, upper = test["bounds"]
+    ratio = f"log-likelihood ratio {test['log_likelihood_ratio']:.2f}"
+    evidence = f"({ratio}, bounds {lower:.2f} and {upper:.2f})"
+    if test["accepted"] == "elo1":
+        return f"Passed: {first} leads {second} by more than {test['elo0']:g} Elo {evidence}."
+    if test["accepted"] == "elo0":
+        return f"Failed: {first} does not lead {second} by {test['elo1']:g} Elo {evidence}."
+    return f"Undecided: the match reached its limit of games {evidence}."

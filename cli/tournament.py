@@ -1,0 +1,170 @@
+"""`warboard tournament`."""
+
+from collections.abc import Mapping
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
+
+import typer
+
+from warboard.cli import common
+from warboard.configs.errors import InputError
+
+if TYPE_CHECKING:
+    from rich.table import Table
+
+
+def _option(help: str, metavar: str | None = None) -> Any:
+    return typer.Option(help=help, metavar=metavar, show_default=False)
+
+
+def tournament(
+    game: Annotated[
+        str,
+        typer.Argument(
+            metavar="GAME", help="A game's name or TOML file; or, alone, a tournament's TOML file."
+        ),
+    ],
+    agents: Annotated[
+        list[str] | None,
+        typer.Argument(
+            metavar="AGENT...",
+            help="Built-in names, checkpoint folders, Python files or module:Class, each with "
+            "any options, as in search:simulations=200,name=deep.",
+        ),
+    ] = None,
+    games: Annotated[
+        int | None, _option("Games for each pairing: 100, or at most 20,000 in a match.", "N")
+    ] = None,
+    seed: Annotated[int | None, _option("Decides every game: 0 unless given.", "S")] = None,
+    format: Annotated[
+        str | None,
+        _option(
+            "round-robin (the default); gauntlet, the first agent against each other; or match, "
+            "two agents until a sequential test decides.",
+            "NAME",
+        ),
+    ] = None,
+    anchor: Annotated[str | None, _option("The agent whose rating is 0.", "AGENT")] = None,
+    elo0: Annotated[float | None, _option("A match fails at this lead: 0.", "ELO")] = None,
+    elo1: Annotated[float | None, _option("A match passes at this lead: 20.", "ELO")] = None,
+    alpha: Annotated[float | None, _option("The chance of a false pass: 0.05.", "P")] = None,
+    beta: Annotated[float | None, _option("The chance of a false fail: 0.05.", "P")] = None,
+    db: Annotated[
+        Path | None, _option("Keep every game in this SQLite file, and continue from it.", "FILE")
+    ] = None,
+    html: Annotated[Path | None, _option("Write a self-contained report.", "FILE")] = None,
+    csv: Annotated[Path | None, _option("Write a row for each agent.", "FILE")] = None,
+    games_csv: Annotated[Path | None, _option("Write a row for each game.", "FILE")] = None,
+    threads: Annotated[int | None, _option("Threads: one a core unless given.", "N")] = None,
+    ray: common.RayOption = None,
+    settings: common.SetOption = None,
+    as_json: common.JsonOption = False,
+) -> None:
+    """Rank agents by playing them against each other, on rotated sides with paired seeds."""
+    from rich.progress import MofNCompleteColumn, Progress
+
+    from warboard.benchmarks import run_tournament
+    from warboard.configs.files import merge
+
+    test = _given(elo0=elo0, elo1=elo1, alpha=alpha, beta=beta)
+    flags = _given(games=games, seed=seed, format=format, anchor=anchor, db=db, test=test or None)
+    errors = common.console(stderr=True)
+    columns = (*Progress.get_default_columns(), MofNCompleteColumn())
+    bar = Progress(*columns, console=errors, transient=True, disable=not errors.is_terminal)
+    task = bar.add_task("Playing", total=None)
+    with common.stdout_to_stderr(), bar:
+        if agents:
+            described = {"game": common.load_game(game, settings), "agents": agents}
+        else:
+            described = _read_file(game, settings)
+        arguments = merge(described, flags)
+        try:
+            results = run_tournament(
+                **arguments,
+                html=html,
+                csv=csv,
+                games_csv=games_csv,
+                threads=threads,
+                ray=ray,
+                progress=lambda done, total: bar.update(task, completed=done, total=total),
+            )
+        except KeyboardInterrupt:
+            kept = "Run it again to continue." if arguments.get("db") else "--db would keep games."
+            errors.print(f"Stopped. {kept}")
+            raise typer.Exit(130) from None
+    if as_json:
+        common.print_json(results)
+    else:
+        _print(results, html)
+
+
+def _given(**flags: Any) -> dict[str, Any]:
+    return {name: value for name, value in flags.items() if value is not None}
+
+
+def _read_file(name: str, settings: list[str] | None) -> dict[str, Any]:
+    """The arguments of `run_tournament` that a tournament's file gives."""
+    from warboard.agents.registry import Spec
+    from warboard.benchmarks.tournament.description import read_description
+    from warboard.configs.files import locate, merge, shipped
+    from warboard.configs.schema import within
+    from warboard.configs.settings import parse_settings
+    from warboard.engine import load_ruleset
+
+    if name in shipped("games"):
+        raise InputError(
+            f"name two agents or more, as in: warboard tournament {name} random greedy"
+        )
+    description, folder = read_description(name)
+    options = merge(description.set, parse_settings(settings))
+    with within(name):
+        ruleset = load_ruleset(locate("games", description.game, folder), **options)
+    return {
+        **description.model_dump(exclude={"set"}, exclude_none=True),
+        "game": ruleset,
+        "agents": [Spec.parse(agent, folder) for agent in description.agents],
+        "db": description.db and folder / description.db,
+    }
+
+
+def _table(*headings: str) -> "Table":
+    from rich import box
+    from rich.table import Table
+
+    table = Table(box=box.SIMPLE_HEAD, pad_edge=False, collapse_padding=True)
+    table.add_column(headings[0], overflow="fold")
+    for heading in headings[1:]:
+        table.add_column(heading, justify="right", overflow="fold")
+    return table
+
+
+def _print(results: Mapping[str, Any], html: Path | None) -> None:
+    from warboard.benchmarks.tournament import wording
+    from warboard.benchmarks.tournament.wording import elo, percent
+
+    standings, sides = results["standings"], results["sides"]
+    ranking = _table("Agent", "Rating", "95% interval", "Score", "Games", "Won-drawn-lost")
+    cross = _table("Score against", *(str(rank + 1) for rank in range(len(standings))))
+    by_side = _table("Score as", *(side["side"] for side in sides))
+    for rank, row in enumerate(standings, 1):
+        label = f"{rank} {row['agent']}"
+        interval = " to ".join(map(elo, row["rating_interval"]))
+        record = f"{row['wins']}-{row['draws']}-{row['losses']}"
+        score = percent(row["score"])
+        ranking.add_row(label, elo(row["rating"]), interval, score, str(row["games"]), record)
+        cells = [results["cross_table"][row["agent"]].get(other["agent"]) for other in standings]
+        cross.add_row(label, *(percent(cell["score"]) if cell else "" for cell in cells))
+        by_side.add_row(label, *(percent(cell["score"]) for cell in row["by_side"].values()))
+    by_side.add_row("all agents", *(percent(side["score"]) for side in sides))
+
+    console = common.console()
+    console.print(wording.title(results), style="bold")
+    console.print(ranking, cross, by_side)
+    lines = [wording.counts(results), wording.scale(results), *wording.remarks(results)]
+    for row in standings:
+        if row["forfeits"]:
+            reason = row["forfeit_reasons"][0]["reason"]
+            lines.append(f"{row['agent']} forfeited {row['forfeits']} games, as with: {reason}")
+    if html is not None:
+        lines.append(f"Report: {html}")
+    console.print("\n".join(lines), soft_wrap=True)
