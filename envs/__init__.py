@@ -1,1 +1,12 @@
-"""Adapters from the engine to reinforcement-learning libraries."""
+"""The games as PettingZoo and Gymnasium environments. `warboard.envs.sb3` has the SB3 one."""
+
+from warboard.envs import registration
+from warboard.envs.aec import make
+from warboard.envs.parallel import make_parallel
+from warboard.envs.replays import Replay
+from warboard.envs.single import GymEnv
+from warboard.envs.vector import GymVectorEnv
+
+__all__ = ["GymEnv", "GymVectorEnv", "Replay", "make", "make_parallel"]
+
+registration.register()

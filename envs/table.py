@@ -1,0 +1,130 @@
+"""One game with every seat played by the caller: what both PettingZoo APIs share."""
+
+import os
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+from gymnasium import spaces
+
+from warboard.configs.errors import InputError, unknown
+from warboard.engine.core.state import Bytes
+from warboard.engine.game import Game
+from warboard.engine.ruleset import GameSource, load_ruleset
+from warboard.envs import common, rendering
+from warboard.envs.replays import Replay
+
+Observation = dict[str, np.ndarray]
+
+
+class Table:
+    """The spaces, seeding, observing and rendering of a PettingZoo environment."""
+
+    def __init__(
+        self,
+        game: GameSource,
+        render_mode: str | None = None,
+        lenient: bool = False,
+        **options: Any,
+    ) -> None:
+        self.ruleset = ruleset = load_ruleset(game, **options)
+        self.metadata = {
+            "name": f"{ruleset.name}-v{ruleset.version}",
+            "render_modes": list(rendering.RENDER_MODES),
+            "render_fps": rendering.RENDER_FPS,
+            "is_parallelizable": False,
+        }
+        self.render_mode = render_mode
+        self.lenient = lenient
+        self.possible_agents = common.agent_names(ruleset)
+        self.agents: list[str] = []
+        self._seats = {agent: seat for seat, agent in enumerate(self.possible_agents)}
+        self.observation_spaces = {agent: common.masked_space(ruleset) for agent in self._seats}
+        self.action_spaces = {agent: spaces.Discrete(ruleset.action_count) for agent in self._seats}
+        self.state_space = common.shaped_space(ruleset)
+        self._renderer = rendering.Renderer(render_mode)
+        self._game: Game | None = None
+
+    @property
+    def game(self) -> Game:
+        """The game in play. Read, save or clone it, but play only through `step`."""
+        if self._game is None:
+            raise InputError(f"{self.ruleset.name}: call reset() first")
+        return self._game
+
+    def observation_space(self, agent: str) -> spaces.Dict:
+        return self.observation_spaces[agent]
+
+    def action_space(self, agent: str) -> spaces.Discrete:
+        return self.action_spaces[agent]
+
+    def observe(self, agent: str) -> Observation:
+        """The position from `agent`'s side. Only the mover's mask allows anything."""
+        game = self.game
+        seat = self._seats.get(agent)
+        if seat is None:
+            raise InputError(unknown("agent", agent, self._seats))
+        if seat == game.seat:
+            return {"observation": game.observe(), "action_mask": game.mask()}
+        nothing = np.zeros(self.ruleset.action_count, np.int8)
+        return {"observation": game.observe(seat), "action_mask": nothing}
+
+    def state(self) -> Bytes:
+        """The whole public position, always from the first seat's side."""
+        return self.game.observe(0)
+
+    def render(self) -> rendering.Frame:
+        return self._renderer.render(self.game)
+
+    def save_replay(self, path: str | os.PathLike[str]) -> None:
+        """Write the game so far to a file for `warboard replay`."""
+        Replay.of(self.game).save(path)
+
+    def close(self) -> None:
+        self._renderer.close()
+
+    def _repr_svg_(self) -> str | None:
+        return None if self._game is None else rendering.svg(self._game)
+
+    def _deal(self, seed: int | None, options: Mapping[str, Any] | None) -> None:
+        if seed is None and self._game is not None:
+            seed = common.next_seed(self._game.seed)
+        position = options.get("position") if options else None
+        game = Game(self.ruleset, common.first_seed(seed), position=position)
+        if game.done:
+            raise InputError(f"{self.ruleset.name}: the game is over before anyone is asked")
+        self._game = game
+        self._paid = game.paid
+        self.agents = [agent for agent, seat in self._seats.items() if not game.terminated[seat]]
+        if self.render_mode == "human":
+            self.render()
+
+    def _play(self, action: Any) -> dict[str, Any]:
+        """Play the mover's action, and return the mover's info."""
+        game, info = self.game, {}
+        if self.lenient:
+            legal = game.legal_actions()
+            masked = _is_action(action, self.ruleset.action_count) and action not in legal
+            info["illegal_action"] = masked
+            action = legal[0] if masked else action
+        game.step(action)
+        if self.render_mode == "human":
+            self.render()
+        return info
+
+    def _settle(self) -> dict[str, tuple[float, bool]]:
+        """For each agent whose play has just ended, its reward and whether it was truncated."""
+        game = self.game
+        self._paid = game.paid
+        results, terminated = game.results.tolist(), game.terminated
+        return {
+            agent: (results[seat], not terminated[seat])
+            for agent, seat in self._seats.items()
+            if agent in self.agents and (terminated[seat] or game.done)
+        }
+
+
+def _is_action(action: Any, count: int) -> bool:
+    return (
+        np.ndim(action) == 0 and np.asarray(action).dtype.kind in "iu" and 0 <= int(action) < count
+    )
