@@ -31,7 +31,10 @@ _BUILT_IN: dict[str, dict[str, str]] = {
     },
 }
 # By a file's suffix; "/" stands for a folder.
-_FROM_PATH: dict[str, str] = {}
+_FROM_PATH: dict[str, str] = {
+    "/": "warboard.agents.learned.checkpoint:checkpoint_agent",
+    ".zip": "warboard.agents.learned.sb3_zip:zip_agent",
+}
 
 _OPTIONS = re.compile(r":(?=[\w-]+=)")
 _NEXT_OPTION = re.compile(r",\s*(?=[\w-]+=)")

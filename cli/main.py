@@ -13,6 +13,7 @@ from warboard.configs.errors import InputError
 # Each is the function of that name in the module of that name. All are imported for `--help`, so
 # they import numpy, numba and torch inside the function.
 COMMANDS: list[str] = [
+    "train",
     "tournament",
 ]
 

@@ -1,0 +1,1 @@
+"""Players that are neural networks. Playing needs only numpy."""

@@ -1,0 +1,67 @@
+"""A network with its weights, as a player."""
+
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from warboard.agents.base import Agent
+from warboard.agents.learned.network import Network, NumpyOps, Weights
+from warboard.configs.errors import InputError
+from warboard.engine.core import rng
+from warboard.engine.core.jit import jit
+from warboard.engine.core.state import Bytes, Indices
+from warboard.engine.view import View
+
+
+class NetworkAgent(Agent):
+    """Plays the likeliest legal action, or with a `temperature` draws one.
+
+    Rounding varies with the size of a batch. In double precision it is too small to change a
+    choice, so games replay exactly; `exact=False` gives that up for speed.
+    """
+
+    def __init__(
+        self, network: Network, weights: Weights, temperature: float = 0.0, exact: bool = True
+    ) -> None:
+        if type(temperature) not in (int, float) or not (
+            temperature == 0 or 1e-3 <= temperature <= 1e3
+        ):
+            raise InputError(f"temperature must be 0 or from 0.001 to 1000, not {temperature!r}")
+        self.network = network
+        self.temperature = float(temperature)
+        self._ops = NumpyOps(np.float64 if exact else np.float32)
+        self.set_weights(weights)
+
+    def set_weights(self, weights: Weights) -> None:
+        self._weights = {name: self._ops.real(array) for name, array in weights.items()}
+
+    def logits(self, observations: Bytes, masks: NDArray[np.bool_]) -> NDArray[Any]:
+        inputs = self.network.encode(observations.reshape(len(observations), -1))
+        trunk = self.network.trunk(self._ops, self._weights, inputs)
+        return self.network.logits(self._ops, self._weights, trunk, masks)
+
+    def act(self, view: View) -> Indices:
+        actions = np.empty(len(view), np.int64)
+        if len(view):
+            logits = self.logits(view.observations, view.masks).astype(np.float64)
+            _choose(logits, view.masks.view(np.uint8), view.seeds, self.temperature, actions)
+        return actions
+
+
+@jit
+def _choose(
+    logits: NDArray[np.float64], masks: Bytes, seeds: Indices, temperature: float, out: Indices
+) -> None:
+    """The legal action with the highest logit plus Gumbel noise: a draw from the softmax."""
+    stream = np.zeros(1, np.uint64)
+    noise = max(temperature, 1e-9)  # so that the seed, not rounding, decides between equals
+    for k in range(len(seeds)):
+        rng.start(stream, seeds[k])
+        out[k], best = -1, 0.0
+        for action in range(masks.shape[1]):
+            if masks[k, action]:
+                uniform = (float(rng.next_word(stream) >> np.uint64(12)) + 0.5) / 2.0**52
+                merit = logits[k, action] - noise * np.log(-np.log(uniform))
+                if out[k] < 0 or merit > best:
+                    out[k], best = action, merit

@@ -1,0 +1,147 @@
+"""Networks that are written once, and run on numpy to play and on torch to learn."""
+
+import importlib
+import math
+from abc import ABC, abstractmethod
+from collections.abc import Mapping
+from typing import Any, ClassVar, Protocol
+
+import numpy as np
+from numpy.typing import NDArray
+
+from warboard.configs.errors import InputError, unknown
+from warboard.configs.schema import Schema, validate, within
+from warboard.engine.core.state import Bytes
+from warboard.engine.ruleset import Ruleset
+
+# The `kind` of a training config's [network] table, and its class.
+_KINDS = {
+    "dense": "warboard.agents.learned.dense:DenseNetwork",
+    "squares": "warboard.agents.learned.squares:SquaresNetwork",
+}
+
+Array = Any  # numpy's or torch's
+Weights = Mapping[str, Array]
+
+
+class Ops(Protocol):
+    """What numpy and torch spell differently. Arithmetic, `reshape` and slices they share."""
+
+    def real(self, x: Array) -> Array: ...
+
+    def linear(self, x: Array, weight: Array, bias: Array) -> Array: ...
+
+    def relu(self, x: Array) -> Array:
+        """May overwrite `x`."""
+
+    def tanh(self, x: Array) -> Array: ...
+
+    def log1p(self, x: Array) -> Array: ...
+
+    def join(self, parts: list[Array]) -> Array:
+        """Concatenate along the last axis."""
+
+    def places(self, flags: Array) -> Array:
+        """The flat indices of the true flags."""
+
+    def rows(self, x: Array, indices: Array) -> Array: ...
+
+    def spread(self, x: Array, indices: Array, length: int) -> Array:
+        """A vector of zeros, with `x` at `indices`."""
+
+
+class NumpyOps:
+    def __init__(self, dtype: type[np.floating[Any]]) -> None:
+        self.dtype = dtype
+
+    def real(self, x: Array) -> Array:
+        return x.astype(self.dtype)
+
+    def linear(self, x: Array, weight: Array, bias: Array) -> Array:
+        product = x @ weight.T
+        product += bias
+        return product
+
+    def relu(self, x: Array) -> Array:
+        return np.maximum(x, 0, out=x)
+
+    def tanh(self, x: Array) -> Array:
+        return np.tanh(x)
+
+    def log1p(self, x: Array) -> Array:
+        return np.log1p(x)
+
+    def join(self, parts: list[Array]) -> Array:
+        return np.concatenate(parts, axis=-1)
+
+    def places(self, flags: Array) -> Array:
+        return np.flatnonzero(flags)
+
+    def rows(self, x: Array, indices: Array) -> Array:
+        return x.take(indices, axis=0)
+
+    def spread(self, x: Array, indices: Array, length: int) -> Array:
+        out = np.zeros(length, x.dtype)
+        out[indices] = x
+        return out
+
+
+class Network(ABC):
+    """The shape of a policy and its value function. The weights are kept apart from it."""
+
+    Settings: ClassVar[type[Schema]]
+
+    def __init__(self, settings: Any, ruleset: Ruleset) -> None:
+        self.settings = settings
+        self.ruleset = ruleset
+        self.input_size = math.prod(ruleset.observation_shape)
+
+    def encode(self, observations: Bytes) -> Bytes:
+        """The network's input, `input_size` bytes for each flat observation. It has no weights."""
+        return observations
+
+    @abstractmethod
+    def layers(self) -> dict[str, tuple[int, int, float]]:
+        """For each linear layer, its inputs, its outputs and the gain of its first weights."""
+
+    @abstractmethod
+    def trunk(self, ops: Ops, weights: Weights, inputs: Array) -> Any:
+        """What the policy and the value share."""
+
+    @abstractmethod
+    def logits(self, ops: Ops, weights: Weights, trunk: Any, masks: Array) -> Array:
+        """(games, actions). Those of illegal actions may be anything."""
+
+    @abstractmethod
+    def values(self, ops: Ops, weights: Weights, trunk: Any) -> Array:
+        """(games, 1)."""
+
+    def shapes(self) -> dict[str, tuple[int, ...]]:
+        shapes: dict[str, tuple[int, ...]] = {}
+        for name, (inputs, outputs, _) in self.layers().items():
+            shapes[f"{name}_weight"], shapes[f"{name}_bias"] = (outputs, inputs), (outputs,)
+        return shapes
+
+    def first_weights(self, seed: int) -> dict[str, NDArray[np.float32]]:
+        generator = np.random.default_rng(seed)
+        weights = {}
+        for name, (inputs, outputs, gain) in self.layers().items():
+            draws = generator.standard_normal((outputs, inputs), np.float32)
+            weights[f"{name}_weight"] = draws * np.float32(gain / math.sqrt(inputs))
+            weights[f"{name}_bias"] = np.zeros(outputs, np.float32)
+        return weights
+
+
+def layer(ops: Ops, weights: Weights, name: str, x: Array) -> Array:
+    return ops.linear(x, weights[f"{name}_weight"], weights[f"{name}_bias"])
+
+
+def build_network(table: Mapping[str, Any], ruleset: Ruleset) -> Network:
+    """The network that a [network] table describes."""
+    with within("network"):
+        kind = table.get("kind")
+        if not isinstance(kind, str) or kind not in _KINDS:
+            raise InputError(unknown("kind", kind, _KINDS))
+        module, name = _KINDS[kind].split(":")
+        network_class: type[Network] = getattr(importlib.import_module(module), name)
+        return network_class(validate(network_class.Settings, dict(table)), ruleset)

@@ -1,0 +1,197 @@
+"""A training run: MaskablePPO, with saving, snapshots and ratings between its updates."""
+
+import time
+from collections import deque
+from collections.abc import Callable
+from pathlib import Path
+
+import numpy as np
+from sb3_contrib import MaskablePPO
+from stable_baselines3.common.callbacks import ConvertCallback
+from stable_baselines3.common.logger import Logger, TensorBoardOutputFormat
+
+from warboard.agents.learned import checkpoint
+from warboard.agents.learned.network import Network
+from warboard.agents.training.plot import plot
+from warboard.agents.training.policy import Encoded, NetworkPolicy
+from warboard.agents.training.pool import Pool
+from warboard.agents.training.settings import Evaluation
+from warboard.agents.training.state import SNAPSHOTS, Rating, RunState, Score, snapshot_name
+from warboard.configs.files import write_atomically
+from warboard.engine.core import rng
+from warboard.envs.sb3 import SB3VecEnv
+
+_PLOT = "ratings.svg"
+_SAVE_SECONDS = 20
+_RECENT_GAMES = 500
+
+# Plays a snapshot's folder against the evaluation's opponents.
+Rater = Callable[[Path, Evaluation], dict[str, Score]]
+
+
+class Run:
+    """Trains `weights` into `folder`, from where `state` says that the run stands."""
+
+    def __init__(
+        self,
+        folder: Path,
+        state: RunState,
+        network: Network,
+        weights: checkpoint.Tensors,
+        optimizer: checkpoint.Tensors,
+        device: str,
+    ) -> None:
+        self.folder = folder
+        self.state = state
+        self.stopping = self._rollout_was_cut = False
+        self._network = network
+        self._results: deque[float] = deque(maxlen=_RECENT_GAMES)
+        settings, ppo = state.settings, state.settings.ppo
+        seed = rng.derive(state.seed, state.steps) % 2**32  # a resumed run plays new games
+        self._generator = np.random.default_rng(seed)
+        self._pool = None
+        if state.self_play:
+            self._pool = Pool(settings.self_play, state.pool, folder, network, weights)
+        self._env = SB3VecEnv(
+            network.ruleset,
+            ppo.n_envs,
+            None if state.self_play else list(settings.opponents),
+            weights=None if state.self_play else list(settings.opponents.values()),
+            side=settings.side,
+            shaping=settings.shaping.scale,
+            gamma=settings.shaping.gamma,
+        )
+        self._model = MaskablePPO(
+            NetworkPolicy,
+            Encoded(self._env, network),
+            learning_rate=lambda _: self._scheduled(ppo.learning_rate),
+            **ppo.model_dump(exclude={"n_envs", "learning_rate", "ent_coef"}),
+            policy_kwargs={"network": network, "weights": weights},
+            seed=seed,
+            device=device,
+        )
+        self._model.num_timesteps = state.steps
+        assert isinstance(self._model.policy, NetworkPolicy)
+        self.policy = self._model.policy
+        self.policy.restore_optimizer(optimizer)
+
+    @property
+    def recent_result(self) -> float | None:
+        """The mean reward of the last training games, without shaping."""
+        return float(np.mean(self._results)) if self._results else None
+
+    @property
+    def plot_path(self) -> Path | None:
+        """The picture of the ratings over time, once there is one."""
+        return self.folder / _PLOT if self.state.ratings else None
+
+    def stop(self) -> None:
+        """Make `learn` save and return soon. A signal handler or another thread may call this."""
+        self.stopping = True
+
+    def learn(
+        self, rate: Rater | None = None, report: Callable[["Run"], None] | None = None
+    ) -> None:
+        """Train to the planned end. `report` is called after each update and rating."""
+        self._save()
+        logger = Logger(None, [TensorBoardOutputFormat(str(self.folder / "tensorboard"))])
+        self._model.set_logger(logger)
+        try:
+            self._learn(rate, report or (lambda run: None))
+        except KeyboardInterrupt:
+            self._save()
+            raise
+        finally:
+            logger.close()
+
+    def _learn(self, rate: Rater | None, report: Callable[["Run"], None]) -> None:
+        state = self.state
+        if self._pool is not None:
+            self._draw_opponents(self._pool)
+            if not state.ratings:
+                self._rate(rate)
+        self._model.learn(0, reset_num_timesteps=False)  # starts the games before the clock
+        started = time.monotonic() - state.seconds
+        saved_at = state.seconds
+        while state.progress() < 1 and not self.stopping:
+            rated_at = state.ratings[-1].seconds if state.ratings else 0
+            if state.seconds - rated_at >= 60 * state.settings.evaluation.every_minutes:
+                self._rate(rate)
+            self._update()
+            state.seconds = time.monotonic() - started
+            if state.seconds - saved_at >= _SAVE_SECONDS:
+                self._save()
+                saved_at = state.seconds
+            report(self)
+        self._save()
+        if not self.stopping:
+            self._rate(rate)
+            report(self)
+
+    def _update(self) -> None:
+        """One rollout, and the training on it."""
+        state, model, ppo = self.state, self._model, self.state.settings.ppo
+        model.ent_coef = self._scheduled(ppo.ent_coef)
+        started = time.monotonic()
+        callback = ConvertCallback(self._after_step)
+        model.learn(1, callback, log_interval=None, reset_num_timesteps=False)  # type: ignore[arg-type]
+        if self._rollout_was_cut:
+            return
+        steps, state.steps = model.num_timesteps - state.steps, model.num_timesteps
+        model.logger.record("time/fps", steps / max(time.monotonic() - started, 1e-9))
+        if self._results:
+            model.logger.record("rollout/result", self.recent_result)
+            lengths = [episode["l"] for episode in model.ep_info_buffer or ()]
+            model.logger.record("rollout/ep_len_mean", np.mean(lengths))
+        model.logger.dump(state.steps)
+        if self._pool is not None:
+            self._pool.latest.set_weights(self.policy.export_weights())
+            newest = int(self._pool.members[-1].snapshot)
+            if state.steps - newest >= state.settings.self_play.snapshot_steps:
+                self._pool.add(self._snapshot().name)
+                self._draw_opponents(self._pool)
+
+    def _after_step(self, *_: object) -> bool:
+        self._results.extend(episode.result for episode in self._env._episodes)
+        if self._pool is not None:
+            self._pool.record(self._env._episodes)
+        self._rollout_was_cut = self.stopping
+        return not self._rollout_was_cut
+
+    def _scheduled(self, ends: tuple[float, float]) -> float:
+        return ends[0] + (ends[1] - ends[0]) * self.state.progress()
+
+    def _draw_opponents(self, pool: Pool) -> None:
+        if not pool.members:
+            pool.add(self._snapshot().name)
+        self._env.set_opponents(*pool.draw(self._generator))
+
+    def _rate(self, rate: Rater | None) -> None:
+        state, evaluation = self.state, self.state.settings.evaluation
+        already = state.ratings and state.ratings[-1].steps == state.steps
+        if rate is None or already or not (evaluation.games and evaluation.opponents):
+            return
+        snapshot = self._snapshot()
+        scores = rate(snapshot, evaluation)
+        state.ratings.append(
+            Rating(snapshot=snapshot.name, steps=state.steps, seconds=state.seconds, against=scores)
+        )
+        for name, score in scores.items():
+            self._model.logger.record(f"score/{name}", score.score)
+            self._model.logger.record(f"elo/{name}", score.elo)
+        self._model.logger.dump(state.steps)
+        self._save()
+        picture = plot(self._network.ruleset.name, state.ratings)
+        write_atomically(self.folder / _PLOT, picture.encode())
+
+    def _snapshot(self) -> Path:
+        folder = self.folder / SNAPSHOTS / snapshot_name(self.state.steps)
+        record = self.state.model_dump(
+            include={"seed", "steps", "seconds", "self_play", "settings"}
+        )
+        checkpoint.save(folder, self._network, self.policy.export_weights(), record)
+        return folder
+
+    def _save(self) -> None:
+        weights, optimizer = self.policy.export_weights(), self.policy.export_optimizer()
+        checkpoint.save(self.folder, self._network, weights, self.state.model_dump(), optimizer)

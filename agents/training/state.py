@@ -1,0 +1,59 @@
+"""What a checkpoint records of the run that made it, which is all that resuming needs."""
+
+from pydantic import ConfigDict, Field
+
+from warboard.agents.training.settings import Settings
+from warboard.configs.schema import Schema
+
+SNAPSHOTS = "snapshots"
+_SNAPSHOT_NAME = r"^[0-9]+$"
+
+
+class Score(Schema):
+    """How a snapshot did against one opponent. `elo` is its lead, with a 95% interval."""
+
+    games: int
+    score: float
+    elo: float
+    low: float
+    high: float
+
+
+class Rating(Schema):
+    snapshot: str = Field(pattern=_SNAPSHOT_NAME)
+    steps: int
+    seconds: float
+    against: dict[str, Score]
+
+
+class Member(Schema):
+    """A snapshot in the pool, with the learner's recent results against it."""
+
+    model_config = ConfigDict(frozen=False)
+
+    snapshot: str = Field(pattern=_SNAPSHOT_NAME)
+    games: float = Field(default=0.0, ge=0)
+    losses: float = Field(default=0.0, ge=0)
+
+
+class RunState(Schema):
+    model_config = ConfigDict(frozen=False)
+
+    seed: int = Field(ge=0)
+    self_play: bool
+    settings: Settings
+    steps: int = Field(default=0, ge=0)
+    seconds: float = Field(default=0.0, ge=0)
+    planned_steps: int | None = None
+    planned_seconds: float | None = None
+    pool: list[Member] = Field(default_factory=list)
+    ratings: list[Rating] = Field(default_factory=list)
+
+    def progress(self) -> float:
+        """From 0 to 1, by whichever of the two limits is nearer."""
+        limits = (self.steps, self.planned_steps), (self.seconds, self.planned_seconds)
+        return min(1.0, max((done / planned for done, planned in limits if planned), default=1.0))
+
+
+def snapshot_name(steps: int) -> str:
+    return f"{steps:010d}"

@@ -1,0 +1,192 @@
+"""`warboard train`."""
+
+import importlib.util
+import os
+import shlex
+import signal
+import threading
+from collections.abc import Iterator
+from contextlib import contextmanager
+from functools import partial
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
+
+import typer
+
+from warboard.cli import common
+from warboard.configs.errors import InputError
+
+if TYPE_CHECKING:
+    from warboard.agents.training import Run, Score
+    from warboard.agents.training.settings import Evaluation
+    from warboard.agents.training.state import Rating
+    from warboard.engine.ruleset import Ruleset
+
+_INTERRUPTED = 130
+_EVALUATION_SEED = 1_000_003  # so that a tournament with the usual seeds plays other games
+
+
+def train(
+    game: common.GameArgument,
+    out: Annotated[
+        Path, typer.Option(metavar="DIR", help="The folder to train into. It is then an agent.")
+    ],
+    minutes: Annotated[
+        float | None, typer.Option(help="How long to train. The default is 10.")
+    ] = None,
+    steps: Annotated[
+        int | None, typer.Option(help="Train for this many decisions, which is reproducible.")
+    ] = None,
+    seed: Annotated[int | None, typer.Option(help="The default is 0.")] = None,
+    opponent: Annotated[
+        list[str] | None,
+        typer.Option(metavar="AGENT", help="Train against this agent. Repeatable."),
+    ] = None,
+    self_play: Annotated[
+        bool, typer.Option("--self-play", help="Train against past snapshots, never a bot.")
+    ] = False,
+    resume: Annotated[
+        bool, typer.Option("--resume", help="Go on from the checkpoint in DIR.")
+    ] = False,
+    config: Annotated[
+        str | None, typer.Option(metavar="FILE", help="Training settings, over the shipped ones.")
+    ] = None,
+    tune: Annotated[
+        list[str] | None,
+        typer.Option(metavar="KEY=VALUE", help="Override a training setting. Repeatable."),
+    ] = None,
+    settings: common.SetOption = None,
+    device: Annotated[str, typer.Option(help="cpu, cuda, cuda:1, mps or auto.")] = "cpu",
+    threads: Annotated[int, typer.Option(min=1, max=1024, help="Threads for torch.")] = 1,
+    as_json: common.JsonOption = False,
+) -> None:
+    """Train an agent with MaskablePPO. Ctrl-C keeps what was learned."""
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # or numpy's threads fight torch's
+    ruleset = common.load_game(game, settings)
+    if not all(map(importlib.util.find_spec, ("sb3_contrib", "tensorboard"))):
+        raise InputError("training needs the train extra: pip install 'warboard[train]'")
+    import torch
+
+    from warboard.agents.training import prepare
+    from warboard.configs.settings import parse_settings
+
+    changes = parse_settings(tune)
+    if opponent and self_play:
+        raise InputError("--self-play never trains against an --opponent; choose one of them")
+    if opponent:
+        changes["opponents"] = {name: opponent.count(name) for name in opponent}
+    torch.set_num_threads(threads)
+    with common.stdout_to_stderr():
+        run = prepare(
+            ruleset,
+            out,
+            minutes=minutes,
+            steps=steps,
+            seed=seed,
+            self_play=self_play,
+            resume=resume,
+            config=config,
+            changes=changes,
+            device=device,
+        )
+        with _stopping_on_signals(run):
+            _learn_with_progress(run, ruleset)
+    if as_json:
+        common.print_json(_summary(run, ruleset))
+    else:
+        _print_summary(run, game)
+    if run.stopping:
+        raise typer.Exit(_INTERRUPTED)
+
+
+def _rate(ruleset: "Ruleset", snapshot: Path, evaluation: "Evaluation") -> dict[str, "Score"]:
+    from warboard.agents.training import Score
+    from warboard.benchmarks import run_tournament
+
+    scores = {}
+    for opponent in evaluation.opponents:
+        results = run_tournament(
+            ruleset,
+            {"snapshot": os.fspath(snapshot), "opponent": opponent},
+            games=evaluation.games,
+            seed=_EVALUATION_SEED,
+            anchor="opponent",
+            threads=1,
+        )
+        row = next(row for row in results["standings"] if row["agent"] == "snapshot")
+        low, high = row["rating_interval"]
+        scores[opponent] = Score(
+            games=row["games"], score=row["score"], elo=row["rating"], low=low, high=high
+        )
+    return scores
+
+
+def _learn_with_progress(run: "Run", ruleset: "Ruleset") -> None:
+    from rich.progress import BarColumn, Progress, TextColumn, TimeElapsedColumn
+
+    console = common.console(stderr=True)
+    shown = len(run.state.ratings)
+    columns = BarColumn(24), TimeElapsedColumn(), TextColumn("{task.description}", markup=False)
+    with Progress(*columns, console=console, refresh_per_second=2, transient=True) as progress:
+        task = progress.add_task("starting", total=1)
+
+        def report(run: "Run") -> None:
+            nonlocal shown
+            for rating in run.state.ratings[shown:]:
+                console.print(f"{rating.seconds / 60:5.1f} min: {_scores(rating)}")
+            shown = len(run.state.ratings)
+            status = f"{run.state.steps:,} decisions"
+            if run.recent_result is not None:
+                status += f", mean result {run.recent_result:+.2f}"
+            progress.update(task, completed=run.state.progress(), description=status)
+
+        run.learn(partial(_rate, ruleset), report)
+
+
+@contextmanager
+def _stopping_on_signals(run: "Run") -> Iterator[None]:
+    """The first Ctrl-C or SIGTERM lets the run save and stop. A second acts as it usually does."""
+    in_main_thread = threading.current_thread() is threading.main_thread()
+    numbers = (signal.SIGINT, signal.SIGTERM) if in_main_thread else ()
+    usual = {number: signal.getsignal(number) for number in numbers}
+
+    def restore() -> None:
+        for number, handler in usual.items():
+            signal.signal(number, handler)
+
+    def stop(*_: object) -> None:
+        run.stop()
+        restore()
+
+    for number in usual:
+        signal.signal(number, stop)
+    try:
+        yield
+    finally:
+        restore()
+
+
+def _scores(rating: "Rating") -> str:
+    return ", ".join(f"{s.score:.1%} against {name}" for name, s in rating.against.items())
+
+
+def _summary(run: "Run", ruleset: "Ruleset") -> dict[str, Any]:
+    state = run.state.model_dump(include={"seed", "self_play", "steps", "seconds", "ratings"})
+    return {
+        "game": ruleset.name,
+        "out": run.folder,
+        **state,
+        "interrupted": run.stopping,
+        "plot": run.plot_path,
+    }
+
+
+def _print_summary(run: "Run", game: str) -> None:
+    state, folder = run.state, shlex.quote(os.fspath(run.folder))
+    verb = "Stopped after" if run.stopping else "Trained on"
+    print(f"{verb} {state.steps:,} decisions in {state.seconds / 60:.1f} minutes.")
+    if run.plot_path:
+        print(f"Ratings over time: {run.plot_path}")
+    if run.stopping:
+        print(f"To go on: warboard train {shlex.quote(game)} --out {folder} --resume")
+    print(f"To rank it: warboard tournament {shlex.quote(game)} {folder} random")
