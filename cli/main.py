@@ -15,6 +15,9 @@ from warboard.configs.errors import InputError
 COMMANDS: list[str] = [
     "train",
     "tournament",
+    "show",
+    "replay",
+    "play",
 ]
 
 

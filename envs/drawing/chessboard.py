@@ -167,8 +167,8 @@ def _force(square: str, seat: int, player: str, colour: str, armies: int) -> Lay
     if not armies:
         return Layer((), square, square)
     x, y = _centre(square)
-    count = Text(x, y, str(armies), 16 + 0.6 * armies, palette.ink_on(colour), bold=True)
-    piece = _piece(seat, x, y, 13 + armies, colour)
+    count = Text(x, y, str(armies), 16 + 0.4 * armies, palette.ink_on(colour), bold=True)
+    piece = _piece(seat, x, y, 13.5 + 0.75 * armies, colour)
     return Layer((piece, count), square, f"{square}\n{player}: {armies}")
 
 

@@ -1,0 +1,133 @@
+"""`warboard play`: a game against an agent, in the browser."""
+
+import os
+import secrets
+import webbrowser
+from contextlib import suppress
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from warboard.cli.common import SetOption
+from warboard.cli.show import PositionOption, start_game
+from warboard.configs.errors import InputError
+from warboard.configs.names import Names
+
+if TYPE_CHECKING:
+    from warboard.cli.web.session import Session
+    from warboard.engine.ruleset import Ruleset
+    from warboard.envs.replays import Replay
+
+
+def play(
+    game: Annotated[
+        str,
+        typer.Argument(
+            metavar="GAME",
+            help="A game's name, its TOML file, or a saved game (.json) to continue.",
+        ),
+    ],
+    against: Annotated[
+        str | None,
+        typer.Option(metavar="AGENT", help="Who plays the other seats.  [default: a built-in bot]"),
+    ] = None,
+    seats: Annotated[
+        str | None,
+        typer.Option(
+            metavar="NAMES",
+            help="Your seats or side, with commas between; or all, or none.  "
+            "[default: the side that moves first]",
+        ),
+    ] = None,
+    adviser: Annotated[
+        str | None,
+        typer.Option(
+            metavar="AGENT", help="Who gives hints and finishes phases.  [default: the opponent]"
+        ),
+    ] = None,
+    seed: Annotated[
+        int | None, typer.Option(min=0, help="Of the dice and cards.  [default: at random]")
+    ] = None,
+    position: PositionOption = None,
+    settings: SetOption = None,
+    save: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="Keep the game saved in this .json file.")
+    ] = None,
+    port: Annotated[int, typer.Option(min=0, max=65535, help="0 takes any free port.")] = 0,
+    browser: Annotated[bool, typer.Option(help="Open the page in your browser.")] = True,
+) -> None:
+    """Play against an agent in your browser."""
+    from warboard.cli.web.server import listen
+
+    session = _session(game, against, seats, adviser, seed, position, settings, save)
+    server = listen(session, port)
+    try:
+        session.keep_saved()
+        address = f"http://127.0.0.1:{server.port}/"
+        print(f"Playing {session.game.ruleset.name} at {address} (Ctrl+C stops)", flush=True)
+        if browser:
+            webbrowser.open(address)
+        with suppress(KeyboardInterrupt):
+            server.serve_forever()
+    finally:
+        server.server_close()
+
+
+def _session(
+    game: str,
+    against: str | None,
+    seats: str | None,
+    adviser: str | None,
+    seed: int | None,
+    position: Path | None,
+    settings: list[str] | None,
+    save: Path | None,
+) -> "Session":
+    from warboard.cli.web.session import HUMAN, Session
+    from warboard.envs.replays import Replay
+
+    continued = game.lower().endswith(".json")
+    if continued:
+        if seed is not None or position or settings:
+            raise InputError("a saved game has its own seed, position and settings")
+        saved = Replay.load(game)
+    else:
+        seed = secrets.randbelow(2**31) if seed is None else seed
+        saved = Replay.of(start_game(game, settings, position, seed))
+    if save is not None:
+        if save.suffix.lower() != ".json":
+            raise InputError(f"{save}: the name of a saved game must end in .json")
+        if save.exists() and not (continued and os.path.samefile(save, game)):
+            raise InputError(f"{save}: already exists; to continue it, give it as GAME too")
+
+    if seats is None and HUMAN in (saved.players or ()):
+        mine = [player == HUMAN for player in saved.players or ()]
+    else:
+        mine = _chosen_seats(saved.ruleset.sides[0] if seats is None else seats, saved.ruleset)
+    against = against or _usual_opponent(saved, HUMAN)
+    return Session(saved, mine, against, adviser or against, save)
+
+
+def _chosen_seats(typed: str, ruleset: "Ruleset") -> list[bool]:
+    names = Names("seat", dict.fromkeys([*ruleset.seats, *ruleset.sides, "all", "none"]))
+    chosen = {names[names.find(name)] for name in typed.split(",")}
+    return [
+        bool(chosen & {seat, side, "all"})
+        for seat, side in zip(ruleset.seats, ruleset.sides, strict=True)
+    ]
+
+
+def _usual_opponent(saved: "Replay", human: str) -> str:
+    """A saved game's own opponent, or else the first bot that does better than chance."""
+    from warboard.agents.registry import Spec, built_in_agents
+
+    built_in = built_in_agents(saved.ruleset)
+    opponent = next((player for player in saved.players or () if player != human), None)
+    if opponent is None:
+        return next((name for name in built_in if name != "random"), "random")
+    # Any other agent is code or a file, and only the user may choose to load that.
+    source = Spec.parse(opponent).source
+    if source not in built_in:
+        raise InputError(f"this game was played against {opponent!r}; name an agent with --against")
+    return opponent

@@ -1,0 +1,160 @@
+"""`warboard replay`: a stored game as a log, an animation or a page."""
+
+from enum import StrEnum
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
+
+import typer
+
+from warboard.cli.common import JsonOption, print_json
+from warboard.cli.show import check_suffix, write_position
+from warboard.configs.errors import InputError
+from warboard.configs.files import write_atomically
+
+if TYPE_CHECKING:
+    from warboard.envs.replays import Replay
+
+MOST_FRAMES = 1000
+
+
+class Unit(StrEnum):
+    DECISION = "decision"
+    TURN = "turn"
+    ROUND = "round"
+
+
+def replay(
+    file: Annotated[
+        Path,
+        typer.Argument(metavar="FILE", help="A replay, a saved game or a tournament's database."),
+    ],
+    game: Annotated[
+        int | None, typer.Option(metavar="N", help="Which game of a tournament's database.")
+    ] = None,
+    lineup: Annotated[
+        int, typer.Option(metavar="L", help="Which of the database's line-ups that game is from.")
+    ] = 1,
+    out: Annotated[
+        Path | None,
+        typer.Option(
+            metavar="FILE",
+            help="Write a page (.html), an animation (.gif), a replay (.json) "
+            "or the last position (.png, .svg, .toml).",
+        ),
+    ] = None,
+    every: Annotated[
+        Unit, typer.Option(help="A GIF's step. With `decision`, the log also lists each choice.")
+    ] = Unit.TURN,
+    rounds: Annotated[
+        int | None, typer.Option(metavar="N", min=1, help="Stop when round N is over.")
+    ] = None,
+    as_json: JsonOption = False,
+) -> None:
+    """Print a stored game as a log, or write it as a page or an animation."""
+    if out is not None:
+        check_suffix(out, (".html", ".gif", ".json", ".png", ".svg", ".toml"))
+    loaded = _load(file, game, lineup)
+    if rounds is not None:
+        loaded = _first_rounds(loaded, rounds)
+    if out is not None:
+        if out.exists() and out.samefile(file):
+            raise InputError(f"{out}: is the file being read; choose another name")
+        _write(loaded, out, every)
+    if as_json:
+        print_json(_summary(loaded, every))
+    elif out is not None:
+        print(f"Wrote {out}")
+    else:
+        print("\n".join(_log(loaded, every)))
+
+
+def _load(file: Path, number: int | None, lineup: int) -> "Replay":
+    from warboard.envs.replays import Replay
+
+    if not _is_database(file):
+        loaded = Replay.load(file)
+        if number is not None:
+            raise InputError(f"{file}: holds one game, so --game has no place")
+        return loaded
+    if number is None:
+        raise InputError(f"{file}: is a tournament; choose one of its games with --game N")
+    from warboard.benchmarks import stored_game
+
+    stored = stored_game(file, number, lineup)
+    return Replay.of(stored.replay(), [stored.agents[side] for side in stored.ruleset.sides])
+
+
+def _is_database(file: Path) -> bool:
+    try:
+        with file.open("rb") as opened:
+            return opened.read(16) == b"SQLite format 3\0"
+    except OSError as error:
+        raise InputError(f"{file}: {error.strerror}") from None
+
+
+def _first_rounds(whole: "Replay", rounds: int) -> "Replay":
+    for game in whole.steps():
+        if game.round > rounds:
+            return whole.of(game, whole.players)
+    return whole
+
+
+def _write(loaded: "Replay", out: Path, every: Unit) -> None:
+    match out.suffix.lower():
+        case ".html":
+            from warboard.cli.web.timeline import replay_page
+
+            write_atomically(out, replay_page(loaded).encode())
+        case ".gif":
+            write_atomically(out, _animation(loaded, every))
+        case ".json":
+            loaded.save(out)
+        case _:
+            write_position(loaded.game(), out)
+
+
+def _animation(loaded: "Replay", every: Unit) -> bytes:
+    from warboard.envs.drawing import animation, pictures
+
+    scenes, shown = [], None
+    for number, game in enumerate(loaded.steps()):
+        moment = {Unit.DECISION: number, Unit.TURN: game.turns, Unit.ROUND: game.round}[every]
+        if moment != shown or number == len(loaded.actions):
+            shown = moment
+            scenes.append(pictures.scene(game))
+        if len(scenes) > MOST_FRAMES:
+            raise InputError(
+                f"that is more than {MOST_FRAMES} frames; take fewer with --rounds or --every"
+            )
+    return animation.gif(scenes, {Unit.DECISION: 250, Unit.TURN: 500, Unit.ROUND: 900}[every])
+
+
+def _log(loaded: "Replay", every: Unit) -> list[str]:
+    from warboard.cli.narration import narrate, result
+
+    seats = loaded.ruleset.seats
+    lines = [f"{loaded.ruleset.name}, seed {loaded.seed}"]
+    if loaded.players:
+        lines += [f"{seat}: {player}" for seat, player in zip(seats, loaded.players, strict=True)]
+    for _, step in narrate(loaded):
+        if every is Unit.DECISION and step.answer:
+            lines.append(f"  > {seats[step.seat]}: {step.question} {step.answer}")
+        lines += [f"  {event}" for event in step.events]
+        if step.heading:
+            lines += ["", step.heading]
+    return [*lines, "", result(loaded.game())]
+
+
+def _summary(loaded: "Replay", every: Unit) -> dict[str, Any]:
+    last, seats = loaded.game(), loaded.ruleset.seats
+    return {
+        "game": loaded.ruleset.name,
+        "seed": loaded.seed,
+        "players": loaded.players and dict(zip(seats, loaded.players, strict=True)),
+        "decisions": len(loaded.actions),
+        "round": last.round,
+        "done": last.done,
+        "results": dict(zip(seats, last.results.tolist(), strict=True)),
+        "log": [line.strip() for line in _log(loaded, every) if line],
+        "position": last.position(),
+    }

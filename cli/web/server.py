@@ -1,0 +1,120 @@
+"""The local server of the play page. It holds one game and answers only its own page."""
+
+import os
+import socket
+import threading
+from collections.abc import Callable
+from typing import Any
+
+from flask import Flask, Response, abort, jsonify, request
+from werkzeug.exceptions import HTTPException
+from werkzeug.serving import BaseWSGIServer, WSGIRequestHandler, make_server
+
+from warboard.cli.web.layout import STATIC, layout
+from warboard.cli.web.session import Session
+from warboard.configs.errors import InputError
+
+LOOPBACK = "127.0.0.1"
+_HEADERS = {
+    "Content-Security-Policy": "default-src 'self'; img-src data:; frame-ancestors 'none'",
+    "X-Content-Type-Options": "nosniff",
+    "Cache-Control": "no-store",
+}
+
+
+class _QuietHandler(WSGIRequestHandler):
+    def log_request(self, code: int | str = "-", size: int | str = "-") -> None:
+        pass
+
+
+def listen(session: Session, port: int = 0) -> BaseWSGIServer:
+    """A server bound to the loopback address, ready for `serve_forever`."""
+    try:
+        bound = socket.create_server((LOOPBACK, port))
+    except OSError as error:
+        raise InputError(f"cannot listen on port {port}: {os.strerror(error.errno or 0)}") from None
+    with bound:
+        return make_server(
+            LOOPBACK,
+            bound.getsockname()[1],
+            create_app(session),
+            threaded=True,
+            request_handler=_QuietHandler,
+            fd=bound.fileno(),
+        )
+
+
+def _refuse_strangers() -> None:
+    """Other sites can aim a browser at this port, under this address or a name of their own."""
+    if request.host.partition(":")[0] not in (LOOPBACK, "localhost"):
+        abort(403, "this server answers only to 127.0.0.1 and localhost")
+    own_origin = f"http://{request.host}"
+    foreign = request.headers.get("Sec-Fetch-Site") in ("cross-site", "same-site")
+    if request.headers.get("Origin", own_origin) != own_origin or (foreign and request.path != "/"):
+        abort(403, "this server answers only its own page")
+
+
+def create_app(session: Session) -> Flask:
+    app = Flask(__name__, static_folder=STATIC)
+    app.config["MAX_CONTENT_LENGTH"] = 4096
+    app.before_request(_refuse_strangers)
+    one_at_a_time = threading.Lock()
+    commands: dict[str, Callable[[dict[str, Any]], object]] = {
+        "choose": lambda body: session.choose(body.get("action")),
+        "take-back": lambda body: session.take_back(),
+        "hint": lambda body: session.hint(),
+        "hand-over": lambda body: session.hand_over(),
+        "seats": lambda body: session.take_seats(body.get("mine")),
+        "advance": lambda body: session.advance(),
+    }
+
+    @app.after_request
+    def add_headers(response: Response) -> Response:
+        response.headers.update(_HEADERS)
+        return response
+
+    @app.errorhandler(HTTPException)
+    def explain(error: HTTPException) -> tuple[Response, int]:
+        return jsonify(error=error.description), error.code or 500
+
+    @app.get("/")
+    def page() -> Response:
+        return app.send_static_file("play.html")
+
+    @app.get("/api/layout")
+    def get_layout() -> Response:
+        with one_at_a_time:
+            return jsonify(**layout(session.game), opponent=session.opponent)
+
+    @app.get("/api/state")
+    def get_state() -> Response:
+        with one_at_a_time:
+            return jsonify(session.state())
+
+    @app.get("/api/saved-game")
+    def download() -> Response:
+        with one_at_a_time:
+            return Response(session.replay()._encoded(), mimetype="application/json")
+
+    @app.post("/api/<name>")
+    def command(name: str) -> tuple[Response, int]:
+        if name not in commands:
+            abort(404, "no such command")
+        body = request.get_json()
+        if not isinstance(body, dict):
+            abort(400, "the body must be a JSON object")
+        with one_at_a_time:
+            try:
+                if body.get("serial") != session.serial:
+                    raise InputError("the game has moved on, perhaps in another tab")
+                hint = commands[name](body)
+            except InputError as error:
+                return jsonify(**session.state(), error=str(error)), 409
+            warning = None
+            try:
+                session.keep_saved()
+            except InputError as error:
+                warning = str(error)
+            return jsonify(**session.state(), hint=hint, error=warning), 200
+
+    return app

@@ -1,0 +1,56 @@
+"""A real browser, and a server for it to talk to."""
+
+import shutil
+import threading
+
+import pytest
+
+from warboard.cli.web.server import listen
+
+BROWSERS = "chromium", "chromium-browser", "google-chrome", "chrome"
+OFFLINE = [
+    "--disable-background-networking",
+    "--disable-component-update",
+    "--disable-gpu",
+    "--disable-quic",
+    "--disable-sync",
+    "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1",
+    "--no-first-run",
+    "--no-proxy-server",
+]
+
+
+@pytest.fixture(scope="module")
+def browser():
+    path = next(filter(None, map(shutil.which, BROWSERS)), None)
+    if path is None:
+        pytest.skip("needs Chromium or Chrome on the PATH")
+    api = pytest.importorskip("playwright.sync_api")
+    with api.sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=path, args=OFFLINE)
+
+
+@pytest.fixture
+def page(browser):
+    """A tab of a laptop's size. An error in its scripts fails the test."""
+    page = browser.new_page(viewport={"width": 1366, "height": 768})
+    errors = []
+    page.on("pageerror", lambda error: errors.append(error))
+    yield page
+    page.close()
+    assert errors == []
+
+
+@pytest.fixture
+def serve():
+    """Serves a session on a free loopback port, and returns its address."""
+    servers = []
+
+    def start(session):
+        servers.append(listen(session))
+        threading.Thread(target=servers[-1].serve_forever, args=(0.05,), daemon=True).start()
+        return f"http://127.0.0.1:{servers[-1].port}/"
+
+    yield start
+    for server in servers:
+        server.shutdown()
