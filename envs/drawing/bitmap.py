@@ -4,7 +4,16 @@ from functools import lru_cache
 
 from PIL import Image, ImageDraw, ImageFont
 
-from warboard.envs.drawing.scene import Box, Line, Outline, Picture, Polygon, Scene, Shape
+from warboard.envs.drawing.scene import (
+    HALO_WIDTH,
+    Box,
+    Line,
+    Outline,
+    Picture,
+    Polygon,
+    Scene,
+    Shape,
+)
 
 # Pillow draws hard edges, so shapes are drawn this much larger and the picture is shrunk.
 _ZOOM = 3
@@ -30,10 +39,10 @@ def _font(size: float) -> ImageFont.FreeTypeFont | ImageFont.ImageFont:
 
 
 @lru_cache(maxsize=2048)
-def _lettering(words: str, size: float, anchor: str, bold: bool) -> tuple[Image.Image, int, int]:
+def _lettering(words: str, size: float, anchor: str, weight: float) -> tuple[Image.Image, int, int]:
     """The mask of some words, and its offset from their anchor."""
-    font, weight = _font(size), size * (0.028 if bold else 0.008)
-    left, top, right, bottom = map(int, font.getbbox(words, anchor=anchor, stroke_width=2))
+    font = _font(size)
+    left, top, right, bottom = map(int, font.getbbox(words, anchor=anchor, stroke_width=weight + 1))
     mask = Image.new("L", (right - left, bottom - top))
     ImageDraw.Draw(mask).text((-left, -top), words, 255, font, anchor, stroke_width=weight)
     return mask, left, top
@@ -75,6 +84,8 @@ def _draw(pen: ImageDraw.ImageDraw, shape: Shape) -> None:
         pen.rounded_rectangle((left, top, right, bottom), radius, shape.fill, shape.stroke, width)
     elif shape.words:
         size, anchor = shape.size * _ZOOM, _ANCHORS[shape.anchor]
-        mask, left, top = _lettering(shape.words, size, anchor, shape.bold)
-        corner = round(shape.x * _ZOOM) + left, round(shape.baseline * _ZOOM) + top
-        pen.bitmap(corner, mask, shape.fill)
+        coats = [(shape.halo, HALO_WIDTH * _ZOOM)] if shape.halo else []
+        for colour, weight in [*coats, (shape.fill, size * (0.028 if shape.bold else 0.008))]:
+            mask, left, top = _lettering(shape.words, size, anchor, weight)
+            corner = round(shape.x * _ZOOM) + left, round(shape.baseline * _ZOOM) + top
+            pen.bitmap(corner, mask, colour)

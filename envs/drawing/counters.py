@@ -76,7 +76,7 @@ def counters(
     stacks = _folded(stacks, len(room) - others)
     in_rows = sorted(room[: len(stacks) + others], key=lambda slot: (slot.top, slot.left))
     for stack, slot in zip(stacks, in_rows, strict=False):
-        words = f"{stack.units}{stack.code}" if stack.code else f"+{stack.units}"
+        words = f"{stack.units} {stack.code}" if stack.code else f"+{stack.units}"
         yield from _counter(slot, words, colours[stack.power], bool(region.get("sea")))
     spare = in_rows[len(stacks) :]
     if works and spare:

@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from warboard.envs.drawing.geometry import Geometry, Place
-from warboard.envs.drawing.scene import Point, rectangle
+from warboard.envs.drawing.scene import Outline, Point, rectangle
 
 BOX_WIDTH, BOX_HEIGHT = 112, 66
 CELL_WIDTH, CELL_HEIGHT = 140, 96
@@ -20,15 +20,16 @@ def lay_out(borders: Mapping[str, Collection[str]]) -> Geometry:
     rows = math.ceil(math.sqrt(len(names)))
     columns = math.ceil(1.5 * len(names) / rows)
     width = max(SMALLEST_WIDTH, (columns + 1) * CELL_WIDTH)
+    height = round((rows + 0.5) * CELL_HEIGHT)
     # Odd rows are shifted, so that fewer lines pass straight through a box.
     cells = np.array(
         [
-            ((column + 0.75 + row % 2 / 2) * width / (columns + 1), (row + 0.5) * CELL_HEIGHT)
+            ((column + 0.75 + row % 2 / 2) * width / (columns + 1), (row + 0.75) * CELL_HEIGHT)
             for row in range(rows)
             for column in range(columns)
         ]
     ).round()
-    spots = _spread(adjacent) * (width, rows * CELL_HEIGHT)
+    spots = _spread(adjacent) * (width, height)
     centres = {
         name: (float(x), float(y))
         for name, (x, y) in zip(names, _settle(spots, cells, adjacent), strict=True)
@@ -41,14 +42,11 @@ def lay_out(borders: Mapping[str, Collection[str]]) -> Geometry:
         for name, (x, y) in centres.items()
     }
     links = {
-        frozenset((name, other)): (
-            _on_edge(centres[name], centres[other]),
-            _on_edge(centres[other], centres[name]),
-        )
+        frozenset((name, other)): _link(centres[name], centres[other])
         for name in names
         for other in borders[name]
     }
-    return Geometry(width, rows * CELL_HEIGHT, places, dict(links))
+    return Geometry(width, height, places, links)
 
 
 def _spread(adjacent: NDArray[np.bool_]) -> NDArray[np.float64]:
@@ -87,6 +85,19 @@ def _settle(
             break
         cells[[first, second]] = cells[[second, first]]
     return cells[: len(spots)]
+
+
+def _link(start: Point, end: Point) -> Outline:
+    """A long line is bowed, so that it cannot hide a shorter one in the same direction."""
+    if math.dist(start, end) < 1.3 * CELL_WIDTH:
+        return _on_edge(start, end), _on_edge(end, start)
+    across, down = end[0] - start[0], end[1] - start[1]
+    bow = 0.8 * CELL_HEIGHT / math.hypot(across, down)
+    bend = start[0] + across / 2 + down * bow, start[1] + down / 2 - across * bow
+    controls = np.array([_on_edge(start, bend), bend, _on_edge(end, bend)])
+    along = np.linspace(0, 1, 11)
+    weights = np.column_stack([(1 - along) ** 2, 2 * along * (1 - along), along**2])
+    return tuple((x, y) for x, y in (weights @ controls).tolist())
 
 
 def _on_edge(centre: Point, towards: Point) -> Point:

@@ -12,7 +12,7 @@ SEA = "#3b5f7a"
 SEA_LINE = "#8fb0c7"
 SEA_INK = "#d3e4f0"
 LAKE = "#2f4d63"
-CLOSED = "#7f7a70"
+CLOSED = "#6a6357"
 NEUTRAL = "#ffffff"
 
 POWERS = {

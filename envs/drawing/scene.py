@@ -41,11 +41,14 @@ class Text(NamedTuple):
     fill: str
     anchor: Literal["start", "middle", "end"] = "middle"
     bold: bool = False
+    halo: str | None = None  # a rim of this colour keeps the words clear of what is behind
 
     @property
     def baseline(self) -> float:
         return self.y + 0.36 * self.size
 
+
+HALO_WIDTH = 1.5
 
 Shape = Polygon | Line | Box | Text
 

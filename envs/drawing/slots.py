@@ -18,41 +18,48 @@ class Slot(NamedTuple):
 
 
 # A region uses the largest counters that all fit.
-SIZES = (28, 13), (23, 11), (19, 9)
-_TAKEN = 0
+SIZES = (28, 13), (23, 11), (18, 8)
+_FEWEST = 4
+_TAKEN, _OUTSIDE = 0, -1
 
 
 def find_slots(
-    geometry: Geometry, order: Sequence[str], labels: Mapping[str, Slot], captions: Iterable[Slot]
+    geometry: Geometry,
+    seas: Sequence[str],
+    lands: Sequence[str],
+    labels: Mapping[str, Slot],
+    captions: Iterable[Slot],
 ) -> dict[str, list[list[Slot]]]:
     """For each region and size of counter, its slots, the nearest to its label first.
 
-    `order` has the regions from back to front. Those in front choose first, and may overhang.
+    Both lists run from back to front. A small territory's counters may hang over the sea.
     """
-    canvas = Image.new("I", (geometry.width, geometry.height), -1)
-    numbers = {name: number for number, name in enumerate(order, 1)}
-    for name in order:
+    canvas = Image.new("I", (geometry.width, geometry.height), _OUTSIDE)
+    numbers = {name: number for number, name in enumerate([*seas, *lands], 1)}
+    for name, number in numbers.items():
         for outline in geometry.places[name].outlines:
-            ImageDraw.Draw(canvas).polygon(outline, numbers[name])
+            ImageDraw.Draw(canvas).polygon(outline, number)
     ground = np.array(canvas)
+    water = ground <= len(seas)
     for label in (*labels.values(), *captions):
         _area(ground, label)[:] = _TAKEN
 
     free = ground != _TAKEN
     slots: dict[str, list[list[Slot]]] = {}
-    for name in reversed(order):
-        own = ground == numbers[name]
-        found: list[Slot] = []
-        for least_inside in (0.85, 0.6, 0.3, 0.0):
-            if len(found) < (2 if least_inside else 1):
-                found = _rows(own, free, labels[name], SIZES[0], least_inside)
-                found = found if least_inside > 0.5 else found[:2]
+    for name in reversed(numbers):
+        own, label = ground == numbers[name], labels[name]
+        found = _rows(own, free, label, SIZES[0], 0.92)
+        if name in lands and len(found) < _FEWEST:
+            for least_inside in (0.8, 0.6, 0.3, 0.1):
+                wider = _rows(own, free & (own | water), label, SIZES[0], least_inside)
+                found = max(found, wider[:_FEWEST], key=len)
+        found = found or _rows(own, free, label, SIZES[0], 0.0)[:1]
         for slot in found:
             _area(free, slot)[:] = False
             _area(ground, slot)[:] = numbers[name]
         slots[name] = [found]
-    for name in order:
-        own = ground == numbers[name]
+    for name, number in numbers.items():
+        own = ground == number
         slots[name] += [_rows(own, own, labels[name], size, 1.0) for size in SIZES[1:]]
     return slots
 
@@ -94,7 +101,7 @@ def _rows(
                 right = slots[-1].left + width
 
     def distance(slot: Slot) -> float:
-        above = 15 if slot.top < under else 0
+        above = 30 if slot.top < under else 0
         return float(np.hypot(slot.left + width / 2 - middle, 1.3 * (slot.top - under))) + above
 
     return sorted(slots, key=distance)

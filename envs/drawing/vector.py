@@ -3,7 +3,17 @@
 from functools import lru_cache
 from html import escape
 
-from warboard.envs.drawing.scene import Box, Layer, Line, Outline, Picture, Polygon, Scene, Shape
+from warboard.envs.drawing.scene import (
+    HALO_WIDTH,
+    Box,
+    Layer,
+    Line,
+    Outline,
+    Picture,
+    Polygon,
+    Scene,
+    Shape,
+)
 
 # Every shape inherits these.
 STYLE = 'font-family="Helvetica, Arial, sans-serif" text-anchor="middle" stroke-linejoin="round"'
@@ -60,8 +70,9 @@ def _element(shape: Shape) -> str:
         )
     anchor = "" if shape.anchor == "middle" else f' text-anchor="{shape.anchor}"'
     weight = ' font-weight="bold"' if shape.bold else ""
+    rim = f' stroke="{shape.halo}" stroke-width="{2 * HALO_WIDTH:g}" paint-order="stroke"'
     return (
         f'<text x="{_number(shape.x)}" y="{_number(shape.baseline)}" '
-        f'font-size="{_number(shape.size)}" fill="{shape.fill}"{anchor}{weight}>'
-        f"{escape(shape.words)}</text>"
+        f'font-size="{_number(shape.size)}" fill="{shape.fill}"{anchor}{weight}'
+        f"{rim if shape.halo else ''}>{escape(shape.words)}</text>"
     )

@@ -2,16 +2,14 @@
 
 import math
 from collections.abc import Iterator
-from itertools import pairwise
+from functools import lru_cache
 
 from warboard.engine.game import Game
 from warboard.engine.ruleset import Ruleset
-from warboard.envs.drawing import counters, graph, palette, standings
-from warboard.envs.drawing.bitmap import text_width
-from warboard.envs.drawing.geometry import area, load_geometry
+from warboard.envs.drawing import counters, graph, labels, palette, standings
+from warboard.envs.drawing.geometry import Edge, area, load_geometry
 from warboard.envs.drawing.palette import ALARM, INK, PAPER, WHITE
 from warboard.envs.drawing.scene import (
-    Box,
     Layer,
     Line,
     Outline,
@@ -20,16 +18,9 @@ from warboard.envs.drawing.scene import (
     Position,
     Scene,
     Shape,
-    Text,
     disc,
-    star,
 )
-from warboard.envs.drawing.slots import Slot, find_slots
-
-NAME_SIZE = 9.5
-LINE = 11  # the height of a line of a label
-_BADGE = 12  # the width taken by a territory's value or a city's star
-_ICON = 12
+from warboard.envs.drawing.slots import find_slots
 
 
 class World:
@@ -46,23 +37,20 @@ class World:
             return not regions[name].get("sea"), -max(map(area, places[name].outlines))
 
         self._outlines = {name: places[name].outlines for name in sorted(regions, key=depth)}
-        self.labels = {name: self._label_box(name, regions[name]) for name in regions}
-        captions = [
-            _box_around(*place.also.at, place.also.label.split("\n"))
-            for place in places.values()
-            if place.also
-        ]
-        self.slots = find_slots(self.geometry, list(self._outlines), self.labels, captions)
+        self.labels = {name: labels.extent(name, regions[name], places[name]) for name in regions}
+        captions = [labels.caption_extent(place.also) for place in places.values() if place.also]
+        seas = [name for name in self._outlines if regions[name].get("sea")]
+        lands = [name for name in self._outlines if name not in seas]
+        self.slots = find_slots(self.geometry, seas, lands, self.labels, captions)
         self._crossings = Layer(tuple(self._links_and_walls()))
-        self._grounds: dict[tuple[str, str], Layer] = {}
         self._drawn: dict[str, tuple[Position, tuple[Layer, ...]]] = {}
         self._cards: dict[str, tuple[object, Layer]] = {}
 
     def scene(self, position: Position) -> Scene:
         regions, geometry = position["regions"], self.geometry
         stacked = [self._region(name, regions[name]) for name in self._outlines]
-        grounds, edges, labels, forces = zip(*stacked, strict=True)
-        layers = [*grounds, *edges, self._crossings, *labels, *forces]
+        grounds, edges, names, forces = zip(*stacked, strict=True)
+        layers = [*grounds, *edges, self._crossings, *names, *forces]
         panel = [Layer(tuple(standings.heading(position)))]
         panel += [self._card(position, name) for name in position["powers"]]
         return Scene(
@@ -99,27 +87,17 @@ class World:
     def _region(self, name: str, region: Position) -> tuple[Layer, ...]:
         last = self._drawn.get(name)
         if last is None or last[0] != region:
+            colour = self._fills[region["owner"] or "neutral"]
+            fill = palette.CLOSED if region.get("closed") else palette.tint(colour, 0.4)
             note = "\n".join(standings.region_lines(name, region))
             layers = (
-                self._ground(name, region),
+                _ground(self._outlines[name], palette.SEA if region.get("sea") else fill),
                 Layer(tuple(self._edges(name, region))),
-                Layer(tuple(self._label(name, region))),
+                Layer(tuple(labels.label(name, region, self.geometry.places[name], colour, fill))),
                 Layer(tuple(counters.counters(region, self.slots[name], self._fills)), name, note),
             )
             last = self._drawn[name] = region, layers
         return last[1]
-
-    def _ground(self, name: str, region: Position) -> Layer:
-        if region.get("sea"):
-            fill, stroke = palette.SEA, palette.SEA_LINE
-        elif region.get("closed"):
-            fill, stroke = palette.CLOSED, INK
-        else:
-            fill, stroke = palette.tint(self._fills[region["owner"] or "neutral"], 0.45), INK
-        if (name, fill) not in self._grounds:
-            shapes = [Polygon(outline, fill, stroke, 0.8) for outline in self._outlines[name]]
-            self._grounds[name, fill] = Layer(tuple(shapes))
-        return self._grounds[name, fill]
 
     def _edges(self, name: str, region: Position) -> Iterator[Shape]:
         facing = region.get("fortification")
@@ -142,67 +120,22 @@ class World:
             for edge in edges:
                 yield from _hatching(edge)
 
-    def _label_lines(self, name: str, region: Position) -> list[str]:
-        label = self.geometry.places[name].label
-        return (label or (name.removeprefix("SZ ") if region.get("sea") else name)).split("\n")
 
-    def _label_box(self, name: str, region: Position) -> Slot:
-        lines = self._label_lines(name, region)
-        x, y = self.geometry.places[name].at
-        box = _box_around(x, y, lines, _BADGE * _has_badge(region))
-        if not region.get("city"):
-            return box
-        icons = _ICON * _icon_count(region)
-        width = max(box.width, _box_around(x, y, [region["city"]], _BADGE + icons).width)
-        return Slot(round(x - width / 2), box.top, width, box.height + LINE)
-
-    def _label(self, name: str, region: Position) -> Iterator[Shape]:
-        place = self.geometry.places[name]
-        x, y = place.at
-        ink = palette.SEA_INK if region.get("sea") else WHITE if region.get("closed") else INK
-        if place.also:
-            for row, words in enumerate(place.also.label.split("\n")):
-                yield Text(place.also.at[0], place.also.at[1] + row * LINE, words, NAME_SIZE, ink)
-        lines = self._label_lines(name, region)
-        if _has_badge(region):
-            colour = self._fills[region["owner"] or "neutral"]
-            left = x - (max(text_width(words, NAME_SIZE) for words in lines) + _BADGE) / 2
-            yield Box(left, y - 5, 10.5, 10, colour, radius=5)
-            size = 8.5 if region["ipc"] < 10 else 7.5
-            yield Text(left + 5.25, y, str(region["ipc"]), size, palette.ink_on(colour))
-        for row, words in enumerate(lines):
-            yield Text(x + _BADGE / 2 * _has_badge(region), y + row * LINE, words, NAME_SIZE, ink)
-        if region.get("city"):
-            y += len(lines) * LINE
-            width = text_width(region["city"], NAME_SIZE)
-            left = x - (_BADGE + width + _ICON * _icon_count(region)) / 2
-            yield star(left + 5, y, 5, WHITE, INK)
-            yield Text(left + _BADGE + width / 2, y, region["city"], NAME_SIZE, INK)
-            yield from counters.buildings(region, left + _BADGE + width + 7, y, 0.8)
+@lru_cache(maxsize=1024)
+def _ground(outlines: tuple[Outline, ...], fill: str) -> Layer:
+    stroke = palette.SEA_LINE if fill == palette.SEA else INK
+    return Layer(tuple(Polygon(outline, fill, stroke) for outline in outlines))
 
 
-def _has_badge(region: Position) -> bool:
-    return not region.get("sea") and not region.get("closed")
-
-
-def _icon_count(region: Position) -> int:
-    return counters.has_factory(region) + bool(region.get("fortification"))
-
-
-def _box_around(x: float, y: float, lines: list[str], extra: int = 0) -> Slot:
-    width = math.ceil(max(text_width(words, NAME_SIZE) for words in lines)) + extra
-    return Slot(round(x - width / 2), round(y - LINE / 2), width, LINE * len(lines))
-
-
-def _hatching(edge: Outline) -> Iterator[Shape]:
+def _hatching(edge: Edge) -> Iterator[Shape]:
     """Crosses along an edge that looks like a border and is none."""
-    for start, end in pairwise(edge):
-        steps = max(round(math.dist(start, end) / 8), 1)
-        for step in range(steps):
-            share = (step + 0.5) / steps
-            x, y = (a + (b - a) * share for a, b in zip(start, end, strict=True))
-            yield Line(((x - 2.5, y - 2.5), (x + 2.5, y + 2.5)), ALARM, 1.5)
-            yield Line(((x - 2.5, y + 2.5), (x + 2.5, y - 2.5)), ALARM, 1.5)
+    steps = max(round(math.dist(*edge) / 8), 1)
+    for step in range(steps):
+        x, y = (
+            start + (end - start) * (step + 0.5) / steps for start, end in zip(*edge, strict=True)
+        )
+        yield Line(((x - 2.5, y - 2.5), (x + 2.5, y + 2.5)), ALARM, 1.5)
+        yield Line(((x - 2.5, y + 2.5), (x + 2.5, y - 2.5)), ALARM, 1.5)
 
 
 def build(ruleset: Ruleset) -> World:
