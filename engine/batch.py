@@ -35,7 +35,7 @@ class Batch:
         **options: Any,
     ) -> None:
         self.ruleset = ruleset = load_ruleset(game, **options)
-        width = math.prod(ruleset.observation_shape)
+        self._width = width = math.prod(ruleset.observation_shape)
         most = MAX_BATCH_BYTES // (2 * ruleset.state_type.itemsize + width + ruleset.action_count)
         self.size = size = checks.whole_number("size", size, 1, most)
         seed = checks.whole_number("seed", seed, 0, checks.MAX_SEED - size)
@@ -61,13 +61,13 @@ class Batch:
         stepping.seed_slot(batch._slots, 0, game.seed)
         batch._slots["decisions"] = len(game._actions or ())
         batch._slots["seat"] = game.seat
-        batch.observations[0], batch._masks[0] = game.observe(), game._mask
+        batch._observations[0], batch._masks[0] = game.observe().ravel(), game._mask
         return batch
 
     @property
     def observations(self) -> Bytes:
         """Each game from its mover's side."""
-        return self._observations.reshape(self.size, *self.ruleset.observation_shape)
+        return _read_only(self._observations.reshape(self.size, *self.ruleset.observation_shape))
 
     @property
     def masks(self) -> NDArray[np.bool_]:
@@ -155,7 +155,7 @@ class Batch:
             kernels.reset(tables, self._states, game, seed)
             kernels.write_mask(tables, self._states, game, self._masks[game])
         self._slots["seat"][chosen] = seats = self._states["seat"][chosen]
-        self.observations[chosen] = self.observe(seats, chosen)
+        self._observations[chosen] = self.observe(seats, chosen).reshape(-1, self._width)
 
     def observe(
         self, seats: ArrayLike, games: ArrayLike | None = None, final: bool = False
@@ -163,7 +163,7 @@ class Batch:
         """New observations from the given seats' sides; with `final`, of the games just ended."""
         chosen = self._select(games, final=final)
         viewers = checks.indices("seats", seats, len(chosen), len(self.ruleset.seats))
-        out = np.empty((len(chosen), self._observations.shape[1]), np.uint8)
+        out = np.empty((len(chosen), self._width), np.uint8)
         states = self._final_states if final else self._states
         self.ruleset.kernels.observe_games(self.ruleset.tables, states, chosen, viewers, out)
         return out.reshape(len(chosen), *self.ruleset.observation_shape)

@@ -58,6 +58,8 @@ def allocate(dtype: np.dtype[np.void], size: int) -> Records:
 
 def duplicate(records: Records) -> Records:
     """A copy made byte for byte, which is much faster than numpy's copy by field."""
+    if not COMPILED:
+        return records.copy().view(np.recarray)
     copy = allocate(records.dtype, len(records))
     copy.view(np.ndarray).view(np.uint8)[:] = records.view(np.ndarray).view(np.uint8)
     return copy

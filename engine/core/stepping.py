@@ -34,6 +34,9 @@ class Rules(Protocol):
     def observe(self, t: Any, s: Any, seat: int, observation: Bytes) -> None:
         """Write every byte of the flattened observation from `seat`'s side."""
 
+    def update_observation(self, t: Any, s: Any, observation: Bytes) -> None:
+        """`observe` for the mover, over the view from before the last step and any reset."""
+
     def potential(self, t: Any, s: Any, seat: int) -> float:
         """How well `seat` stands, from -1 to 1, for reward shaping."""
 
@@ -95,7 +98,7 @@ def step_games(
             slot.seat = s.seat
         for k in places:
             i = np.uint64(games[k])
-            rules.observe(t, states[i], wide(states[i].seat), observation_rows[i])
+            rules.update_observation(t, states[i], observation_rows[i])
             rules.write_mask(t, states[i], mask_rows[i])
     return wide(turns)
 

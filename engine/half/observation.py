@@ -101,3 +101,8 @@ def observe(t: Tables, s: State, seat: int, observation: Bytes) -> None:
     observation[facts + CARDS_LEFT] = s.cards_left
     rounds = min(wide(t.max_rounds - s.round_number), 255) | wide(s.round_number) << 8
     planes.write_word(rounds, observation, facts + ROUNDS_LEFT)
+
+
+@inlined
+def update_observation(t: Tables, s: State, observation: Bytes) -> None:
+    observe(t, s, wide(s.seat), observation)  # finding what changed would cost more than this

@@ -7,11 +7,11 @@ from warboard.engine.core.bits import wide
 from warboard.engine.core.jit import jit
 from warboard.engine.core.state import MAX_SEATS, Ending
 from warboard.engine.half import board, invasion, turn
-from warboard.engine.half.observation import observe, write_mask
+from warboard.engine.half.observation import observe, update_observation, write_mask
 from warboard.engine.half.state import MOST_SEATS, NOWHERE, SQUARES, STARTING_ARMIES, State, Tables
 from warboard.engine.half.turn import step
 
-__all__ = ["observe", "potential", "reset", "step", "write_mask"]
+__all__ = ["observe", "potential", "reset", "step", "update_observation", "write_mask"]
 
 _CAPITAL_IN_ARMIES = 4
 _LEAD_SCALE = 20
