@@ -17,13 +17,11 @@ from warboard.cli import common
 from warboard.configs.errors import InputError
 
 if TYPE_CHECKING:
-    from warboard.agents.training import Run, Score
-    from warboard.agents.training.settings import Evaluation
+    from warboard.agents.training import Run
     from warboard.agents.training.state import Rating
     from warboard.engine.ruleset import Ruleset
 
 _INTERRUPTED = 130
-_EVALUATION_SEED = 1_000_003  # so that a tournament with the usual seeds plays other games
 
 
 def train(
@@ -38,6 +36,11 @@ def train(
         int | None, typer.Option(help="Train for this many decisions, which is reproducible.")
     ] = None,
     seed: Annotated[int | None, typer.Option(help="The default is 0.")] = None,
+    seeds: Annotated[
+        int | None,
+        typer.Option(min=1, max=1000, help="Train this many runs, from SEED on, into DIR/seed-N."),
+    ] = None,
+    ray: common.RayOption = None,
     opponent: Annotated[
         list[str] | None,
         typer.Option(metavar="AGENT", help="Train against this agent. Repeatable."),
@@ -68,6 +71,7 @@ def train(
     import torch
 
     from warboard.agents.training import prepare
+    from warboard.benchmarks.training import summary
     from warboard.configs.settings import parse_settings
 
     changes = parse_settings(tune)
@@ -76,53 +80,61 @@ def train(
     if opponent:
         changes["opponents"] = {name: opponent.count(name) for name in opponent}
     torch.set_num_threads(threads)
+    options: dict[str, Any] = {
+        "minutes": minutes,
+        "steps": steps,
+        "self_play": self_play,
+        "resume": resume,
+        "config": config,
+        "changes": changes,
+        "device": device,
+    }
+    if seeds is not None:
+        _train_seeds(ruleset, out, range(seed or 0, (seed or 0) + seeds), options, ray, as_json)
+        return
+    if ray is not None:
+        raise InputError("--ray spreads several runs; say how many with --seeds")
     with common.stdout_to_stderr():
-        run = prepare(
-            ruleset,
-            out,
-            minutes=minutes,
-            steps=steps,
-            seed=seed,
-            self_play=self_play,
-            resume=resume,
-            config=config,
-            changes=changes,
-            device=device,
-        )
+        run = prepare(ruleset, out, seed=seed, **options)
         with _stopping_on_signals(run):
             _learn_with_progress(run, ruleset)
     if as_json:
-        common.print_json(_summary(run, ruleset))
+        common.print_json(summary(run, ruleset))
     else:
         _print_summary(run, game)
     if run.stopping:
         raise typer.Exit(_INTERRUPTED)
 
 
-def _rate(ruleset: "Ruleset", snapshot: Path, evaluation: "Evaluation") -> dict[str, "Score"]:
-    from warboard.agents.training import Score
-    from warboard.benchmarks import run_tournament
+def _train_seeds(
+    ruleset: "Ruleset",
+    out: Path,
+    seeds: range,
+    options: dict[str, Any],
+    ray: str | None,
+    as_json: bool,
+) -> None:
+    from warboard.benchmarks.training import train_seeds
 
-    scores = {}
-    for opponent in evaluation.opponents:
-        results = run_tournament(
-            ruleset,
-            {"snapshot": os.fspath(snapshot), "opponent": opponent},
-            games=evaluation.games,
-            seed=_EVALUATION_SEED,
-            anchor="opponent",
-            threads=1,
-        )
-        row = next(row for row in results["standings"] if row["agent"] == "snapshot")
-        low, high = row["rating_interval"]
-        scores[opponent] = Score(
-            games=row["games"], score=row["score"], elo=row["rating"], low=low, high=high
-        )
-    return scores
+    console, runs = common.console(stderr=True), []
+    with common.stdout_to_stderr(), console.status(f"Training {len(seeds)} runs"):
+        for run in train_seeds(ruleset, out, seeds, options, ray):
+            runs.append(run)
+            console.print(f"{len(runs)} of {len(seeds)} runs have ended")
+    runs.sort(key=lambda run: run["seed"])
+    if as_json:
+        common.print_json({"game": ruleset.name, "runs": runs})
+        return
+    for run in runs:
+        against = run["ratings"][-1]["against"] if run["ratings"] else {}
+        scores = [f"{score['score']:.1%} against {name}" for name, score in against.items()]
+        print(f"{run['out']}: {run['steps']:,} decisions", *scores, sep=", ")
 
 
 def _learn_with_progress(run: "Run", ruleset: "Ruleset") -> None:
     from rich.progress import BarColumn, Progress, TextColumn, TimeElapsedColumn
+
+    from warboard.benchmarks.training import rate
 
     console = common.console(stderr=True)
     shown = len(run.state.ratings)
@@ -140,7 +152,7 @@ def _learn_with_progress(run: "Run", ruleset: "Ruleset") -> None:
                 status += f", mean result {run.recent_result:+.2f}"
             progress.update(task, completed=run.state.progress(), description=status)
 
-        run.learn(partial(_rate, ruleset), report)
+        run.learn(partial(rate, ruleset), report)
 
 
 @contextmanager
@@ -168,17 +180,6 @@ def _stopping_on_signals(run: "Run") -> Iterator[None]:
 
 def _scores(rating: "Rating") -> str:
     return ", ".join(f"{s.score:.1%} against {name}" for name, s in rating.against.items())
-
-
-def _summary(run: "Run", ruleset: "Ruleset") -> dict[str, Any]:
-    state = run.state.model_dump(include={"seed", "self_play", "steps", "seconds", "ratings"})
-    return {
-        "game": ruleset.name,
-        "out": run.folder,
-        **state,
-        "interrupted": run.stopping,
-        "plot": run.plot_path,
-    }
 
 
 def _print_summary(run: "Run", game: str) -> None:
