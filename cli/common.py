@@ -13,7 +13,7 @@ import typer
 if TYPE_CHECKING:
     from rich.console import Console
 
-    from warboard.engine.ruleset import Ruleset
+    from warboard.engine.ruleset import GameSource, Ruleset
 
 GameArgument = Annotated[
     str,
@@ -48,12 +48,16 @@ def with_ray_address(arguments: Sequence[str]) -> list[str]:
     ]
 
 
-def load_game(game: str, settings: list[str] | None = None) -> "Ruleset":
+def load_game(game: "GameSource", settings: list[str] | None = None) -> "Ruleset":
     """The rules for a GAME argument and its `--set` options."""
+    from warboard.configs.files import merge
+    from warboard.configs.schema import within
     from warboard.configs.settings import parse_settings
-    from warboard.engine import load_ruleset
+    from warboard.engine.ruleset import load_ruleset, restore_ruleset
 
-    return load_ruleset(game, **parse_settings(settings))
+    ruleset = load_ruleset(game)
+    with within("--set"):
+        return restore_ruleset(ruleset.name, merge(ruleset.config, parse_settings(settings)))
 
 
 def console(stderr: bool = False) -> "Console":

@@ -108,20 +108,19 @@ def _read_file(name: str, settings: list[str] | None) -> dict[str, Any]:
     from warboard.benchmarks.tournament.description import read_description
     from warboard.configs.files import locate, merge, shipped
     from warboard.configs.schema import within
-    from warboard.configs.settings import parse_settings
-    from warboard.engine import load_ruleset
+    from warboard.engine.ruleset import load_ruleset, restore_ruleset
 
     if name in shipped("games"):
         raise InputError(
             f"name two agents or more, as in: warboard tournament {name} random greedy"
         )
     description, folder = read_description(name)
-    options = merge(description.set, parse_settings(settings))
     with within(name):
-        ruleset = load_ruleset(locate("games", description.game, folder), **options)
+        ruleset = load_ruleset(locate("games", description.game, folder))
+        ruleset = restore_ruleset(ruleset.name, merge(ruleset.config, description.set))
     return {
         **description.model_dump(exclude={"set"}, exclude_none=True),
-        "game": ruleset,
+        "game": common.load_game(ruleset, settings),
         "agents": [Spec.parse(agent, folder) for agent in description.agents],
         "db": description.db and folder / description.db,
     }
@@ -132,6 +131,7 @@ def _table(*headings: str) -> "Table":
     from rich.table import Table
 
     table = Table(box=box.SIMPLE_HEAD, pad_edge=False, collapse_padding=True)
+    table.add_column(justify="right", no_wrap=True)
     table.add_column(headings[0], overflow="fold")
     for heading in headings[1:]:
         table.add_column(heading, justify="right", overflow="fold")
@@ -147,19 +147,20 @@ def _print(results: Mapping[str, Any], html: Path | None) -> None:
     cross = _table("Score against", *(str(rank + 1) for rank in range(len(standings))))
     by_side = _table("Score as", *(side["side"] for side in sides))
     for rank, row in enumerate(standings, 1):
-        label = f"{rank} {row['agent']}"
+        label = str(rank), row["agent"]
         interval = " to ".join(map(elo, row["rating_interval"]))
         record = f"{row['wins']}-{row['draws']}-{row['losses']}"
         score = percent(row["score"])
-        ranking.add_row(label, elo(row["rating"]), interval, score, str(row["games"]), record)
+        ranking.add_row(*label, elo(row["rating"]), interval, score, str(row["games"]), record)
         cells = [results["cross_table"][row["agent"]].get(other["agent"]) for other in standings]
-        cross.add_row(label, *(percent(cell["score"]) if cell else "" for cell in cells))
-        by_side.add_row(label, *(percent(cell["score"]) for cell in row["by_side"].values()))
-    by_side.add_row("all agents", *(percent(side["score"]) for side in sides))
+        cross.add_row(*label, *(percent(cell["score"]) if cell else "" for cell in cells))
+        by_side.add_row(*label, *(percent(cell["score"]) for cell in row["by_side"].values()))
+    by_side.add_row("", "all agents", *(percent(side["score"]) for side in sides))
 
     console = common.console()
     console.print(wording.title(results), style="bold")
-    console.print(ranking, cross, by_side)
+    fits = console.width >= 20 + len("100.0% ") * len(standings)
+    console.print(ranking, cross if fits else "The cross table needs a wider window.\n", by_side)
     lines = [wording.counts(results), wording.scale(results), *wording.remarks(results)]
     for row in standings:
         if row["forfeits"]:

@@ -26,11 +26,7 @@ def play(
     ruleset: Ruleset, entrants: Sequence[Entrant], fixtures: Iterator[Fixture], address: str
 ) -> Generator[list[Played], None, None]:
     """Like `referee.play`. A game depends only on its fixture, so a lost task is just run again."""
-    specs = []
-    for entrant in entrants:
-        if entrant.spec is None:
-            raise InputError(f"agent {entrant.name}: on Ray an agent is a spec, not an object")
-        specs.append((entrant.spec, entrant.fingerprint))
+    specs = [(entrant.spec, entrant.fingerprint) for entrant in entrants]
     games = _FEWEST_GAMES
 
     def tasks() -> Iterator[tuple[Any, ...]]:

@@ -13,9 +13,9 @@ import numpy as np
 from warboard.agents.base import Agent
 from warboard.agents.registry import describe_error
 from warboard.benchmarks.tournament.schedule import Fixture, sides_of
-from warboard.engine import Batch, Game, IllegalActionError, View, checks
-from warboard.engine.core import rng
-from warboard.engine.core.state import Indices
+from warboard.engine import Batch, Ending, IllegalActionError, View, checks
+from warboard.engine.core.jit import jit
+from warboard.engine.core.state import Bytes, Indices
 from warboard.engine.ruleset import Ruleset
 
 ENDINGS = ("rules", "tiebreak", "truncated", "forfeit")
@@ -62,16 +62,26 @@ def play(
     while ahead or len(referee.live):
         room = max(0, min(width, referee.batch.size) - len(referee.live))
         referee.start(ahead[:room])
-        ahead = [*ahead[room:], *islice(waiting, room)] if room else ahead
-        started = time.perf_counter()
-        for _ in range(_STEPS_PER_REFILL):
-            referee.step()
-            if referee.ended and time.perf_counter() - reported > _REPORT_SECONDS:
-                yield referee.take_ended()
-                reported = time.perf_counter()
-        speed = _STEP_SECONDS * _STEPS_PER_REFILL / (time.perf_counter() - started + 1e-9)
+        del ahead[:room]
+        ahead.extend(islice(waiting, room))
+        speed = _STEP_SECONDS / referee.advance()
         width = max(_FEWEST_GAMES, min(int(width * min(speed, 4)), _MOST_GAMES))
+        if referee.ended and time.perf_counter() - reported > _REPORT_SECONDS:
+            yield referee.take_ended()
+            reported = time.perf_counter()
     yield referee.take_ended()
+
+
+@jit
+def _group_by_mover(
+    live: Indices, seats: Bytes, owners: Bytes, slots: Indices, counts: Indices
+) -> None:
+    """Write the slots in which each agent is to move at the start of its row of `slots`."""
+    counts[:] = 0
+    for slot in live:
+        agent = owners[slot, seats[slot]]
+        slots[agent, counts[agent]] = slot
+        counts[agent] += 1
 
 
 class _SaltedView(View):
@@ -102,6 +112,8 @@ class _Referee:
         self._fixtures: dict[int, Fixture] = {}
         self._busy = np.zeros(size, np.bool_)
         self._owners = np.zeros((size, len(ruleset.seats)), np.uint8)
+        self._to_move = np.zeros((len(agents), size), np.int64)
+        self._counts = np.zeros(len(agents), np.int64)
         self._salts = np.zeros(size, np.int64)
         self._actions = np.zeros(size, np.int64)
         self._faults: dict[int, str] = {}
@@ -110,6 +122,7 @@ class _Referee:
         self._spilled: dict[int, bytearray] = {}
         self._column = 0
         self._first_columns = np.zeros(size, np.int64)
+        self._last_columns: dict[int, int] = {}  # of the games that await collection
 
     def start(self, fixtures: Sequence[Fixture]) -> None:
         if not fixtures:
@@ -119,7 +132,7 @@ class _Referee:
         self._fixtures.update(zip(slots.tolist(), fixtures, strict=True))
         seatings = np.array([fixture.seating for fixture in fixtures])
         self._owners[slots] = seatings[:, self._side_of_seat]
-        self._salts[slots] = [rng.derive(fixture.seed, fixture.number) for fixture in fixtures]
+        self._salts[slots] = [fixture.salt for fixture in fixtures]
         self._first_columns[slots] = self._column
         self._busy[slots] = True
         self.live = np.flatnonzero(self._busy)
@@ -128,33 +141,55 @@ class _Referee:
         ended, self.ended = self.ended, []
         return ended
 
-    def step(self) -> None:
+    def advance(self) -> float:
+        """Play a few steps, collect the games that end, and return the seconds that a step took."""
+        started, steps, seconds = time.perf_counter(), 0, 0.0
+        while len(self.live) and steps < _STEPS_PER_REFILL and seconds < _REPORT_SECONDS:
+            self._step()
+            steps, seconds = steps + 1, time.perf_counter() - started
+        self._collect()
+        if self._column + _STEPS_PER_REFILL > self._log.shape[1]:
+            for slot in self.live.tolist():
+                self._spilled.setdefault(slot, bytearray()).extend(self._logged(slot, self._column))
+            self._column = self._first_columns[:] = 0
+        return (seconds + 1e-9) / max(steps, 1)
+
+    def _step(self) -> None:
         """Play one action in every live game."""
-        if not len(self.live):
-            return
         batch = self.batch
-        movers = self._owners.ravel().take(
-            self.live * self._owners.shape[1] + batch.seats.take(self.live)
-        )
-        for agent in np.flatnonzero(np.bincount(movers)).tolist():
-            self._ask(self._agents[agent], self.live.compress(movers == agent))
+        _group_by_mover(self.live, batch.seats, self._owners, self._to_move, self._counts)
+        for agent, count in enumerate(self._counts.tolist()):
+            if count:
+                self._ask(self._agents[agent], self._to_move[agent, :count])
         if self._faults:
             self._forfeit()
         try:
-            batch.step(self._actions.take(self.live), self.live)
+            batch.step(self._actions[self.live], self.live)
         except IllegalActionError:
             self._find_illegal_actions()
             self._forfeit()
-            batch.step(self._actions.take(self.live), self.live)
-        self._record_actions()
-        done = np.flatnonzero(batch.done).tolist()
-        for slot in done:
-            game = batch.game(slot, final=True)
-            results = game.results[self._first_seats].tolist()
-            winners = [side for side, result in enumerate(results) if result == max(results)]
-            self._finish(slot, game, winners)
-        if done:
-            self.live = np.flatnonzero(self._busy)
+            batch.step(self._actions[self.live], self.live)
+        self._log[:, self._column] = self._actions
+        self._column += 1
+        if done := batch.done.nonzero()[0].tolist():
+            self._last_columns.update(dict.fromkeys(done, self._column))
+            self._release(done)
+
+    def _release(self, slots: list[int]) -> None:
+        self._busy[slots] = False
+        (self.live,) = self._busy.nonzero()
+
+    def _collect(self) -> None:
+        """Record the games that ended. An idle slot keeps its final state."""
+        slots, final = list(self._last_columns), self.batch._final_states
+        results = final["results"][slots][:, self._first_seats]
+        winners = (results == results.max(1, keepdims=True)) @ (1 << np.arange(results.shape[1]))
+        endings, rounds = final["ending"][slots].tolist(), final["round_number"][slots].tolist()
+        for slot, bits, ending, length in zip(
+            slots, winners.tolist(), endings, rounds, strict=True
+        ):
+            last_column = self._last_columns.pop(slot)
+            self._record(slot, last_column, bits, Ending(ending).name.lower(), length)
 
     def _ask(self, agent: Agent, slots: Indices) -> bool:
         """Get the agent's actions, or note its faults and return False."""
@@ -189,37 +224,29 @@ class _Referee:
             offender = int(self._owners[slot, game.seat])
             others = [side for side, agent in enumerate(seating) if agent != offender]
             still_in = [side for side in others if not game.terminated[self._first_seats[side]]]
+            winners = sum(1 << side for side in still_in or others)
             reason = "".join(c if c.isprintable() else " " for c in fault)
-            self._finish(slot, game, still_in or others, offender, reason)
+            self._record(slot, self._column, winners, "forfeit", game.round, offender, reason)
+        self._release(list(self._faults))
         self._faults = {}
-        self.live = np.flatnonzero(self._busy)
 
-    def _record_actions(self) -> None:
-        self._log[:, self._column] = self._actions
-        self._column += 1
-        if self._column == self._log.shape[1]:
-            for slot in self.live.tolist():
-                self._spilled.setdefault(slot, bytearray()).extend(self._logged(slot))
-            self._column = self._first_columns[:] = 0
+    def _logged(self, slot: int, last_column: int) -> bytes:
+        return self._log[slot, self._first_columns[slot] : last_column].tobytes()
 
-    def _logged(self, slot: int) -> bytes:
-        return self._log[slot, self._first_columns[slot] : self._column].tobytes()
-
-    def _finish(
+    def _record(
         self,
         slot: int,
-        game: Game,
-        winners: list[int],
+        last_column: int,
+        winners: int,
+        ending: str,
+        rounds: int,
         offender: int | None = None,
         reason: str | None = None,
     ) -> None:
-        actions = bytes(self._spilled.pop(slot, b"")) + self._logged(slot)
-        bits = sum(1 << side for side in winners)
-        ending = game.ending.name.lower() if offender is None else "forfeit"
-        hashed = hashlib.blake2b(bytes([bits]) + actions, digest_size=8).digest()
+        actions = bytes(self._spilled.pop(slot, b"")) + self._logged(slot, last_column)
+        hashed = hashlib.blake2b(bytes([winners]) + actions, digest_size=8).digest()
         digest = int.from_bytes(hashed, signed=True)
         fixture = self._fixtures.pop(slot)
         self.ended.append(
-            Played(fixture, bits, ending, game.round, digest, offender, reason, actions)
+            Played(fixture, winners, ending, rounds, digest, offender, reason, actions)
         )
-        self._busy[slot] = False

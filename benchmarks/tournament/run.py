@@ -17,6 +17,7 @@ from warboard.benchmarks.tournament.store import Store
 from warboard.configs.errors import InputError, unknown
 from warboard.configs.files import write_atomically
 from warboard.configs.schema import validate
+from warboard.engine import checks
 from warboard.engine.ruleset import GameSource, Ruleset, load_ruleset
 
 FilePath = str | os.PathLike[str]
@@ -52,6 +53,10 @@ def run_tournament(
     names, sides = [entrant.name for entrant in entrants], schedule.sides_of(ruleset)
     if anchor is not None and anchor not in names:
         raise InputError(unknown("anchor", anchor, names))
+    if ray is not None and any(entrant.spec is None for entrant in entrants):
+        raise InputError("on Ray an agent is a spec, not an object")
+    if threads is not None:
+        checks.whole_number("threads", threads, 1, 1024)
     sets = math.ceil(settings.games_per_lineup / len(sides))
     meetings = schedule.meetings(settings.format, len(names), len(sides), sets * len(sides))
     export.prepare([Path(path) for path in (db, html, csv, games_csv) if path is not None])
@@ -126,5 +131,5 @@ def _weigh_new_sets(match: SequentialTest, store: Store, lineup: Lineup, sets: i
             break
         shares = results.shares_of(outcomes["winners"], lineup.sides)
         points = shares[results.sides_held(lineup, 0, start, stop)].sum()
-        match.add(float(points) / lineup.sides, outcomes["digest"].tolist())
+        match.add(round(float(points) / lineup.sides, 5), outcomes["digest"].tolist())
     return match.accepted is not None

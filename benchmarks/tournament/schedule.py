@@ -34,6 +34,7 @@ class Fixture(NamedTuple):
     number: int
     seed: int
     seating: Seating
+    salt: int  # for the agents' own random choices, which no two games share
 
 
 @dataclass(frozen=True)
@@ -41,6 +42,7 @@ class Lineup:
     id: int
     agents: tuple[int, ...]
     sides: int
+    salt: int = 0
 
     @cached_property
     def seatings(self) -> list[Seating]:
@@ -75,7 +77,8 @@ def fixtures(lineups: Sequence[Lineup], seed: int, sets: int) -> Iterator[Fixtur
         for lineup in lineups:
             for number in range(set_number * lineup.sides, (set_number + 1) * lineup.sides):
                 seating = lineup.seatings[number % len(lineup.seatings)]
-                yield Fixture(lineup.id, number, set_seed, seating)
+                salt = rng.derive(lineup.salt, number)
+                yield Fixture(lineup.id, number, set_seed, seating, salt)
 
 
 def _rotations(order: Seating) -> list[Seating]:

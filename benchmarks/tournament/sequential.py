@@ -10,34 +10,33 @@ from warboard.benchmarks.tournament.description import Hypotheses
 class SequentialTest:
     """Weighs whole sets, in the order of their seeds, until one hypothesis is accepted.
 
-    The ratio is that of two normal models of a set's score, each with its own best variance, so
+    Each hypothesis stands for the likeliest distribution of a set's score that has its mean, so
     draws and the advantage of a side need no model of their own.
     """
 
     def __init__(self, hypotheses: Hypotheses) -> None:
         self.hypotheses = hypotheses
-        self.lower = math.log(hypotheses.beta / (1 - hypotheses.alpha))
-        self.upper = math.log((1 - hypotheses.beta) / hypotheses.alpha)
+        self.lower = math.log(hypotheses.beta)
+        self.upper = -math.log(hypotheses.alpha)
         self.sets = 0
         self.ratio = 0.0  # the logarithm of it
-        self._expected = [
-            1 / (1 + 10 ** (-elo / 400)) for elo in (hypotheses.elo0, hypotheses.elo1)
-        ]
-        # Squared errors start at a virtual set's, so that a few equal results decide nothing.
-        self._errors = [0.25, 0.25]
+        self._fits = _Fit(hypotheses.elo0), _Fit(hypotheses.elo1)
+        # Sets by score. A virtual set at the extremes, which favours neither hypothesis, keeps the
+        # first few results from seeming to vary less than they do.
+        middle = (self._fits[0].mean + self._fits[1].mean) / 2
+        self._counts = {0.0: 1 - middle, 1.0: middle}
         self._games = 0
         self._distinct: set[int] = set()
 
     def add(self, score: float, digests: Iterable[int]) -> None:
         """Take the first agent's mean score in the next set, and the digests of its games."""
         self.sets += 1
+        self._counts[score] = self._counts.get(score, 0) + 1
         for digest in digests:
             self._games += 1
             self._distinct.add(digest)
-        for hypothesis, expected in enumerate(self._expected):
-            self._errors[hypothesis] += (score - expected) ** 2
-        distinct_sets = self.sets * len(self._distinct) / self._games
-        self.ratio = distinct_sets / 2 * math.log(self._errors[0] / self._errors[1])
+        ratio = self._fits[0].loss(self._counts) - self._fits[1].loss(self._counts)
+        self.ratio = ratio * len(self._distinct) / self._games
 
     @property
     def accepted(self) -> str | None:
@@ -52,3 +51,31 @@ class SequentialTest:
             "log_likelihood_ratio": round(self.ratio, 3),
             "bounds": [round(self.lower, 3), round(self.upper, 3)],
         }
+
+
+class _Fit:
+    """The likeliest distribution with a given mean.
+
+    It gives a score its observed share divided by `1 + tilt * (score - mean)`.
+    """
+
+    def __init__(self, elo: float) -> None:
+        self.mean = 1 / (1 + 10 ** (-elo / 400))
+        self._tilt = 0.0
+
+    def loss(self, counts: dict[float, float]) -> float:
+        """How much lower its log-likelihood is than that of the observed shares."""
+        low, high = -1 / (1 - self.mean), 1 / self.mean
+        while True:  # Newton's method, from the last tilt and kept within a shrinking bracket
+            loss = slope = curvature = 0.0
+            for score, count in counts.items():
+                divisor = 1 + self._tilt * (score - self.mean)
+                pull = (score - self.mean) / divisor
+                loss += count * math.log(divisor)
+                slope += count * pull
+                curvature += count * pull * pull
+            if slope * slope < 1e-4 * curvature:
+                return loss
+            low, high = (self._tilt, high) if slope > 0 else (low, self._tilt)
+            proposed = self._tilt + slope / curvature
+            self._tilt = proposed if low < proposed < high else (low + high) / 2

@@ -3,6 +3,7 @@
 import json
 import os
 import sqlite3
+import zlib
 from collections.abc import Iterator, Sequence
 from contextlib import closing, contextmanager
 from dataclasses import dataclass
@@ -74,7 +75,9 @@ class Store:
                 names = (self._names(agents),)
                 self._connection.execute("INSERT OR IGNORE INTO lineups VALUES (NULL, ?)", names)
                 found = self._connection.execute("SELECT id FROM lineups WHERE agents = ?", names)
-                lineups.append(Lineup(found.fetchone()[0], agents, sides))
+                # Not from the names or the line-up's id: renaming or adding an agent changes those.
+                salt = zlib.crc32(repr([joined[self._entrants[i].name] for i in agents]).encode())
+                lineups.append(Lineup(found.fetchone()[0], agents, sides, salt))
         return lineups
 
     def played(self, lineup: Lineup, games: int) -> NDArray[np.bool_]:
