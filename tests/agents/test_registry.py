@@ -1,0 +1,87 @@
+import re
+import sys
+
+import pytest
+
+from warboard.agents import RandomAgent, load_agent
+from warboard.agents.registry import Spec
+from warboard.configs import InputError
+
+MINE = """
+from dataclasses import dataclass
+from warboard.agents import Agent, RandomAgent
+
+@dataclass
+class Mine(RandomAgent):
+    ruleset: object
+    depth: int = 1
+"""
+
+
+@pytest.fixture(autouse=True)
+def folder(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setattr(sys, "path", [path for path in sys.path if path])
+    (tmp_path / "my_agents.py").write_text(MINE)
+    (tmp_path / "two.py").write_text(MINE + "class Other(Mine): pass")
+    (tmp_path / "none.py").write_text("class Plain: pass")
+    (tmp_path / "broken.py").write_text("\n1 / 0")
+    (tmp_path / "unfinished.py").write_text("class (")
+    (tmp_path / "notes.txt").touch()
+    yield tmp_path
+    sys.modules.pop("my_agents", None)
+
+
+@pytest.mark.parametrize(
+    ("text", "source", "options", "name"),
+    [
+        ("search", "search", {}, "search"),
+        ("search:simulations=200,name=deep", "search", {"simulations": 200}, "deep"),
+        (
+            "a.b:C:sizes=[1, 2],be-bold=true,name=x",
+            "a.b:C",
+            {"sizes": [1, 2], "be_bold": True},
+            "x",
+        ),
+        ("random:name=<b>=1+1</b>", "random", {}, "<b>=1+1</b>"),
+        (r"C:\mine.py:name=1,000", r"C:\mine.py", {}, "1,000"),
+    ],
+)
+def test_a_spec_is_taken_apart(text, source, options, name):
+    spec = Spec.parse(text)
+    assert (spec.source, spec.options, spec.name) == (source, options, name)
+
+
+def test_a_built_in_name_wins_over_a_folder_in_any_case(folder):
+    (folder / "Random").mkdir()
+    assert type(load_agent("Random", "wwii-half")) is RandomAgent
+
+
+@pytest.mark.parametrize("source", ["my_agents.py", "two.py:Mine", "my_agents:Mine"])
+def test_a_users_class_gets_the_ruleset_and_its_options(source):
+    agent = load_agent(f"{source}:depth=3", "wwii-half-4p")
+    assert (type(agent).__name__, agent.depth, agent.ruleset.name) == ("Mine", 3, "wwii-half-4p")
+
+
+@pytest.mark.parametrize(
+    ("spec", "message"),
+    [
+        ("", "unknown agent ''"),
+        ("randm", "did you mean 'random'?"),
+        ("random:depth=1", "unknown option 'depth'"),
+        ("greedy:200", "options are written key=value"),
+        ("my_agents.py:dept=1", "did you mean 'depth'?"),
+        ("my_agents:Mien", "did you mean 'Mine'?"),
+        ("two.py", "choose one of Mine, Other"),
+        ("none.py", "no class with a method act"),
+        ("none.py:Plain", "no method act"),
+        ("broken.py", "ZeroDivisionError: division by zero (broken.py, line 2)"),
+        ("unfinished.py", "SyntaxError"),
+        ("absent:Agent", "No module named 'absent'"),
+        ("runs/absent", "no such file or folder"),
+        ("notes.txt", "not a Python file or a saved agent"),
+    ],
+)
+def test_a_bad_spec_is_refused_with_its_cause(spec, message):
+    with pytest.raises(InputError, match=re.escape(message)):
+        load_agent(spec, "wwii-half")

@@ -1,0 +1,98 @@
+"""Real Ray workers, on this machine's loopback interface."""
+
+import json
+import math
+import os
+import signal
+import subprocess
+import sys
+import time
+from pathlib import Path
+
+import pytest
+
+from tests.benchmarks.tournament.test_store import SLOW, count, query
+from tests.cli.test_train import SMALL
+from warboard.benchmarks import cluster, run_tournament
+from warboard.configs import InputError
+from warboard.engine import load_ruleset
+
+ray = pytest.importorskip("ray")
+PLAYERS = Path(__file__).parent / "tournament/players.py"
+EVERY_GAME = "SELECT * FROM games ORDER BY lineup, number"
+
+
+@pytest.fixture(scope="module")
+def address():
+    with cluster.connect("local"):
+        yield ray.get_runtime_context().gcs_address
+
+
+def test_a_local_cluster_is_on_loopback_without_the_process_that_reports_usage(address):
+    assert address.startswith("127.0.0.1:")
+    assert [node["NodeManagerAddress"] for node in ray.nodes()] == ["127.0.0.1"]
+    processes = ray._private.worker.global_worker.node.all_processes
+    assert "raylet" in processes
+    assert "dashboard" not in processes
+    assert list(cluster.spread(os.getenv, [("RAY_USAGE_STATS_ENABLED",)])) == ["0"]
+
+
+def test_a_killed_worker_changes_no_game(address, tmp_path):
+    once = tmp_path / "once"
+    ruleset = load_ruleset("wwii-half", max_rounds=30)
+    agents = [f"{PLAYERS}:Fatal:once={once}", "random", "greedy"]
+    here = run_tournament(ruleset, agents, games=200, db=tmp_path / "here")
+    once.touch()
+    assert run_tournament(ruleset, agents, games=200, db=tmp_path / "ray", ray="local") == here
+    assert not once.exists()
+    assert query(tmp_path / "ray", EVERY_GAME) == query(tmp_path / "here", EVERY_GAME)
+
+
+def test_a_match_stops_at_the_same_game(address):
+    def run(**options):
+        return run_tournament("wwii-half", ["greedy", "random"], format="match", **options)
+
+    assert run(ray="local") == run()
+
+
+def test_a_killed_driver_resumes_on_the_cluster_at_an_address(address, tmp_path, warboard):
+    arguments = ["tournament", "wwii-half", SLOW, "random", "--games", "600", "--json"]
+    arguments += ["--set", "max_rounds=8"]
+    db = tmp_path / "games.sqlite"
+    command = [sys.executable, "-m", "warboard.cli", *arguments, "--db", db, "--ray", address]
+    with subprocess.Popen(command) as process:
+        while process.poll() is None and not count(db):
+            time.sleep(0.01)
+        process.kill()
+    assert process.returncode == -signal.SIGKILL
+    assert 0 < count(db) < 600
+    resumed = subprocess.run(command, stdout=subprocess.PIPE, check=True)
+    assert json.loads(resumed.stdout) == warboard(*arguments).json
+
+
+def test_bad_input_on_a_worker_is_one_clear_error(address):
+    with pytest.raises(InputError, match=r"^on a Ray worker: unknown game 'chess'"):
+        list(cluster.spread(load_ruleset, [("chess",)]))
+
+
+def test_training_runs_outlive_a_killed_worker(address, tmp_path, warboard):
+    once = tmp_path / "once"
+    once.touch()
+    outcome = warboard(
+        *("train", "wwii-half", "--steps", 1280, "--seeds", 2, "--ray", *SMALL, "--json"),
+        *("--opponent", f"{PLAYERS}:Fatal:once={once}", "--out", tmp_path),
+    )
+    assert [(run["seed"], run["steps"]) for run in outcome.json["runs"]] == [(0, 1280), (1, 1280)]
+    assert not once.exists()
+    assert warboard("tournament", "wwii-half", *tmp_path.iterdir(), "--games", 2).status == 0
+
+
+def test_the_rllib_example_trains_on_whole_games(tmp_path):
+    pytest.importorskip("tree")
+    cache = os.environ.get("XDG_CACHE_HOME") or os.path.expanduser("~/.cache")
+    environment = {**os.environ, "HOME": str(tmp_path), "XDG_CACHE_HOME": cache}  # it logs there
+    command = [sys.executable, Path(__file__).parents[2] / "examples/rllib_ppo.py", "1"]
+    ran = subprocess.run(command, stdout=subprocess.PIPE, text=True, env=environment, check=True)
+    games, _, _, loss = ran.stdout.splitlines()[-1].split()
+    assert int(games) > 0
+    assert math.isfinite(float(loss))

@@ -1,0 +1,83 @@
+"""Agents for the tests, also loaded by name as `tests.benchmarks.tournament.players:Class`."""
+
+import os
+import signal
+import time
+from pathlib import Path
+
+import numpy as np
+
+from warboard.agents import Agent, RandomAgent
+
+
+class Passer(Agent):
+    """Always passes, so that two of them play one game over and over."""
+
+    def act(self, view):
+        return view.masks.shape[1] - 1 - view.masks[:, ::-1].argmax(1)
+
+
+class Counter(RandomAgent):
+    def __init__(self):
+        self.decisions = 0
+
+    def act(self, view):
+        self.decisions += len(view)
+        return super().act(view)
+
+
+class Faulty(RandomAgent):
+    """Goes wrong in about one decision in `rarity`."""
+
+    def __init__(self, fault="raises", rarity=100):
+        self.fault, self.rarity = fault, rarity
+
+    def act(self, view):
+        actions, wrong = super().act(view), view.seeds % self.rarity == 0
+        if not wrong.any():
+            return actions
+        match self.fault:
+            case "raises":
+                raise RuntimeError("<i>lost</i>\x1b[2J")
+            case "exits":
+                raise SystemExit(3)
+            case "illegal":
+                return np.where(wrong, view.masks.argmin(1), actions)
+            case "negative":
+                return np.where(wrong, -1, actions)
+            case "floats":
+                return actions / 1
+            case "nothing":
+                return None
+            case "short":
+                return actions[1:]
+
+
+class Noisy(RandomAgent):
+    def act(self, view):
+        print("thinking")
+        os.write(1, b"hard\n")
+        return super().act(view)
+
+
+class Slow(RandomAgent):
+    def act(self, view):
+        time.sleep(len(view) * 0.0001)
+        return super().act(view)
+
+
+class Fatal(RandomAgent):
+    """Kills its own process in mid-game, if the file `once` is there to delete."""
+
+    def __init__(self, once):
+        self.once, self.calls = Path(once), 0
+
+    def act(self, view):
+        self.calls += 1
+        if self.calls == 100:
+            try:
+                self.once.unlink()
+            except FileNotFoundError:
+                return super().act(view)
+            os.kill(os.getpid(), signal.SIGKILL)
+        return super().act(view)

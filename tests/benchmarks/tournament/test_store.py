@@ -1,0 +1,130 @@
+import random
+import shutil
+import signal
+import sqlite3
+import subprocess
+import sys
+import time
+from contextlib import closing
+from pathlib import Path
+
+import pytest
+
+from warboard.benchmarks import run_tournament, stored_game
+from warboard.configs import InputError
+from warboard.engine import load_ruleset
+
+ROOT = Path(__file__).parents[3]
+SLOW = f"{Path(__file__).with_name('players.py')}:Slow"
+
+
+def query(db, statement):
+    with closing(sqlite3.connect(db, timeout=30)) as connection, connection:
+        return connection.execute(statement).fetchall()
+
+
+def count(db):
+    try:
+        return query(db, "SELECT count(*) FROM games")[0][0]
+    except sqlite3.OperationalError:  # it has no tables yet
+        return 0
+
+
+@pytest.fixture
+def db(tmp_path):
+    path = tmp_path / "a?b #1.sqlite"
+    run_tournament("wwii-half", ["random", "random"], games=2, db=path)
+    return path
+
+
+def test_a_tournament_killed_at_random_moments_ends_as_an_undisturbed_one(tmp_path, warboard):
+    command = ["tournament", "wwii-half", SLOW, "random", "greedy", "--games", "300"]
+    command += ["--set", "max_rounds=8", "--json", "--db"]
+    killed, undisturbed = tmp_path / "killed.sqlite", tmp_path / "undisturbed.sqlite"
+    moments, counts = random.Random(0), [0]
+    for _ in range(3):
+        with subprocess.Popen([sys.executable, "-m", "warboard.cli", *command, killed]) as process:
+            while process.poll() is None and count(killed) == counts[-1]:
+                time.sleep(0.01)
+            time.sleep(moments.uniform(0, 0.15))
+            process.kill()
+        assert process.returncode == -signal.SIGKILL
+        counts.append(count(killed))
+    assert 0 < counts[1] < counts[2] < counts[3] < 900
+
+    assert warboard(*command, killed).json == warboard(*command, undisturbed).json
+    every_game = "SELECT * FROM games ORDER BY lineup, number"
+    assert query(killed, every_game) == query(undisturbed, every_game)
+
+
+def test_a_file_of_format_1_is_read_and_continued(tmp_path):
+    db = shutil.copy(ROOT / "tests/fixtures/tournament-1.sqlite", tmp_path)
+    stored = stored_game(db, 1)
+    assert stored.agents == {"player_0": "second", "player_1": "first"}
+    assert stored.replay().done
+    results = run_tournament(stored.ruleset, ["random", "greedy"], games=2, db=db)
+    assert results["lineups"] == [{"id": 2, "agents": ["random", "greedy"]}]
+
+
+def test_games_on_other_terms_are_never_mixed_in(db):
+    before = query(db, "SELECT * FROM games")
+    for game, agents, seed, message in [
+        ("wwii-half", ["random", "random"], 1, "seed 0, not 1"),
+        (load_ruleset("wwii-half", max_rounds=9), ["random", "random"], 0, "in max_rounds"),
+        ("wwii-half-4p", ["random", "random"], 0, "its games are of wwii-half,"),
+        ("wwii-half", ["greedy", "greedy:name=random"], 0, "agent random has changed"),
+    ]:
+        with pytest.raises(InputError, match=message):
+            run_tournament(game, agents, seed=seed, db=db)
+    assert query(db, "SELECT * FROM games") == before
+    assert query(db, "SELECT name FROM agents ORDER BY id") == [("random",), ("random#2",)]
+
+
+def test_an_edited_agent_must_take_a_new_name(db, tmp_path):
+    agent = Path(shutil.copy(ROOT / "examples/own_agent.py", tmp_path))
+    run_tournament("wwii-half", [agent, "random"], games=2, db=db)
+    agent.write_text(agent.read_text().replace("% len(others)", "% 1"))
+    with pytest.raises(InputError, match="has changed since it joined"):
+        run_tournament("wwii-half", [agent, "random"], games=2, db=db)
+    assert (
+        run_tournament("wwii-half", [f"{agent}:name=new", "random"], games=2, db=db)["games"] == 2
+    )
+
+
+@pytest.mark.parametrize(
+    ("damage", "message"),
+    [
+        ("PRAGMA user_version = 2", "version 2"),
+        ("PRAGMA application_id = 0", "not a Warboard tournament"),
+        ("UPDATE tournament SET game_version = 99", "version 99 of wwii-half"),
+        ("UPDATE tournament SET config = '{'", "damaged"),
+        ("DELETE FROM tournament", "damaged"),
+        ("UPDATE games SET winners = 0", "damaged"),
+        ("UPDATE games SET rounds = 'many'", "damaged"),
+        ("DROP TABLE games", "no such table"),
+    ],
+)
+def test_a_damaged_file_is_refused_by_name(db, damage, message):
+    query(db, damage)
+    with pytest.raises(InputError, match=f"#1.sqlite.*{message}"):
+        run_tournament("wwii-half", ["random", "random"], games=2, db=db)
+
+
+def test_other_files_are_left_as_they_are(tmp_path):
+    (tmp_path / "notes").write_text("my notes\n" * 100)
+    query(tmp_path / "accounts", "CREATE TABLE accounts (name)")
+    for path in list(tmp_path.iterdir()):
+        before = path.read_bytes()
+        with pytest.raises(InputError, match=r"not a (database|Warboard tournament)"):
+            run_tournament("wwii-half", ["random", "random"], db=path)
+        assert path.read_bytes() == before
+
+
+def test_a_stored_game_that_is_missing_or_altered_is_refused(db):
+    with pytest.raises(InputError, match="line-up 1 has no game 2"):
+        stored_game(db, 2)
+    with pytest.raises(InputError, match="no such file"):
+        stored_game(db.with_name("other"), 0)
+    query(db, "UPDATE games SET actions = x'FF'")
+    with pytest.raises(InputError, match="out of range"):
+        stored_game(db, 0).replay()
