@@ -25,6 +25,7 @@ _BUILT_IN: dict[str, dict[str, str]] = {
     "wwii-half": {
         "random": "warboard.agents.base:RandomAgent",
         "greedy": "warboard.agents.half.greedy:GreedyAgent",
+        "search": "warboard.agents.half.search:SearchAgent",
     },
     "anniversary": {
         "random": "warboard.agents.base:RandomAgent",

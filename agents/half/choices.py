@@ -8,7 +8,7 @@ from typing import Annotated, Protocol
 import numpy as np
 from numpy.typing import NDArray
 
-from warboard.agents.half.worth import WIN, Worth, place_of, worth_for
+from warboard.agents.half.worth import NEVER, WIN, Worth, place_of, worth_for
 from warboard.engine.core import bits, rng
 from warboard.engine.core.bits import wide
 from warboard.engine.core.jit import inlined, jit
@@ -31,7 +31,7 @@ from warboard.engine.half.state import (
 
 MOST_CHOICES = 16
 _MOST_SENT = MOST_ARMIES // 2
-_NEVER = -1e9
+_TIE = 1e-6
 _Floats = NDArray[np.float64]
 
 
@@ -41,6 +41,7 @@ class Choices(Protocol):
     stream: Annotated[NDArray[np.uint64], np.uint64, (1,)]  # breaks ties
     wanted: Annotated[int, np.int64]
     found: Annotated[int, np.int64]
+    floor: Annotated[float, np.float64]  # the least gain that could still enter
     gains: Annotated[_Floats, np.float64, (MOST_CHOICES + 1,)]
     # The actions that answer from, to and amount. Other questions have one, in every place.
     plans: Annotated[Bytes, np.uint8, (MOST_CHOICES + 1, 3)]
@@ -49,6 +50,7 @@ class Choices(Protocol):
     # By place: what sending so many armies is worth, and how many forces could take one.
     sending: Annotated[_Floats, np.float64, (MOST_SEATS, _MOST_SENT + 2)]
     receivers: Annotated[NDArray[np.int64], np.int64, (MOST_SEATS,)]
+    leaving: Annotated[NDArray[np.float32], np.float32, (MOST_ARMIES,)]  # see `_survey_leaving`
     raise_square: Annotated[int, np.int64]
     best_raise: Annotated[float, np.float64]
     second_raise: Annotated[float, np.float64]
@@ -59,9 +61,9 @@ CHOICES = record_type(Choices)
 
 @inlined
 def _offer(c: Choices, gain: float, source: int, target: int, amount: int) -> None:
-    if c.found == c.wanted and gain < c.gains[c.found - 1] - 1e-6:
+    if gain < c.floor:
         return
-    gain += 1e-15 * rng.below(c.stream, wide(10**9))
+    gain += _TIE * 1e-9 * rng.below(c.stream, wide(10**9))
     place = c.found
     while place and c.gains[place - 1] < gain:
         c.gains[place] = c.gains[place - 1]
@@ -71,6 +73,8 @@ def _offer(c: Choices, gain: float, source: int, target: int, amount: int) -> No
     c.gains[place] = gain
     c.plans[place, 0], c.plans[place, 1], c.plans[place, 2] = source, target, amount
     c.found = min(c.found + 1, c.wanted)
+    if c.found == c.wanted:
+        c.floor = c.gains[c.found - 1] - _TIE
 
 
 @jit
@@ -102,7 +106,7 @@ def _survey_sending(t: Tables, s: State, worth: Worth, c: Choices, owner: int) -
     sign = -1.0 if place else 1.0
     forces = board.forces_below_ten(s, s.seat, owner)
     c.receivers[place] = bits.count(forces)
-    first = second = third = fourth = fifth = _NEVER
+    first = second = third = fourth = fifth = NEVER
     while forces:
         square = bits.lowest(forces)
         forces = board.without_lowest(forces)
@@ -116,6 +120,29 @@ def _survey_sending(t: Tables, s: State, worth: Worth, c: Choices, owner: int) -
     c.sending[place, 0] = 0.0
     for sent, gain in enumerate((first, second, third, fourth, fifth)):
         c.sending[place, sent + 1] = c.sending[place, sent] + sign * gain
+
+
+@inlined
+def _survey_leaving(t: Tables, s: State, worth: Worth, c: Choices, source: int) -> None:
+    """The most that 1 to 10 armies leaving a square can gain, with the raise but not the target."""
+    present = wide(s.boards[s.seat, source] & ARMIES_MASK)
+    may_raise = not board.capital_taken(t, s, wide(s.seat))
+    here = worth[source, 0]
+    for armies in range(1, MOST_ARMIES + 1):
+        raised = max(c.best_raise, here[1]) if armies == present else c.best_raise
+        gain = here[max(present - armies, 0)] - here[present] + raised * may_raise
+        c.leaving[armies - 1] = gain if armies <= present else NEVER
+
+
+@inlined
+def _may_enter(s: State, worth: Worth, c: Choices, target: int) -> bool:
+    """A quick bound, without branches, that rules out most moves which do not invade."""
+    there = np.uint64(s.boards[s.seat, target] & ARMIES_MASK)
+    arriving = worth[np.uint64(target), 0]
+    best = np.float32(NEVER)
+    for armies in range(1, MOST_ARMIES + 1):
+        best = max(best, c.leaving[armies - 1] + arriving[there + np.uint64(armies)])
+    return bool(best - arriving[there] > c.floor - 1e-4)
 
 
 @inlined
@@ -157,6 +184,7 @@ def _shortlist_moves(t: Tables, s: State, worth: Worth, c: Choices) -> None:
         _survey_sending(t, s, worth, c, owner)
 
     reachable = ~board.full_forces(s, seat)
+    enemies = ~(board.forces(s, seat) | board.empty_squares(s, seat))
     if s.question == Question.FROM:
         staying = 0.0 if board.capital_taken(t, s, seat) else c.best_raise
         _offer(c, staying, wide(PASS), wide(PASS), wide(PASS))
@@ -169,8 +197,11 @@ def _shortlist_moves(t: Tables, s: State, worth: Worth, c: Choices) -> None:
         source = bits.lowest(sources)
         sources = board.without_lowest(sources)
         targets = t.neighbours[source] & reachable
+        _survey_leaving(t, s, worth, c, source)
         while targets:
-            _weigh_moves(t, s, worth, c, source, bits.lowest(targets))
+            target = bits.lowest(targets)
+            if enemies & board.only(target) or _may_enter(s, worth, c, target):
+                _weigh_moves(t, s, worth, c, source, target)
             targets = board.without_lowest(targets)
 
 
@@ -190,7 +221,7 @@ def _shortlist_squares(s: State, worth: Worth, c: Choices) -> None:
 @jit
 def shortlist(t: Tables, s: State, table: Worth, c: Choices, wanted: int) -> None:
     """Find the `wanted` best plans, or as many as there are."""
-    c.wanted, c.found = wanted, 0
+    c.wanted, c.found, c.floor = wanted, 0, NEVER
     worth = worth_for(t, s, table, wide(s.seat))
     if s.question <= Question.AMOUNT:
         _shortlist_moves(t, s, worth, c)

@@ -4,7 +4,7 @@ import numpy as np
 
 from warboard.agents.base import Agent
 from warboard.agents.half import choices
-from warboard.agents.half.worth import Weights, Worth, worth_table
+from warboard.agents.half.worth import Worth, worth_table
 from warboard.configs.errors import InputError
 from warboard.engine import threads
 from warboard.engine.core import rng
@@ -19,10 +19,8 @@ _GAMES_PER_THREAD = 256
 class GreedyAgent(Agent):
     """Plays the move, sending and raise whose expected worth is highest, counting cards."""
 
-    _weights = Weights()
-
     def act(self, view: View) -> Indices:
-        table = table_for(view, self._weights)
+        table = table_for(view)
         actions, seeds = np.empty(len(view), np.int64), view.seeds
 
         def choose(part: slice) -> None:
@@ -36,10 +34,10 @@ class GreedyAgent(Agent):
         return actions
 
 
-def table_for(view: View, weights: Weights) -> Worth:
+def table_for(view: View) -> Worth:
     if view.ruleset.family != "wwii-half":
         raise InputError(f"this agent plays WWII 1/2, not {view.ruleset.name}")
-    return worth_table(len(view.ruleset.seats), weights)
+    return worth_table(len(view.ruleset.seats))
 
 
 @jit

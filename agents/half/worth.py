@@ -25,6 +25,7 @@ from warboard.engine.half.state import (
 Worth = NDArray[np.float32]
 
 WIN = 100.0
+NEVER = -1e9  # the worth of 11 to 20 armies on a square
 HORIZONS = 8  # with fewer rounds than this left, capitals matter less and less
 
 Curve = tuple[float, float, float]  # a force of n armies is worth a + b * log(n) + c * n
@@ -32,13 +33,31 @@ Curve = tuple[float, float, float]  # a force of n armies is worth a + b * log(n
 
 @dataclass(frozen=True)
 class Weights:
-    """The curves are for a force on a capital, beside it, and two squares away."""
+    guard: tuple[Curve, ...]  # on its own capital, beside it, and two squares away
+    siege: tuple[Curve, ...]  # the same for another's capital
+    force: Curve  # anywhere, beyond its number of armies
+    even: float  # a beaten force saves half its armies, rounded down
+    advance: float  # for each army and each square nearer to an opponent's capital
 
-    guard: tuple[Curve, ...] = ((4.0, 1.5, 0.0), (0.6, 0.3, 0.0), (0.1, 0.05, 0.0))
-    siege: tuple[Curve, ...] = ((6.0, 1.5, 0.0), (0.6, 0.3, 0.0), (0.1, 0.05, 0.0))
-    force: Curve = (0.0, 0.0, 0.0)
-    even: float = 0.05  # a beaten force saves half its armies, rounded down
-    advance: float = 0.003  # for each army and each square nearer to an opponent's capital
+
+# By the number of players. Those for two are tuned by self-play. They are too timid for four, where
+# tuning did not beat these round numbers.
+WEIGHTS = {
+    2: Weights(
+        guard=((4.36, 1.42, -0.39), (2.34, 0.02, -0.3), (0.525, 0.0, -0.104)),
+        siege=((4.6, -0.09, -0.115), (-0.06, 0.86, -0.11), (0.03, 0.105, 0.0)),
+        force=(-0.53, 0.18, 0.29),
+        even=0.107,
+        advance=0.003,
+    ),
+    4: Weights(
+        guard=((4.0, 1.5, 0.0), (0.6, 0.3, 0.0), (0.1, 0.05, 0.0)),
+        siege=((6.0, 1.5, 0.0), (0.6, 0.3, 0.0), (0.1, 0.05, 0.0)),
+        force=(0.0, 0.0, 0.0),
+        even=0.05,
+        advance=0.003,
+    ),
+}
 
 
 def _along(curve: Curve) -> NDArray[np.float64]:
@@ -47,7 +66,8 @@ def _along(curve: Curve) -> NDArray[np.float64]:
 
 
 @cache
-def worth_table(seats: int, weights: Weights) -> Worth:
+def worth_table(seats: int) -> Worth:
+    weights = WEIGHTS[seats]
     armies = np.arange(MOST_ARMIES + 1)
     shape = _along(weights.force) + weights.even * ((armies > 0) & (armies % 2 == 0))
     guard, siege = np.zeros((2, 8, MOST_ARMIES + 1))  # by distance from the capital
@@ -69,7 +89,8 @@ def worth_table(seats: int, weights: Weights) -> Worth:
                 distance = np.maximum(abs(ranks - rank), abs(files - file))
                 standing += stake[capital] * (guard if capital == owner else -siege)[distance]
             table[:, opponents, :, owner] = stake[owner] * armies + urgency * standing
-    return table
+    overfull = np.full((*table.shape[:-1], MOST_ARMIES), NEVER, np.float32)
+    return np.concatenate([table, overfull], axis=-1)
 
 
 @inlined
