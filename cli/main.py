@@ -18,6 +18,7 @@ COMMANDS: list[str] = [
     "show",
     "replay",
     "play",
+    "bench",
 ]
 
 

@@ -1,0 +1,1 @@
+"""How fast the engine runs, beside the peers that are installed."""

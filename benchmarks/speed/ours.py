@@ -1,0 +1,65 @@
+"""Warboard's workloads, through its public interfaces."""
+
+import math
+import time
+
+import numpy as np
+
+from warboard.agents.half.search import SearchAgent
+from warboard.benchmarks.speed.workload import Tally, Workload, aec_workload
+from warboard.engine import Batch, View
+from warboard.engine.ruleset import Ruleset
+from warboard.envs import make
+
+LIBRARY = "warboard"
+SMALL_GAME_SIZES = (1024, 4096)
+_LARGE_GAME_SIZES = (32,)
+_SMALL_GAME_BYTES = 2048
+
+
+def written_bytes(ruleset: Ruleset) -> int:
+    """The size of one observation and mask."""
+    return math.prod(ruleset.observation_shape) + ruleset.action_count
+
+
+def workloads(ruleset: Ruleset) -> list[Workload]:
+    sizes = SMALL_GAME_SIZES if written_bytes(ruleset) < _SMALL_GAME_BYTES else _LARGE_GAME_SIZES
+    env = make(ruleset)
+    found = [batch_workload(ruleset, size) for size in sizes]
+    found.append(aec_workload(LIBRARY, ruleset.name, env, lambda _: env.game.turns))
+    if ruleset.family == "wwii-half":
+        found.append(_search_workload(ruleset))
+    return found
+
+
+def batch_workload(ruleset: Ruleset, size: int, threads: int = 1) -> Workload:
+    batch = Batch(ruleset, size, threads=threads)
+
+    def step(tally: Tally) -> None:
+        turns, asked = batch.turns, time.perf_counter()
+        actions = batch.sample()
+        started = time.perf_counter()
+        batch.step(actions)
+        tally.seconds += time.perf_counter() - started
+        tally.choosing_seconds += started - asked
+        tally.decisions += size
+        tally.turns += batch.turns - turns
+        tally.games += int(np.count_nonzero(batch.done))
+
+    return Workload(LIBRARY, ruleset.name, "batch", size, step)
+
+
+def _search_workload(ruleset: Ruleset) -> Workload:
+    batch, agent = Batch(ruleset, 1, threads=1), SearchAgent()
+
+    def decide(tally: Tally) -> None:
+        turns, lines, started = batch.turns, agent.lines_scored, time.perf_counter()
+        actions = agent.act(View(batch))
+        tally.seconds += time.perf_counter() - started
+        batch.step(actions)
+        tally.simulations += agent.lines_scored - lines
+        tally.decisions += 1
+        tally.turns += batch.turns - turns
+        tally.games += int(batch.done[0])
+
+    return Workload(LIBRARY, ruleset.name, "search", 1, decide)
