@@ -13,6 +13,8 @@ from warboard.engine.ruleset import Ruleset
 
 Row = dict[str, Any]
 
+PASS_SECONDS = 0.5  # at least
+
 _UNITS = ("decisions", "turns", "games", "simulations")
 _SCALING_SIZES = (1, 16, 256, 4096, 65_536)
 _MOST_SCALING_BYTES = 100 * 2**20
@@ -39,7 +41,6 @@ def run_benchmark(
     peers: bool = False,
     scaling: bool = False,
     passes: int = 3,
-    seconds: float = 0.5,
     report: Callable[[str], None] = lambda stage: None,
 ) -> dict[str, Any]:
     """Measure each game, and the installed peers if asked, in turn on one core."""
@@ -54,7 +55,7 @@ def run_benchmark(
         tallies = []
         for number in range(passes):
             report(f"pass {number + 1} of {passes}")
-            tallies.append([workload.run(seconds) for workload in workloads])
+            tallies.append([workload.run(PASS_SECONDS) for workload in workloads])
     rows = [_row(*pair) for pair in zip(workloads, zip(*tallies, strict=True), strict=True)]
     libraries = dict.fromkeys(workload.library for workload in workloads)
     result = {
@@ -68,7 +69,7 @@ def run_benchmark(
     }
     if scaling:
         report("scaling")
-        result["scaling"] = [row for ruleset in rulesets for row in _scaling(ruleset, seconds)]
+        result["scaling"] = [row for ruleset in rulesets for row in _scaling(ruleset)]
     return result
 
 
@@ -111,7 +112,7 @@ def _memory(ruleset: Ruleset) -> Row:
     return {"game": ruleset.name, "state_bytes": state, "batch_bytes": in_batch}
 
 
-def _scaling(ruleset: Ruleset, seconds: float) -> list[Row]:
+def _scaling(ruleset: Ruleset) -> list[Row]:
     """One pass of whole games for each batch size, on one thread and, where they are used, all."""
     bandwidth, rows = machine.write_bandwidth(), []
     for size in _SCALING_SIZES:
@@ -120,7 +121,7 @@ def _scaling(ruleset: Ruleset, seconds: float) -> list[Row]:
         most = max(1, min(threads.available(), size // ruleset.games_per_thread))
         for count in sorted({1, most}):
             workload = ours.batch_workload(ruleset, size, count)
-            row = _row(workload, [workload.run(seconds)])
+            row = _row(workload, [workload.run(PASS_SECONDS)])
             written = row["decisions_per_second"] * ours.written_bytes(ruleset)
             rows.append(row | {"threads": count, "bandwidth_share": written / bandwidth})
     return rows

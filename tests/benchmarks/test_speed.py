@@ -1,0 +1,86 @@
+"""The benchmark counts rightly. How fast anything is, is not for a test to say."""
+
+import os
+import subprocess
+import sys
+
+import pytest
+
+from warboard.benchmarks.speed import machine, ours, peers, run
+from warboard.benchmarks.speed.workload import Workload
+from warboard.engine import load_ruleset
+
+SHORT = load_ruleset("wwii-half", max_rounds=2)
+
+
+def test_decisions_turns_and_games_are_counted_apart():
+    for workload in ours.workloads(SHORT):
+        tally = workload.run(0)
+        assert tally.games >= workload.size
+        assert 2 * tally.turns < tally.decisions < 6 * tally.turns
+        assert 3.9 * tally.games <= tally.turns < 4 * (tally.games + workload.size)
+        assert (tally.simulations > 0) == (workload.interface == "search")
+
+
+def steady(size, rate):
+    def advance(tally):
+        tally.decisions += rate
+        tally.turns += rate
+        tally.games += size
+        tally.seconds += 1
+
+    return Workload("pgx", "othello", "batch", size, advance)
+
+
+def test_a_ratio_is_against_the_peers_best_batch_size(monkeypatch):
+    monkeypatch.setattr(peers, "workloads", lambda: ([steady(1, 10), steady(2, 50)], ["pygame"]))
+    monkeypatch.setattr(machine, "version", lambda package: "1")
+    monkeypatch.setattr(run, "PASS_SECONDS", 0)
+    result = run.run_benchmark([SHORT], peers=True, passes=1)
+    (ratio,) = result["ratios"]
+    best = max(row["turns_per_second"] for row in result["results"][:2])
+    assert (ratio["peer"], ratio["unit"], ratio["ratio"]) == ("pgx othello", "turns", best / 50)
+    assert result["missing_peers"] == ["pygame"]
+
+
+@pytest.mark.skipif(not machine.CAN_PIN, reason="this system cannot pin threads")
+def test_pinning_is_undone():
+    before = os.sched_getaffinity(0)
+    with machine.one_core():
+        assert len(os.sched_getaffinity(0)) == 1
+    assert os.sched_getaffinity(0) == before
+
+
+def test_every_installed_peer_plays_whole_games():
+    script = """
+from warboard.benchmarks.speed import peers
+peers.SMALL_GAME_SIZES = (4,)
+for workload in peers.workloads()[0]:
+    tally = workload.run(0)
+    assert tally.seconds > 0 and 7 * tally.games <= tally.turns == tally.decisions, workload
+"""
+    # In a process of its own, as jax's threads make later forks unsafe.
+    done = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True)
+    assert done.returncode == 0, done.stderr
+
+
+def test_the_command_prints_tables_or_json(warboard, monkeypatch):
+    monkeypatch.setattr(run, "_SCALING_SIZES", (1, 16))
+    monkeypatch.setattr(run, "PASS_SECONDS", 0)
+    arguments = (
+        "bench",
+        "wwii-half",
+        "--no-peers",
+        "--scaling",
+        "--passes=1",
+        "--set=max_rounds=2",
+    )
+    result = warboard(*arguments, "--json").json
+    assert [row["interface"] for row in result["results"]] == ["batch", "batch", "aec", "search"]
+    assert [row["size"] for row in result["scaling"]] == [1, 16]
+    assert "batch 4096" in warboard(*arguments).out
+
+
+def test_the_command_refuses_an_unknown_game(warboard):
+    outcome = warboard("bench", "wwii-hlaf")
+    assert (outcome.status, "did you mean 'wwii-half'" in outcome.err) == (2, True)

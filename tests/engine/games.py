@@ -1,0 +1,13 @@
+"""The games on which the shared parts of the engine are tested."""
+
+import pytest
+
+# A game, options that keep it short, and enough steps for most games of a batch to end.
+GAMES = [
+    ("wwii-half", {"max_rounds": 12}, 200),
+    ("wwii-half-4p", {"max_rounds": 8}, 250),
+]
+
+every_game = pytest.mark.parametrize(
+    ("name", "options", "steps"), GAMES, ids=[game[0] for game in GAMES]
+)

@@ -1,0 +1,73 @@
+"""The compile cache never runs stale code."""
+
+import os
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+from warboard.engine.core import jit
+
+FILES = {
+    "constants.py": "BONUS = 1\n",
+    "callee.py": """
+from warboard.engine.core.jit import jit
+from warboard.engine.constants import BONUS
+@jit
+def inner(x):
+    return x + BONUS
+""",
+    "caller.py": """
+from warboard.engine import (
+    callee,
+)
+from warboard.engine.core.jit import jit
+@jit
+def outer(x):
+    return callee.inner(x)
+""",
+    "__init__.py": "",
+    "../__init__.py": "",
+}
+SCRIPT = "from warboard.engine.caller import outer; print(outer(10), len(outer.stats.cache_hits))"
+
+
+@pytest.fixture
+def engine(tmp_path):
+    """A copy of the engine's core, with three small modules beside it."""
+    folder = tmp_path / "warboard" / "engine"
+    shutil.copytree(Path(jit.__file__).parent, folder / "core")
+    for name, source in FILES.items():
+        (folder / name).write_text(source)
+    return folder
+
+
+def run(engine, cache):
+    environment = os.environ | {"WARBOARD_CACHE_DIR": str(cache), "NUMBA_DISABLE_JIT": "0"}
+    done = subprocess.run(
+        [sys.executable, "-B", "-c", SCRIPT],
+        cwd=engine.parents[1],
+        env=environment,
+        capture_output=True,
+        text=True,
+    )
+    assert done.returncode == 0, done.stderr
+    return done.stdout.split()
+
+
+def test_an_edit_to_a_callee_or_its_constant_recompiles_the_caller(engine, tmp_path):
+    cache = tmp_path / "cache"
+    assert run(engine, cache) == ["11", "0"]
+    (engine / "unrelated.py").write_text("")
+    assert run(engine, cache) == ["11", "1"]
+    (engine / "callee.py").write_text(FILES["callee.py"].replace("x + BONUS", "x - BONUS"))
+    assert run(engine, cache) == ["9", "0"]
+    (engine / "constants.py").write_text("BONUS = 3\n")
+    assert run(engine, cache) == ["7", "0"]
+
+
+def test_code_runs_where_no_cache_can_be_written(engine, tmp_path):
+    (tmp_path / "a file").write_text("")
+    assert run(engine, tmp_path / "a file") == ["11", "0"]
