@@ -15,14 +15,14 @@ from warboard.engine.view import View
 
 
 class NetworkAgent(Agent):
-    """Plays the likeliest legal action, or with a `temperature` draws one.
+    """Draws its actions as it did in training, or at `temperature` 0 plays the likeliest.
 
     Rounding varies with the size of a batch. In double precision it is too small to change a
     choice, so games replay exactly; `exact=False` gives that up for speed.
     """
 
     def __init__(
-        self, network: Network, weights: Weights, temperature: float = 0.0, exact: bool = True
+        self, network: Network, weights: Weights, temperature: float = 1.0, exact: bool = True
     ) -> None:
         if type(temperature) not in (int, float) or not (
             temperature == 0 or 1e-3 <= temperature <= 1e3

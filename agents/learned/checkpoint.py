@@ -30,6 +30,9 @@ VERSION = 1
 MANIFEST = "checkpoint.json"
 SHIPPED = Path(__file__).parent / "shipped"
 
+# Some chance keeps a policy out of ruts, and less than in training spares it rare blunders.
+_TEMPERATURE = 0.5
+
 Tensors = dict[str, NDArray[np.float32]]
 _FILE = r"(weights|optimizer)-[0-9a-f]{16}\.safetensors"
 FileName = Annotated[str, Field(pattern=f"^{_FILE}$")]
@@ -160,7 +163,7 @@ def check_tensors(tensors: Tensors, shapes: Mapping[str, tuple[int, ...]]) -> No
 
 
 def checkpoint_agent(
-    path: Path, ruleset: Ruleset, temperature: float = 0.0, any_game: bool = False
+    path: Path, ruleset: Ruleset, temperature: float = _TEMPERATURE, any_game: bool = False
 ) -> NetworkAgent:
     """The player in a checkpoint. With `any_game`, a game of the same shape will do."""
     if not isinstance(any_game, bool):
@@ -169,7 +172,7 @@ def checkpoint_agent(
     return NetworkAgent(checkpoint.network, checkpoint.weights, temperature)
 
 
-def shipped_agent(ruleset: Ruleset, temperature: float = 0.0) -> NetworkAgent:
+def shipped_agent(ruleset: Ruleset, temperature: float = _TEMPERATURE) -> NetworkAgent:
     """The shipped network for a game, or for a variant the one with the same seats."""
     for folder in sorted(
         SHIPPED.iterdir(), key=lambda folder: (folder.name != ruleset.name, folder)

@@ -27,7 +27,7 @@ _KNOWN_TENSOR = re.compile(r"(mlp_extractor\.(policy|value)_net\.\d+|action_net|
 _ONLY_MLP = "only a plain MlpPolicy can be read; wrap any other in an agent class of your own"
 
 
-def zip_agent(path: Path, ruleset: Ruleset, temperature: float = 0.0) -> NetworkAgent:
+def zip_agent(path: Path, ruleset: Ruleset, temperature: float = 1.0) -> NetworkAgent:
     data, tensors = _read(path)
     if not all(map(_KNOWN_TENSOR.fullmatch, tensors)) or "action_net.weight" not in tensors:
         raise InputError(_ONLY_MLP)

@@ -7,11 +7,13 @@ from enum import IntEnum
 
 import numpy as np
 
-from warboard.engine.core.jit import jit
-from warboard.engine.core.state import Bytes
+from warboard.engine.core.bits import wide
+from warboard.engine.core.jit import inlined, jit
+from warboard.engine.core.state import Bytes, Indices
 from warboard.engine.half import observation as layout
 from warboard.engine.half.state import (
     ACTIONS,
+    LOWEST_RANK,
     MOST_ARMIES,
     NOWHERE,
     ONE_ARMY,
@@ -58,8 +60,16 @@ class Feature(IntEnum):
     MOVES_ONE = 27
     LEAVES_ONE = 28
     MOVES_EVEN = 29  # a loser is left with half, rounded down (H-12)
-    SHARE = 30  # of the armies in an invasion, which sets the odds (H-11)
+    CHANCE = 30
     IS_SOURCE = 31
+    IS_ODD = 32
+    IS_FULL = 33
+    LEAVES_ODD = 34
+    MAKES_ODD = 35
+    GAIN = 36  # expected, in armies, of my best invasion from or of this square, or of this amount
+    LOSS = 37  # the same, when it is negative
+    THREAT = 38  # the gain of their best invasion of my force here, or of one army raised here
+    THREAT_TO_SOURCE = 39  # of a square, to the source if it all came; of an amount, to the rest
 
 
 class Summary(IntEnum):
@@ -72,18 +82,24 @@ class Summary(IntEnum):
     FAR_AHEAD = 8
     FAR_BEHIND = 9
     TO_SEND = 10
-    ROUNDS_LEFT = 11
+    END_IS_COMING = 11
     END_IS_NEAR = 12
     LOW_CARDS = 13  # 3: the share of the unseen cards below 5, 8 and J
     ARMIES = 16  # 4, by seat
     FORCES = 20  # 4, by seat
     FEW_FORCES = 24  # 4, by seat: too few to take in those sent away (H-12)
     IN_CONTACT = 28  # 4, by seat: armies next to a force of the other party
+    IS_AHEAD = 32
+    IS_BEHIND = 33
+    BEST_GAIN = 34
+    WORST_THREAT = 35
+    TIME_LEFT = 36
 
 
 FEATURES = len(Feature)
 ACTION_BYTES = ACTIONS * FEATURES
-_FACTS = 32
+_CHANCE, _GAIN, _BEST_GAIN = range(3)  # by invaders and defenders; the last is for so many or fewer
+_CERTAIN = 2 * ONE
 _CORNERS = np.array([0, 56, 63, 7])  # the capitals of four players, in anyone's frame (H-2)
 _RANK, _FILE = np.divmod(np.arange(SQUARES), 8)
 _DISTANCE = np.maximum(abs(_RANK - _RANK[:, None]), abs(_FILE - _FILE[:, None])).astype(np.uint8)
@@ -92,12 +108,14 @@ _NEIGHBOURS = np.argsort(_DISTANCE != 1, axis=1, kind="stable")[:, :8].astype(np
 
 
 def summary_size(seats: int) -> int:
-    return (2 + seats) * FEATURES + _FACTS
+    return (3 + seats) * FEATURES
 
 
 @jit
-def encode(observations: Bytes, seats: int, out: Bytes) -> None:
+def encode(observations: Bytes, seats: int, chart: Bytes, out: Bytes) -> None:
     """Fill the zeroed rows of `out`."""
+    odds = np.zeros((3, MOST_ARMIES + 1, MOST_ARMIES + 1), np.int64)
+    chances = np.zeros(LOWEST_RANK + RANKS + 1, np.int64)
     for k in range(len(observations)):
         planes = observations[k].reshape(-1, SQUARES)
         rows = out[k, :ACTION_BYTES].reshape(ACTIONS, FEATURES)
@@ -105,9 +123,11 @@ def encode(observations: Bytes, seats: int, out: Bytes) -> None:
         target = _marked(planes[seats + layout.TARGET])
         _forces(planes, seats, rows)
         _capitals(planes, seats, rows)
+        _count_cards(planes[seats + layout.FACTS], chart, chances, odds)
+        _invasions(rows, source, odds)
         rows[PASS, Feature.IS_PASS] = ONE
         if planes[seats + layout.FACTS, layout.QUESTION + Question.AMOUNT]:
-            _amounts(planes[0, source], rows[target, Feature.THEIRS] // ARMY, rows)
+            _amounts(rows, source, target, odds)
         if source != NOWHERE:
             rows[source, Feature.IS_SOURCE] = ONE
 
@@ -141,12 +161,14 @@ def _forces(planes: Bytes, seats: int, rows: Bytes) -> None:
         rows[square, Feature.EMPTY_NEAR] = _NEIGHBOUR_COUNT[square] * ARMY
     for seat in range(seats):
         for square in range(SQUARES):
-            size = np.int64(planes[seat, square]) * ARMY
+            size = wide(planes[seat, square]) * ARMY
             if size == 0:
                 continue
             rows[square, Feature.THEIRS if seat else Feature.MINE] = size
             rows[square, Feature.IS_THEIRS if seat else Feature.IS_MINE] = ONE
             rows[square, Feature.IS_SINGLE] = ONE * (size == ARMY)
+            rows[square, Feature.IS_ODD] = ONE * (size // ARMY % 2)
+            rows[square, Feature.IS_FULL] = ONE * (size == MOST_ARMIES * ARMY)
             rows[square, Feature.OWNERS_ARMIES] = min(facts[layout.ARMIES + seat], 2 * ONE)
             for way in range(_NEIGHBOUR_COUNT[square]):
                 near = _NEIGHBOURS[square, way]
@@ -191,16 +213,75 @@ def _capitals(planes: Bytes, seats: int, rows: Bytes) -> None:
 
 
 @jit
-def _amounts(force: int, defenders: int, rows: Bytes) -> None:
-    for moved in range(1, min(force, MOST_ARMIES) + 1):
-        action = ONE_ARMY + moved - 1
+def _count_cards(facts: Bytes, chart: Bytes, chances: Indices, odds: Indices) -> None:
+    """The odds of every invasion. A loser is taken to save half its armies (H-9, H-12)."""
+    below, cards = 0, max(wide(facts[layout.CARDS_LEFT]), 1)
+    for rank in range(RANKS):
+        below += wide(facts[layout.UNSEEN + rank])
+        chances[LOWEST_RANK + rank + 1] = _CERTAIN * below // cards
+    for defenders in range(1, MOST_ARMIES + 1):
+        best = -MOST_ARMIES * _CERTAIN
+        for invaders in range(1, MOST_ARMIES + 1):
+            chance = chances[chart[invaders, defenders]]
+            gain = chance * ((defenders + 1) // 2) - (_CERTAIN - chance) * ((invaders + 1) // 2)
+            best = max(best, gain)
+            odds[_CHANCE, invaders, defenders] = chance
+            odds[_GAIN, invaders, defenders] = gain
+            odds[_BEST_GAIN, invaders, defenders] = best
+
+
+@inlined
+def _armies(rows: Bytes, square: int, feature: Feature) -> int:
+    return wide(rows[square, feature]) // ARMY
+
+
+@inlined
+def _positive(gain: int) -> int:
+    return min(max(gain, 0), 4 * ONE)
+
+
+@jit
+def _invasions(rows: Bytes, source: int, odds: Indices) -> None:
+    moving = _armies(rows, source, Feature.MINE) if source != NOWHERE else 0
+    for square in range(SQUARES):
+        mine, theirs = _armies(rows, square, Feature.MINE), _armies(rows, square, Feature.THEIRS)
+        rival = _armies(rows, square, Feature.THEIR_LARGEST_NEAR)
+        gain = 0
+        if theirs:
+            invaders = moving if moving else _armies(rows, square, Feature.MY_LARGEST_NEAR)
+            gain = odds[_BEST_GAIN, invaders, theirs]
+        elif rival:
+            gain = odds[_BEST_GAIN, mine, rival]
+            for way in range(_NEIGHBOUR_COUNT[square] if mine else 0):
+                defenders = _armies(rows, _NEIGHBOURS[square, way], Feature.THEIRS)
+                gain = max(gain, odds[_BEST_GAIN, mine, defenders]) if defenders else gain
+            joined = min(mine + moving, MOST_ARMIES) if moving else 0
+            rows[square, Feature.THREAT] = _positive(odds[_BEST_GAIN, rival, max(mine, 1)])
+            rows[square, Feature.THREAT_TO_SOURCE] = _positive(odds[_BEST_GAIN, rival, joined])
+        rows[square, Feature.GAIN], rows[square, Feature.LOSS] = _positive(gain), _positive(-gain)
+
+
+@jit
+def _amounts(rows: Bytes, source: int, target: int, odds: Indices) -> None:
+    force, defenders = _armies(rows, source, Feature.MINE), _armies(rows, target, Feature.THEIRS)
+    there = _armies(rows, target, Feature.MINE)
+    rival_here = _armies(rows, source, Feature.THEIR_LARGEST_NEAR)
+    rival_there = _armies(rows, target, Feature.THEIR_LARGEST_NEAR)
+    for moved in range(1, min(force, MOST_ARMIES - there) + 1):
+        action, left = ONE_ARMY + moved - 1, force - moved
         rows[action, Feature.MOVED] = ARMY * moved
-        rows[action, Feature.LEFT] = ARMY * (force - moved)
-        rows[action, Feature.MOVES_ALL] = ONE * (moved == force)
+        rows[action, Feature.LEFT] = ARMY * left
+        rows[action, Feature.MOVES_ALL] = ONE * (left == 0)
         rows[action, Feature.MOVES_ONE] = ONE * (moved == 1)
-        rows[action, Feature.LEAVES_ONE] = ONE * (moved == force - 1)
+        rows[action, Feature.LEAVES_ONE] = ONE * (left == 1)
         rows[action, Feature.MOVES_EVEN] = ONE * (moved % 2 == 0)
-        rows[action, Feature.SHARE] = 2 * ONE * moved // (moved + defenders)
+        rows[action, Feature.LEAVES_ODD] = ONE * (left % 2)
+        rows[action, Feature.MAKES_ODD] = ONE * ((there + moved) % 2)
+        rows[action, Feature.CHANCE] = odds[_CHANCE, moved, defenders]
+        rows[action, Feature.GAIN] = _positive(odds[_GAIN, moved, defenders])
+        rows[action, Feature.LOSS] = _positive(-odds[_GAIN, moved, defenders])
+        rows[action, Feature.THREAT] = _positive(odds[_BEST_GAIN, rival_there, there + moved])
+        rows[action, Feature.THREAT_TO_SOURCE] = _positive(odds[_BEST_GAIN, rival_here, left])
 
 
 @jit
@@ -210,28 +291,34 @@ def _facts(planes: Bytes, seats: int, rows: Bytes, out: Bytes) -> None:
         out[Summary.QUESTION + question] = ONE * facts[layout.QUESTION + question]
     out[Summary.MY_TURN] = ONE * facts[layout.TURN]
     out[Summary.TO_SEND] = ARMY * facts[layout.TO_SEND]
-    rounds_left = int(np.int64(facts[layout.ROUNDS_LEFT]))
-    out[Summary.ROUNDS_LEFT] = min(rounds_left, 200) // 4
-    out[Summary.END_IS_NEAR] = 2 * max(16 - rounds_left, 0)
+    rounds_left = wide(facts[layout.ROUNDS_LEFT])
+    out[Summary.TIME_LEFT] = min(rounds_left, 200) // 4
+    out[Summary.END_IS_COMING] = max(32 - rounds_left, 0)
+    out[Summary.END_IS_NEAR] = 4 * max(8 - rounds_left, 0)
 
-    below, cards = 0, max(int(np.int64(facts[layout.CARDS_LEFT])), 1)
+    below, cards = 0, max(wide(facts[layout.CARDS_LEFT]), 1)
     for rank in range(RANKS - 4):
-        below += int(np.int64(facts[layout.UNSEEN + rank]))
+        below += wide(facts[layout.UNSEEN + rank])
         out[Summary.LOW_CARDS + rank // 3] = 2 * ONE * below // cards
 
     strongest = 0
     for seat in range(seats):
-        armies = int(np.int64(facts[layout.ARMIES + seat]))
+        armies = wide(facts[layout.ARMIES + seat])
         strongest = max(strongest, armies if seat else 0)
         foes = Feature.MY_FORCES_NEAR if seat else Feature.THEIR_FORCES_NEAR
         forces = in_contact = 0
         for square in range(SQUARES):
             forces += int(planes[seat, square] > 0)
-            in_contact += int(np.int64(planes[seat, square])) * (rows[square, foes] > 0)
+            in_contact += wide(planes[seat, square]) * (rows[square, foes] > 0)
         out[Summary.ARMIES + seat] = min(armies, 3 * ONE)
         out[Summary.FORCES + seat] = 2 * forces
         out[Summary.FEW_FORCES + seat] = 2 * ARMY * max(6 - forces, 0)
         out[Summary.IN_CONTACT + seat] = min(in_contact, 3 * ONE)
-    lead = int(np.int64(facts[layout.ARMIES])) - strongest
+    for square in range(SQUARES):
+        if planes[0, square]:
+            out[Summary.BEST_GAIN] = max(out[Summary.BEST_GAIN], rows[square, Feature.GAIN])
+            out[Summary.WORST_THREAT] = max(out[Summary.WORST_THREAT], rows[square, Feature.THREAT])
+    lead = wide(facts[layout.ARMIES]) - strongest
     out[Summary.AHEAD if lead > 0 else Summary.BEHIND] = ARMY * min(abs(lead), 10)
     out[Summary.FAR_AHEAD if lead > 0 else Summary.FAR_BEHIND] = min(abs(lead), 2 * ONE)
+    out[Summary.IS_AHEAD], out[Summary.IS_BEHIND] = ONE * (lead > 0), ONE * (lead < 0)

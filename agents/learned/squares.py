@@ -36,6 +36,7 @@ class SquaresNetwork(Network):
         if ruleset.family != "wwii-half":
             raise InputError(f"the kind 'squares' cannot play {ruleset.name}")
         super().__init__(settings, ruleset)
+        self._chart = np.array(ruleset.tables["chart"][0])
         self._observation_size = self.input_size
         self._summary_size = features.summary_size(len(ruleset.seats))
         self.input_size = features.ACTION_BYTES + self._summary_size
@@ -43,7 +44,7 @@ class SquaresNetwork(Network):
     def encode(self, observations: Bytes) -> Bytes:
         flat = np.require(observations, np.uint8, ["C", "W"]).reshape(-1, self._observation_size)
         inputs = np.zeros((len(flat), self.input_size), np.uint8)
-        features.encode(flat, len(self.ruleset.seats), inputs)
+        features.encode(flat, len(self.ruleset.seats), self._chart, inputs)
         return inputs
 
     def layers(self) -> dict[str, tuple[int, int, float]]:

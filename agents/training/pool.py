@@ -8,7 +8,6 @@ from numpy.typing import NDArray
 
 from warboard.agents.learned import checkpoint
 from warboard.agents.learned.agent import NetworkAgent
-from warboard.agents.learned.network import Network
 from warboard.agents.training.settings import SelfPlay
 from warboard.agents.training.state import SNAPSHOTS, Member
 from warboard.envs.learner import Episode
@@ -24,11 +23,10 @@ class Pool:
         settings: SelfPlay,
         members: list[Member],
         folder: Path,
-        network: Network,
-        weights: checkpoint.Tensors,
+        latest: NetworkAgent,
     ) -> None:
         self.members = members
-        self.latest = NetworkAgent(network, weights, temperature=1.0, exact=False)
+        self.latest = latest
         self._settings = settings
         self._folder = folder
         self._agents: dict[str, NetworkAgent] = {}
@@ -64,4 +62,4 @@ class Pool:
 
     def _load(self, snapshot: str) -> None:
         saved = checkpoint.load(self._folder / SNAPSHOTS / snapshot, self.latest.network.ruleset)
-        self._agents[snapshot] = NetworkAgent(saved.network, saved.weights, 1.0, exact=False)
+        self._agents[snapshot] = NetworkAgent(saved.network, saved.weights, exact=False)

@@ -11,6 +11,7 @@ from stable_baselines3.common.callbacks import ConvertCallback
 from stable_baselines3.common.logger import Logger, TensorBoardOutputFormat
 
 from warboard.agents.learned import checkpoint
+from warboard.agents.learned.agent import NetworkAgent
 from warboard.agents.learned.network import Network
 from warboard.agents.training.plot import plot
 from warboard.agents.training.policy import Encoded, NetworkPolicy
@@ -19,9 +20,11 @@ from warboard.agents.training.settings import Evaluation
 from warboard.agents.training.state import SNAPSHOTS, Rating, RunState, Score, snapshot_name
 from warboard.configs.files import write_atomically
 from warboard.engine.core import rng
+from warboard.engine.ruleset import Ruleset, load_ruleset
 from warboard.envs.sb3 import SB3VecEnv
 
 _PLOT = "ratings.svg"
+_SELF = "self"  # the opponent that has the learner's latest weights
 _SAVE_SECONDS = 20
 _RECENT_GAMES = 500
 
@@ -49,14 +52,16 @@ class Run:
         settings, ppo = state.settings, state.settings.ppo
         seed = rng.derive(state.seed, state.steps) % 2**32  # a resumed run plays new games
         self._generator = np.random.default_rng(seed)
+        self._twin = NetworkAgent(network, weights, exact=False)
         self._pool = None
         if state.self_play:
-            self._pool = Pool(settings.self_play, state.pool, folder, network, weights)
+            self._pool = Pool(settings.self_play, state.pool, folder, self._twin)
+        shares = {_SELF: 1.0} if state.self_play else settings.opponents
         self._env = SB3VecEnv(
-            network.ruleset,
+            _shortened(network.ruleset, settings.max_rounds),
             ppo.n_envs,
-            None if state.self_play else list(settings.opponents),
-            weights=None if state.self_play else list(settings.opponents.values()),
+            [self._twin if name == _SELF else name for name in shares],
+            weights=list(shares.values()),
             side=settings.side,
             shaping=settings.shaping.scale,
             gamma=settings.shaping.gamma,
@@ -144,8 +149,8 @@ class Run:
             lengths = [episode["l"] for episode in model.ep_info_buffer or ()]
             model.logger.record("rollout/ep_len_mean", np.mean(lengths))
         model.logger.dump(state.steps)
+        self._twin.set_weights(self.policy.export_weights())
         if self._pool is not None:
-            self._pool.latest.set_weights(self.policy.export_weights())
             newest = int(self._pool.members[-1].snapshot)
             if state.steps - newest >= state.settings.self_play.snapshot_steps:
                 self._pool.add(self._snapshot().name)
@@ -195,3 +200,9 @@ class Run:
     def _save(self) -> None:
         weights, optimizer = self.policy.export_weights(), self.policy.export_optimizer()
         checkpoint.save(self.folder, self._network, weights, self.state.model_dump(), optimizer)
+
+
+def _shortened(ruleset: Ruleset, max_rounds: int | None) -> Ruleset:
+    if max_rounds is None or max_rounds >= ruleset.config["max_rounds"]:
+        return ruleset
+    return load_ruleset(ruleset, max_rounds=max_rounds)

@@ -62,6 +62,7 @@ class Settings(Schema):
     self_play: SelfPlay
     evaluation: Evaluation
     side: str | None = None
+    max_rounds: int | None = Field(default=None, ge=1)
 
 
 def shipped_settings(ruleset: Ruleset, self_play: bool = False) -> Settings:
