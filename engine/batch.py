@@ -59,7 +59,7 @@ class Batch:
         batch = cls(game.ruleset, 1)
         batch._states[0] = game._state[0]
         stepping.seed_slot(batch._slots, 0, game.seed)
-        batch._slots["decisions"] = len(game._actions or ())
+        batch._slots["decisions"] = game._decisions
         batch._slots["seat"] = game.seat
         batch._observations[0], batch._masks[0] = game.observe().ravel(), game._mask
         return batch
@@ -114,7 +114,7 @@ class Batch:
 
     def step(self, actions: ArrayLike, games: ArrayLike | None = None) -> None:
         """Play one action in every game, or in each of `games`: all of them, or none."""
-        chosen = self._select(games, distinct=True)
+        chosen = self._all if games is None else self._select(games, distinct=True)
         name = f"{self.ruleset.name}: actions"
         numbers = checks.integers(name, actions, len(chosen), checks.IllegalActionError)
         fault = stepping.first_illegal(self._masks, chosen, numbers)
@@ -124,20 +124,27 @@ class Batch:
         if games is not None:
             stepping.clear_reports(self._slots)
 
-        def step_part(part: slice) -> int:
-            return self.ruleset.kernels.step_games(
-                self.ruleset.tables,
-                self._states,
-                self._slots,
-                self._observations,
-                self._masks,
-                self._final_states,
-                chosen[part],
-                numbers[part],
-            )
-
         least = self.ruleset.games_per_thread
-        self.turns += int(sum(threading.split(step_part, len(chosen), self.threads, least)))
+        if self.threads == 1 or len(chosen) < 2 * least:
+            self.turns += self._step_checked(chosen, numbers)
+            return
+
+        def step_part(part: slice) -> int:
+            return self._step_checked(chosen[part], numbers[part])
+
+        self.turns += sum(threading.split(step_part, len(chosen), self.threads, least))
+
+    def _step_checked(self, games: Indices, actions: Indices) -> int:
+        return self.ruleset.kernels.step_games(
+            self.ruleset.tables,
+            self._states,
+            self._slots,
+            self._observations,
+            self._masks,
+            self._final_states,
+            games,
+            actions,
+        )
 
     def sample(self) -> Indices:
         """One uniformly random legal action a game."""

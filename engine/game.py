@@ -51,6 +51,7 @@ class Game:
         self.seed = seed
         self._state = state
         self._start = self._actions = None
+        self._decisions = 0
         self._seat, self._ending, self._paid = state["seat"], state["ending"], state["paid"]
         self._mask = np.zeros(ruleset.action_count, np.uint8)
         ruleset.kernels.write_mask(ruleset.tables, state, 0, self._mask)
@@ -140,12 +141,14 @@ class Game:
         if not self._mask[number]:
             raise IllegalActionError(f"{self.ruleset.name}: {self._refusal(number)}")
         self.ruleset.kernels.step(self.ruleset.tables, self._state, number, self._mask)
+        self._decisions += 1
         if self._actions is not None:
             self._actions.append(number)
 
     def clone(self, seed: int | None = None) -> "Game":
         """An independent copy. With a `seed`, its future dice and cards differ from this game's."""
         twin = self._from_state(self.ruleset, self._state, self.seed)
+        twin._decisions = self._decisions
         if seed is None:
             twin._start, twin._actions = self._start, copy.copy(self._actions)
         else:
@@ -157,12 +160,13 @@ class Game:
         return self.clone()
 
     def __getstate__(self) -> tuple[Any, ...]:
-        return self.ruleset, self._state.tobytes(), self.seed, self._start, self._actions
+        history = self._start, self._actions, self._decisions
+        return self.ruleset, self._state.tobytes(), self.seed, history
 
     def __setstate__(self, saved: tuple[Any, ...]) -> None:
-        ruleset, data, seed, start, actions = saved
+        ruleset, data, seed, history = saved
         self._adopt(ruleset, duplicate(np.frombuffer(data, ruleset.state_type)), seed)
-        self._start, self._actions = start, actions
+        self._start, self._actions, self._decisions = history
 
     def __repr__(self) -> str:
         return f"<Game {self.ruleset.name}, round {self.round}: {self.question}>"

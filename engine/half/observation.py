@@ -13,7 +13,6 @@ from warboard.engine.core.state import Bytes
 from warboard.engine.half import board
 from warboard.engine.half.state import (
     ACTIONS,
-    NOWHERE,
     OWNER_SHIFT,
     RANKS,
     SQUARES,
@@ -50,8 +49,10 @@ def write_mask(t: Tables, s: State, mask: Bytes) -> None:
 
 
 @inlined
-def _mark(square: int) -> np.uint64:
-    return np.uint64(square != NOWHERE) << np.uint64(square % SQUARES)
+def _write_mark(square: int, observation: Bytes, start: int) -> None:
+    """NOWHERE marks the first byte of the next plane, which must be written afterwards."""
+    planes.write_bits(board.NO_SQUARES, observation, start)
+    observation[start + square] = 1
 
 
 @jit
@@ -83,8 +84,8 @@ def observe(t: Tables, s: State, seat: int, observation: Bytes) -> None:
 
     start = wide(t.seats) * SQUARES
     open_squares = s.open_squares if seat == s.seat else _open_squares_seen_by(t, s, seat)
-    planes.write_bits(_mark(t.to_frame[seat, s.source]), observation, start + SOURCE * SQUARES)
-    planes.write_bits(_mark(t.to_frame[seat, s.target]), observation, start + TARGET * SQUARES)
+    _write_mark(wide(t.to_frame[seat, s.source]), observation, start + SOURCE * SQUARES)
+    _write_mark(wide(t.to_frame[seat, s.target]), observation, start + TARGET * SQUARES)
     planes.write_bits(open_squares, observation, start + OPEN * SQUARES)
 
     facts = start + FACTS * SQUARES

@@ -218,6 +218,7 @@ def _resume(tables: Records, states: Records, seed: int, received: np.uint64) ->
     """Put the position's question, or the next one with a choice."""
     t, s = tables[0], states[0]
     rng.start(s.stream, seed)
+    s.last_seat = s.seat
     ending.pay_eliminated(t, s)
     if s.question == Question.FROM:
         turn.ask_source(s)

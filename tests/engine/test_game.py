@@ -102,3 +102,11 @@ def test_what_is_not_an_action_is_refused(action, message):
 def test_a_bad_seed_is_refused(seed):
     with pytest.raises(InputError, match="seed"):
         Game("wwii-half", seed)
+
+
+def test_each_decision_of_a_reseeded_copy_has_a_seed_of_its_own():
+    game, seeds = Game("wwii-half").clone(seed=1), set()
+    for _ in range(4):
+        seeds.add(View.of(game).seeds[0])
+        game.step("pass")
+    assert len(seeds) == 4

@@ -137,3 +137,8 @@ def test_a_position_goes_on_to_its_first_real_choice():
 def test_a_bad_config_is_refused(options, message):
     with pytest.raises(InputError, match=f"wwii-half: .*{message}"):
         Game("wwii-half", **options)
+
+
+def test_what_a_position_causes_is_told_of_its_own_player():
+    game = setup({"h8": 1}, {"d4": 1}, turn="player_1", question="raise")
+    assert game.events == ["player_1 cannot raise: an enemy holds their capital"]
