@@ -16,7 +16,7 @@ help:
 demo: .venv/train.installed
 	$(BIN)/warboard train wwii-half --minutes 1 --seed 0 --out $(DEMO)
 	$(BIN)/warboard tournament wwii-half $(DEMO) random greedy search --games 100 --seed 0 \
-		--html $(DEMO).html
+		--anchor greedy --html $(DEMO).html
 
 test: precompile
 	$(BIN)/python -m pytest --numprocesses auto --maxprocesses 8 --dist worksteal
