@@ -1,0 +1,79 @@
+"""Retreat (B-RET, B-AMPH-5), and the forced one that ends a battle of one round (V-CBT-2)."""
+
+from warboard.engine.anniversary.combat import forces
+from warboard.engine.anniversary.machinery import log, pool
+from warboard.engine.anniversary.machinery.compiler import rule, units_in
+from warboard.engine.anniversary.machinery.questions import candidate, nominate, offer
+from warboard.engine.anniversary.machinery.sets import has
+from warboard.engine.anniversary.state import State, Tables, Unit
+from warboard.engine.anniversary.terms import AIRCRAFT, NONE, NOWHERE, Event, Kind, Status, Verb
+
+
+@rule
+def _is_attacking(s: State, unit: Unit) -> bool:
+    return unit.owner == s.power and unit.status & Status.FIGHTING != 0
+
+
+@rule
+def _is_committed(s: State, unit: Unit) -> bool:
+    """B-AMPH-5, B-TECH-7, V-UNIT-3: whether a unit has no way back by land."""
+    if unit.status & Status.DROPPED:
+        return unit.kind == Kind.PARATROOPER or not s.battle.retreats
+    return unit.aboard != NONE
+
+
+@rule
+def offer_ways(s: State) -> None:
+    """Offer the spaces to retreat to, or RETREAT if only aircraft would go (B-RET-3)."""
+    kinds = 0
+    for unit in units_in(s, s.battle.region):
+        if _is_attacking(s, unit) and not _is_committed(s, unit):
+            kinds |= 1 << unit.kind
+    if kinds & ~AIRCRAFT:  # B-RET-2, B-RET-4
+        s.places = s.battle.retreats
+    elif kinds:
+        offer(s, Verb.RETREAT)
+
+
+@rule
+def _fall_back(t: Tables, s: State, unit: Unit, refuge: int) -> None:
+    region = unit.region
+    forces.withdraw(t, s, unit)
+    if not has(AIRCRAFT, unit.kind):
+        pool.relocate(s, unit, refuge)
+    log.note_unit(s, Event.RETREATED, unit, region)
+    for number in (unit.first, unit.second):  # B-AMPH-2: its landing is off
+        if number != NONE:
+            s.units[number].target = NOWHERE
+
+
+@rule
+def _nominate_attackers(s: State) -> None:
+    s.candidate_count = 0
+    for unit in units_in(s, s.battle.region):
+        if _is_attacking(s, unit):
+            nominate(s, unit)
+
+
+@rule
+def go(t: Tables, s: State, refuge: int) -> None:
+    """B-RET-1: everything that can retreats."""
+    _nominate_attackers(s)
+    for index in range(s.candidate_count):
+        if not _is_committed(s, candidate(s, index)):
+            _fall_back(t, s, candidate(s, index), refuge)
+
+
+@rule
+def clear_out(t: Tables, s: State) -> None:
+    """V-CBT-2: of those still there, the seaborne go back aboard and other land units are lost."""
+    _nominate_attackers(s)
+    for index in range(s.candidate_count):
+        unit = candidate(s, index)
+        if has(AIRCRAFT, unit.kind):
+            _fall_back(t, s, unit, NOWHERE)
+        elif unit.aboard != NONE:
+            _fall_back(t, s, unit, s.units[unit.aboard].region)
+        else:
+            forces.withdraw(t, s, unit)
+            pool.destroy(s, unit)

@@ -1,0 +1,1 @@
+"""Configs and positions: from checked data to records, and back."""

@@ -1,0 +1,60 @@
+"""A config's regions: their names, and the check that they form a board."""
+
+from collections.abc import Iterable, Mapping
+
+from warboard.configs.errors import InputError
+from warboard.configs.names import Names
+from warboard.configs.schema import within
+from warboard.engine.anniversary.data.config import Region
+from warboard.engine.anniversary.machinery.sets import Regions, each, has, only
+
+
+class Board:
+    def __init__(self, regions: Mapping[str, Region]) -> None:
+        shorter = {name.removesuffix(" S.S.R."): name for name in regions}
+        self.names = Names("region", regions, shorter)
+        self.regions = tuple(regions.values())
+        self.sea = sum(only(index) for index, region in enumerate(self.regions) if region.sea)
+        self.closed = sum(only(index) for index, region in enumerate(self.regions) if region.closed)
+        self.borders = []
+        for name, region in regions.items():
+            with within(f"regions.{name}"):
+                if region.sea and (region.ipc or region.city or region.closed):
+                    raise InputError("a sea zone has no income and no city, and cannot be closed")
+                if region.overflight and not region.closed:
+                    raise InputError("overflight applies only to a closed territory")
+                self.borders.append(self.any_of(region.borders))
+        self._check_borders()
+
+    def _check_borders(self) -> None:
+        for index, name in enumerate(self.names):
+            if has(self.borders[index], index):
+                raise InputError(f"regions.{name}: borders itself")
+            for other in each(self.borders[index]):
+                if not has(self.borders[other], index):
+                    raise InputError(
+                        f"regions.{name}: borders {self.names[other]}, which does not list it"
+                    )
+
+    def any_of(self, names: Iterable[str]) -> Regions:
+        return sum({only(self.names.find(name)) for name in names})
+
+    def territory(self, name: str) -> int:
+        index = self.names.find(name)
+        if has(self.sea, index):
+            raise InputError(f"{self.names[index]} is a sea zone, not a territory")
+        if has(self.closed, index):
+            raise InputError(f"{self.names[index]} is closed")
+        return index
+
+    def territories(self, names: Iterable[str]) -> Regions:
+        return sum({only(self.territory(name)) for name in names})
+
+    def zone(self, name: str) -> int:
+        index = self.names.find(name)
+        if not has(self.sea, index):
+            raise InputError(f"{self.names[index]} is a territory, not a sea zone")
+        return index
+
+    def listed(self, regions: Regions) -> list[str]:
+        return [self.names[index] for index in each(regions)]

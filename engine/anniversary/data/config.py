@@ -1,0 +1,182 @@
+"""The schema of an Anniversary game's config. The shipped TOML files cite each key's rule."""
+
+from typing import Annotated, Any, Literal
+
+from pydantic import BeforeValidator, Field, field_validator
+
+from warboard.configs.schema import Schema
+from warboard.engine.anniversary.data.vocabulary import Force, KindName, PowerName, whole
+from warboard.engine.anniversary.state import (
+    MAX_CANALS,
+    MAX_RANGE,
+    MAX_REGIONS,
+    MAX_SCHEDULE,
+    MAX_UNITS,
+)
+
+MAX_ROUNDS = 10_000
+
+Die = Annotated[int, whole(0, 6)]
+Ipcs = Annotated[int, whole(0, 500)]
+Round = Annotated[int, whole(1, MAX_ROUNDS)]
+Range = Annotated[int, whole(0, MAX_RANGE)]
+Schedule = Annotated[list[Ipcs], Field(min_length=1, max_length=MAX_SCHEDULE)]
+Word = BeforeValidator(lambda word: str(word).strip().lower())
+
+
+class Region(Schema):
+    borders: list[str]
+    sea: bool = False
+    ipc: Annotated[int, whole(0, 60)] = 0
+    city: str = ""
+    closed: bool = False
+    overflight: bool = False  # closed, but aircraft may cross it in the noncombat move
+
+
+class Canal(Schema):
+    between: tuple[str, str]
+    needs: list[str]
+
+
+class UnitType(Schema):
+    cost: Ipcs = 0
+    attack: Die = 0
+    defence: Die = 0
+    move: Range = 0
+    cap: Annotated[int, whole(1, 60)] = 1
+    aircraft: Annotated[int, whole(0, 2)] = 0
+    repair: Ipcs = 0
+    one_hit_cost: Ipcs = 0
+    improved_attack: Die = 0
+    extra_range: Range = 0
+    shipyard_discount: Ipcs = 0
+    buyers: list[PowerName] | None = None
+
+
+class Objective(Schema):
+    bonus: Annotated[int, whole(0, 100)]
+    territories: list[str]
+    needed: Annotated[int, whole(1, MAX_REGIONS)] | None = None
+    clear_zones: list[str] = Field(default_factory=list)
+    unaided: bool = False
+
+
+class Income(Schema):
+    bonus: Ipcs = 0
+    bonus_from_round: Round = 1
+    in_peace: Ipcs = 0  # a flat sum, in place of the rest, while at war with nobody
+    peace_ends_round: Round | None = None
+    by_turns_at_war: Schedule = Field(default_factory=lambda: [0])
+    most: Ipcs = 0
+
+
+class Power(Schema):
+    cash: Annotated[int, whole(0, 10_000)] = 0
+    capital: str | None = None
+    territories: list[str] = Field(default_factory=list)
+    occupied: list[str] = Field(default_factory=list)  # its own, but held by an enemy at the start
+    units: dict[str, Force] = Field(default_factory=dict)
+    barred: dict[str, Force] = Field(default_factory=dict)
+    objectives: dict[str, Objective] = Field(default_factory=dict)
+    income: Income = Field(default_factory=Income)
+
+
+class China(Schema):
+    territories: list[str] = Field(default_factory=list)
+    may_enter: list[str] = Field(default_factory=list)
+    territories_per_infantry: Annotated[int, whole(1, 100)] = 2
+    crowded: Annotated[int, whole(1, 100)] = 3
+    burma_road: list[str] = Field(default_factory=list)
+    road_end: str | None = None
+    road_unit_cost: Ipcs = 0
+
+
+class Combat(Schema):
+    drop_range: Range = 0
+    drop_attack: Die = 0
+    paired_attack: Die = 0
+    wolf_pack: Annotated[int, whole(0, 100)] = 0
+    v1_range: Range = 0
+    fortified_defence: Die = 0
+    one_round: list[str] = Field(default_factory=list)
+    air_cover: Annotated[int, whole(0, MAX_UNITS)] = MAX_UNITS
+    fortifications: dict[str, list[str]] = Field(default_factory=dict)
+
+
+class Declaration(Schema):
+    by: list[PowerName]
+    on: list[PowerName]
+    from_round: Round = 1
+    also: list[PowerName] = Field(default_factory=list)
+    only_if_at_war: bool = False  # the target must be at war with someone already
+
+
+class Politics(Schema):
+    wars: list[tuple[PowerName, PowerName]]
+    declarations: list[Declaration]
+    us_entry_round: Round
+    minors: list[str]
+    minors_join_round: Round
+    barred_territory: str
+    vichy: str
+    vichy_infantry: Annotated[int, whole(0, 20)]
+    fleet_defects_on: Annotated[int, whole(1, 7)]
+    baltic: str
+    danish_straits: list[str]
+    deal_islands: tuple[str, str]
+    truce_ends_round: Round
+
+
+class LendLease(Schema):
+    limits: Schedule = Field(default_factory=lambda: [0])
+    from_round: dict[PowerName, Round] = Field(default_factory=dict)
+
+
+class Neutrals(Schema):
+    attackers: list[PowerName] = Field(default_factory=list)
+    strict: list[str] = Field(default_factory=list)
+    pro_allied: list[str] = Field(default_factory=list)
+    units: dict[str, Force] = Field(default_factory=dict)
+
+
+class Config(Schema):
+    format: Literal[1]
+    rules: Literal["anniversary"]
+    edition: Annotated[Literal["base", "1939"], Word]
+    map: str = ""  # the geometry for pictures
+
+    victory_cities: Annotated[int, whole(1, MAX_REGIONS)]
+    max_rounds: Round
+    tiebreak: Annotated[Literal["cities", "none"], Word]
+    seats: Annotated[Literal["powers", "sides"], Word]
+    casualties: Annotated[Literal["auto", "choose"], Word]
+    research: bool
+    objectives: bool
+    escorts: bool
+    closed_dardanelles: bool
+    two_hit_units: bool = False
+
+    dardanelles: str | None = None
+    token_cost: Annotated[int, whole(1, 500)]
+    rocket_range: Range
+    factory_min_ipc: Annotated[int, whole(0, 60)]
+    loss_order: list[str]
+
+    order: list[PowerName]
+    regions: Annotated[dict[str, Region], Field(max_length=MAX_REGIONS)]
+    canals: Annotated[dict[str, Canal], Field(max_length=MAX_CANALS, default_factory=dict)]
+    units: dict[KindName, UnitType]
+    powers: dict[PowerName, Power]
+    china: China = Field(default_factory=China)
+    combat: Combat = Field(default_factory=Combat)
+    neutrals: Neutrals = Field(default_factory=Neutrals)
+    lend_lease: LendLease = Field(default_factory=LendLease)
+    politics: Politics | None = None
+
+    @field_validator("regions", "canals", "units", "powers", mode="before")
+    @classmethod
+    def _without_removed(cls, table: Any) -> Any:
+        """A config removes an entry of one that it extends by setting it to `false`."""
+        if not isinstance(table, dict):
+            return table
+        return {name: entry for name, entry in table.items() if entry is not False}

@@ -1,0 +1,199 @@
+"""From a config to the tables that compiled code reads, checking every name on the way."""
+
+from collections.abc import Iterable
+
+from warboard.configs.errors import InputError
+from warboard.configs.schema import within
+from warboard.engine.anniversary.data.board import Board
+from warboard.engine.anniversary.data.config import Config, Politics
+from warboard.engine.anniversary.data.records import fields
+from warboard.engine.anniversary.data.unit_tables import fill_units
+from warboard.engine.anniversary.data.vocabulary import POWER_NAMES
+from warboard.engine.anniversary.machinery.sets import each, has, only, size
+from warboard.engine.anniversary.state import MAX_OBJECTIVES, MAX_SCHEDULE, TABLES, Tables
+from warboard.engine.anniversary.terms import ALLIES, AXIS, NOWHERE, Power
+from warboard.engine.core.state import Records, allocate
+
+_COPIED = (
+    *("research", "escorts", "two_hit_units", "max_rounds", "victory_cities", "token_cost"),
+    *("rocket_range", "factory_min_ipc"),
+)
+_COPIED_FROM_COMBAT = (
+    *("drop_range", "drop_attack", "paired_attack", "wolf_pack", "v1_range", "fortified_defence"),
+    "air_cover",
+)
+_COPIED_FROM_POLITICS = (
+    *("us_entry_round", "minors_join_round", "vichy_infantry", "fleet_defects_on"),
+    "truce_ends_round",
+)
+
+
+def powers_mask(names: Iterable[str]) -> int:
+    return sum({1 << POWER_NAMES.find(name) for name in names})
+
+
+def side_name(power: str) -> str:
+    return "axis" if has(AXIS, POWER_NAMES.find(power)) else "allies"
+
+
+def seat_names(config: Config) -> tuple[str, ...]:
+    return ("axis", "allies") if config.seats == "sides" else tuple(config.order)
+
+
+def make_tables(config: Config, board: Board) -> Records:
+    """The tables, all but the starting position."""
+    tables = allocate(TABLES, 1)
+    t: Tables = fields(tables)
+    t.variant = config.edition == "1939"
+    t.choose_casualties = config.casualties == "choose"
+    t.tiebreak = config.tiebreak != "none"
+    for key in _COPIED:
+        setattr(t, key, getattr(config, key))
+    with within("order"):
+        _fill_seats(t, config)
+    fill_units(t, config)
+    _fill_board(t, config, board)
+    _fill_powers(t, config, board)
+    with within("china"):
+        _fill_china(t, config, board)
+    with within("combat"):
+        _fill_combat(t, config, board)
+    with within("neutrals"):
+        t.strict_neutrals = board.territories(config.neutrals.strict)
+        t.pro_allied = board.territories(config.neutrals.pro_allied)
+        t.neutral_attackers = powers_mask(config.neutrals.attackers)
+    t.aid_limit[:] = _schedule(config.lend_lease.limits)
+    for name, from_round in config.lend_lease.from_round.items():
+        t.aid_from_round[POWER_NAMES.find(name)] = from_round
+    if bool(config.politics) != bool(t.variant):
+        raise InputError('politics: this table goes with edition = "1939", and only with it')
+    if not t.variant and t.strict_neutrals | t.pro_allied:
+        raise InputError('neutrals: only edition = "1939" has any that are not closed')
+    if config.politics:
+        with within("politics"):
+            _fill_politics(t, config.politics, board)
+    return tables
+
+
+def _schedule(sums: list[int]) -> list[int]:
+    return sums + sums[-1:] * (MAX_SCHEDULE - len(sums))
+
+
+def _fill_seats(t: Tables, config: Config) -> None:
+    order = [POWER_NAMES.find(name) for name in config.order]
+    t.playing = powers_mask(config.order)
+    if size(t.playing) < len(order):
+        raise InputError("names a power twice")
+    if not (t.playing & AXIS and t.playing & ALLIES):
+        raise InputError("needs a power of each side")
+    if not t.variant and Power.CHINA in order and Power.UNITED_STATES not in order:
+        raise InputError("in the base game china plays within the turn of united_states")
+    turns = [power for power in order if t.variant or power != Power.CHINA]  # B-CHN-1
+    t.turn_count = len(turns)
+    t.order[: len(turns)] = turns
+    seats = seat_names(config)
+    t.seat_count = len(seats)
+    for name in reversed(config.order):
+        seat = seats.index(side_name(name) if config.seats == "sides" else name)
+        t.seat_of[POWER_NAMES.find(name)], t.power_of[seat] = seat, POWER_NAMES.find(name)
+
+
+def _fill_board(t: Tables, config: Config, board: Board) -> None:
+    t.region_count = len(board.regions)
+    t.everywhere = (1 << t.region_count) - 1
+    t.sea, t.closed = board.sea, board.closed
+    lanes = [borders & board.sea for borders in board.borders]
+    for index, region in enumerate(board.regions):
+        t.ipc[index], t.borders[index] = region.ipc, board.borders[index]
+        t.cities |= bool(region.city) << index
+        t.overflight |= region.overflight << index
+    shut = 0
+    if config.closed_dardanelles:  # B-MAP-6
+        with within("dardanelles"):
+            shut = only(board.zone(config.dardanelles or ""))
+    for name, canal in config.canals.items():
+        with within(f"canals.{name}"):
+            one, other = map(board.zone, canal.between)
+            if not has(lanes[one], other):
+                raise InputError("its two sea zones must border each other")
+            lanes[one] &= ~only(other)
+            lanes[other] &= ~only(one)
+            if not shut & (only(one) | only(other)):
+                t.canals[t.canal_count].ends[:] = one, other
+                t.canals[t.canal_count].needs = board.territories(canal.needs)
+                t.canal_count += 1
+    for zone in each(board.sea & ~shut):
+        t.sea_lanes[zone] = lanes[zone] & ~shut
+
+
+def _fill_powers(t: Tables, config: Config, board: Board) -> None:
+    t.capital[:] = NOWHERE
+    for name in config.order:
+        if name not in config.powers:
+            raise InputError(f"powers: {name} is in the order of play, but has no table")
+        index, power = POWER_NAMES.find(name), config.powers[name]
+        if power.capital:
+            with within(f"powers.{name}.capital"):
+                t.capital[index] = board.territory(power.capital)
+        income = power.income
+        t.income_bonus[index], t.bonus_from_round[index] = income.bonus, income.bonus_from_round
+        t.peace_income[index] = income.in_peace
+        t.peace_ends_round[index] = income.peace_ends_round or 0
+        t.war_bonus[index], t.most_income[index] = _schedule(income.by_turns_at_war), income.most
+        for title, goal in power.objectives.items() if config.objectives else ():
+            with within(f"powers.{name}.objectives.{title}"):
+                if t.objective_count == MAX_OBJECTIVES:
+                    raise InputError(f"a game can have at most {MAX_OBJECTIVES} objectives")
+                objective = t.objectives[t.objective_count]
+                t.objective_count += 1
+                objective.power, objective.bonus = index, goal.bonus
+                objective.unaided = goal.unaided
+                objective.territories = board.territories(goal.territories)
+                objective.needed = goal.needed or size(objective.territories)
+                objective.clear_zones = sum({only(board.zone(zone)) for zone in goal.clear_zones})
+
+
+def _fill_china(t: Tables, config: Config, board: Board) -> None:
+    china = config.china
+    t.chinese_territories = board.territories(china.territories)
+    t.china_may_enter = board.territories(china.may_enter)
+    t.territories_per_infantry, t.china_crowded = china.territories_per_infantry, china.crowded
+    t.burma_road, t.road_unit_cost = board.territories(china.burma_road), china.road_unit_cost
+    if china.road_unit_cost:
+        t.road_end = board.territory(china.road_end or "")
+        if not has(t.chinese_territories, t.road_end):
+            raise InputError("road_end must be one of China's territories")
+
+
+def _fill_combat(t: Tables, config: Config, board: Board) -> None:
+    for key in _COPIED_FROM_COMBAT:
+        setattr(t, key, getattr(config.combat, key))
+    t.one_round = board.territories(config.combat.one_round)
+    for name, facing in config.combat.fortifications.items():
+        territory = board.territory(name)
+        t.fortified_borders[territory] = board.any_of(facing)
+        if t.fortified_borders[territory] & ~board.borders[territory]:
+            raise InputError(f"the fortification of {name} faces a region that it does not border")
+
+
+def _fill_politics(t: Tables, politics: Politics, board: Board) -> None:
+    for key in _COPIED_FROM_POLITICS:
+        setattr(t, key, getattr(politics, key))
+    t.barred = board.territories([politics.barred_territory])
+    t.vichy = board.territory(politics.vichy)
+    t.baltic = only(board.zone(politics.baltic))
+    t.danish_straits = board.territories(politics.danish_straits)
+    t.deal_islands = board.territories(politics.deal_islands)
+    successors = powers_mask(("germany", "united_kingdom"))
+    if has(t.playing, Power.FRANCE) and successors & ~t.playing:
+        raise InputError("france can only play if germany and united_kingdom do")
+    for declaration in politics.declarations:
+        for by in declaration.by:
+            for on in (*declaration.on, *declaration.also):
+                if side_name(by) == side_name(on):
+                    raise InputError(f"declarations: {by} and {on} are on the same side")
+            for on in declaration.on:
+                pair = POWER_NAMES.find(by), POWER_NAMES.find(on)
+                t.declare_from_round[pair] = declaration.from_round
+                t.declare_also[pair] = powers_mask(declaration.also)
+                t.declare_only_if_at_war[pair] = declaration.only_if_at_war

@@ -1,0 +1,1 @@
+"""What the rules are written with: sets, the unit pool, dice and questions."""

@@ -1,0 +1,269 @@
+"""Writing the observation, whole or only where the last step changed it. See `layout`."""
+
+import numpy as np
+
+from warboard.engine.anniversary import purchase
+from warboard.engine.anniversary.layout import PIECES, Column, Fact, Ledger, Option
+from warboard.engine.anniversary.machinery.compiler import rule, units_in
+from warboard.engine.anniversary.machinery.questions import candidate, likeness
+from warboard.engine.anniversary.machinery.sets import Regions, each, first, has, size
+from warboard.engine.anniversary.movement import reach
+from warboard.engine.anniversary.relations import has_tech, income_of, side_of
+from warboard.engine.anniversary.state import State, Tables, Unit
+from warboard.engine.anniversary.terms import (
+    FIRST_KIND,
+    FIRST_NUMBER,
+    KINDS,
+    NONE,
+    NOWHERE,
+    NUMBERS,
+    POWERS,
+    Event,
+    Kind,
+    Power,
+    Stage,
+    Status,
+    Verb,
+)
+from warboard.engine.core.bits import wide
+from warboard.engine.core.state import Bytes
+
+_AIR_MISSIONS = Status.RAIDING | Status.INTERCEPTING | Status.SCRAMBLED | Status.DROPPED
+_MERE_MOVES = sum(
+    1 << event for event in (Event.MOVED, Event.LOADED, Event.OFFLOADED, Event.ASSAULT, Event.LOST)
+)
+
+
+@rule
+def _add(out: Bytes, place: int, count: int) -> None:
+    out[place] = min(wide(out[place]) + count, 255)
+
+
+@rule
+def _clear(out: Bytes, start: int, count: int) -> None:
+    for place in range(np.uint64(start), np.uint64(start + count)):
+        out[place] = 0
+
+
+@rule
+def _write_special(t: Tables, s: State, unit: Unit, out: Bytes, row: int) -> None:
+    status = unit.status
+    _add(out, row + Column.ABOARD, unit.aboard != NONE)
+    _add(out, row + Column.COMMITTED, unit.target != NOWHERE)
+    _add(out, row + Column.REPAIRING, status & Status.REPAIRING != 0)
+    _add(out, row + Column.HELD_BACK, status & (Status.FROZEN | Status.BARRED) != 0)
+    _add(out, row + Column.AIR_MISSION, status & _AIR_MISSIONS != 0)
+    _add(out, row + Column.DISPLACED, status & Status.DISPLACED != 0)
+    _add(out, row + Column.NEW, status & Status.NEW != 0)
+    if unit.owner == s.power and unit.spent and not status & Status.DONE:
+        left = reach.range_of(t, s, unit)
+        if unit.kind == Kind.TRANSPORT:
+            _add(out, row + Column.SAILING_LEFT, left)
+        else:
+            _add(out, row + Column.FLIGHT_LEFT, left)
+            least = wide(out[row + Column.LEAST_FLIGHT_LEFT])
+            out[row + Column.LEAST_FLIGHT_LEFT] = min(least, left + 1) if least else left + 1
+
+
+@rule
+def _write_units(t: Tables, s: State, viewer: int, region: int, out: Bytes, row: int) -> None:
+    side, movers_side = side_of(viewer), side_of(s.power)
+    for unit in units_in(s, region):
+        block = (unit.owner != viewer) + (not has(side, unit.owner))
+        _add(out, row + Column.OWN + PIECES * block + unit.kind, 1)
+        _add(out, row + Column.WORTH + unit.owner, t.cost[unit.kind])
+        idle = not unit.status & (Status.DONE | Status.FROZEN | Status.NEW)
+        if unit.owner == s.power and idle and not unit.spent:
+            _add(out, row + Column.UNMOVED + unit.kind, 1)
+        if unit.kind == Kind.TRANSPORT and idle and has(movers_side, unit.owner):
+            _add(out, row + Column.FREE_HOLDS, (unit.first == NONE) + (unit.second == NONE))
+        if (
+            unit.status & ~Status.DONE
+            or unit.spent
+            or unit.aboard != NONE
+            or unit.target != NOWHERE
+        ):
+            _write_special(t, s, unit, out, row)
+
+
+@rule
+def _write_territory(t: Tables, s: State, viewer: int, region: int, out: Bytes, row: int) -> None:
+    owner, original = s.owner[region], s.original_owner[region]
+    out[row + Column.OWNER] = owner + 1
+    out[row + Column.OWN_LAND] = owner == viewer
+    out[row + Column.ALLIED_LAND] = owner != viewer and has(side_of(viewer), owner)
+    out[row + Column.ENEMY_LAND] = has(s.wars[viewer], owner)
+    out[row + Column.ORIGINAL_OWNER] = original + 1
+    out[row + Column.CLOSED] = has(t.closed, region)
+    out[row + Column.IPC] = t.ipc[region]
+    capital = original != NONE and t.capital[max(original, 0)] == region
+    out[row + Column.CITY] = 2 if capital else has(t.cities, region)
+    out[row + Column.FACTORY] = has(s.factories, region)
+    out[row + Column.DAMAGE] = s.damage[region]
+    out[row + Column.PRODUCED] = s.produced[region]
+    out[row + Column.FORTIFICATION] = has(s.fortifications, region)
+    if owner == Power.NEUTRAL:
+        out[row + Column.UNALIGNED] = has(t.strict_neutrals, region) + 2 * has(t.pro_allied, region)
+    elif has(s.dormant, region):
+        out[row + Column.UNALIGNED] = 3
+    out[row + Column.TAKEN] = has(s.taken, region) + has(s.claimed, region)
+    strikes = has(s.raids, region) + 2 * has(s.rockets, region) + 4 * has(s.barrages, region)
+    out[row + Column.STRIKES] = strikes + 8 * has(s.launch_sites, region)
+
+
+@rule
+def _write_rows(t: Tables, s: State, viewer: int, regions: Regions, out: Bytes) -> None:
+    order, fight = s.order, s.battle
+    for region in each(regions & t.everywhere):
+        row = region * Column.END
+        _clear(out, row, Column.END)
+        _write_units(t, s, viewer, region, out, row)
+        if has(t.sea, region):
+            out[row + Column.SEA] = 1
+            sea_state = has(s.assault_zones, region) + 2 * has(s.fought_at_sea, region)
+            out[row + Column.SEA_STATE] = sea_state + 4 * has(s.blocked, region)
+        else:
+            _write_territory(t, s, viewer, region, out, row)
+        planned = has(s.attacks, region) + has(s.assaults, region)
+        out[row + Column.BATTLE] = 3 if fight.region == region else planned
+        focus = (order.origin == region) + 4 * (order.via == region)
+        focus += 2 * (order.destination == region or fight.assault == region)
+        out[row + Column.FOCUS] = focus + 8 * has(fight.retreats, region)
+
+
+@rule
+def _write_option(s: State, unit: Unit, count: int, out: Bytes, at: int) -> None:
+    holder = unit if unit.aboard == NONE else s.units[unit.aboard]
+    out[at + Option.KIND] = unit.kind + 1
+    out[at + Option.OWNER] = unit.owner + 1
+    out[at + Option.REGION] = unit.region
+    out[at + Option.COUNT] = min(count, 255)
+    out[at + Option.SPENT] = holder.spent
+    out[at + Option.STATUS] = unit.status & 255
+    out[at + Option.STATUS + 1] = unit.status >> 8
+    out[at + Option.HOLDER_OWNER] = 0 if unit.aboard == NONE else holder.owner + 1
+    for place, number in ((Option.FIRST_KIND, holder.first), (Option.SECOND_KIND, holder.second)):
+        if number != NONE:
+            out[at + place] = s.units[number].kind + 1
+            out[at + place + 1] = s.units[number].owner + 1
+
+
+@rule
+def _write_options(s: State, out: Bytes, at: int) -> None:
+    for number in each(s.choices >> (FIRST_NUMBER - FIRST_KIND) & (1 << NUMBERS) - 1):
+        unit, count = s.units[s.options[number]], 0
+        for index in range(s.candidate_count):
+            count += likeness(s, candidate(s, index)) == likeness(s, unit)
+        _write_option(s, unit, count, out, at + Fact.OPTIONS + number * Option.END)
+
+
+@rule
+def _write_battle(s: State, out: Bytes, at: int) -> None:
+    fight = s.battle
+    out[at + Fact.BATTLE_ROUND] = fight.number
+    out[at + Fact.FORTIFIED] = fight.fortified
+    out[at + Fact.FLAK] = fight.flak
+    _add(out, at + Fact.BOMBARDERS, fight.bombarders)
+    for side in range(2):
+        out[at + Fact.STRIKING + side] = fight.striking[side]
+        _add(out, at + Fact.HITS + side, fight.hits[side])
+        _add(out, at + Fact.HITS + 2 + side, fight.submarine_hits[side])
+        _add(out, at + Fact.HITS + 4 + side, fight.aircraft_hits[side])
+        _add(out, at + Fact.HITS + 6 + side, fight.kills[side])
+        for kind in each(fight.alive[side] | fight.armed[side]):
+            _add(out, at + Fact.FORCE + PIECES * side + kind, fight.force[side, kind])
+            _add(out, at + Fact.FIRING + PIECES * side + kind, fight.firing[side, kind])
+
+
+@rule
+def _write_question(t: Tables, s: State, viewer: int, out: Bytes, at: int) -> None:
+    order, stage = s.order, s.stage
+    _clear(out, at, Fact.LENT)
+    out[at + Fact.STAGE + stage] = out[at + Fact.PHASE + s.phase] = 1
+    out[at + Fact.VIEWER + viewer] = out[at + Fact.MOVER + s.power] = 1
+    out[at + Fact.ASKED + s.asked] = 1
+    out[at + Fact.ROUND] = min(s.round_number, 255)
+    out[at + Fact.ROUNDS_LEFT] = min(t.max_rounds - s.round_number, 255)
+    out[at + Fact.PAGE] = min(s.skipped // NUMBERS, 255)
+    if order.kind != NONE:
+        out[at + Fact.ORDER_KIND + order.kind] = 1
+    if has(s.choices, Verb.ALL - FIRST_KIND) and stage != Stage.WHAT and stage != Stage.BOMBARD:
+        out[at + Fact.MOST] = min(s.most, 255)
+    if stage == Stage.LEND_AMOUNT:
+        out[at + Fact.ORDER_POWER] = order.power + 1
+    elif stage == Stage.ROUTE:
+        out[at + Fact.CANDIDATES] = min(s.candidate_count, 255)
+    elif stage == Stage.WHICH:
+        out[at + Fact.STAGE + s.resume] = 1
+        _write_options(s, out, at)
+    step = s.resume if stage == Stage.WHICH else stage
+    if Stage.FROM < step < Stage.COMMIT:
+        out[at + Fact.MISSION + order.mission - Verb.MOVE] = 1
+    if step == Stage.FOLLOWERS or step == Stage.FOLLOWER_AMOUNT:
+        for place, count in enumerate((order.riders, order.blitzers, order.guns)):
+            out[at + Fact.FOLLOWERS + place] = min(count, 255)
+    elif step == Stage.PASSENGER_CHOSEN or Stage.SCRAMBLE <= step < Stage.NEXT_BATTLE:
+        out[at + Fact.LEFT] = min(order.left, 255)
+    elif Stage.BARRAGE <= step < Stage.OVERFLOW:
+        _write_battle(s, out, at)
+    if order.transport != NONE:
+        _write_option(s, s.units[order.transport], 1, out, at + Fact.VOYAGE)
+
+
+@rule
+def _write_money(out: Bytes, at: int, ipcs: int) -> None:
+    out[at] = min(ipcs, 255)
+    out[at + 1] = (max(ipcs - 255, 0) + 127) // 128
+
+
+@rule
+def _write_ledgers(t: Tables, s: State, out: Bytes, at: int) -> None:
+    island = s.japanese_island
+    out[at + Fact.LENT] = min(s.lent, 255)
+    out[at + Fact.JAPANESE_ISLAND] = (
+        0 if island == NOWHERE else 1 + (island != first(t.deal_islands))
+    )
+    out[at + Fact.ROAD_OPEN] = purchase.road_is_open(t, s)
+    out[at + Fact.ROAD_UNIT] = s.road_unit + 1
+    out[at + Fact.OPEN_CANALS] = s.open_canals & 255
+    out[at + Fact.OPEN_CANALS + 1] = s.open_canals >> 8
+    out[at + Fact.STRAITS_OPEN] = s.straits_open
+    out[at + Fact.SECOND_TO_FIGHT] = s.fought != 0
+    for power in range(POWERS):
+        start = at + Fact.LEDGERS + power * Ledger.END
+        _write_money(out, start + Ledger.CASH, s.cash[power])
+        _write_money(out, start + Ledger.AID, s.aid[power])
+        out[start + Ledger.INCOME] = min(income_of(t, s.land[power]), 255)
+        out[start + Ledger.CITIES] = size(t.cities & s.land[power])
+        out[start + Ledger.TOKENS] = min(s.tokens[power], 255)
+        out[start + Ledger.TURNS_AT_WAR] = s.turns_at_war[power]
+        fallen = power == Power.FRANCE and s.france_fallen != 0
+        out[start + Ledger.IN_GAME] = has(t.playing, power) and not fallen
+        for other in range(POWERS):
+            out[start + Ledger.WARS + other] = has(s.wars[power], other)
+        for technology in range(Ledger.UNPLACED - Ledger.TECHNOLOGIES):
+            out[start + Ledger.TECHNOLOGIES + technology] = has_tech(s, power, technology)
+        for kind in range(KINDS):
+            out[start + Ledger.UNPLACED + kind] = min(s.unplaced[power, kind], 255)
+
+
+@rule
+def observe(t: Tables, s: State, seat: int, observation: Bytes) -> None:
+    """A seat that holds a whole side sees as the power being asked, or else as its first."""
+    viewer = s.asked if t.seat_of[s.asked] == seat else t.power_of[seat]
+    facts = t.region_count * Column.END
+    _write_rows(t, s, viewer, t.everywhere, observation)
+    _write_question(t, s, viewer, observation, facts)
+    _write_ledgers(t, s, observation, facts)
+
+
+@rule
+def update_observation(t: Tables, s: State, observation: Bytes) -> None:
+    facts = t.region_count * Column.END
+    _write_rows(t, s, s.asked, s.changed, observation)
+    _write_question(t, s, s.asked, observation, facts)
+    eventful = not t.everywhere & ~s.changed
+    for index in range(s.event_count):
+        eventful = eventful or not has(_MERE_MOVES, s.events[index].event)
+    if eventful:
+        _write_ledgers(t, s, observation, facts)

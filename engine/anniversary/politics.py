@@ -1,0 +1,127 @@
+"""War and peace in 1939 (V-POL), and the neutrals and minors who join (V-NEU-2, 3)."""
+
+from warboard.engine.anniversary.machinery import log, pool
+from warboard.engine.anniversary.machinery.compiler import rule, units_in
+from warboard.engine.anniversary.machinery.questions import offer, offer_powers
+from warboard.engine.anniversary.machinery.sets import each, empty, has, only, size
+from warboard.engine.anniversary.relations import granted_island, in_truce, is_confined, set_owner
+from warboard.engine.anniversary.state import State, Tables
+from warboard.engine.anniversary.terms import (
+    AXIS,
+    FIRST_POWER,
+    NOWHERE,
+    Event,
+    Power,
+    Stage,
+    Status,
+    Verb,
+)
+
+
+@rule
+def start_war(t: Tables, s: State, power: int, targets: int) -> None:
+    """V-POL-1: put `power` at war with each of `targets` that is still in the game."""
+    fallen = s.france_fallen << Power.FRANCE
+    if has(t.playing, power):
+        for target in each(targets & t.playing & ~fallen & ~s.wars[power]):
+            s.wars[power] |= 1 << target
+            s.wars[target] |= 1 << power
+            log.record(s, Event.WAR, power, target, NOWHERE, NOWHERE, 0)
+            s.changed |= t.everywhere
+
+
+@rule
+def _us_enters(t: Tables, s: State) -> None:
+    """V-POL-7, which also ends V-POL-9."""
+    start_war(t, s, Power.UNITED_STATES, AXIS)
+    for number in range(s.unit_top):
+        s.units[number].status &= ~Status.FROZEN
+
+
+@rule
+def keep_calendar(t: Tables, s: State) -> None:
+    """What happens by itself as a turn begins."""
+    if s.round_number >= t.us_entry_round and is_confined(t, s, Power.UNITED_STATES):
+        _us_enters(t, s)
+    if s.dormant and s.round_number >= t.minors_join_round and s.power == Power.GERMANY:
+        s.dormant = empty()
+        log.note(s, Event.MINORS_JOINED, Power.GERMANY, NOWHERE)
+
+
+@rule
+def declarable(t: Tables, s: State) -> int:
+    """The powers on which the mover may declare war now."""
+    power, targets = s.power, 0
+    for target in each(t.playing & ~s.wars[power] & ~(s.france_fallen << Power.FRANCE)):
+        if not 0 < t.declare_from_round[power, target] <= s.round_number:
+            continue
+        if t.declare_only_if_at_war[power, target] and not s.wars[target]:
+            continue
+        involved = 1 << power | 1 << target | t.declare_also[power, target]
+        breaks_truce = has(involved, Power.JAPAN) and has(involved, Power.UNITED_KINGDOM)
+        if not (breaks_truce and in_truce(t, s)):
+            targets |= 1 << target
+    return targets
+
+
+@rule
+def _may_offer_deal(t: Tables, s: State) -> bool:
+    britain = Power.UNITED_KINGDOM
+    at_peace = has(t.playing, britain) and not has(s.wars[Power.JAPAN], britain)
+    unclaimed = size(t.deal_islands & s.land[Power.NEUTRAL]) == 2
+    return s.power == Power.JAPAN and at_peace and unclaimed and s.japanese_island == NOWHERE
+
+
+@rule
+def begin(t: Tables, s: State) -> None:
+    s.stage = Stage.OFFER_DEAL if _may_offer_deal(t, s) else Stage.DECLARE
+
+
+@rule
+def ask(t: Tables, s: State) -> None:
+    if s.stage == Stage.OFFER_DEAL:
+        s.places = t.deal_islands
+        offer(s, Verb.DONE)
+    elif s.stage == Stage.ANSWER_DEAL:
+        s.asked = Power.UNITED_KINGDOM
+        offer(s, Verb.YES)
+        offer(s, Verb.NO)
+    else:
+        offer_powers(s, declarable(t, s))
+        offer(s, Verb.DONE)
+
+
+@rule
+def answer(t: Tables, s: State, choice: int) -> None:
+    stage, s.stage = s.stage, Stage.DECLARE
+    if stage == Stage.OFFER_DEAL:
+        if choice != Verb.DONE:
+            s.order.destination, s.stage, s.underway = choice, Stage.ANSWER_DEAL, 1
+            log.note(s, Event.DEAL_OFFERED, Power.JAPAN, choice)
+    elif stage == Stage.ANSWER_DEAL:
+        if choice == Verb.YES:
+            s.japanese_island = s.order.destination
+        event = Event.DEAL_ACCEPTED if choice == Verb.YES else Event.DEAL_REFUSED
+        log.note(s, event, Power.UNITED_KINGDOM, s.order.destination)
+    elif choice == Verb.DONE:
+        s.stage = Stage.NEXT_PHASE
+    else:
+        target = choice - FIRST_POWER
+        start_war(t, s, s.power, 1 << target | t.declare_also[s.power, target])
+        if target == Power.UNITED_STATES:
+            _us_enters(t, s)
+
+
+@rule
+def claim(t: Tables, s: State, territory: int) -> None:
+    """V-NEU-2, G-NEU-2: a pro-Allied neutral joins the mover, with its army."""
+    log.note(s, Event.CLAIMED, s.power, territory)
+    set_owner(s, territory, s.power)
+    s.claimed |= only(territory)
+    for unit in units_in(s, territory):
+        if unit.owner == Power.NEUTRAL:
+            pool.hand_over(s, unit, s.power)
+            unit.status |= Status.DONE
+    contested = t.deal_islands & ~granted_island(t, s, s.power)
+    if s.power == Power.UNITED_KINGDOM and has(contested, territory):  # V-POL-6
+        start_war(t, s, Power.JAPAN, 1 << Power.UNITED_KINGDOM | 1 << Power.FRANCE)

@@ -1,0 +1,93 @@
+"""The Anniversary games as a `Ruleset`."""
+
+from collections.abc import Mapping
+from typing import Any, ClassVar
+
+import numpy as np
+from numpy.typing import NDArray
+
+from warboard.configs.errors import InputError
+from warboard.configs.schema import validate, within
+from warboard.engine.anniversary import kernels
+from warboard.engine.anniversary.data.board import Board
+from warboard.engine.anniversary.data.config import Config
+from warboard.engine.anniversary.data.deployment import deploy
+from warboard.engine.anniversary.data.export import export
+from warboard.engine.anniversary.data.position import Position, overlay, set_up
+from warboard.engine.anniversary.data.records import fields
+from warboard.engine.anniversary.data.tables import make_tables, seat_names, side_name
+from warboard.engine.anniversary.layout import Column, Fact
+from warboard.engine.anniversary.machinery.sets import has
+from warboard.engine.anniversary.state import STATE, Tables
+from warboard.engine.anniversary.terms import CHOICES
+from warboard.engine.anniversary.words import narration, refusals, wording
+from warboard.engine.core.state import Records
+from warboard.engine.ruleset import GameSource, Kernels, Ruleset, load_ruleset
+
+
+class AnniversaryRuleset(Ruleset):
+    """An observation is `len(regions)` rows of `region_features` bytes, then the global facts.
+
+    Action `i` below `len(regions)` is region `i`.
+    """
+
+    family = "anniversary"
+    version = 0
+    kernels: ClassVar[Kernels] = kernels
+    state_type = STATE
+    games_per_thread = 32
+    region_features = int(Column.END)
+
+    def __init__(self, name: str, config: Config) -> None:
+        self.name = name
+        self.config = config.model_dump(mode="json", exclude_unset=True)
+        self._config = config
+        self._board = board = Board(config.regions)
+        self.regions: tuple[str, ...] = tuple(board.names)
+        self.tables = make_tables(config, board)
+        self._tables: Tables = fields(self.tables)
+        self._set_up = set_up(config, board)
+        with within("the set-up"):
+            deploy(self._tables, self._tables.start, self._set_up, board)
+        self.seats = seat_names(config)
+        self.sides = self.seats if config.seats == "sides" else tuple(map(side_name, self.seats))
+        self.action_count = len(self.regions) + CHOICES
+        self.observation_shape = (len(self.regions) * Column.END + Fact.END,)
+
+    @property
+    def adjacency(self) -> NDArray[np.bool_]:
+        """(regions, regions): which border each other."""
+        indices = range(len(self.regions))
+        return np.array([[has(borders, i) for i in indices] for borders in self._board.borders])
+
+    def question(self, state: Records) -> str:
+        return wording.question(fields(state), self._board)
+
+    def describe(self, state: Records, action: int) -> str:
+        return wording.describe(fields(state), self._board, action)
+
+    def refusal(self, state: Records, action: int) -> str:
+        return refusals.refusal(self._tables, fields(state), self._board, action)
+
+    def events(self, state: Records) -> list[str]:
+        return narration.events(self._tables, fields(state), self._board)
+
+    def position(self, state: Records) -> dict[str, Any]:
+        return {"game": self.name} | export(self._tables, fields(state), self._config, self._board)
+
+    def set_position(self, state: Records, position: Mapping[str, Any], seed: int) -> None:
+        changes = validate(Position, dict(position) if isinstance(position, Mapping) else position)
+        whole = overlay(self._set_up, changes, self._config, self._board)
+        deploy(self._tables, fields(state), whole, self._board)
+        kernels.resume(self.tables, state, seed)
+
+
+def build(name: str, config: Mapping[str, Any]) -> AnniversaryRuleset:
+    return AnniversaryRuleset(name, validate(Config, config))
+
+
+def anniversary_rules(game: GameSource) -> AnniversaryRuleset:
+    ruleset = load_ruleset(game)
+    if not isinstance(ruleset, AnniversaryRuleset):
+        raise InputError(f"{ruleset.name} is not an Anniversary game, such as aa-1939")
+    return ruleset

@@ -1,0 +1,84 @@
+"""Playing a game by names, without knowing which questions it will skip."""
+
+from warboard.configs.names import fold
+from warboard.engine.anniversary.data.board import Board
+from warboard.engine.anniversary.data.records import fields
+from warboard.engine.anniversary.data.vocabulary import KIND_NAMES
+from warboard.engine.anniversary.ruleset import anniversary_rules
+from warboard.engine.anniversary.state import State
+from warboard.engine.anniversary.terms import NUMBERS, Stage, Verb
+from warboard.engine.anniversary.words import wording
+from warboard.engine.game import Game
+
+
+def play(game: Game, script: str) -> list[str]:
+    """Play orders such as "Germany, Poland, infantry, 3; done", and return what happened.
+
+    Commas separate answers and semicolons orders. An answer that the game gave itself, because it
+    was the only one, may be written or left out; but "done" is written only where it is asked for.
+    A number may stand for "all". Which of several units is meant may be said by any words that
+    only its name has. If an answer is refused, the game is left as it was before the script.
+    """
+    ruleset = anniversary_rules(game.ruleset)
+    trial = game.clone()
+    actions: list[int | str] = []
+    events: list[str] = []
+    for order in script.split(";"):
+        skipped, opening = _skipped(trial, ruleset._board), True
+        for word in filter(None, map(str.strip, order.split(","))):
+            name = _spelling(word, ruleset._board)
+            passed = next((i for i, names in enumerate(skipped) if name in names), None)
+            if passed is not None and not (opening and _actions(trial, name)):
+                del skipped[: passed + 1]
+            else:
+                # The game itself refuses what names no legal action, and says why.
+                for action in _actions(trial, name) or [_any_action(trial, name, word)]:
+                    trial.step(action)
+                    actions.append(action)
+                    events += trial.events
+                skipped = _skipped(trial, ruleset._board)
+            opening = False
+    for action in actions:
+        game.step(action)
+    return events
+
+
+def _spelling(word: str, board: Board) -> str:
+    for names in (board.names, KIND_NAMES):
+        if names.knows(word):
+            return fold(names[names.find(word)])
+    return fold(word)
+
+
+def _skipped(game: Game, board: Board) -> list[set[str]]:
+    """The names of the answers that the last step gave unasked."""
+    s: State = fields(game._state)
+    return [
+        {fold(wording.plain_name(board, answer)), *([str(most)] if answer == Verb.ALL else [])}
+        for answer, most in s.forced[: s.forced_count].tolist()
+    ]
+
+
+def _actions(game: Game, name: str) -> list[int]:
+    """The legal actions, one after another, that give the answer `name`. Empty if none do."""
+    s: State = fields(game._state)
+    names = {action: fold(game.describe(action)) for action in game.legal_actions()}
+    by_name = {known: action for action, known in names.items()}
+    if name in by_name:
+        return [by_name[name]]
+    if s.stage == Stage.WHICH:
+        numbered = [a for a in names if game.describe(a).startswith(f"{name}:")]
+        matches = numbered or [action for action, known in names.items() if name in known]
+        return matches if len(matches) == 1 else []
+    if name.isdecimal() and "all" in by_name and s.stage not in (Stage.WHAT, Stage.BOMBARD):
+        pages, index = divmod(int(name) - s.skipped - 1, NUMBERS)
+        if int(name) == s.most:
+            return [by_name["all"]]
+        if pages > 0 and int(name) < s.most:
+            return [by_name["more"]] * pages + [by_name[str(s.skipped + index + 1)]]
+    return []
+
+
+def _any_action(game: Game, name: str, word: str) -> int | str:
+    actions = range(game.ruleset.action_count)
+    return next((action for action in actions if fold(game.describe(action)) == name), word)

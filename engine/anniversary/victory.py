@@ -1,0 +1,67 @@
+"""Victory (B-WIN, V-WIN), and how the sides stand before it."""
+
+from warboard.engine.anniversary.machinery.compiler import rule
+from warboard.engine.anniversary.machinery.sets import each, has, size
+from warboard.engine.anniversary.relations import belligerents, income_of, land_of, side_of
+from warboard.engine.anniversary.state import State, Tables
+from warboard.engine.anniversary.terms import ALLIES, AXIS, KINDS, NOWHERE, Kind
+from warboard.engine.core.state import Ending
+
+
+@rule
+def cities_of(t: Tables, s: State, powers: int) -> int:
+    """V-WIN-2: only those of powers at war count."""
+    return size(t.cities & land_of(s, powers & belligerents(s)))
+
+
+@rule
+def _finish(t: Tables, s: State, ending: int, axis_lead: int) -> None:
+    s.ending = ending
+    s.paid = (1 << t.seat_count) - 1
+    for seat in range(t.seat_count):
+        lead = axis_lead if has(AXIS, t.power_of[seat]) else -axis_lead
+        s.results[seat] = max(-1, min(lead, 1))
+
+
+@rule
+def end_round(t: Tables, s: State) -> None:
+    axis, allies = cities_of(t, s, AXIS), cities_of(t, s, ALLIES)
+    if max(axis, allies) >= t.victory_cities:
+        _finish(t, s, Ending.RULES, axis - allies)
+    elif s.round_number < t.max_rounds:
+        s.round_number += 1
+    elif t.tiebreak:  # V-WIN-3
+        income_lead = income_of(t, land_of(s, AXIS)) - income_of(t, land_of(s, ALLIES))
+        _finish(t, s, Ending.TIEBREAK, axis - allies if axis != allies else income_lead)
+    else:
+        s.ending = Ending.TRUNCATED
+
+
+@rule
+def _lead(own: int, other: int) -> float:
+    return (own - other) / max(own + other, 1)
+
+
+@rule
+def _material(t: Tables, s: State, powers: int) -> int:
+    """The worth in IPCs of the powers' units, factories and money."""
+    total = size(s.factories & land_of(s, powers)) * t.cost[Kind.FACTORY]
+    for power in each(powers):
+        total += s.cash[power] + s.aid[power]
+        for kind in range(KINDS):
+            total += s.unplaced[power, kind] * t.cost[kind]
+    for number in range(s.unit_top):
+        unit = s.units[number]
+        total += t.cost[unit.kind] * (unit.region != NOWHERE and has(powers, unit.owner))
+    return total
+
+
+@rule
+def standing(t: Tables, s: State, power: int) -> float:
+    """The mean of the side's leads in cities, territory income and material, each from -1 to 1."""
+    own = side_of(power)
+    other = (AXIS | ALLIES) & ~own
+    own_land, other_land = land_of(s, own), land_of(s, other)
+    cities = _lead(size(t.cities & own_land), size(t.cities & other_land))
+    income = _lead(income_of(t, own_land), income_of(t, other_land))
+    return (cities + income + _lead(_material(t, s, own), _material(t, s, other))) / 3

@@ -1,0 +1,1 @@
+"""The game in words: questions, actions, refusals and events."""
