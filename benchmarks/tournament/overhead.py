@@ -18,8 +18,8 @@ from warboard.benchmarks import run_tournament
 from warboard.benchmarks.tournament.referee import action_type
 from warboard.engine import Batch, View, load_ruleset
 
-_BATCH_SIZES = (64, 256, 1024, 4096)
-_REPEATS = 3
+_BATCH_SIZES = (256, 1024, 4096)
+_REPEATS = 5
 
 
 def tournament_rate(game: str, agent: str, games: int) -> tuple[float, int]:

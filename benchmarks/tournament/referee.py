@@ -22,7 +22,7 @@ ENDINGS = ("rules", "tiebreak", "truncated", "forfeit")
 
 # Quick agents need many games at once, to spread Python's cost. Slow ones get few, so that games
 # keep ending and a kill loses little. No result depends on these.
-_FEWEST_GAMES, _MOST_GAMES, _MOST_BYTES = 32, 4096, 32 * 2**20
+_FEWEST_GAMES, _MOST_GAMES, _MOST_BYTES = 32, 2048, 32 * 2**20
 _STEP_SECONDS = 0.004
 _STEPS_PER_REFILL = 16
 _REPORT_SECONDS = 0.1
@@ -82,6 +82,13 @@ def _group_by_mover(
         agent = owners[slot, seats[slot]]
         slots[agent, counts[agent]] = slot
         counts[agent] += 1
+
+
+@jit
+def _log_actions(live: Indices, actions: Indices, log: Bytes, column: int, out: Indices) -> None:
+    """Copy the live slots' actions into a column of `log`, and one after another into `out`."""
+    for place, slot in enumerate(live):
+        log[slot, column] = out[place] = actions[slot]
 
 
 class _SaltedView(View):
@@ -164,16 +171,20 @@ class _Referee:
         if self._faults:
             self._forfeit()
         try:
-            batch.step(self._actions[self.live], self.live)
+            self._play_actions()
         except IllegalActionError:
             self._find_illegal_actions()
             self._forfeit()
-            batch.step(self._actions[self.live], self.live)
-        self._log[:, self._column] = self._actions
-        self._column += 1
+            self._play_actions()
         if done := batch.done.nonzero()[0].tolist():
             self._last_columns.update(dict.fromkeys(done, self._column))
             self._release(done)
+
+    def _play_actions(self) -> None:
+        actions = np.empty(len(self.live), np.int64)
+        _log_actions(self.live, self._actions, self._log, self._column, actions)
+        self.batch.step(actions, self.live)
+        self._column += 1
 
     def _release(self, slots: list[int]) -> None:
         self._busy[slots] = False
