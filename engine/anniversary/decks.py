@@ -5,7 +5,8 @@ one carrier (B-AIR-7). These stages visit the regions in `State.pending`.
 """
 
 from warboard.engine.anniversary.machinery import log, pool
-from warboard.engine.anniversary.machinery.compiler import rule, units_in
+from warboard.engine.anniversary.machinery.compiler import rule
+from warboard.engine.anniversary.machinery.intrinsics import units_in
 from warboard.engine.anniversary.machinery.questions import candidate, nominate, offer_kinds
 from warboard.engine.anniversary.machinery.sets import each, empty, has, only
 from warboard.engine.anniversary.movement import landing

@@ -1,7 +1,8 @@
 """Income and national objectives (B-INC, B-NO, V-INC-1 to 3)."""
 
 from warboard.engine.anniversary.machinery import log
-from warboard.engine.anniversary.machinery.compiler import rule, units_in
+from warboard.engine.anniversary.machinery.compiler import rule
+from warboard.engine.anniversary.machinery.intrinsics import units_in
 from warboard.engine.anniversary.machinery.sets import Regions, each, has, size
 from warboard.engine.anniversary.relations import (
     friends_of,

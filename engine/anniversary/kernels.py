@@ -8,22 +8,33 @@ from warboard.engine.core import stepping
 from warboard.engine.core.jit import jit
 from warboard.engine.core.state import Bytes, Indices, Records
 
+_RESET, _RESUME, _STEP = range(3)
+
 
 @jit
+def _play(tables: Records, states: Records, game: int, how: int, number: int) -> None:
+    """One entry point for three uses, as each that reaches the rules compiles all of them."""
+    t, s = tables[0], states[game]
+    if how == _RESET:
+        rules.reset(t, s, number)
+    elif how == _RESUME:
+        rules.resume(t, s, number)
+    else:
+        rules.step(t, s, number)
+
+
 def reset(tables: Records, states: Records, game: int, seed: int) -> None:
-    rules.reset(tables[0], states[game], seed)
+    _play(tables, states, game, _RESET, seed)
 
 
-@jit
 def resume(tables: Records, states: Records, seed: int) -> None:
     """Play on from a position to its first question."""
-    rules.resume(tables[0], states[0], seed)
+    _play(tables, states, 0, _RESUME, seed)
 
 
-@jit
 def step(tables: Records, states: Records, action: int, mask: Bytes) -> None:
-    rules.step(tables[0], states[0], action)
-    rules.write_mask(tables[0], states[0], mask)
+    _play(tables, states, 0, _STEP, action)
+    write_mask(tables, states, 0, mask)
 
 
 @jit

@@ -4,7 +4,8 @@ import numpy as np
 
 from warboard.engine.anniversary import purchase
 from warboard.engine.anniversary.layout import PIECES, Column, Fact, Ledger, Option
-from warboard.engine.anniversary.machinery.compiler import rule, units_in
+from warboard.engine.anniversary.machinery.compiler import rule
+from warboard.engine.anniversary.machinery.intrinsics import units_in
 from warboard.engine.anniversary.machinery.questions import candidate, likeness
 from warboard.engine.anniversary.machinery.sets import Regions, each, first, has, size
 from warboard.engine.anniversary.movement import reach

@@ -1,6 +1,7 @@
 """Who is friend or enemy to whom, and where each power may therefore go."""
 
-from warboard.engine.anniversary.machinery.compiler import rule, units_in
+from warboard.engine.anniversary.machinery.compiler import rule
+from warboard.engine.anniversary.machinery.intrinsics import units_in
 from warboard.engine.anniversary.machinery.sets import Regions, each, empty, has, only
 from warboard.engine.anniversary.state import State, Tables, Unit
 from warboard.engine.anniversary.terms import (

@@ -3,7 +3,8 @@
 from warboard.engine.anniversary import decks, mobilise, politics, purchase, research, turn, victory
 from warboard.engine.anniversary.combat import battle, casualties, commitments, raids, sequence
 from warboard.engine.anniversary.machinery import questions
-from warboard.engine.anniversary.machinery.compiler import copy_record, rule
+from warboard.engine.anniversary.machinery.compiler import rule
+from warboard.engine.anniversary.machinery.intrinsics import copy_record
 from warboard.engine.anniversary.machinery.sets import each, empty, first, only, size
 from warboard.engine.anniversary.movement import orders
 from warboard.engine.anniversary.observation import observe, update_observation

@@ -2,7 +2,8 @@
 
 from warboard.engine.anniversary import income, mobilise, politics, purchase, research, victory
 from warboard.engine.anniversary.machinery import log, pool
-from warboard.engine.anniversary.machinery.compiler import rule, units_in
+from warboard.engine.anniversary.machinery.compiler import rule
+from warboard.engine.anniversary.machinery.intrinsics import units_in
 from warboard.engine.anniversary.machinery.questions import offer_powers
 from warboard.engine.anniversary.machinery.sets import each, empty, has, only, size
 from warboard.engine.anniversary.movement import orders, survey

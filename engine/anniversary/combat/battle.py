@@ -10,7 +10,8 @@ The last stage is BATTLE_OVER.
 
 from warboard.engine.anniversary.combat import casualties, fire, forces, retreat
 from warboard.engine.anniversary.machinery import log, pool
-from warboard.engine.anniversary.machinery.compiler import rule, units_in
+from warboard.engine.anniversary.machinery.compiler import rule
+from warboard.engine.anniversary.machinery.intrinsics import units_in
 from warboard.engine.anniversary.machinery.questions import (
     amount,
     candidate,

@@ -2,7 +2,8 @@
 
 from warboard.engine.anniversary import politics
 from warboard.engine.anniversary.machinery import log, pool
-from warboard.engine.anniversary.machinery.compiler import rule, units_in
+from warboard.engine.anniversary.machinery.compiler import rule
+from warboard.engine.anniversary.machinery.intrinsics import units_in
 from warboard.engine.anniversary.machinery.questions import candidate, nominate
 from warboard.engine.anniversary.machinery.sets import each, has, only
 from warboard.engine.anniversary.relations import holds_capital, land_of, set_owner, side_of

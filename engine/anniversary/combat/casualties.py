@@ -8,7 +8,8 @@ within them, choosing until nothing more fits uses as many hits as any other cho
 
 from warboard.engine.anniversary.combat import fire, forces
 from warboard.engine.anniversary.machinery import log, pool
-from warboard.engine.anniversary.machinery.compiler import rule, units_in
+from warboard.engine.anniversary.machinery.compiler import rule
+from warboard.engine.anniversary.machinery.intrinsics import units_in
 from warboard.engine.anniversary.machinery.questions import (
     amount,
     candidate,

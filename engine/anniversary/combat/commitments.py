@@ -1,7 +1,8 @@
 """Between the combat move and the battles: optional sea battles, scrambles and interceptors."""
 
 from warboard.engine.anniversary.machinery import log, pool
-from warboard.engine.anniversary.machinery.compiler import rule, units_in
+from warboard.engine.anniversary.machinery.compiler import rule
+from warboard.engine.anniversary.machinery.intrinsics import units_in
 from warboard.engine.anniversary.machinery.questions import (
     amount,
     candidate,

@@ -1,7 +1,8 @@
 """Rolling a side's dice, and turning them into hits for the other side to take."""
 
 from warboard.engine.anniversary.machinery import log
-from warboard.engine.anniversary.machinery.compiler import rule, units_in
+from warboard.engine.anniversary.machinery.compiler import rule
+from warboard.engine.anniversary.machinery.intrinsics import units_in
 from warboard.engine.anniversary.machinery.sets import each, has
 from warboard.engine.anniversary.relations import has_tech, side_of
 from warboard.engine.anniversary.state import State, Tables, Unit

@@ -1,6 +1,7 @@
 """Who is in the battle, and what each side could hit."""
 
-from warboard.engine.anniversary.machinery.compiler import rule, units_in
+from warboard.engine.anniversary.machinery.compiler import rule
+from warboard.engine.anniversary.machinery.intrinsics import units_in
 from warboard.engine.anniversary.machinery.sets import each, empty, has, only
 from warboard.engine.anniversary.relations import hunters_among, side_of
 from warboard.engine.anniversary.state import State, Tables, Unit

@@ -6,7 +6,8 @@ base game:  BARRAGE -> RAID -> RAID_FLAK -> DOGFIGHT -> BOMB     (B-SBR, B-ESC)
 
 from warboard.engine.anniversary.combat import casualties, fire, forces
 from warboard.engine.anniversary.machinery import log, pool
-from warboard.engine.anniversary.machinery.compiler import rule, units_in
+from warboard.engine.anniversary.machinery.compiler import rule
+from warboard.engine.anniversary.machinery.intrinsics import units_in
 from warboard.engine.anniversary.machinery.sets import each, has, only
 from warboard.engine.anniversary.relations import has_tech, side_of
 from warboard.engine.anniversary.state import State, Tables, Unit

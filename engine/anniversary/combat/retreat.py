@@ -2,7 +2,8 @@
 
 from warboard.engine.anniversary.combat import forces
 from warboard.engine.anniversary.machinery import log, pool
-from warboard.engine.anniversary.machinery.compiler import rule, units_in
+from warboard.engine.anniversary.machinery.compiler import rule
+from warboard.engine.anniversary.machinery.intrinsics import units_in
 from warboard.engine.anniversary.machinery.questions import candidate, nominate, offer
 from warboard.engine.anniversary.machinery.sets import has
 from warboard.engine.anniversary.state import State, Tables, Unit

@@ -2,7 +2,8 @@
 
 from warboard.engine.anniversary.combat import battle, capture
 from warboard.engine.anniversary.machinery import pool
-from warboard.engine.anniversary.machinery.compiler import rule, units_in
+from warboard.engine.anniversary.machinery.compiler import rule
+from warboard.engine.anniversary.machinery.intrinsics import units_in
 from warboard.engine.anniversary.machinery.sets import Regions, each, empty, has, only
 from warboard.engine.anniversary.movement import land
 from warboard.engine.anniversary.relations import side_of

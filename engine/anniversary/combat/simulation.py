@@ -4,7 +4,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from warboard.engine.anniversary.combat import battle, casualties
-from warboard.engine.anniversary.machinery.compiler import copy_record, rule
+from warboard.engine.anniversary.machinery.compiler import rule
+from warboard.engine.anniversary.machinery.intrinsics import copy_record
 from warboard.engine.anniversary.machinery.questions import candidate
 from warboard.engine.anniversary.machinery.sets import empty, first, has
 from warboard.engine.anniversary.state import MAX_EVENTS, State, Tables

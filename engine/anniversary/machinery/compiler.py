@@ -1,117 +1,90 @@
-"""How the rules are compiled, and the few things that numba cannot say by itself."""
+"""`rule`: compiling some hundreds of small functions as one program.
 
-from collections.abc import Callable, Iterator
+numba optimises each function together with everything below it, and generates machine code for all
+of that, so deep rules are compiled dozens of times over. A `rule` is instead only translated to
+LLVM. The entry point that reaches it optimises the whole program once, and is what gets cached.
+Every integer argument is widened to `int64`, so that each rule is translated once.
+
+A rule is for compiled code to call. From Python it runs only with compilation off.
+"""
+
+from collections.abc import Callable
+from functools import cache
 from typing import Any, TypeVar
 
-import numpy as np
+import llvmlite.binding as llvm
 from numba import types
-from numba.core import cgutils
-from numba.core.imputils import RefType, iternext_impl
-from numba.extending import lower_builtin, models, register_model, type_callable
+from numba.core import compiler
+from numba.core.codegen import JITCodeLibrary
+from numba.core.registry import cpu_target
+from numba.core.typing.templates import AbstractTemplate, infer_global
+from numba.extending import lower_builtin
 
 from warboard.engine.anniversary.machinery.sets import widened
-from warboard.engine.anniversary.state import State, Unit
-from warboard.engine.anniversary.terms import NONE
-from warboard.engine.core.jit import COMPILED, jit
+from warboard.engine.core.jit import COMPILED
 
 F = TypeVar("F", bound=Callable[..., Any])
 
 
+class _Fragment(JITCodeLibrary):
+    """One function's LLVM, which is neither optimised nor run by itself."""
+
+    def add_llvm_module(self, module: Any) -> None:
+        module.data_layout = self._codegen._data_layout
+        self._final_module.link_in(module)
+
+    def finalize(self) -> None:
+        self._finalized = True
+
+    def _get_module_for_linking(self) -> Any:
+        """This function with everything that it calls."""
+        whole = self._final_module.clone()
+        seen, waiting, others = {self}, list(self._linking_libraries), []
+        while waiting:
+            library = waiting.pop()
+            if library in seen:
+                continue
+            seen.add(library)
+            if isinstance(library, _Fragment):
+                whole.link_in(library._final_module, preserve=True)
+                waiting += library._linking_libraries
+            else:
+                others.append(library)
+        for library in others:  # last, since only what is referred to gets linked
+            whole.link_in(library._get_module_for_linking(), preserve=True)
+        for function in whole.functions:
+            if not function.is_declaration and function.linkage == llvm.Linkage.external:
+                function.linkage = "linkonce_odr"
+        return whole
+
+
+@cache
+def _translate(function: Any, arguments: tuple[Any, ...]) -> Any:
+    flags = compiler.Flags()
+    flags.nrt = flags.no_compile = flags.no_cpython_wrapper = flags.no_cfunc_wrapper = True
+    flags.error_model = "numpy"
+    context = cpu_target.target_context
+    library = _Fragment(context.codegen(), function.__qualname__)
+    result = compiler.compile_extra(
+        cpu_target.typing_context, context, function, arguments, None, flags, {}, library
+    )
+    library.finalize()
+    return result
+
+
 def rule(function: F) -> F:
-    """`jit`, with every integer argument widened so that the function is compiled only once."""
-    compiled: Any = jit(function)
-    if COMPILED:
-        resolve = compiled.get_call_template
-        compiled.get_call_template = lambda args, keywords: resolve(
-            tuple(map(widened, args)), {name: widened(kind) for name, kind in keywords.items()}
-        )
-    return compiled
+    if not COMPILED:
+        return function
 
+    @infer_global(function)
+    class Typing(AbstractTemplate):
+        def generic(self, arguments: Any, keywords: Any) -> Any:
+            return _translate(function, tuple(map(widened, arguments))).signature
 
-def units_in(s: State, region: int) -> Iterator[Unit]:
-    """The units in a region, cargo included. The loop may move or destroy only its current unit."""
-    number = s.head[region]
-    while number != NONE:
-        unit = s.units[number]
-        number = unit.next
-        yield unit
+    @lower_builtin(function, types.VarArg(types.Any))
+    def call(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        result = _translate(function, signature.args)
+        context.add_linking_libs([result.library])
+        return context.call_internal(builder, result.fndesc, signature, arguments)
 
-
-def temporary(dtype: np.dtype[np.void]) -> Any:
-    """An uninitialised record on the stack, valid until the caller returns."""
-    return np.recarray(1, dtype)[0]
-
-
-def copy_record(target: Any, source: Any) -> None:
-    for name in source.dtype.names:
-        target[name] = source[name]
-
-
-class _UnitsType(types.SimpleIteratorType):
-    def __init__(self, state: Any) -> None:
-        self.state = state
-        super().__init__(f"units[{state.name}]", state.typeof("units").dtype)
-
-
-@register_model(_UnitsType)
-class _UnitsModel(models.StructModel):
-    def __init__(self, manager: Any, kind: Any) -> None:
-        members = [("state", kind.state), ("number", types.EphemeralPointer(types.int16))]
-        super().__init__(manager, kind, members)
-
-
-type_callable(units_in)(lambda _: lambda s, region: _UnitsType(s)(s, types.int64))
-type_callable(copy_record)(
-    lambda _: lambda target, source: types.void if target == source else None
-)
-
-
-def _element(context: Any, builder: Any, kind: Any, record: Any, field: str, index: Any) -> Any:
-    """The address of `record.field[index]`."""
-    element = context.get_data_type(kind.typeof(field).dtype)
-    start = cgutils.get_record_member(builder, record, kind.offset(field), element)
-    return builder.gep(start, [index])
-
-
-@lower_builtin(units_in, types.Record, types.int64)
-def _begin(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-    walk = context.make_helper(builder, signature.return_type)
-    walk.state = args[0]
-    head = _element(context, builder, signature.args[0], args[0], "head", args[1])
-    walk.number = cgutils.alloca_once_value(builder, builder.load(head))
-    return walk._getvalue()
-
-
-@lower_builtin("getiter", _UnitsType)
-def _iterator(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-    return args[0]
-
-
-@lower_builtin("iternext", _UnitsType)
-@iternext_impl(RefType.UNTRACKED)
-def _next(context: Any, builder: Any, signature: Any, args: Any, result: Any) -> None:
-    kind = signature.args[0]
-    walk = context.make_helper(builder, kind, args[0])
-    number = builder.load(walk.number)
-    exists = builder.icmp_signed("!=", number, number.type(NONE))
-    result.set_valid(exists)
-    with builder.if_then(exists):
-        unit = _element(context, builder, kind.state, walk.state, "units", number)
-        link = cgutils.get_record_member(builder, unit, kind.yield_type.offset("next"), number.type)
-        builder.store(builder.load(link), walk.number)
-        result.yield_(unit)
-
-
-@lower_builtin(copy_record, types.Record, types.Record)
-def _copy(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-    cgutils.raw_memcpy(builder, *args, cgutils.intp_t(signature.args[0].size), 1)
-    return context.get_dummy_value()
-
-
-type_callable(temporary)(lambda _: lambda dtype: dtype.dtype)
-
-
-@lower_builtin(temporary, types.DType)
-def _temporary(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-    words = cgutils.alloca_once(builder, cgutils.intp_t, size=signature.return_type.size // 8 + 1)
-    return builder.bitcast(words, context.get_value_type(signature.return_type))
+    return function

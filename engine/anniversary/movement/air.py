@@ -1,7 +1,8 @@
 """Aircraft, and the missions of guns and V1s that act at a distance."""
 
 from warboard.engine.anniversary.machinery import log, pool
-from warboard.engine.anniversary.machinery.compiler import rule, units_in
+from warboard.engine.anniversary.machinery.compiler import rule
+from warboard.engine.anniversary.machinery.intrinsics import units_in
 from warboard.engine.anniversary.machinery.sets import Regions, each, empty, has, only
 from warboard.engine.anniversary.movement import duties, land, reach
 from warboard.engine.anniversary.relations import facilities, has_tech, is_confined, near

@@ -13,7 +13,8 @@ from typing import Annotated, Protocol
 
 import numpy as np
 
-from warboard.engine.anniversary.machinery.compiler import rule, temporary, units_in
+from warboard.engine.anniversary.machinery.compiler import rule
+from warboard.engine.anniversary.machinery.intrinsics import temporary, units_in
 from warboard.engine.anniversary.machinery.sets import (
     STORED,
     Regions,

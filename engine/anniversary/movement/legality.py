@@ -1,6 +1,7 @@
 """What any of the mover's units may do in a move, by way of the module for its kind."""
 
-from warboard.engine.anniversary.machinery.compiler import rule, units_in
+from warboard.engine.anniversary.machinery.compiler import rule
+from warboard.engine.anniversary.machinery.intrinsics import units_in
 from warboard.engine.anniversary.machinery.questions import nominate
 from warboard.engine.anniversary.machinery.sets import Regions, each, empty, has, only
 from warboard.engine.anniversary.movement import air, land, sea, transports

@@ -2,7 +2,8 @@
 
 from warboard.engine.anniversary import decks
 from warboard.engine.anniversary.machinery import log, pool
-from warboard.engine.anniversary.machinery.compiler import rule, units_in
+from warboard.engine.anniversary.machinery.compiler import rule
+from warboard.engine.anniversary.machinery.intrinsics import units_in
 from warboard.engine.anniversary.machinery.questions import (
     amount,
     candidate,

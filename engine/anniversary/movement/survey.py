@@ -1,6 +1,7 @@
 """The mover's view of the board, worked out once a phase and again when politics change it."""
 
-from warboard.engine.anniversary.machinery.compiler import rule, units_in
+from warboard.engine.anniversary.machinery.compiler import rule
+from warboard.engine.anniversary.machinery.intrinsics import units_in
 from warboard.engine.anniversary.machinery.sets import Regions, each, empty, has, only
 from warboard.engine.anniversary.movement import landing, reach
 from warboard.engine.anniversary.relations import (

@@ -6,7 +6,8 @@ from the enemy ships that it started among. Until it has, it is the only unit th
 """
 
 from warboard.engine.anniversary.machinery import log
-from warboard.engine.anniversary.machinery.compiler import rule, units_in
+from warboard.engine.anniversary.machinery.compiler import rule
+from warboard.engine.anniversary.machinery.intrinsics import units_in
 from warboard.engine.anniversary.machinery.sets import Regions, each, empty, has, only
 from warboard.engine.anniversary.movement import duties, land, reach
 from warboard.engine.anniversary.relations import near

@@ -1,0 +1,105 @@
+"""Operations on records that numba cannot express by itself.
+
+The plain functions say what they do, and are what runs when compilation is off.
+"""
+
+from collections.abc import Iterator
+from typing import Any
+
+import numpy as np
+from numba import types
+from numba.core import cgutils
+from numba.core.imputils import RefType, iternext_impl
+from numba.extending import lower_builtin, models, register_model, type_callable
+
+from warboard.engine.anniversary.state import State, Unit
+from warboard.engine.anniversary.terms import NONE
+
+
+def units_in(s: State, region: int) -> Iterator[Unit]:
+    """The units in a region, cargo included. The loop may move or destroy only its current unit."""
+    number = s.head[region]
+    while number != NONE:
+        unit = s.units[number]
+        number = unit.next
+        yield unit
+
+
+def temporary(dtype: np.dtype[np.void]) -> Any:
+    """An uninitialised record on the stack, valid until the caller returns."""
+    return np.recarray(1, dtype)[0]
+
+
+def copy_record(target: Any, source: Any) -> None:
+    for name in source.dtype.names:
+        target[name] = source[name]
+
+
+class _UnitsType(types.SimpleIteratorType):
+    def __init__(self, state: Any) -> None:
+        self.state = state
+        super().__init__(f"units[{state.name}]", state.typeof("units").dtype)
+
+
+@register_model(_UnitsType)
+class _UnitsModel(models.StructModel):
+    def __init__(self, manager: Any, kind: Any) -> None:
+        members = [("state", kind.state), ("number", types.EphemeralPointer(types.int16))]
+        super().__init__(manager, kind, members)
+
+
+type_callable(units_in)(lambda _: lambda s, region: _UnitsType(s)(s, types.int64))
+type_callable(copy_record)(
+    lambda _: lambda target, source: types.void if target == source else None
+)
+
+
+def _element(context: Any, builder: Any, kind: Any, record: Any, field: str, index: Any) -> Any:
+    """The address of `record.field[index]`."""
+    element = context.get_data_type(kind.typeof(field).dtype)
+    start = cgutils.get_record_member(builder, record, kind.offset(field), element)
+    return builder.gep(start, [index])
+
+
+@lower_builtin(units_in, types.Record, types.int64)
+def _begin(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+    walk = context.make_helper(builder, signature.return_type)
+    walk.state = args[0]
+    head = _element(context, builder, signature.args[0], args[0], "head", args[1])
+    walk.number = cgutils.alloca_once_value(builder, builder.load(head))
+    return walk._getvalue()
+
+
+@lower_builtin("getiter", _UnitsType)
+def _iterator(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+    return args[0]
+
+
+@lower_builtin("iternext", _UnitsType)
+@iternext_impl(RefType.UNTRACKED)
+def _next(context: Any, builder: Any, signature: Any, args: Any, result: Any) -> None:
+    kind = signature.args[0]
+    walk = context.make_helper(builder, kind, args[0])
+    number = builder.load(walk.number)
+    exists = builder.icmp_signed("!=", number, number.type(NONE))
+    result.set_valid(exists)
+    with builder.if_then(exists):
+        unit = _element(context, builder, kind.state, walk.state, "units", number)
+        link = cgutils.get_record_member(builder, unit, kind.yield_type.offset("next"), number.type)
+        builder.store(builder.load(link), walk.number)
+        result.yield_(unit)
+
+
+@lower_builtin(copy_record, types.Record, types.Record)
+def _copy(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+    cgutils.raw_memcpy(builder, *args, cgutils.intp_t(signature.args[0].size), 1)
+    return context.get_dummy_value()
+
+
+type_callable(temporary)(lambda _: lambda dtype: dtype.dtype)
+
+
+@lower_builtin(temporary, types.DType)
+def _temporary(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+    words = cgutils.alloca_once(builder, cgutils.intp_t, size=signature.return_type.size // 8 + 1)
+    return builder.bitcast(words, context.get_value_type(signature.return_type))
