@@ -14,8 +14,9 @@ from warboard.engine.anniversary.combat.simulation import (
     DRAW,
     simulate,
 )
-from warboard.engine.anniversary.data.deployment import Piece, clear, write_pieces
+from warboard.engine.anniversary.data.deployment import clear
 from warboard.engine.anniversary.data.export import UnitData, planned_battles, read_units
+from warboard.engine.anniversary.data.pieces import Piece, write_pieces
 from warboard.engine.anniversary.data.records import fields
 from warboard.engine.anniversary.data.unit_tables import loss_order
 from warboard.engine.anniversary.data.vocabulary import KIND_NAMES, TECH_NAMES, parse_force

@@ -108,8 +108,9 @@ def answer(t: Tables, s: State, choice: int) -> None:
         s.stage = Stage.NEXT_PHASE
     else:
         target = choice - FIRST_POWER
-        start_war(t, s, s.power, 1 << target | t.declare_also[s.power, target])
-        if target == Power.UNITED_STATES:
+        targets = 1 << target | t.declare_also[s.power, target]
+        start_war(t, s, s.power, targets)
+        if has(targets | 1 << s.power, Power.UNITED_STATES):
             _us_enters(t, s)
 
 

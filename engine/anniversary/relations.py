@@ -116,7 +116,8 @@ def friendly_land(t: Tables, s: State, power: int) -> Regions:
 @rule
 def _wary_of_britain(t: Tables, s: State, power: int) -> bool:
     """V-POL-5: Japan, until it is at war with the United Kingdom."""
-    return t.variant != 0 and power == Power.JAPAN and not has(s.wars[power], Power.UNITED_KINGDOM)
+    at_peace = has(t.playing & ~s.wars[power], Power.UNITED_KINGDOM)
+    return t.variant != 0 and power == Power.JAPAN and at_peace
 
 
 @rule
@@ -131,8 +132,10 @@ def hostile_land(t: Tables, s: State, power: int) -> Regions:
         land |= s.land[Power.NEUTRAL] & t.pro_allied
     else:  # V-NEU-3
         land |= s.dormant
-    if power == Power.CHINA:
+    if power == Power.CHINA:  # B-CHN-6, V-CHN-2
         land &= t.chinese_territories | t.china_may_enter
+        if t.variant:
+            land &= t.chinese_territories | s.land[Power.JAPAN]
     elif _wary_of_britain(t, s, power):
         land &= ~(s.land[Power.NEUTRAL] | s.land[Power.UNITED_STATES])
     return land

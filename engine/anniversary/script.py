@@ -1,13 +1,17 @@
 """Playing a game by names, without knowing which questions it will skip."""
 
+import re
+
+from warboard.configs.errors import InputError
 from warboard.configs.names import fold
 from warboard.engine.anniversary.data.board import Board
 from warboard.engine.anniversary.data.records import fields
-from warboard.engine.anniversary.data.vocabulary import KIND_NAMES
+from warboard.engine.anniversary.data.vocabulary import KIND_NAMES, POWER_NAMES
 from warboard.engine.anniversary.ruleset import anniversary_rules
 from warboard.engine.anniversary.state import State
 from warboard.engine.anniversary.terms import NUMBERS, Stage, Verb
 from warboard.engine.anniversary.words import wording
+from warboard.engine.checks import IllegalActionError
 from warboard.engine.game import Game
 
 
@@ -19,6 +23,8 @@ def play(game: Game, script: str) -> list[str]:
     A number may stand for "all". Which of several units is meant may be said by any words that
     only its name has. If an answer is refused, the game is left as it was before the script.
     """
+    if not isinstance(script, str):
+        raise InputError(f"a script is text such as 'infantry, 3; done', not {script!r}")
     ruleset = anniversary_rules(game.ruleset)
     trial = game.clone()
     actions: list[int | str] = []
@@ -44,9 +50,11 @@ def play(game: Game, script: str) -> list[str]:
 
 
 def _spelling(word: str, board: Board) -> str:
-    for names in (board.names, KIND_NAMES):
+    for names in (board.names, KIND_NAMES, POWER_NAMES):
         if names.knows(word):
             return fold(names[names.find(word)])
+    if fold(word).isdecimal() and not re.fullmatch(r"[1-9][0-9]{0,8}", word):
+        raise IllegalActionError(f"{word!r} is not an amount, which is a whole number from 1")
     return fold(word)
 
 
@@ -80,5 +88,7 @@ def _actions(game: Game, name: str) -> list[int]:
 
 
 def _any_action(game: Game, name: str, word: str) -> int | str:
+    if name.isdecimal() and int(name) > NUMBERS:
+        raise IllegalActionError(f"{name} is more than the question allows ({game.question})")
     actions = range(game.ruleset.action_count)
     return next((action for action in actions if fold(game.describe(action)) == name), word)

@@ -3,14 +3,27 @@
 from collections.abc import Iterable, Mapping
 
 from warboard.configs.errors import InputError
-from warboard.configs.names import Names
+from warboard.configs.names import Names, fold
 from warboard.configs.schema import within
 from warboard.engine.anniversary.data.config import Region
 from warboard.engine.anniversary.machinery.sets import Regions, each, has, only
+from warboard.engine.anniversary.terms import Verb
+
+
+def _check_name(name: str) -> None:
+    """A region's name is an answer, in scripts and beside "done" or "fight"."""
+    if not fold(name) or set(name) & set(",;") or not name.isprintable():
+        raise InputError(
+            f"regions: {name!r} needs a letter or digit, and no comma, semicolon or line break"
+        )
+    if fold(name) in (fold(verb.name) for verb in Verb):
+        raise InputError(f"regions: {name!r} is already the name of an action")
 
 
 class Board:
     def __init__(self, regions: Mapping[str, Region]) -> None:
+        for name in regions:
+            _check_name(name)
         shorter = {name.removesuffix(" S.S.R."): name for name in regions}
         self.names = Names("region", regions, shorter)
         self.regions = tuple(regions.values())

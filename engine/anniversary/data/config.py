@@ -2,10 +2,18 @@
 
 from typing import Annotated, Any, Literal
 
-from pydantic import BeforeValidator, Field, field_validator
+from pydantic import BeforeValidator, Field
 
 from warboard.configs.schema import Schema
-from warboard.engine.anniversary.data.vocabulary import Force, KindName, PowerName, whole
+from warboard.engine.anniversary.data.vocabulary import (
+    KIND_NAMES,
+    POWER_NAMES,
+    Force,
+    KindName,
+    PowerName,
+    distinct,
+    whole,
+)
 from warboard.engine.anniversary.state import (
     MAX_CANALS,
     MAX_RANGE,
@@ -22,6 +30,16 @@ Round = Annotated[int, whole(1, MAX_ROUNDS)]
 Range = Annotated[int, whole(0, MAX_RANGE)]
 Schedule = Annotated[list[Ipcs], Field(min_length=1, max_length=MAX_SCHEDULE)]
 Word = BeforeValidator(lambda word: str(word).strip().lower())
+
+
+def _without_removed(table: Any) -> Any:
+    """A config removes an entry of one that it extends by setting it to `false`."""
+    if not isinstance(table, dict):
+        return table
+    return {name: entry for name, entry in table.items() if entry is not False}
+
+
+Removable = BeforeValidator(_without_removed)
 
 
 class Region(Schema):
@@ -75,9 +93,9 @@ class Power(Schema):
     capital: str | None = None
     territories: list[str] = Field(default_factory=list)
     occupied: list[str] = Field(default_factory=list)  # its own, but held by an enemy at the start
-    units: dict[str, Force] = Field(default_factory=dict)
-    barred: dict[str, Force] = Field(default_factory=dict)
-    objectives: dict[str, Objective] = Field(default_factory=dict)
+    units: Annotated[dict[str, Force], Removable] = Field(default_factory=dict)
+    barred: Annotated[dict[str, Force], Removable] = Field(default_factory=dict)
+    objectives: Annotated[dict[str, Objective], Removable] = Field(default_factory=dict)
     income: Income = Field(default_factory=Income)
 
 
@@ -100,7 +118,7 @@ class Combat(Schema):
     fortified_defence: Die = 0
     one_round: list[str] = Field(default_factory=list)
     air_cover: Annotated[int, whole(0, MAX_UNITS)] = MAX_UNITS
-    fortifications: dict[str, list[str]] = Field(default_factory=dict)
+    fortifications: Annotated[dict[str, list[str]], Removable] = Field(default_factory=dict)
 
 
 class Declaration(Schema):
@@ -129,14 +147,16 @@ class Politics(Schema):
 
 class LendLease(Schema):
     limits: Schedule = Field(default_factory=lambda: [0])
-    from_round: dict[PowerName, Round] = Field(default_factory=dict)
+    from_round: Annotated[dict[PowerName, Round], Removable, distinct(POWER_NAMES)] = Field(
+        default_factory=dict
+    )
 
 
 class Neutrals(Schema):
     attackers: list[PowerName] = Field(default_factory=list)
     strict: list[str] = Field(default_factory=list)
     pro_allied: list[str] = Field(default_factory=list)
-    units: dict[str, Force] = Field(default_factory=dict)
+    units: Annotated[dict[str, Force], Removable] = Field(default_factory=dict)
 
 
 class Config(Schema):
@@ -163,20 +183,14 @@ class Config(Schema):
     loss_order: list[str]
 
     order: list[PowerName]
-    regions: Annotated[dict[str, Region], Field(max_length=MAX_REGIONS)]
-    canals: Annotated[dict[str, Canal], Field(max_length=MAX_CANALS, default_factory=dict)]
-    units: dict[KindName, UnitType]
-    powers: dict[PowerName, Power]
+    regions: Annotated[dict[str, Region], Field(max_length=MAX_REGIONS), Removable]
+    canals: Annotated[dict[str, Canal], Field(max_length=MAX_CANALS), Removable] = Field(
+        default_factory=dict
+    )
+    units: Annotated[dict[KindName, UnitType], Removable, distinct(KIND_NAMES)]
+    powers: Annotated[dict[PowerName, Power], Removable, distinct(POWER_NAMES)]
     china: China = Field(default_factory=China)
     combat: Combat = Field(default_factory=Combat)
     neutrals: Neutrals = Field(default_factory=Neutrals)
     lend_lease: LendLease = Field(default_factory=LendLease)
     politics: Politics | None = None
-
-    @field_validator("regions", "canals", "units", "powers", mode="before")
-    @classmethod
-    def _without_removed(cls, table: Any) -> Any:
-        """A config removes an entry of one that it extends by setting it to `false`."""
-        if not isinstance(table, dict):
-            return table
-        return {name: entry for name, entry in table.items() if entry is not False}

@@ -1,5 +1,6 @@
 """Positions as data: the schema, the set-up as a position, and one position laid over another."""
 
+from collections import Counter
 from collections.abc import Iterable, Mapping
 from typing import Annotated, Any, Literal
 
@@ -12,12 +13,14 @@ from warboard.engine.anniversary.data.config import Config, Round
 from warboard.engine.anniversary.data.tables import side_name
 from warboard.engine.anniversary.data.vocabulary import (
     KIND_NAMES,
+    POWER_NAMES,
     Force,
     KindName,
     OwnerName,
     PhaseName,
     PowerName,
     TechName,
+    distinct,
     whole,
 )
 from warboard.engine.anniversary.machinery.log import MAX_CASH
@@ -25,7 +28,7 @@ from warboard.engine.anniversary.machinery.sets import has
 from warboard.engine.anniversary.state import MAX_SCRIPTED_DICE
 from warboard.engine.anniversary.terms import AIRCRAFT, SHIPS
 
-Forces = Annotated[dict[OwnerName, Force], Field(default_factory=dict)]
+Forces = Annotated[dict[OwnerName, Force], distinct(POWER_NAMES), Field(default_factory=dict)]
 Money = Annotated[int, whole(0, MAX_CASH)]
 Shown = Any  # written for the reader's sake, and ignored on loading
 
@@ -81,7 +84,9 @@ class Position(Schema):
     japanese_island: str | None = None  # V-POL-8
     road_unit: KindName | None = None
     france_fallen: bool = False
-    powers: dict[PowerName, PowerPosition] = Field(default_factory=dict)
+    powers: Annotated[dict[PowerName, PowerPosition], distinct(POWER_NAMES)] = Field(
+        default_factory=dict
+    )
     regions: dict[str, RegionPosition] = Field(default_factory=dict)
     dice: list[Annotated[int, whole(1, 6)]] = Field(
         default_factory=list, max_length=MAX_SCRIPTED_DICE
@@ -161,6 +166,16 @@ def overlay(start: Position, changes: Position, config: Config, board: Board) ->
     regions = dict(start.regions)
     if changes.empty:
         regions = {name: region.model_copy(update=_NO_UNITS) for name, region in regions.items()}
+    wars = _wars(config)
+    powers = dict(start.powers)
+    if changes.france_fallen:
+        if not config.politics or "france" not in powers:
+            raise InputError("france_fallen: france is not in this game")
+        lost = config.powers["france"].capital, config.politics.vichy
+        german = board.listed(board.any_of(filter(None, lost)))
+        regions = {name: _without_france(old, name in german) for name, old in regions.items()}
+        powers["france"] = PowerPosition()
+        wars |= {frozenset(("italy", "united_kingdom"))} if "italy" in powers else set()
     if config.politics and _minors_have_joined(changes, config):
         regions = {name: old.model_copy(update={"dormant": False}) for name, old in regions.items()}
     named = [board.names[board.names.find(typed)] for typed in changes.regions]
@@ -174,11 +189,10 @@ def overlay(start: Position, changes: Position, config: Config, board: Board) ->
             update=(_NO_UNITS if "units" in given else {}) | given
         )
 
-    powers = dict(start.powers)
     restated = {
         name for name, power in changes.powers.items() if "at_war" in power.model_fields_set
     }
-    wars = {war for war in _wars(config) if not war & restated}
+    wars = {war for war in wars if not war & restated}
     for name, power in changes.powers.items():
         if name not in powers:
             raise InputError(f"powers: {name} is not in this game")
@@ -188,6 +202,23 @@ def overlay(start: Position, changes: Position, config: Config, board: Board) ->
         n: power.model_copy(update={"at_war": _enemies(n, wars)}) for n, power in powers.items()
     }
     return changes.model_copy(update={"regions": regions, "powers": powers})
+
+
+def _without_france(region: RegionPosition, german: bool) -> RegionPosition:
+    """A region of the set-up as V-FRA-1 leaves it, with the French fleet scuttled."""
+    if german:
+        lost = {"owner": "germany", "original_owner": None, "fortification": False}
+        return region.model_copy(update=_NO_UNITS | lost)
+    units = dict(region.units)
+    free_french = units.pop("france", {})
+    if region.owner and free_french:
+        units["united_kingdom"] = Counter(units.get("united_kingdom")) + Counter(free_french)
+    heirs = {
+        key: "united_kingdom"
+        for key in ("owner", "original_owner")
+        if getattr(region, key) == "france"
+    }
+    return region.model_copy(update={"units": units} | heirs)
 
 
 def _minors_have_joined(position: Position, config: Config) -> bool:

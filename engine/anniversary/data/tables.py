@@ -62,8 +62,12 @@ def make_tables(config: Config, board: Board) -> Records:
         t.strict_neutrals = board.territories(config.neutrals.strict)
         t.pro_allied = board.territories(config.neutrals.pro_allied)
         t.neutral_attackers = powers_mask(config.neutrals.attackers)
+        if both := t.strict_neutrals & t.pro_allied:
+            raise InputError(f"{board.listed(both)[0]} is both strict and pro_allied")
     t.aid_limit[:] = _schedule(config.lend_lease.limits)
     for name, from_round in config.lend_lease.from_round.items():
+        if side_name(name) == "axis" or name in ("united_states", "china"):
+            raise InputError(f"lend_lease.from_round: {name} cannot receive Lend-Lease")
         t.aid_from_round[POWER_NAMES.find(name)] = from_round
     if bool(config.politics) != bool(t.variant):
         raise InputError('politics: this table goes with edition = "1939", and only with it')
@@ -88,6 +92,8 @@ def _fill_seats(t: Tables, config: Config) -> None:
         raise InputError("needs a power of each side")
     if not t.variant and Power.CHINA in order and Power.UNITED_STATES not in order:
         raise InputError("in the base game china plays within the turn of united_states")
+    if not t.variant and Power.FRANCE in order:
+        raise InputError('france plays only with edition = "1939"')
     turns = [power for power in order if t.variant or power != Power.CHINA]  # B-CHN-1
     t.turn_count = len(turns)
     t.order[: len(turns)] = turns
@@ -107,10 +113,14 @@ def _fill_board(t: Tables, config: Config, board: Board) -> None:
         t.ipc[index], t.borders[index] = region.ipc, board.borders[index]
         t.cities |= bool(region.city) << index
         t.overflight |= region.overflight << index
+    if config.victory_cities > size(t.cities):
+        raise InputError(f"victory_cities: the board has only {size(t.cities)}")
     shut = 0
     if config.closed_dardanelles:  # B-MAP-6
         with within("dardanelles"):
-            shut = only(board.zone(config.dardanelles or ""))
+            if not config.dardanelles:
+                raise InputError("must name the sea zone that closed_dardanelles closes")
+            shut = only(board.zone(config.dardanelles))
     for name, canal in config.canals.items():
         with within(f"canals.{name}"):
             one, other = map(board.zone, canal.between)
@@ -132,9 +142,16 @@ def _fill_powers(t: Tables, config: Config, board: Board) -> None:
         if name not in config.powers:
             raise InputError(f"powers: {name} is in the order of play, but has no table")
         index, power = POWER_NAMES.find(name), config.powers[name]
+        if index == Power.CHINA and (power.capital or power.objectives):  # B-CHN-1
+            raise InputError("powers.china: China has no capital and no objectives")
+        with within(f"powers.{name}"):
+            homeland = board.territories((*power.territories, *power.occupied))
         if power.capital:
             with within(f"powers.{name}.capital"):
-                t.capital[index] = board.territory(power.capital)
+                capital = board.territory(power.capital)
+                if not has(homeland, capital) or capital in t.capital:
+                    raise InputError(f"{power.capital} must be one of its own territories")
+                t.capital[index] = capital
         income = power.income
         t.income_bonus[index], t.bonus_from_round[index] = income.bonus, income.bonus_from_round
         t.peace_income[index] = income.in_peace
@@ -150,6 +167,8 @@ def _fill_powers(t: Tables, config: Config, board: Board) -> None:
                 objective.unaided = goal.unaided
                 objective.territories = board.territories(goal.territories)
                 objective.needed = goal.needed or size(objective.territories)
+                if objective.needed > size(objective.territories):
+                    raise InputError("needs more territories than it lists")
                 objective.clear_zones = sum({only(board.zone(zone)) for zone in goal.clear_zones})
 
 
@@ -160,7 +179,9 @@ def _fill_china(t: Tables, config: Config, board: Board) -> None:
     t.territories_per_infantry, t.china_crowded = china.territories_per_infantry, china.crowded
     t.burma_road, t.road_unit_cost = board.territories(china.burma_road), china.road_unit_cost
     if china.road_unit_cost:
-        t.road_end = board.territory(china.road_end or "")
+        if not china.road_end:
+            raise InputError("road_unit_cost needs a road_end")
+        t.road_end = board.territory(china.road_end)
         if not has(t.chinese_territories, t.road_end):
             raise InputError("road_end must be one of China's territories")
 
@@ -172,8 +193,8 @@ def _fill_combat(t: Tables, config: Config, board: Board) -> None:
     for name, facing in config.combat.fortifications.items():
         territory = board.territory(name)
         t.fortified_borders[territory] = board.any_of(facing)
-        if t.fortified_borders[territory] & ~board.borders[territory]:
-            raise InputError(f"the fortification of {name} faces a region that it does not border")
+        if not facing or t.fortified_borders[territory] & ~board.borders[territory]:
+            raise InputError(f"the fortification of {name} must face regions that it borders")
 
 
 def _fill_politics(t: Tables, politics: Politics, board: Board) -> None:
@@ -184,6 +205,8 @@ def _fill_politics(t: Tables, politics: Politics, board: Board) -> None:
     t.baltic = only(board.zone(politics.baltic))
     t.danish_straits = board.territories(politics.danish_straits)
     t.deal_islands = board.territories(politics.deal_islands)
+    if size(t.deal_islands) < 2:
+        raise InputError("deal_islands: names one island twice")
     successors = powers_mask(("germany", "united_kingdom"))
     if has(t.playing, Power.FRANCE) and successors & ~t.playing:
         raise InputError("france can only play if germany and united_kingdom do")

@@ -54,6 +54,8 @@ def fill_units(t: Tables, config: Config) -> None:
     for kind, unit in units.items():
         with within(f"units.{KIND_NAMES[kind]}"):
             _check(kind, unit)
+    if config.two_hit_units and not any(has(DAMAGED, kind) for kind in units):
+        raise InputError("two_hit_units: needs a damaged unit in `units`, such as tank_damaged")
     if not config.two_hit_units:  # V-PRO-5
         units = {kind: unit for kind, unit in units.items() if not has(DAMAGED, kind)}
         if Kind.BATTLESHIP in units:  # B-UNIT-15

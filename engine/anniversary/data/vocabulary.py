@@ -76,6 +76,8 @@ def parse_force(force: Any) -> dict[str, int]:
         if type(count) is not int or not 0 <= count <= MAX_UNITS:
             raise InputError(f"the number of {name} must be from 0 to {MAX_UNITS}, not {count!r}")
         counts[KIND_NAMES.find(str(name))] += count
+    if counts.total() > MAX_UNITS:
+        raise InputError(f"a game can have at most {MAX_UNITS} units")
     return {KIND_NAMES[kind]: counts[kind] for kind in sorted(counts) if counts[kind]}
 
 
@@ -85,6 +87,21 @@ def say_force(force: Mapping[str, int]) -> str:
 
 def _spelt(names: Names) -> AfterValidator:
     return AfterValidator(lambda name: names[names.find(name)])
+
+
+def distinct(names: Names) -> BeforeValidator:
+    """For schemas: refuse a table in which one spelling of a name would hide another."""
+
+    def check(table: Any) -> Any:
+        seen: dict[int, str] = {}
+        for key in table if isinstance(table, Mapping) else ():
+            if isinstance(key, str) and names.knows(key):
+                earlier = seen.setdefault(names.find(key), key)
+                if earlier != key:
+                    raise InputError(f"{earlier!r} and {key!r} name the same {names.kind}")
+        return table
+
+    return BeforeValidator(check)
 
 
 def _not_neutral(name: str) -> str:
