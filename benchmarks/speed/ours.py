@@ -15,6 +15,7 @@ LIBRARY = "warboard"
 SMALL_GAME_SIZES = (1024, 4096)
 _LARGE_GAME_SIZES = (32,)
 _SMALL_GAME_BYTES = 2048
+_SEARCHED_GAMES = 4
 
 
 def written_bytes(ruleset: Ruleset) -> int:
@@ -50,7 +51,7 @@ def batch_workload(ruleset: Ruleset, size: int, threads: int = 1) -> Workload:
 
 
 def _search_workload(ruleset: Ruleset) -> Workload:
-    batch, agent = Batch(ruleset, 1, threads=1), SearchAgent()
+    batch, agent = Batch(ruleset, _SEARCHED_GAMES, threads=1), SearchAgent()
 
     def decide(tally: Tally) -> None:
         turns, lines, started = batch.turns, agent.lines_scored, time.perf_counter()
@@ -58,8 +59,8 @@ def _search_workload(ruleset: Ruleset) -> Workload:
         tally.seconds += time.perf_counter() - started
         batch.step(actions)
         tally.simulations += agent.lines_scored - lines
-        tally.decisions += 1
+        tally.decisions += len(batch)
         tally.turns += batch.turns - turns
-        tally.games += int(batch.done[0])
+        tally.games += int(np.count_nonzero(batch.done))
 
-    return Workload(LIBRARY, ruleset.name, "search", 1, decide)
+    return Workload(LIBRARY, ruleset.name, "search", len(batch), decide)
