@@ -26,6 +26,7 @@ _BUILT_IN: dict[str, dict[str, str]] = {
         "random": "warboard.agents.base:RandomAgent",
         "greedy": "warboard.agents.half.greedy:GreedyAgent",
         "search": "warboard.agents.half.search:SearchAgent",
+        "trained": "warboard.agents.learned.checkpoint:shipped_agent",
     },
     "anniversary": {
         "random": "warboard.agents.base:RandomAgent",

@@ -101,7 +101,7 @@ def train(
     if as_json:
         common.print_json(summary(run, ruleset))
     else:
-        _print_summary(run, game)
+        _print_summary(run, game, settings or [])
     if run.stopping:
         raise typer.Exit(_INTERRUPTED)
 
@@ -182,12 +182,14 @@ def _scores(rating: "Rating") -> str:
     return ", ".join(f"{s.score:.1%} against {name}" for name, s in rating.against.items())
 
 
-def _print_summary(run: "Run", game: str) -> None:
-    state, folder = run.state, shlex.quote(os.fspath(run.folder))
+def _print_summary(run: "Run", game: str, settings: list[str]) -> None:
+    state, folder = run.state, os.fspath(run.folder)
+    changes = [word for setting in settings for word in ("--set", setting)]
     verb = "Stopped after" if run.stopping else "Trained on"
     print(f"{verb} {state.steps:,} decisions in {state.seconds / 60:.1f} minutes.")
     if run.plot_path:
         print(f"Ratings over time: {run.plot_path}")
     if run.stopping:
-        print(f"To go on: warboard train {shlex.quote(game)} --out {folder} --resume")
-    print(f"To rank it: warboard tournament {shlex.quote(game)} {folder} random")
+        print("To go on: warboard train", shlex.join([game, *changes, "--out", folder, "--resume"]))
+    rivals = state.settings.evaluation.opponents or ["random"]
+    print("To rank it: warboard tournament", shlex.join([game, folder, *rivals, *changes]))

@@ -42,6 +42,9 @@ class NetworkAgent(Agent):
         return self.network.logits(self._ops, self._weights, trunk, masks)
 
     def act(self, view: View) -> Indices:
+        ours = self.network.ruleset
+        if view.ruleset.observation_shape != ours.observation_shape:
+            raise InputError(f"this agent plays {ours.name}, not {view.ruleset.name}")
         actions = np.empty(len(view), np.int64)
         if len(view):
             logits = self.logits(view.observations, view.masks).astype(np.float64)

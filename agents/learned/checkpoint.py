@@ -175,12 +175,16 @@ def checkpoint_agent(
 def shipped_agent(ruleset: Ruleset, temperature: float = _TEMPERATURE) -> NetworkAgent:
     """The shipped network for a game, or for a variant the one with the same seats."""
     for folder in sorted(
-        SHIPPED.iterdir(), key=lambda folder: (folder.name != ruleset.name, folder)
+        _shipped_folders(), key=lambda folder: (folder.name != ruleset.name, folder)
     ):
         game = read_manifest(folder).game
         if game.rules == ruleset.family and game.seats == list(ruleset.seats):
             return checkpoint_agent(folder, ruleset, temperature, any_game=True)
     raise InputError(f"no trained agent is shipped for {ruleset.name}")
+
+
+def _shipped_folders() -> list[Path]:
+    return [manifest.parent for manifest in SHIPPED.glob(f"*/{MANIFEST}")]
 
 
 def _file_name(kind: str, data: bytes) -> str:
