@@ -76,10 +76,13 @@ def rule(function: F) -> F:
     if not COMPILED:
         return function
 
-    @infer_global(function)
     class Typing(AbstractTemplate):
+        key = function
+
         def generic(self, arguments: Any, keywords: Any) -> Any:
             return _translate(function, tuple(map(widened, arguments))).signature
+
+    infer_global(function, types.Function(Typing))
 
     @lower_builtin(function, types.VarArg(types.Any))
     def call(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
