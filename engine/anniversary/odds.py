@@ -1,6 +1,7 @@
 """Battle odds: of forces given by name, and of the battles that a game has coming."""
 
 import math
+from collections import Counter
 from collections.abc import Mapping, Sequence
 from typing import Any
 
@@ -10,8 +11,10 @@ from warboard.configs.errors import InputError
 from warboard.configs.schema import within
 from warboard.engine.anniversary.combat.simulation import (
     ATTACKER_WINS,
+    CAPTURE,
     DEFENDER_WINS,
     DRAW,
+    STALEMATE,
     simulate,
 )
 from warboard.engine.anniversary.data.deployment import clear
@@ -39,10 +42,12 @@ from warboard.engine.anniversary.terms import (
     SHIPS,
     Kind,
     Power,
+    Stage,
     Status,
     Tech,
 )
 from warboard.engine.checks import MAX_SEED, whole_number
+from warboard.engine.core import rng
 from warboard.engine.core.state import Records, allocate, duplicate
 from warboard.engine.game import Game
 from warboard.engine.ruleset import GameSource
@@ -50,11 +55,22 @@ from warboard.engine.ruleset import GameSource
 __all__ = ["battle_odds", "pending"]
 
 MAX_RUNS = 10**8
+_RUNS_AT_ONCE = 10_000  # compiled code cannot be interrupted
 _Z = 1.959964  # for 95% intervals
-_OUTCOMES = {"attacker_wins": ATTACKER_WINS, "defender_wins": DEFENDER_WINS, "draws": DRAW}
+_OUTCOMES = {
+    "attacker_wins": ATTACKER_WINS,
+    "defender_wins": DEFENDER_WINS,
+    "draws": DRAW,
+    "stalemates": STALEMATE,
+    "captures": CAPTURE,
+}
 _SIDES = {"attacker": ATTACKER, "defender": DEFENDER}
 # The calculator's own board: a territory, the zone off its coast, and where its attackers set out.
 _FIELD, _SEA, _HOME = range(3)
+_QUESTION_BEFORE: dict[int, int] = {
+    Stage.BOMBARD_AMOUNT: Stage.BOMBARD,
+    Stage.CASUALTY_AMOUNT: Stage.CASUALTY,
+}
 _POWERS = Power.GERMANY, Power.UNITED_KINGDOM
 
 Force = str | Mapping[str, int]
@@ -109,7 +125,7 @@ def battle_odds(
     region = _SEA if at_sea else _FIELD
     for piece in pieces:
         piece.region = _SEA if piece in fleet else region
-        piece.status = Status.BOMBARDED if piece in fleet else 0
+        piece.status = Status.FOUGHT if piece in fleet else 0
     _emplane(s, armies[ATTACKER])
     write_pieces(s, pieces)
     _set_scene(t, s, pieces, fortified, one_round)
@@ -124,22 +140,44 @@ def pending(game: Game, runs: int = 2000) -> dict[str, dict[str, Any]]:
     """
     rules: AnniversaryRuleset = anniversary_rules(game.ruleset)
     states = allocate(STATE, 2)
-    states[0] = game._state[0]
     t: Tables = fields(rules.tables)
-    s: State = fields(states)
-    units, odds = read_units(s), {}
-    for region in each(planned_battles(t, s) & ~s.taken):
+    now: State = fields(game._state)
+    odds = {}
+    for region in each(planned_battles(t, now) & ~now.taken):
+        states[0] = game._state[0]
+        s: State = fields(states)
+        _turn_to(s, region)
+        units = read_units(s)
         involved = [unit for unit in units if _is_involved(t, s, unit, units, region)]
         odds[rules.regions[region]] = _estimate(rules.tables, states, region, involved, runs, 0)
     return odds
 
 
+def _turn_to(s: State, region: int) -> None:
+    """Go back to the start of a half-answered step of this battle, or else to before the battle."""
+    step = s.resume if s.stage == Stage.WHICH else s.stage
+    step = _QUESTION_BEFORE.get(step, step)
+    # Raids and barrages take casualties too.
+    after = s.battle.then if step == Stage.CASUALTY else step
+    if s.battle.region == region and Stage.BOMBARD <= after <= Stage.RETREAT:
+        s.stage = step
+        return
+    s.stage = Stage.BEGIN_BATTLE
+    for side in _SIDES.values():
+        s.battle.hits[side] = s.battle.kills[side] = 0
+        s.battle.submarine_hits[side] = s.battle.aircraft_hits[side] = 0
+    for unit in read_units(s):
+        if unit.status & Status.FIGHTING:
+            s.units[unit.number].status = unit.status & ~Status.FIGHTING
+
+
 def _is_involved(t: Tables, s: State, unit: UnitData, units: list[UnitData], region: int) -> bool:
-    if unit.region == NOWHERE or unit.status & (Status.RAIDING | Status.INTERCEPTING):
+    elsewhere = Status.RAIDING | Status.INTERCEPTING | Status.FOUGHT
+    if unit.region == NOWHERE or unit.status & elsewhere:
         return False
     if unit.region != region:
         return unit.target == region and unit.aboard != NONE
-    if region == s.battle.region and not unit.status & Status.FIGHTING and unit.aboard == NONE:
+    if s.stage != Stage.BEGIN_BATTLE and not unit.status & Status.FIGHTING and unit.aboard == NONE:
         return False
     ship = unit if unit.aboard == NONE else units[unit.aboard]
     if has(t.sea, region):
@@ -203,11 +241,12 @@ def _set_scene(t: Tables, s: State, pieces: list[Piece], fortified: bool, one_ro
     attacker, defender = _POWERS
     t.region_count, t.sea, t.one_round = 3, only(_SEA), one_round << _FIELD
     t.borders[_FIELD] = t.fortified_borders[_FIELD] = only(_SEA) | only(_HOME)
+    s.stage = Stage.BEGIN_BATTLE
     s.power, s.owner[_FIELD], s.unit_count = attacker, defender, len(pieces)
     s.wars[attacker], s.wars[defender] = 1 << defender, 1 << attacker
     s.friendly, s.assault_zones, s.fortifications = only(_HOME), only(_SEA), fortified << _FIELD
     for number, piece in enumerate(pieces):
-        if piece.status & Status.BOMBARDED:
+        if piece.status & Status.FOUGHT:
             s.units[number].target = _FIELD
         elif piece.owner == attacker and has(LAND_UNITS, piece.kind) and not piece.holder:
             s.units[number].came_from = _HOME
@@ -228,12 +267,18 @@ def _estimate(
     t: Tables = fields(tables)
     attackers = AXIS if has(AXIS, fields(states).power) else ALLIES
     rows = []
-    for unit in units:
+    forces: list[Counter[str]] = [Counter(), Counter()]
+    for unit in sorted(units, key=lambda unit: unit.kind):
         side = ATTACKER if has(attackers, unit.owner) else DEFENDER
         rows.append((unit.number, side, _holds_field(t, unit, side, region)))
-    outcomes, survivors, swing = (np.zeros(shape, np.int64) for shape in (3, (2, KINDS), 2))
+        forces[side][KIND_NAMES[unit.kind]] += 1
+    outcomes, survivors, swing = (
+        np.zeros(shape, np.int64) for shape in (len(_OUTCOMES), (2, KINDS), 2)
+    )
     sides = np.array(rows, np.int64).reshape(-1, 3)
-    simulate(tables, states, region, sides, seed, runs, outcomes, survivors, swing)
+    for done in range(0, runs, _RUNS_AT_ONCE):
+        count, part_seed = min(runs - done, _RUNS_AT_ONCE), rng.derive(seed, done)
+        simulate(tables, states, region, sides, part_seed, count, outcomes, survivors, swing)
 
     counts = {name: int(outcomes[outcome]) for name, outcome in _OUTCOMES.items()}
     mean = int(swing[0]) / runs
@@ -244,6 +289,7 @@ def _estimate(
         **{name: count / runs for name, count in counts.items()},
         "ipc_swing": mean,
         "intervals": intervals | {"ipc_swing": [mean - margin, mean + margin]},
+        "forces": {name: dict(forces[side]) for name, side in _SIDES.items()},
         "survivors": {
             name: {KIND_NAMES[k]: n / runs for k, n in enumerate(survivors[side].tolist()) if n}
             for name, side in _SIDES.items()

@@ -105,7 +105,7 @@ class Status(IntEnum):
     INTERCEPTING = 1 << 11
     SCRAMBLED = 1 << 12
     DROPPED = 1 << 13
-    BOMBARDED = 1 << 14
+    FOUGHT = 1 << 14  # a ship that has bombarded its `target`, or has retreated
 
 
 LASTING = Status.FROZEN | Status.BARRED | Status.REPAIRING  # the rest end with the turn

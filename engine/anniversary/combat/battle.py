@@ -57,8 +57,8 @@ def _go_ashore(t: Tables, s: State, territory: int) -> None:
 
 @rule
 def _attacks(t: Tables, s: State, unit: Unit) -> bool:
-    """B-CBT-2. Cargo and raiders take no part."""
-    if unit.owner != s.power or unit.status & Status.RAIDING:
+    """B-CBT-1, B-CBT-2. Cargo, raiders and ships that retreated here take no part."""
+    if unit.owner != s.power or unit.status & (Status.RAIDING | Status.FOUGHT):
         return False
     if unit.aboard == NONE:
         return True
@@ -96,6 +96,7 @@ def begin(t: Tables, s: State, region: int) -> None:
             forces.enlist(s, unit)
             if not has(AIRCRAFT, unit.kind):
                 unit.status |= Status.DONE  # B-NCM-1, B-TRN-7
+                unit.status &= ~Status.BARRED  # it no longer sets casualties apart
                 entries |= only(unit.came_from)
         elif defends(t, s, unit):
             forces.enlist(s, unit)
@@ -110,7 +111,7 @@ def begin(t: Tables, s: State, region: int) -> None:
             entries & t.fortified_borders[region]
         )
         battle.flak = fire.flak_in(s, region)
-    if battle.alive[DEFENDER] or battle.flak:
+    if battle.alive[ATTACKER] and (battle.alive[DEFENDER] or battle.flak):
         _log_forces(s)
         if battle.fortified:
             log.note(s, Event.FORTIFIED, battle.defender, region)
@@ -127,9 +128,9 @@ def _ask_bombard(t: Tables, s: State) -> None:
         for unit in units_in(s, battle.region):
             if unit.status & Status.FIGHTING and unit.aboard != NONE:
                 zones |= only(unit.came_from)
-        for zone in each(zones & ~s.fought_at_sea):
+        for zone in each(zones & ~(s.fought_at_sea | s.attacks)):
             for ship in units_in(s, zone):
-                idle = ship.owner == s.power and not ship.status & Status.BOMBARDED
+                idle = ship.owner == s.power and not ship.status & Status.FOUGHT
                 if idle and has(BOMBARDERS, ship.kind):
                     nominate(s, ship)
     if not s.candidate_count:
@@ -145,7 +146,7 @@ def _ask_bombard(t: Tables, s: State) -> None:
 def commit_to_bombard(s: State, count: int) -> None:
     for index in range(count):
         ship = candidate(s, index)
-        ship.status |= Status.BOMBARDED | Status.DONE
+        ship.status |= Status.FOUGHT | Status.DONE
         ship.target = s.battle.region
         s.changed |= only(ship.region)
     s.battle.bombarders -= count
@@ -158,7 +159,7 @@ def _bombard(t: Tables, s: State) -> None:
     region = s.battle.region
     for zone in each(t.borders[region] & s.assault_zones):
         for ship in units_in(s, zone):
-            if ship.status & Status.BOMBARDED and ship.target == region:
+            if ship.status & Status.FOUGHT and ship.target == region:
                 log.note_unit(s, Event.BOMBARDED, ship, region)
                 hits = log.roll_hits(s, s.power, 1, t.attack[ship.kind])
                 fire.inflict(s, DEFENDER, ship.kind, hits)
@@ -240,7 +241,7 @@ def _ask_submerge(t: Tables, s: State) -> None:
             return
         battle.undecided &= ~(1 << power)
     if _is_decided(t, s):
-        _end(t, s)
+        s.stage = Stage.END_ROUND
         return
     for side in range(2):
         if battle.striking[side]:

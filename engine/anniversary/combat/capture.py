@@ -36,7 +36,7 @@ def _heir(t: Tables, s: State, territory: int) -> int:
 def _plunder(t: Tables, s: State, loser: int) -> None:
     """B-CAP-5, V-CAP-1: a power has just lost its capital."""
     cash = s.cash[loser] + 0
-    if t.variant and s.land[loser]:
+    if t.variant and s.land[loser] & ~s.dormant:  # V-NEU-3
         log.credit(s, Event.CASH, loser, -min(cash, t.ipc[t.capital[loser]]))
     else:
         log.credit(s, Event.CASH, loser, -cash)

@@ -13,13 +13,14 @@ from warboard.engine.anniversary.machinery.intrinsics import units_in
 from warboard.engine.anniversary.machinery.questions import (
     amount,
     candidate,
+    likeness,
     nominate,
     offer_amounts,
     offer_kinds,
     pick,
 )
 from warboard.engine.anniversary.machinery.sets import each, first, has
-from warboard.engine.anniversary.state import State, Tables, Unit
+from warboard.engine.anniversary.state import MAX_UNITS, State, Tables, Unit
 from warboard.engine.anniversary.terms import (
     AIRCRAFT,
     ATTACKER,
@@ -27,8 +28,8 @@ from warboard.engine.anniversary.terms import (
     DEFENDER,
     NONE,
     NOWHERE,
-    SHIPS,
     SUBMARINES,
+    SURFACE_WARSHIPS,
     TAKEN_LAST,
     Event,
     Kind,
@@ -166,20 +167,23 @@ def _hit_candidates(t: Tables, s: State, side: int, count: int) -> None:
 
 
 @rule
-def _take_in_order(t: Tables, s: State, side: int) -> None:
-    while True:
-        kinds = _eligible(t, s, side)
-        if not kinds:
-            return
-        place = 0
-        while not has(kinds, t.loss_order[side, place]):
-            place += 1
-        kind = t.loss_order[side, place]
-        _nominate(s, side, 1 << kind)
-        count = min(s.candidate_count, _room(s, side, kind))
-        if count < s.candidate_count:
-            _put_cheapest_first(t, s, count)
-        _hit_candidates(t, s, side, count)
+def _first_in_order(t: Tables, side: int, kinds: int) -> int:
+    place = 0
+    while not has(kinds, t.loss_order[side, place]):
+        place += 1
+    return t.loss_order[side, place]
+
+
+@rule
+def _hit_next_in_order(t: Tables, s: State, side: int, kinds: int, most: int) -> int:
+    """Put up to `most` hits on the first of `kinds` in the loss order, and return how many."""
+    kind = _first_in_order(t, side, kinds)
+    _nominate(s, side, 1 << kind)
+    count = min(s.candidate_count, _room(s, side, kind), most)
+    if count < s.candidate_count:
+        _put_cheapest_first(t, s, count)
+    _hit_candidates(t, s, side, count)
+    return count
 
 
 @rule
@@ -191,38 +195,62 @@ def _hit_points(t: Tables, s: State, side: int, kinds: int) -> int:
 
 
 @rule
-def _take_automatically(t: Tables, s: State, side: int) -> None:
-    """Each hit goes to the first entry of the loss order that it can, unless that wastes one.
+def _place_submarine_hits(t: Tables, s: State, side: int, hits: int, by_aircraft: int) -> None:
+    """Submarines' hits go first, but leave targets for aircraft that cannot hit submarines."""
+    battle = s.battle
+    spare = _hit_points(t, s, side, AIRCRAFT | SURFACE_WARSHIPS) - by_aircraft
+    while hits:
+        kinds = battle.alive[side] & (SUBMARINES | (SURFACE_WARSHIPS if spare > 0 else 0))
+        if not kinds:
+            return
+        if _first_in_order(t, side, kinds) == Kind.SUBMARINE:
+            hits -= _hit_next_in_order(t, s, side, kinds, hits)
+        else:
+            count = _hit_next_in_order(t, s, side, kinds, min(hits, spare))
+            battle.submarine_hits[side] -= count
+            hits, spare = hits - count, spare - count
 
-    Where it cannot waste one, submarines' hits are placed before those of aircraft.
-    """
+
+@rule
+def _take_automatically(t: Tables, s: State, side: int) -> None:
+    """Each hit goes to the first entry of the loss order that it can, unless that wastes one."""
     battle = s.battle
     by_submarines = battle.hits[side] - battle.aircraft_hits[side]
     by_aircraft = battle.hits[side] - battle.submarine_hits[side]
     if by_submarines > 0 and by_aircraft > 0:
-        exposed = _hit_points(t, s, side, ~(SUBMARINES | TAKEN_LAST))
-        ships = _hit_points(t, s, side, SHIPS & ~TAKEN_LAST)
-        if exposed >= by_submarines + by_aircraft and ships >= by_submarines:
-            rest = battle.hits[side] - by_submarines
-            battle.hits[side] = battle.submarine_hits[side] = by_submarines
-            battle.aircraft_hits[side] = 0
-            _take_in_order(t, s, side)
-            battle.hits[side] = battle.aircraft_hits[side] = rest
-            battle.submarine_hits[side] = rest - by_aircraft
-    _take_in_order(t, s, side)
+        _place_submarine_hits(t, s, side, by_submarines, by_aircraft)
+    kinds = _eligible(t, s, side)
+    while kinds:
+        _hit_next_in_order(t, s, side, kinds, MAX_UNITS)
+        kinds = _eligible(t, s, side)
+
+
+@rule
+def _to_choose_from(t: Tables, s: State, side: int) -> int:
+    """The eligible kinds; one class at a time, if the classes do not compete for the hits."""
+    battle, kinds = s.battle, _eligible(t, s, side)
+    others = kinds & ~(SUBMARINES | AIRCRAFT)
+    usable = _hit_points(t, s, side, others)
+    usable += min(_hit_points(t, s, side, kinds & SUBMARINES), battle.submarine_hits[side])
+    usable += min(_hit_points(t, s, side, kinds & AIRCRAFT), battle.aircraft_hits[side])
+    if usable > battle.hits[side]:
+        return kinds
+    return others or kinds & SUBMARINES or kinds
 
 
 @rule
 def _has_choice(t: Tables, s: State, side: int, kinds: int) -> bool:
-    """False if the hits are enough for everything that they may go to."""
-    battle = s.battle
+    """List the candidates. False if every way to take the hits among them comes to the same."""
     _nominate(s, side, kinds)
-    if battle.kills[side]:
-        return s.candidate_count > battle.kills[side]
-    submarines = _hit_points(t, s, side, kinds & SUBMARINES)
-    aircraft = _hit_points(t, s, side, kinds & AIRCRAFT)
-    enough = submarines <= battle.submarine_hits[side] and aircraft <= battle.aircraft_hits[side]
-    return not enough or _hit_points(t, s, side, kinds) > battle.hits[side]
+    fatal = s.battle.kills[side] > 0
+    points = s.candidate_count + 0 if fatal else _hit_points(t, s, side, kinds)
+    spared = points - _room(s, side, first(kinds))
+    if spared <= 0:
+        return False
+    for index in range(1, s.candidate_count):
+        if likeness(s, candidate(s, index)) != likeness(s, candidate(s, 0)):
+            return True
+    return points > s.candidate_count and 1 < spared < points - 1  # to damage two or destroy one
 
 
 @rule
@@ -239,15 +267,14 @@ def ask(t: Tables, s: State) -> None:
         return
     for side in (DEFENDER, ATTACKER):
         while not battle.automatic[side]:
-            kinds = _eligible(t, s, side)
+            kinds = _to_choose_from(t, s, side)
             if not kinds:
                 break
             if _has_choice(t, s, side, kinds):
                 battle.victim, s.asked = side, _decider(s, side)
                 offer_kinds(s)
                 return
-            _nominate(s, side, 1 << first(kinds))
-            _hit_candidates(t, s, side, s.candidate_count)
+            _hit_next_in_order(t, s, side, kinds, MAX_UNITS)
         if battle.hits[side] or battle.kills[side]:
             _take_automatically(t, s, side)
         battle.hits[side] = battle.submarine_hits[side] = battle.aircraft_hits[side] = 0

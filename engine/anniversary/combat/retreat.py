@@ -7,7 +7,16 @@ from warboard.engine.anniversary.machinery.intrinsics import units_in
 from warboard.engine.anniversary.machinery.questions import candidate, nominate, offer
 from warboard.engine.anniversary.machinery.sets import has
 from warboard.engine.anniversary.state import State, Tables, Unit
-from warboard.engine.anniversary.terms import AIRCRAFT, NONE, NOWHERE, Event, Kind, Status, Verb
+from warboard.engine.anniversary.terms import (
+    AIRCRAFT,
+    NONE,
+    NOWHERE,
+    SHIPS,
+    Event,
+    Kind,
+    Status,
+    Verb,
+)
 
 
 @rule
@@ -42,6 +51,9 @@ def _fall_back(t: Tables, s: State, unit: Unit, refuge: int) -> None:
     forces.withdraw(t, s, unit)
     if not has(AIRCRAFT, unit.kind):
         pool.relocate(s, unit, refuge)
+    if has(SHIPS, unit.kind):  # B-CBT-1: it joins no battle or bombardment where it arrives
+        unit.status |= Status.FOUGHT
+        unit.target = NOWHERE
     log.note_unit(s, Event.RETREATED, unit, region)
     for number in (unit.first, unit.second):  # B-AMPH-2: its landing is off
         if number != NONE:

@@ -9,12 +9,21 @@ from warboard.engine.anniversary.machinery.intrinsics import copy_record
 from warboard.engine.anniversary.machinery.questions import candidate
 from warboard.engine.anniversary.machinery.sets import empty, first, has
 from warboard.engine.anniversary.state import MAX_EVENTS, State, Tables
-from warboard.engine.anniversary.terms import ATTACKER, DEFENDER, FIRST_KIND, NOWHERE, Stage, Verb
+from warboard.engine.anniversary.terms import (
+    ATTACKER,
+    DEFENDER,
+    FIRST_KIND,
+    LAND_UNITS,
+    NOWHERE,
+    Stage,
+    Verb,
+)
 from warboard.engine.core import rng
 from warboard.engine.core.jit import jit
 from warboard.engine.core.state import Records
 
-ATTACKER_WINS, DEFENDER_WINS, DRAW = range(3)
+# The first three add up to the runs. A stalemate is also a draw, and a capture is also a win.
+ATTACKER_WINS, DEFENDER_WINS, DRAW, STALEMATE, CAPTURE = range(5)
 
 Counts = NDArray[np.int64]
 
@@ -30,12 +39,9 @@ def _stand_firm(s: State) -> int:
 
 @rule
 def fight_out(t: Tables, s: State, region: int) -> None:
-    """Begin the battle in `region`, or take up the one under way, and fight it to its end."""
-    step = s.resume if s.stage == Stage.WHICH else s.stage
-    if s.battle.region != region or not Stage.BOMBARD <= step < Stage.OVERFLOW:
+    """Take up the battle under way, or at BEGIN_BATTLE begin it, and fight it to its end."""
+    if s.stage == Stage.BEGIN_BATTLE:
         battle.begin(t, s, region)
-    elif step == Stage.BOMBARD_AMOUNT or step == Stage.CASUALTY_AMOUNT:
-        s.stage = step - 1
     s.battle.automatic[ATTACKER] = s.battle.automatic[DEFENDER] = 1
     while s.stage != Stage.BATTLE_OVER:
         s.places, s.choices, s.skipped = empty(), 0, 0
@@ -102,7 +108,11 @@ def simulate(
             gain += lost if side == DEFENDER else -lost
         if standing == 1 << ATTACKER:
             outcomes[ATTACKER_WINS] += 1
+            outcomes[CAPTURE] += s.battle.alive[ATTACKER] & LAND_UNITS != 0
+        elif standing == 1 << DEFENDER:
+            outcomes[DEFENDER_WINS] += 1
         else:
-            outcomes[DEFENDER_WINS if standing == 1 << DEFENDER else DRAW] += 1
+            outcomes[DRAW] += 1
+            outcomes[STALEMATE] += standing != 0
         swing[0] += gain
         swing[1] += gain * gain
