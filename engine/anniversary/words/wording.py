@@ -147,6 +147,10 @@ def _describe_unit(s: State, board: Board, unit: Unit) -> str:
         words.append("with " + " and ".join(sorted(names)))
     elif unit.kind == Kind.TRANSPORT:
         words.append("empty")
+    if unit.status & Status.SCRAMBLED:
+        words.append(f"from {board.names[unit.came_from]}")
+    elif unit.kind == Kind.TRANSPORT and unit.target != NOWHERE:
+        words.append(f"bound for {board.names[unit.target]}")
     if holder.spent:
         words.append(f"moved {holder.spent}")
     words += [word for status, word in _STATUS_WORDS.items() if unit.status & status]
