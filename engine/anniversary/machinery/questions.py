@@ -99,7 +99,10 @@ def _passengers(s: State, holder: Unit) -> int:
 def likeness(s: State, unit: Unit) -> int:
     """Equal for units between which there is nothing to choose, and only for those."""
     holder = unit if unit.aboard == NONE else s.units[unit.aboard]
-    key = (unit.kind << 4 | unit.owner) << 8 | unit.region
+    place = unit.region + 0
+    if unit.status & Status.FIGHTING:  # all in one region, but bound for or come from others
+        place = unit.came_from if unit.status & Status.SCRAMBLED else unit.target
+    key = (unit.kind << 4 | unit.owner) << 8 | place
     key = (key << 15 | unit.status) << 1 | (unit.aboard != NONE)
     key = (key << 4 | holder.owner) << 4 | holder.spent
     key = key << 1 | (holder.target != NOWHERE)
