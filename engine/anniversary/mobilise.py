@@ -15,6 +15,7 @@ from warboard.engine.anniversary.machinery.questions import (
 )
 from warboard.engine.anniversary.machinery.sets import Regions, each, empty, has, only
 from warboard.engine.anniversary.movement import landing
+from warboard.engine.anniversary.movement.survey import home_land
 from warboard.engine.anniversary.relations import facilities, has_economy, near
 from warboard.engine.anniversary.state import State, Tables
 from warboard.engine.anniversary.terms import (
@@ -119,7 +120,7 @@ def _spots(t: Tables, s: State, kind: int, rescuing: bool) -> Regions:
     if s.power == Power.CHINA:
         return s.sites
     if kind == Kind.FACTORY:  # B-MOB-6, V-PRO-2
-        for territory in each(s.land[s.power] & ~(s.taken | s.dormant | facilities(t, s))):
+        for territory in each(home_land(s) & ~facilities(t, s)):
             if t.ipc[territory] >= t.factory_min_ipc and has_economy(t, s, s.power):
                 found |= only(territory)
         return found

@@ -176,6 +176,7 @@ class State(GameState, Protocol):
     straits_open: Byte  # V-MAP-6
     taken: RegionSet  # changed hands
     claimed: RegionSet  # V-NEU-2
+    foreign: RegionSet  # B-MOB-1: was not the mover's own when its combat move began
     attacks: RegionSet  # battles yet to be fought
     assaults: RegionSet  # territories
     assault_zones: RegionSet

@@ -18,6 +18,16 @@ def targets(t: Tables, s: State, unit: Unit) -> Regions:
 
 
 @rule
+def lift_bar(s: State) -> None:
+    """V-SET-4 ends with the combat move, so that nobody is asked to tell barred units apart."""
+    for number in range(s.unit_top if s.round_number == 1 else 0):
+        unit = s.units[number]
+        if unit.owner == s.power and unit.status & Status.BARRED:
+            unit.status &= ~Status.BARRED
+            s.changed |= only(unit.region)
+
+
+@rule
 def havens(s: State, unit: Unit) -> Regions:
     """B-NCM-2, G-NEU-2: where a land unit may end a noncombat move."""
     unarmed = unit.kind == Kind.AA_GUN or unit.kind == Kind.V1_ROCKET
@@ -35,10 +45,10 @@ def enemy_kinds(s: State, territory: int) -> int:
 
 @rule
 def _blitzable(t: Tables, s: State, unit: Unit) -> Regions:
-    """B-MOVE-4."""
+    """B-MOVE-4. A city that is being raided stays the enemy's until the raid is over."""
     found = empty()
     if has(BLITZERS, unit.kind):
-        for territory in each(t.borders[unit.region] & targets(t, s, unit)):
+        for territory in each(t.borders[unit.region] & targets(t, s, unit) & ~s.raids & ~s.rockets):
             defended = has(s.factories, territory) or enemy_kinds(s, territory) != 0
             if has(s.taken, territory) or not defended:
                 found |= only(territory)
@@ -89,6 +99,7 @@ def march(t: Tables, s: State, unit: Unit, event: int) -> None:
     pool.disembark(s, unit)
     pool.relocate(s, unit, order.destination)
     unit.status |= Status.DONE
+    unit.status &= ~Status.LOADED
     unit.came_from = order.via
     log.note_unit(s, event, unit, origin)
     if s.phase == Phase.NONCOMBAT_MOVE and s.owner[order.destination] == Power.NEUTRAL:

@@ -172,9 +172,8 @@ def _contested(t: Tables, s: State, destination: int) -> Regions:
     if s.phase == Phase.COMBAT_MOVE:
         for region in each(s.present[s.power] & (s.hostile_sea | only(s.order.origin))):
             for unit in units_in(s, region):
-                sent = unit.spent > 0 or unit.status & Status.ON_TRIAL != 0
-                fights = has(SHIPS, unit.kind) or (has(AIRCRAFT, unit.kind) and sent)
-                if unit.owner == s.power and fights and t.attack[unit.kind]:
+                fights = has(SHIPS | AIRCRAFT, unit.kind) and t.attack[unit.kind] > 0
+                if unit.owner == s.power and fights:
                     zones |= only(_place(unit, destination))
     return zones
 

@@ -72,7 +72,7 @@ def sail(t: Tables, s: State, unit: Unit) -> None:
     if duties.starts_battle(t, s, unit, order.destination):
         s.attacks |= only(order.destination)
     if unit.kind == Kind.TRANSPORT:
-        if transports.is_evading(s, unit):
+        if s.phase == Phase.COMBAT_MOVE and transports.is_evading(s, unit):
             unit.status |= Status.EVADING
         unit.spent += _distance(t, s, unit, order.destination)
     else:

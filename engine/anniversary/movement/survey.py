@@ -69,6 +69,12 @@ def _spread(t: Tables, s: State, goals: Regions, by_range: RegionSets) -> None:
 
 
 @rule
+def home_land(s: State) -> Regions:
+    """B-MOB-1, B-MOB-6: what the mover itself has controlled since the turn began."""
+    return s.land[s.power] & ~(s.taken | s.foreign | s.dormant)
+
+
+@rule
 def survey(t: Tables, s: State) -> None:
     power = s.power
     s.friends = friends_of(s, power)
@@ -81,7 +87,7 @@ def survey(t: Tables, s: State) -> None:
 
     # B-MOB-1, B-CHN-8, V-NEU-3
     producing = power != Power.CHINA and has_economy(t, s, power)
-    s.sites = facilities(t, s) & s.land[power] & ~s.taken & ~s.dormant if producing else empty()
+    s.sites = facilities(t, s) & home_land(s) if producing else empty()
 
     # B-AIR-2, B-MAP-4, V-MAP-4, V-NEU-4, G-NEU-3
     unclaimed = s.land[Power.NEUTRAL] | s.dormant | s.claimed
