@@ -38,7 +38,8 @@ def play(game: Game, script: str) -> list[str]:
                 del skipped[: passed + 1]
             else:
                 # The game itself refuses what names no legal action, and says why.
-                for action in _actions(trial, name) or [_any_action(trial, name, word)]:
+                answer: list[int | str] = [*_actions(trial, name)]
+                for action in answer or [_any_action(trial, name, word)]:
                     trial.step(action)
                     actions.append(action)
                     events += trial.events

@@ -145,8 +145,8 @@ for _operator in (operator.and_, operator.iand):
 for _operator in (operator.or_, operator.ior):
     _declare(_operator, _REGIONS, _REGIONS, _REGIONS)(ir.IRBuilder.or_)
 _declare(operator.invert, _REGIONS, _REGIONS)(lambda b, v: b.xor(v, _VECTOR([-1] * 4)))
-for _operator, _test in ((bool, "!="), (operator.truth, "!="), (operator.not_, "==")):
-    _declare(_operator, types.boolean, _REGIONS)(
+for _truth, _test in ((bool, "!="), (operator.truth, "!="), (operator.not_, "==")):
+    _declare(_truth, types.boolean, _REGIONS)(
         lambda b, v, test=_test: b.icmp_unsigned(test, b.bitcast(v, _WHOLE), _WHOLE(0))
     )
 _declare(empty, _REGIONS)(lambda b: _VECTOR([0] * 4))
