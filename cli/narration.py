@@ -1,10 +1,14 @@
 """A game told as a log."""
 
+import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
 from warboard.engine import Game
+from warboard.envs.drawing.pictures import asking
 from warboard.envs.replays import Replay
+
+HEADING = re.compile(r"Round \d+: ")
 
 
 class Step(NamedTuple):
@@ -13,25 +17,27 @@ class Step(NamedTuple):
     seat: int
     question: str
     answer: str
-    events: list[str]
-    heading: str  # of the turn that began, if one did
-
-
-def heading(game: Game) -> str:
-    return f"Round {game.round}, {game.position()['turn']}"
+    lines: list[str]  # events, and a heading wherever a turn begins
+    heading: str  # the last of those, if there is one
 
 
 def opening(game: Game) -> Step:
     """The start of a game, as a step that nobody took."""
-    return Step(game.seat, "", "", game.events, heading(game))
+    return _step(game, game.seat, "", "", True)
 
 
 def take(game: Game, action: int) -> Step:
     """Play an action and tell of it."""
-    seat, question, answer, turns = game.seat, game.question, game.describe(action), game.turns
+    seat, question, answer, turns = game.seat, asking(game), game.describe(action), game.turns
     game.step(action)
-    began = heading(game) if game.turns != turns and not game.done else ""
-    return Step(seat, question, answer, game.events, began)
+    return _step(game, seat, question, answer, game.turns != turns and not game.done)
+
+
+def _step(game: Game, seat: int, question: str, answer: str, new_turn: bool) -> Step:
+    lines = game.events
+    if new_turn and not any(map(HEADING.match, lines)):  # the large game writes its own
+        lines.append(f"Round {game.round}: {game.position()['turn']}")
+    return Step(seat, question, answer, lines, next(filter(HEADING.match, lines[::-1]), ""))
 
 
 def narrate(replay: Replay) -> Iterator[tuple[Game, Step]]:

@@ -130,7 +130,7 @@ def _animation(loaded: "Replay", every: Unit) -> bytes:
 
 
 def _log(loaded: "Replay", every: Unit) -> list[str]:
-    from warboard.cli.narration import narrate, result
+    from warboard.cli.narration import HEADING, narrate, result
 
     seats = loaded.ruleset.seats
     lines = [f"{loaded.ruleset.name}, seed {loaded.seed}"]
@@ -138,10 +138,9 @@ def _log(loaded: "Replay", every: Unit) -> list[str]:
         lines += [f"{seat}: {player}" for seat, player in zip(seats, loaded.players, strict=True)]
     for _, step in narrate(loaded):
         if every is Unit.DECISION and step.answer:
-            lines.append(f"  > {seats[step.seat]}: {step.question} {step.answer}")
-        lines += [f"  {event}" for event in step.events]
-        if step.heading:
-            lines += ["", step.heading]
+            lines.append(f"  > {step.question} {step.answer}")
+        for line in step.lines:
+            lines += ["", line] if HEADING.match(line) else [f"  {line}"]
     return [*lines, "", result(loaded.game())]
 
 

@@ -5,6 +5,7 @@ from typing import Any
 
 from warboard.engine import Game
 from warboard.envs.drawing import pictures, vector
+from warboard.envs.drawing.palette import FAINT_INK
 from warboard.envs.drawing.scene import Layer, Scene
 
 STATIC = Path(__file__).parent / "static"
@@ -17,7 +18,8 @@ def layout(game: Game) -> dict[str, Any]:
     return {
         "name": ruleset.name,
         "seats": ruleset.seats,
-        "colours": [colours[seat] for seat in ruleset.seats],
+        "colours": [colours.get(seat, FAINT_INK) for seat in ruleset.seats],  # a side has none
+        "series": list(colours.items()),
         "pictures": [
             {
                 "width": picture.width,
@@ -31,6 +33,7 @@ def layout(game: Game) -> dict[str, Any]:
             [name, [vector.points(outline) for outline in outlines]]
             for name, outlines in scene.places.items()
         ],
+        "ground_layers": scene.ground_layers,
         "views": list(scene.views.items()),
         "described": [layer.place for layer in layers(scene)],
     }

@@ -10,7 +10,7 @@ import numpy as np
 from warboard.agents import Agent, load_agent
 from warboard.agents.registry import describe_error
 from warboard.cli import narration
-from warboard.cli.web import odds
+from warboard.cli.web import previews
 from warboard.cli.web.layout import drawn, layers
 from warboard.configs.errors import InputError
 from warboard.configs.schema import within
@@ -56,7 +56,7 @@ class Session:
         self._require_my_turn()
         before = self.game.clone(), len(self._steps)
         self._take(action)
-        if odds.same_luck(before[0], self.game):
+        if previews.same_luck(before[0], self.game):
             self._earlier.append(before)
 
     def take_back(self) -> None:
@@ -108,29 +108,14 @@ class Session:
             "layers": [drawn(layer) for layer in layers(pictures.scene(game))],
             "seat": game.seat,
             "question": game.question,
-            "choices": self._choices() if asking else [],
-            "battles": odds.battle_odds(game) if asking else [],
+            "choices": previews.choices(game) if asking else [],
+            "battles": previews.battles(game) if asking else [],
             "thinking": None if game.done else self._mover(),
             "result": narration.result(game) if game.done else None,
             "can_take_back": bool(self._earlier),
             "mine": self.mine,
             "steps": self._steps[-LOG_STEPS:],
         }
-
-    def _choices(self) -> list[dict[str, Any]]:
-        game = self.game
-        regions = list(game.position().get("regions", ()))
-        places = pictures.scene(game).places
-        choices = []
-        for action in game.legal_actions():
-            name = game.describe(action)
-            place = regions[action] if action < len(regions) else name if name in places else None
-            final = odds.draws_lots(game, action)
-            chance = odds.invasion_chance(game, action) if final and not regions else None
-            choices.append(
-                {"action": action, "name": name, "place": place, "final": final, "chance": chance}
-            )
-        return choices
 
     def _phase(self) -> object:
         return self.game.turns, self.game.position().get("phase")
@@ -164,6 +149,6 @@ class Session:
     def _take(self, action: Any) -> None:
         before = self.game.clone()
         self._steps.append(narration.take(self.game, action))
-        if not odds.same_luck(before, self.game):
+        if not previews.same_luck(before, self.game):
             self._earlier.clear()
         self.serial += 1

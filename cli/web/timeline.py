@@ -11,6 +11,7 @@ from typing import Any
 from warboard.cli.narration import narrate, result
 from warboard.cli.web.layout import STATIC, drawn, layers, layout
 from warboard.envs.drawing import pictures
+from warboard.envs.drawing.counters import CODES
 from warboard.envs.drawing.scene import Layer
 from warboard.envs.replays import Replay
 
@@ -36,11 +37,15 @@ def _timeline(replay: Replay) -> dict[str, Any]:
     painter = pictures.painter_of(replay.ruleset)
     looks: dict[int, dict[tuple[str, str], int]] = {}
     shown: dict[int, tuple[Layer, int]] = {}
+    narrowing = {*getattr(replay.ruleset, "regions", ()), *CODES}
     changes, steps, rounds, samples = [], [], [], []
     for number, (game, step) in enumerate(narrate(replay)):
-        position = game.position()
+        # Naming a region or a unit, with no event, only narrows a choice: the map stays the same.
+        if step.lines or step.answer not in narrowing:
+            position = game.position()
+            current = layers(painter.scene(position))
         changed = []
-        for index, layer in enumerate(layers(painter.scene(position))):
+        for index, layer in enumerate(current):
             last_layer, last_look = shown.get(index, (None, None))
             if layer is not last_layer:
                 known = looks.setdefault(index, {})

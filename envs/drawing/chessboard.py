@@ -44,7 +44,7 @@ _HEXAGON = (-0.56, -0.96), (0.56, -0.96), (1.1, 0.0), (0.56, 0.96), (-0.56, 0.96
 class Chessboard:
     def __init__(self, ruleset: Ruleset) -> None:
         self._seats = ruleset.seats
-        self.colours = palette.seat_colours(ruleset.seats)
+        self.colours = dict(zip(ruleset.seats, palette.PLAYERS, strict=False))
 
     def scene(self, position: Position) -> Scene:
         holders = self._holders(position)

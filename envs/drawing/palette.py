@@ -1,7 +1,5 @@
 """Colours. The players' follow Okabe and Ito's set, which colour-blind readers can tell apart."""
 
-from collections.abc import Sequence
-
 INK = "#1b1f24"
 FAINT_INK = "#59616b"
 PAPER = "#f6f3ec"
@@ -25,20 +23,7 @@ POWERS = {
     "italy": "#df94bd",
     "united_states": "#008f6b",
 }
-_IN_ORDER = [
-    POWERS[power]
-    for power in (
-        *("france", "united_kingdom", "germany", "italy"),
-        *("united_states", "japan", "soviet_union", "china"),
-    )
-]
-
-
-def seat_colours(seats: Sequence[str]) -> dict[str, str]:
-    """A power's own colour, and for any other seat one that is not taken."""
-    taken = {POWERS.get(seat) for seat in seats}
-    spare = iter([colour for colour in _IN_ORDER if colour not in taken])
-    return {seat: POWERS.get(seat) or next(spare, FAINT_INK) for seat in seats}
+PLAYERS = [POWERS[power] for power in ("france", "united_kingdom", "germany", "italy")]
 
 
 def channels(colour: str) -> tuple[int, ...]:

@@ -27,10 +27,16 @@ def scene(game: Game) -> Scene:
     return painter_of(game.ruleset).scene(game.position())
 
 
+def asking(game: Game) -> str:
+    """The open question and whom it is put to, which the large game's questions say themselves."""
+    if game.done or game.ruleset.family == "anniversary":
+        return game.question
+    return f"{game.ruleset.seats[game.seat]}: {game.question}"
+
+
 def text(game: Game) -> str:
     """The position and the open question, for a terminal."""
-    asked = game.question if game.done else f"{game.ruleset.seats[game.seat]}: {game.question}"
-    return "\n".join([*painter_of(game.ruleset).lines(game.position()), "", asked])
+    return "\n".join([*painter_of(game.ruleset).lines(game.position()), "", asking(game)])
 
 
 def svg(game: Game) -> str:

@@ -77,20 +77,21 @@ class Scene:
     board: Picture
     panel: Picture
     places: Mapping[str, tuple[Outline, ...]]  # what can be clicked, back to front
+    ground_layers: int = 1  # those of the board that a highlight may cover
     views: Mapping[str, tuple[int, int, int, int]] = field(default_factory=dict)
 
 
 class Painter(Protocol):
     """Shows the positions of one ruleset."""
 
-    colours: Mapping[str, str]  # of each seat
+    colours: Mapping[str, str]  # of each player or power
 
     def scene(self, position: Position) -> Scene: ...
 
     def lines(self, position: Position) -> list[str]: ...
 
     def figures(self, position: Position) -> dict[str, list[int]]:
-        """What is worth a chart, with a value for each seat."""
+        """What is worth a chart, with a value for each of `colours`."""
 
 
 def disc(x: float, y: float, radius: float, fill: str, stroke: str | None = None) -> Box:

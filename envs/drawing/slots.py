@@ -39,7 +39,7 @@ def find_slots(
     for name, number in numbers.items():
         for outline in geometry.places[name].outlines:
             ImageDraw.Draw(canvas).polygon(outline, number)
-    ground = np.array(canvas)
+    ground = np.array(canvas).astype(np.int16)
     water = ground <= len(seas)
     for label in (*labels.values(), *captions):
         _area(ground, label)[:] = _TAKEN

@@ -25,12 +25,25 @@ def region_lines(name: str, region: Position) -> list[str]:
     facts = [region["owner"]] if region["owner"] else []
     facts += [f"{region['ipc']} IPC"] if region["ipc"] else []
     facts += [region["city"]] if region.get("city") else []
-    facts += [key for key in ("closed", "fortification", "battle") if region.get(key)]
+    facts += [key for key in ("closed", "dormant", "fortification", "battle") if region.get(key)]
     facts += [f"damage {region['damage']}"] if region.get("damage") else []
-    return [f"{name} ({', '.join(facts)})" if facts else name] + [
-        f"{power}: " + ", ".join(f"{count} {unit}" for unit, count in units.items())
-        for power, units in region["units"].items()
-    ]
+    forces = [f"{power}: {_listed(units)}" for power, units in region["units"].items()]
+    return [f"{name} ({', '.join(facts)})" if facts else name, *forces]
+
+
+def holdings(power: Position) -> list[str]:
+    """What a power has besides its cash and its units on the board."""
+    facts = {
+        "to place": _listed(power["unplaced"]),
+        "aid": power["aid"],
+        "research tokens": power["tokens"],
+        "technologies": ", ".join(power["technologies"]),
+    }
+    return [f"{name}: {value}" for name, value in facts.items() if value]
+
+
+def _listed(units: Mapping[str, int]) -> str:
+    return ", ".join(f"{count} {unit}" for unit, count in units.items())
 
 
 def lines(position: Position) -> list[str]:
@@ -41,6 +54,7 @@ def lines(position: Position) -> list[str]:
     for name, power in powers.items():
         figures = f"{power['cash']:4}  {power['income']:6}  {power['cities']:6}"
         rows.append(f"{name:{width}}  {figures}  {', '.join(power['at_war']) or '-'}")
+        rows += [f"  {holding}" for holding in holdings(power)]
     rows.append("")
     for name, region in position["regions"].items():
         if region["units"] or region["owner"] in powers:

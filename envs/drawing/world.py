@@ -4,6 +4,7 @@ import math
 from collections.abc import Iterator
 from functools import lru_cache
 
+from warboard.configs.names import Names
 from warboard.engine.game import Game
 from warboard.engine.ruleset import Ruleset
 from warboard.envs.drawing import counters, graph, labels, palette, standings
@@ -24,10 +25,16 @@ from warboard.envs.drawing.slots import find_slots
 
 
 class World:
-    def __init__(self, map_name: str, start: Position) -> None:
+    def __init__(self, ruleset: Ruleset) -> None:
+        start, map_name = Game(ruleset).position(), ruleset.config.get("map")
         regions = start["regions"]
         borders = {name: region["borders"] for name, region in regions.items()}
-        self.colours = palette.seat_colours(list(start["powers"]))
+        self.colours = {power: palette.POWERS[power] for power in start["powers"]}
+        names = Names("region", regions)
+        self._fortified = {
+            names[names.find(name)]: [names[names.find(other)] for other in facing]
+            for name, facing in ruleset.config.get("combat", {}).get("fortifications", {}).items()
+        }
         self._fills = {**self.colours, "neutral": palette.NEUTRAL}
         geometry = load_geometry(map_name, borders) if map_name else None
         self.geometry = geometry or graph.lay_out(borders)
@@ -57,6 +64,7 @@ class World:
             Picture(geometry.width, geometry.height, palette.LAKE, layers),
             Picture(geometry.width, standings.PANEL_HEIGHT, PAPER, panel),
             self._outlines,
+            len(grounds),
             geometry.views,
         )
 
@@ -80,8 +88,9 @@ class World:
         shown = position["powers"][name], position["turn"] == name
         last = self._cards.get(name)
         if last is None or last[0] != shown:
+            note = "\n".join([name, *standings.holdings(position["powers"][name])])
             shapes = standings.card(position, name, self.geometry.width, self.colours)
-            last = self._cards[name] = shown, Layer(tuple(shapes))
+            last = self._cards[name] = shown, Layer(tuple(shapes), note=note)
         return last[1]
 
     def _region(self, name: str, region: Position) -> tuple[Layer, ...]:
@@ -100,8 +109,7 @@ class World:
         return last[1]
 
     def _edges(self, name: str, region: Position) -> Iterator[Shape]:
-        facing = region.get("fortification")
-        for neighbour in facing if isinstance(facing, list) else []:
+        for neighbour in self._fortified[name] if region.get("fortification") else []:
             for edge in self.geometry.edges.get(frozenset((name, neighbour)), []):
                 yield Line(edge, INK, 3.5)
         if region.get("battle"):
@@ -139,4 +147,4 @@ def _hatching(edge: Edge) -> Iterator[Shape]:
 
 
 def build(ruleset: Ruleset) -> World:
-    return World(ruleset.config.get("map") or "", Game(ruleset).position())
+    return World(ruleset)

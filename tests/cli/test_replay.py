@@ -21,7 +21,7 @@ def test_the_log(warboard, tmp_path):
         game.step(answer)
     Replay.of(game).save(tmp_path / "game.json")
     lines = warboard("replay", tmp_path / "game.json").out.splitlines()
-    assert lines[:3] == ["wwii-half, seed 0", "", "Round 1, player_0"]
+    assert lines[:3] == ["wwii-half, seed 0", "", "Round 1: player_0"]
     assert lines[3:] == [*(f"  {event}" for event in game.events), "", "Winner: player_0."]
     decisions = warboard("replay", tmp_path / "game.json", "--every", "decision").out
     assert "> player_0: move from c3 to where? d4" in decisions

@@ -19,7 +19,7 @@ class Board {
     this.layout = layout;
     this.whole = [0, 0, board.width, board.height];
     this.groups = [];
-    this.markup = [];
+    this.drawn = [];
     this.notes = new Map();
     this.remarks = new Map();
     this.outlines = new Map(layout.places);
@@ -32,6 +32,7 @@ class Board {
     this.glow = svg(this.element, "rect", { class: "glow", width, height, mask: "url(#lit)" });
     this.glow.style.display = "none";
     this.halo = svg(this.element, "g", { class: "halo" });
+    this.groups[layout.ground_layers].before(this.glow, this.halo);
     this.note = document.body.appendChild(html("div", { id: "note", hidden: true }));
     this.places = new Map();
     for (const name of this.outlines.keys()) this.addPlace(name, onPick);
@@ -59,8 +60,12 @@ class Board {
   // Each layer is [SVG markup, the words shown over its place].
   draw(layers) {
     layers.forEach(([markup, note], index) => {
-      if (markup !== this.markup[index]) this.groups[index].innerHTML = this.markup[index] = markup;
-      this.notes.set(this.layout.described[index], note);
+      const [group, place] = [this.groups[index], this.layout.described[index]];
+      if (this.drawn[index] === markup + note) return;
+      this.drawn[index] = markup + note;
+      group.innerHTML = markup;
+      if (place) this.notes.set(place, note);
+      else if (note) svg(group, "title").textContent = note;
     });
     this.note.hidden = true;
   }
@@ -87,7 +92,8 @@ class Board {
 
   showNote(name, { clientX, clientY }) {
     const note = this.note;
-    note.textContent = [this.notes.get(name), this.remarks.get(name)].filter(Boolean).join("\n");
+    const words = [this.notes.get(name), this.remarks.get(name)].filter(Boolean).join("\n");
+    note.textContent = words.replace(/(?<=\d) (?=[a-z])/g, "\u00a0"); // a count stays with its unit
     note.hidden = false;
     note.style.left = `${Math.min(clientX + 16, innerWidth - note.offsetWidth - 4)}px`;
     note.style.top = `${Math.min(clientY + 16, innerHeight - note.offsetHeight - 4)}px`;
@@ -137,15 +143,15 @@ class Board {
   }
 }
 
-// A step is [seat, question, answer, events, the heading of a turn that began].
+// A step is [seat, question, answer, lines of the log, the heading of a turn that began].
 function showLog(steps) {
   const latest = steps.findLastIndex((step) => step[3].length);
-  const items = steps.flatMap(([, , , events, heading], index) => [
-    ...events.map((textContent) =>
-      html("li", { textContent, className: index === latest ? "latest" : "" }),
-    ),
-    ...(heading ? [html("li", { textContent: heading, className: "heading" })] : []),
-  ]);
+  const items = steps.flatMap(([, , , lines], index) =>
+    lines.map((textContent) => {
+      const heading = /^Round \d+: /.test(textContent);
+      return html("li", { textContent, className: heading ? "heading" : index === latest ? "latest" : "" });
+    }),
+  );
   byId("log").replaceChildren(...items);
   byId("log").scrollTop = byId("log").scrollHeight;
 }

@@ -32,9 +32,9 @@ function send(command, body = {}) {
   });
 }
 
-function choiceButton({ action, name, place, final, chance }) {
+function choiceButton({ action, name, place, final, remark }) {
   const button = html("button", {
-    textContent: chance === null ? name : `${name} (${percent(chance)})`,
+    textContent: remark ? `${name} (${remark})` : name,
     title: final ? "Rolls dice or turns a card, so it cannot be taken back" : "",
     onclick: () => send("choose", { action }),
   });
@@ -56,9 +56,8 @@ function showChoices() {
     (choice) => places.length <= MOST_PLACE_BUTTONS || choice.action === state.hint,
   );
   byId("choices").replaceChildren(...[...others, ...listed].map(choiceButton));
-  const remark = ({ chance }) => (chance === null ? "" : `succeeds: ${percent(chance)}`);
   board.highlight(
-    new Map(places.map((choice) => [choice.place, remark(choice)])),
+    new Map(places.map((choice) => [choice.place, choice.remark])),
     places.find((choice) => choice.action === state.hint)?.place,
   );
 }

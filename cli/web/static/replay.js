@@ -37,7 +37,7 @@ function watch({ layout, players, result, looks, changes, steps, rounds, samples
     const past = steps.slice(0, now + 1);
     const [seat, question, answer] = steps[now];
     const heading = past.findLast((step) => step[4])[4];
-    const decision = answer ? `${layout.seats[seat]}: ${question} → ${answer}` : "The start";
+    const decision = answer ? `${question} → ${answer}` : "The start";
     showQuestion(layout.colours[seat], heading, now === last ? result : decision);
     showLog(past.slice(-LOG_STEPS));
     charts.forEach((chart) => chart.mark(now));

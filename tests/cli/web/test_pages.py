@@ -70,7 +70,7 @@ def test_odds_card_take_back_hint_seats_and_save(page, serve, tmp_path):
 
     click(page, place(page, "c3"))
     click(page, place(page, "d4"))
-    press(page, "5 armies (62%)")  # H-11: 8 ranks of 13
+    press(page, "5 armies (62% to win)")  # H-11: 8 ranks of 13
     assert f"card {session.game.position()['last_card']}, chart 10" in page.inner_text("#log")
     assert page.is_disabled("#take-back")
 
@@ -141,3 +141,66 @@ def test_stepping_through_a_replay(page, tmp_path):
     page.keyboard.press("Home")
     press(page, "Play")
     page.wait_for_function("() => document.getElementById('timeline').value > 2")
+
+
+def click_region(page, session, name):
+    """Clicks the region's label, as the middle of its box may lie in another."""
+    assert name in highlighted(page)
+    at = pictures.painter_of(session.game.ruleset).geometry.places[name].at
+    point = "(board, [x, y]) => new DOMPoint(x, y).matrixTransform(board.getScreenCTM()).toJSON()"
+    on_screen = page.locator(".board").evaluate(point, list(at))
+    page.mouse.click(on_screen["x"], on_screen["y"])
+    settle(page)
+
+
+def test_a_german_turn_of_1939(page, serve):
+    game = Game("aa-1939", 1)
+    session = start(
+        page, serve, game, [seat in ("germany", "france") for seat in game.ruleset.seats]
+    )
+    regions = list(game.position()["regions"])
+
+    def answer(*names):
+        for name in names:
+            serial = session.serial
+            if name in regions:
+                click_region(page, session, name)
+            else:
+                press(page, name)
+            assert session.serial > serial
+
+    def play_on_until(phase):
+        """Declines whatever may be declined, and otherwise takes the first choice."""
+        while session.game.position()["phase"] != phase and not session.game.turns:
+            assert session.serial < 200
+            names = [session.game.describe(action) for action in session.game.legal_actions()]
+            answer(next((name for name in ("done", "fight", "all") if name in names), names[0]))
+
+    press(page, "Europe")
+    play_on_until("purchase")
+    answer("infantry (3 IPC)", "3")
+    play_on_until("combat_move")
+    answer("Germany", "Poland", "infantry", "1")
+    poland = page.locator("#battles tr", has_text="Poland").locator("td").nth(1)
+    assert poland.inner_text() == "0%"
+    answer("Czechoslovakia/Hungary", "Poland", "tank", "all")
+    answer("Germany", "Poland", "infantry", "all", "Germany", "Poland", "artillery", "all")
+    assert int(poland.inner_text().removesuffix("%")) > 90
+    play_on_until("noncombat_move")
+    assert "Germany rolls" in page.inner_text("#log")
+    assert "Poland falls to Germany" in page.inner_text("#log")
+    answer("Germany", "Czechoslovakia/Hungary", "mechanized", "1")
+    play_on_until("the next turn")
+
+    assert page.inner_text("#mover") == "You: france"
+    assert "Germany places 3 infantry in Germany" in page.inner_text("#log")
+    place(page, "Poland").hover()
+    assert page.inner_text("#note").startswith("Poland (germany, 3 IPC, Warsaw)")
+
+
+def test_stepping_through_a_replay_of_the_world(page, tmp_path):
+    replay = Replay.of(played("aa-1941", 10**5, max_rounds=2, seats="sides"))
+    open_replay(page, tmp_path / "replay.html", replay)
+    step_through(page, replay)
+    income = replay.game().position()["powers"]["japan"]["income"]
+    assert f"{income} japan" in page.get_by_role("img", name="Income").text_content()

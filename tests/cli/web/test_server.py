@@ -91,8 +91,8 @@ def test_the_person_cannot_answer_for_the_agent():
 def test_the_odds_count_the_unseen_cards():
     """H-11: 5 v 3 needs a card below 10, and 1 v 3 one below 5."""
     choices = Table(unseen={"4": 1, "9": 3, "10": 4}).choose("c3", "d4")["choices"]
-    chances = {choice["name"]: choice["chance"] for choice in choices}
-    assert (chances["1 army"], chances["5 armies"]) == (1 / 8, 4 / 8)
+    chances = {choice["name"]: choice["remark"] for choice in choices}
+    assert (chances["1 army"], chances["5 armies"]) == ("12% to win", "50% to win")
     assert all(choice["final"] for choice in choices)
 
 
