@@ -13,7 +13,7 @@ class DenseSettings(Schema):
     kind: Literal["dense"]
     hidden: list[Annotated[int, Field(ge=1, le=4096)]] = Field([128, 128], max_length=16)
     activation: Literal["relu", "tanh"] = "relu"
-    inputs: Literal["logarithm", "raw"] = "logarithm"  # counts run from 0 to 255
+    inputs: Literal["root", "raw"] = "root"  # the square root tames counts of up to 255
 
 
 class DenseNetwork(Network):
@@ -33,8 +33,8 @@ class DenseNetwork(Network):
 
     def trunk(self, ops: Ops, weights: Weights, inputs: Array) -> Array:
         x = ops.real(inputs)
-        if self.settings.inputs == "logarithm":
-            x = ops.log1p(x)
+        if self.settings.inputs == "root":
+            x = ops.sqrt(x)
         activate = ops.relu if self.settings.activation == "relu" else ops.tanh
         for depth in range(len(self.settings.hidden)):
             x = activate(layer(ops, weights, f"hidden{depth}", x))

@@ -36,7 +36,8 @@ class Ops(Protocol):
 
     def tanh(self, x: Array) -> Array: ...
 
-    def log1p(self, x: Array) -> Array: ...
+    def sqrt(self, x: Array) -> Array:
+        """May overwrite `x`, so it is only for inputs."""
 
     def join(self, parts: list[Array]) -> Array:
         """Concatenate along the last axis."""
@@ -68,8 +69,8 @@ class NumpyOps:
     def tanh(self, x: Array) -> Array:
         return np.tanh(x)
 
-    def log1p(self, x: Array) -> Array:
-        return np.log1p(x)
+    def sqrt(self, x: Array) -> Array:
+        return np.sqrt(x, out=x)
 
     def join(self, parts: list[Array]) -> Array:
         return np.concatenate(parts, axis=-1)

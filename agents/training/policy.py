@@ -23,7 +23,7 @@ class TorchOps:
     linear = staticmethod(nn.functional.linear)
     relu = staticmethod(torch.relu_)
     tanh = staticmethod(torch.tanh)
-    log1p = staticmethod(torch.log1p)
+    sqrt = staticmethod(torch.sqrt_)
 
     def real(self, x: Tensor) -> Tensor:
         return x.float()

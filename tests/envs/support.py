@@ -3,22 +3,13 @@
 import numpy as np
 import pytest
 
-from warboard.configs.files import shipped
-from warboard.envs.registration import VERSIONS
-
 # Every shipped game, with options that keep it short.
 GAMES = [
-    *((name, {"max_rounds": 6}) for name in shipped("games") if name.startswith("wwii-half")),
-    *(
-        (name, {"max_rounds": 1})
-        for name in shipped("games")
-        if name in VERSIONS and name[:2] == "aa"
-    ),
-    *(
-        (name, {"max_rounds": 1, "seats": "sides"})
-        for name in shipped("games")
-        if name == "aa-1941"
-    ),
+    ("wwii-half", {"max_rounds": 6}),
+    ("wwii-half-4p", {"max_rounds": 6}),
+    ("aa-1939", {"max_rounds": 1}),
+    ("aa-1941", {"max_rounds": 1}),
+    ("aa-1942", {"max_rounds": 1, "seats": "sides"}),
 ]
 every_game = pytest.mark.parametrize(
     ("game", "options"), GAMES, ids=[f"{name} {options}" for name, options in GAMES]

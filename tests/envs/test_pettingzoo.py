@@ -14,7 +14,6 @@ from tests.envs.support import every_game, no_warnings, sample
 from warboard.configs.files import shipped
 from warboard.engine import Game, IllegalActionError, InputError, load_ruleset
 from warboard.envs import make, make_parallel
-from warboard.envs.registration import VERSIONS
 
 with warnings.catch_warnings():
     warnings.simplefilter("ignore", DeprecationWarning)  # about PettingZoo's own environments
@@ -79,7 +78,7 @@ def test_a_whole_game_pays_every_agent_its_result_once(game, options):
         env.step(None)
 
 
-@pytest.mark.parametrize("game", sorted(set(VERSIONS) & set(shipped("games"))))
+@pytest.mark.parametrize("game", shipped("games"))
 def test_shipped_games_are_registered_under_their_versions(game):
     name = f"warboard/{game}-v{load_ruleset(game).version}"
     assert pettingzoo.make("aec", name, max_rounds=3).ruleset.config["max_rounds"] == 3
