@@ -4,10 +4,10 @@ import numpy as np
 
 from warboard.engine.anniversary import purchase
 from warboard.engine.anniversary.layout import PIECES, Column, Fact, Ledger, Option
-from warboard.engine.anniversary.machinery.compiler import rule
+from warboard.engine.anniversary.machinery.compiler import hot_rule, rule
 from warboard.engine.anniversary.machinery.intrinsics import units_in
 from warboard.engine.anniversary.machinery.questions import candidate, likeness
-from warboard.engine.anniversary.machinery.sets import Regions, each, first, has, size
+from warboard.engine.anniversary.machinery.sets import Regions, each, first, has, only, size
 from warboard.engine.anniversary.movement import reach
 from warboard.engine.anniversary.relations import has_tech, income_of, side_of
 from warboard.engine.anniversary.state import State, Tables, Unit
@@ -37,7 +37,7 @@ _MERE_MOVES = sum(
 
 @rule
 def _add(out: Bytes, place: int, count: int) -> None:
-    out[place] = min(wide(out[place]) + count, 255)
+    out[np.uint64(place)] = min(wide(out[np.uint64(place)]) + count, 255)
 
 
 @rule
@@ -66,70 +66,97 @@ def _write_special(t: Tables, s: State, unit: Unit, out: Bytes, row: int) -> Non
             out[row + Column.LEAST_FLIGHT_LEFT] = min(least, left + 1) if least else left + 1
 
 
-@rule
-def _write_units(t: Tables, s: State, viewer: int, region: int, out: Bytes, row: int) -> None:
-    side, movers_side = side_of(viewer), side_of(s.power)
-    for unit in units_in(s, region):
-        block = (unit.owner != viewer) + (not has(side, unit.owner))
-        _add(out, row + Column.OWN + PIECES * block + unit.kind, 1)
-        _add(out, row + Column.WORTH + unit.owner, t.cost[unit.kind])
-        idle = not unit.status & (Status.DONE | Status.FROZEN | Status.NEW)
-        if unit.owner == s.power and idle and not unit.spent:
-            _add(out, row + Column.UNMOVED + unit.kind, 1)
-        if unit.kind == Kind.TRANSPORT and idle and has(movers_side, unit.owner):
-            _add(out, row + Column.FREE_HOLDS, (unit.first == NONE) + (unit.second == NONE))
-        if (
-            unit.status & ~Status.DONE
-            or unit.spent
-            or unit.aboard != NONE
-            or unit.target != NOWHERE
-        ):
-            _write_special(t, s, unit, out, row)
+@hot_rule
+def _write_unit(t: Tables, s: State, viewer: int, unit: Unit, out: Bytes) -> None:
+    kind, owner, status, row = unit.kind, unit.owner, unit.status, unit.region * Column.END
+    moved, moving = unit.spent != 0, owner == s.power
+    special = (
+        (status & ~Status.DONE != 0) | moved | (unit.aboard != NONE) | (unit.target != NOWHERE)
+    )
+    idle = not status & (Status.DONE | Status.FROZEN | Status.NEW)
+    block = (owner != viewer) + (not has(side_of(viewer), owner))
+    _add(out, row + Column.OWN + PIECES * block + kind, 1)
+    _add(out, row + Column.WORTH + owner, t.cost[kind])
+    _add(out, row + Column.UNMOVED + kind, moving & idle & (not moved))
+    if kind == Kind.TRANSPORT and idle and has(side_of(s.power), owner):
+        _add(out, row + Column.FREE_HOLDS, (unit.first == NONE) + (unit.second == NONE))
+    if special:
+        _write_special(t, s, unit, out, row)
+
+
+@hot_rule
+def _mark(out: Bytes, regions: Regions, column: int, value: int) -> None:
+    for region in each(regions):
+        out[np.uint64(region * Column.END + column)] += value
 
 
 @rule
-def _write_territory(t: Tables, s: State, viewer: int, region: int, out: Bytes, row: int) -> None:
-    owner, original = s.owner[region], s.original_owner[region]
-    out[row + Column.OWNER] = owner + 1
-    out[row + Column.OWN_LAND] = owner == viewer
-    out[row + Column.ALLIED_LAND] = owner != viewer and has(side_of(viewer), owner)
-    out[row + Column.ENEMY_LAND] = has(s.wars[viewer], owner)
-    out[row + Column.ORIGINAL_OWNER] = original + 1
-    out[row + Column.CLOSED] = has(t.closed, region)
-    out[row + Column.IPC] = t.ipc[region]
-    capital = original != NONE and t.capital[max(original, 0)] == region
-    out[row + Column.CITY] = 2 if capital else has(t.cities, region)
-    out[row + Column.FACTORY] = has(s.factories, region)
-    out[row + Column.DAMAGE] = s.damage[region]
-    out[row + Column.PRODUCED] = s.produced[region]
-    out[row + Column.FORTIFICATION] = has(s.fortifications, region)
-    if owner == Power.NEUTRAL:
-        out[row + Column.UNALIGNED] = has(t.strict_neutrals, region) + 2 * has(t.pro_allied, region)
-    elif has(s.dormant, region):
-        out[row + Column.UNALIGNED] = 3
-    out[row + Column.TAKEN] = has(s.taken, region) + has(s.claimed, region)
-    strikes = has(s.raids, region) + 2 * has(s.rockets, region) + 4 * has(s.barrages, region)
-    out[row + Column.STRIKES] = strikes + 8 * has(s.launch_sites, region)
+def _write_territories(t: Tables, s: State, viewer: int, land: Regions, out: Bytes) -> None:
+    side, enemies = side_of(viewer), s.wars[viewer]
+    for region in each(land):
+        row = region * Column.END
+        owner, original = s.owner[region], s.original_owner[region]
+        out[row + Column.OWNER] = owner + 1
+        out[row + Column.OWN_LAND] = owner == viewer
+        out[row + Column.ALLIED_LAND] = (owner != viewer) & has(side, owner)
+        out[row + Column.ENEMY_LAND] = has(enemies, owner)
+        out[row + Column.ORIGINAL_OWNER] = original + 1
+        out[row + Column.IPC] = t.ipc[region]
+        out[row + Column.DAMAGE] = s.damage[region]
+        out[row + Column.PRODUCED] = s.produced[region]
+    for city in each(land & t.cities):
+        original = s.original_owner[city]
+        out[city * Column.END + Column.CITY] = 1 + (
+            original != NONE and t.capital[original] == city
+        )
+    neutral = land & s.land[Power.NEUTRAL]
+    _mark(out, land & t.closed, Column.CLOSED, 1)
+    _mark(out, land & s.factories, Column.FACTORY, 1)
+    _mark(out, land & s.fortifications, Column.FORTIFICATION, 1)
+    _mark(out, neutral & t.strict_neutrals, Column.UNALIGNED, 1)
+    _mark(out, neutral & t.pro_allied, Column.UNALIGNED, 2)
+    _mark(out, land & s.dormant, Column.UNALIGNED, 3)
+
+
+@rule
+def _write_turn(s: State, regions: Regions, out: Bytes) -> None:
+    """What has happened or is planned in this turn."""
+    order, fight = s.order, s.battle
+    under_way = only(fight.region)
+    _mark(out, regions & only(order.origin), Column.FOCUS, 1)
+    _mark(out, regions & (only(order.destination) | only(fight.assault)), Column.FOCUS, 2)
+    _mark(out, regions & only(order.via), Column.FOCUS, 4)
+    _mark(out, regions & fight.retreats, Column.FOCUS, 8)
+    _mark(out, regions & s.attacks & ~under_way, Column.BATTLE, 1)
+    _mark(out, regions & s.assaults & ~under_way, Column.BATTLE, 1)
+    _mark(out, regions & under_way, Column.BATTLE, 3)
+    _mark(out, regions & s.taken, Column.TAKEN, 1)
+    _mark(out, regions & s.claimed, Column.TAKEN, 1)
+    _mark(out, regions & s.raids, Column.STRIKES, 1)
+    _mark(out, regions & s.rockets, Column.STRIKES, 2)
+    _mark(out, regions & s.barrages, Column.STRIKES, 4)
+    _mark(out, regions & s.launch_sites, Column.STRIKES, 8)
+    _mark(out, regions & s.assault_zones, Column.SEA_STATE, 1)
+    _mark(out, regions & s.fought_at_sea, Column.SEA_STATE, 2)
+    _mark(out, regions & s.blocked, Column.SEA_STATE, 4)
 
 
 @rule
 def _write_rows(t: Tables, s: State, viewer: int, regions: Regions, out: Bytes) -> None:
-    order, fight = s.order, s.battle
-    for region in each(regions & t.everywhere):
-        row = region * Column.END
-        _clear(out, row, Column.END)
-        _write_units(t, s, viewer, region, out, row)
-        if has(t.sea, region):
-            out[row + Column.SEA] = 1
-            sea_state = has(s.assault_zones, region) + 2 * has(s.fought_at_sea, region)
-            out[row + Column.SEA_STATE] = sea_state + 4 * has(s.blocked, region)
-        else:
-            _write_territory(t, s, viewer, region, out, row)
-        planned = has(s.attacks, region) + has(s.assaults, region)
-        out[row + Column.BATTLE] = 3 if fight.region == region else planned
-        focus = (order.origin == region) + 4 * (order.via == region)
-        focus += 2 * (order.destination == region or fight.assault == region)
-        out[row + Column.FOCUS] = focus + 8 * has(fight.retreats, region)
+    regions &= t.everywhere
+    if t.everywhere & ~regions:
+        for region in each(regions):
+            _clear(out, region * Column.END, Column.END)
+            for unit in units_in(s, region):
+                _write_unit(t, s, viewer, unit, out)
+    else:  # going through the units in memory order is faster than following every list
+        _clear(out, 0, t.region_count * Column.END)
+        for number in range(s.unit_top):
+            if s.units[number].region != NOWHERE:
+                _write_unit(t, s, viewer, s.units[number], out)
+    _mark(out, regions & t.sea, Column.SEA, 1)
+    _write_territories(t, s, viewer, regions & ~t.sea, out)
+    _write_turn(s, regions, out)
 
 
 @rule

@@ -186,7 +186,7 @@ class State(GameState, Protocol):
     launch_sites: RegionSet
     fought_at_sea: RegionSet
     blocked: RegionSet  # zones from which no troops get ashore
-    airborne: RegionSet  # holds every territory that the mover's aircraft have flown to
+    airborne: RegionSet  # holds every region where the mover's aircraft are at sea or have flown
     pending: RegionSet  # what the current stage has yet to visit
     sites: RegionSet  # where the mover may place units
 

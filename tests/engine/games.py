@@ -6,6 +6,8 @@ import pytest
 GAMES = [
     ("wwii-half", {"max_rounds": 12}, 200),
     ("wwii-half-4p", {"max_rounds": 8}, 250),
+    ("aa-1939", {"max_rounds": 1}, 900),
+    ("aa-1942", {"max_rounds": 1, "casualties": "choose", "seats": "sides"}, 900),
 ]
 
 every_game = pytest.mark.parametrize(

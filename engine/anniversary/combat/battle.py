@@ -170,6 +170,8 @@ def _bombard(t: Tables, s: State) -> None:
 @rule
 def _drop(t: Tables, s: State) -> None:
     """B-TECH-7, V-UNIT-3: after the AA fire. A transport plane takes no other part."""
+    if not s.battle.alive[ATTACKER] & (1 << Kind.BOMBER | 1 << Kind.TRANSPORT_PLANE):
+        return
     for unit in units_in(s, s.battle.region):
         plane = s.units[max(unit.aboard, 0)]
         if unit.aboard != NONE and unit.owner == s.power and has(AIRCRAFT, plane.kind):

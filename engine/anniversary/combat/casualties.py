@@ -14,12 +14,11 @@ from warboard.engine.anniversary.machinery.questions import (
     amount,
     candidate,
     likeness,
-    nominate,
     offer_amounts,
     offer_kinds,
     pick,
 )
-from warboard.engine.anniversary.machinery.sets import each, first, has
+from warboard.engine.anniversary.machinery.sets import each, first, has, size
 from warboard.engine.anniversary.state import MAX_UNITS, State, Tables, Unit
 from warboard.engine.anniversary.terms import (
     AIRCRAFT,
@@ -86,12 +85,16 @@ def _eligible(t: Tables, s: State, side: int) -> int:
 def _nominate(s: State, side: int, kinds: int) -> None:
     battle = s.battle
     group = battle.group if battle.kills[side] else NONE
-    s.candidate_count = 0
+    found, most = 0, battle.force[side, first(kinds)] if size(kinds) == 1 else MAX_UNITS
     for unit in units_in(s, battle.region):
         if has(kinds, unit.kind) and unit.status & Status.FIGHTING:
             in_group = group == NONE or fire.group_of(unit) == group
             if in_group and forces.side_in_battle(s, unit) == side:
-                nominate(s, unit)
+                s.candidates[found] = unit.number
+                found += 1
+                if found == most:
+                    break
+    s.candidate_count = found
 
 
 @rule

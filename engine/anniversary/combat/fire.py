@@ -62,15 +62,15 @@ def bomber_die(s: State, value: int) -> int:
 
 @rule
 def _shoot(s: State, side: int, kind: int, dice: int, value: int) -> None:
-    hits = 0
+    hits = ones = 0
+    roller, heavy = _roller(s, side), kind == Kind.BOMBER and side == ATTACKER
     for _ in range(dice if value else 0):
-        heavy = kind == Kind.BOMBER and side == ATTACKER
-        face = bomber_die(s, value) if heavy else log.roll(s, _roller(s, side), value)
-        if face == 1 and kind == Kind.TANK_DESTROYER:
-            s.battle.kills[1 - side] += 1
-        else:
-            hits += face <= value
-    inflict(s, 1 - side, kind, hits)
+        face = bomber_die(s, value) if heavy else log.roll(s, roller, value)
+        hits += face <= value
+        ones += face == 1
+    kills = ones if kind == Kind.TANK_DESTROYER else 0
+    s.battle.kills[1 - side] += kills
+    inflict(s, 1 - side, kind, hits - kills)
 
 
 @rule
@@ -131,18 +131,26 @@ def group_of(unit: Unit) -> int:
 
 
 @rule
+def _laden_bombers(s: State) -> int:
+    laden = 0
+    if has_tech(s, s.power, Tech.PARATROOPERS):
+        for unit in units_in(s, s.battle.region):
+            laden += unit.status & Status.FIGHTING != 0 and group_of(unit) > unit.kind
+    return laden
+
+
+@rule
 def flak(s: State) -> bool:
     """B-AA-1: fire at the next group of attacking aircraft. False if none is left."""
     battle = s.battle
     battle.group = max(battle.group, Kind.TRANSPORT_PLANE - 1)
     while battle.flak and battle.group <= Kind.BOMBER:
         battle.group += 1
-        if not battle.force[ATTACKER, min(battle.group, Kind.BOMBER + 0)]:
-            continue
-        aircraft = 0
-        for unit in units_in(s, battle.region):
-            fighting = unit.status & Status.FIGHTING != 0 and unit.owner == s.power
-            aircraft += fighting and has(AIRCRAFT, unit.kind) and group_of(unit) == battle.group
+        aircraft = battle.force[ATTACKER, min(battle.group, Kind.BOMBER + 0)] + 0
+        if battle.group > Kind.BOMBER:
+            aircraft = _laden_bombers(s) if aircraft else 0
+        elif battle.group == Kind.BOMBER and aircraft:
+            aircraft -= _laden_bombers(s)
         battle.kills[ATTACKER] = log.roll_hits(s, battle.defender, aircraft, battle.flak)
         if battle.kills[ATTACKER]:
             return True

@@ -39,6 +39,8 @@ def offer_ways(s: State) -> None:
     for unit in units_in(s, s.battle.region):
         if _is_attacking(s, unit) and not _is_committed(s, unit):
             kinds |= 1 << unit.kind
+            if kinds & ~AIRCRAFT:
+                break
     if kinds & ~AIRCRAFT:  # B-RET-2, B-RET-4
         s.places = s.battle.retreats
     elif kinds:

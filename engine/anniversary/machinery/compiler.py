@@ -59,10 +59,10 @@ class _Fragment(JITCodeLibrary):
 
 
 @cache
-def _translate(function: Any, arguments: tuple[Any, ...]) -> Any:
+def _translate(function: Any, arguments: tuple[Any, ...], inline: bool) -> Any:
     flags = compiler.Flags()
     flags.nrt = flags.no_compile = flags.no_cpython_wrapper = flags.no_cfunc_wrapper = True
-    flags.error_model = "numpy"
+    flags.error_model, flags.forceinline = "numpy", inline
     context = cpu_target.target_context
     library = _Fragment(context.codegen(), function.__qualname__)
     result = compiler.compile_extra(
@@ -73,6 +73,15 @@ def _translate(function: Any, arguments: tuple[Any, ...]) -> Any:
 
 
 def rule(function: F) -> F:
+    return _declare(function, inline=False)
+
+
+def hot_rule(function: F) -> F:
+    """A rule in an innermost loop, whose code is copied into its callers."""
+    return _declare(function, inline=True)
+
+
+def _declare(function: F, inline: bool) -> F:
     if not COMPILED:
         return function
 
@@ -80,13 +89,13 @@ def rule(function: F) -> F:
         key = function
 
         def generic(self, arguments: Any, keywords: Any) -> Any:
-            return _translate(function, tuple(map(widened, arguments))).signature
+            return _translate(function, tuple(map(widened, arguments)), inline).signature
 
     infer_global(function, types.Function(Typing))
 
     @lower_builtin(function, types.VarArg(types.Any))
     def call(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-        result = _translate(function, signature.args)
+        result = _translate(function, signature.args, inline)
         context.add_linking_libs([result.library])
         return context.call_internal(builder, result.fndesc, signature, arguments)
 

@@ -1,6 +1,6 @@
 """Dice, money and the log of what a step caused."""
 
-from warboard.engine.anniversary.machinery.compiler import rule
+from warboard.engine.anniversary.machinery.compiler import hot_rule, rule
 from warboard.engine.anniversary.state import MAX_EVENTS, State, Unit
 from warboard.engine.anniversary.terms import NONE, NOWHERE, Event
 from warboard.engine.core import rng
@@ -37,7 +37,7 @@ def note_unit(s: State, event: int, unit: Unit, origin: int) -> None:
     record(s, event, unit.owner, unit.kind, unit.region, origin, 1)
 
 
-@rule
+@hot_rule
 def roll(s: State, power: int, value: int) -> int:
     """One die. `value` is what it must not exceed to hit, or 0; it is only for the log."""
     if s.dice_used < s.dice_scripted:

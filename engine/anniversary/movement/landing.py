@@ -145,8 +145,8 @@ def _weight(s: State, unit: Unit) -> int:
 def _enlist(t: Tables, s: State, plan: Plan, destination: int, distance: int, still: bool) -> int:
     """List the aircraft that need a carrier. Returns the weight of those beyond any help."""
     hopeless = plan.aircraft_count = 0
-    regions = s.present[s.power] & (t.sea | s.airborne | only(s.order.origin))
-    for region in each(regions):
+    regions = s.airborne & ~s.near_land[0]
+    for region in each(regions if destination == NOWHERE else regions | only(s.order.origin)):
         for unit in units_in(s, region):
             if unit.owner != s.power or not has(AIRCRAFT, unit.kind):
                 continue
@@ -205,7 +205,7 @@ def _muster_carriers(t: Tables, s: State, plan: Plan, destination: int, freedom:
     blocked = s.hostile_sea & ~_contested(t, s, destination)
     pinned = s.hostile_sea | s.attacks if s.phase == Phase.COMBAT_MOVE else empty()  # B-MOVE-9
     sailing = freedom == FREE and s.phase <= Phase.NONCOMBAT_MOVE
-    for region in each(s.present[s.power] & t.sea):
+    for region in each(s.present[s.power] & s.near_deck[0]):
         for unit in units_in(s, region):
             if unit.owner != s.power or not has(CARRIERS, unit.kind):
                 continue
@@ -327,22 +327,43 @@ def _search(t: Tables, s: State, plan: Plan, enough: int) -> int:
 
 
 @rule
-def _solve(t: Tables, s: State, destination: int, distance: int, freedom: int, enough: int) -> int:
+def stranded(t: Tables, s: State, freedom: int) -> int:
+    """The weight of the aircraft lost by the best plan that `freedom` allows."""
     plan: Plan = temporary(_PLAN)
-    lost = _enlist(t, s, plan, destination, distance, freedom != FREE)
+    lost = _enlist(t, s, plan, NOWHERE, 0, freedom != FREE)
     if not plan.aircraft_count:
         return lost
-    unreachable = _muster_carriers(t, s, plan, destination, freedom)
-    return lost + _search(t, s, plan, max(enough - lost, unreachable))
+    return lost + _search(t, s, plan, _muster_carriers(t, s, plan, NOWHERE, freedom))
 
 
 @rule
-def stranded(t: Tables, s: State, freedom: int) -> int:
-    """The weight of the aircraft lost by the best plan that `freedom` allows."""
-    return _solve(t, s, NOWHERE, 0, freedom, 0)
+def _loses_no_more(t: Tables, s: State, destination: int, distance: int, freedom: int) -> bool:
+    """`stranded` <= `s.stranded`, which can often be answered without the best plan."""
+    plan: Plan = temporary(_PLAN)
+    allowed = s.stranded - _enlist(t, s, plan, destination, distance, freedom != FREE)
+    if allowed < 0 or not plan.aircraft_count:
+        return allowed >= 0
+    if _muster_carriers(t, s, plan, destination, freedom) > allowed:
+        return False
+    return _search(t, s, plan, allowed) <= allowed
 
 
 @rule
 def keeps_duty(t: Tables, s: State, destination: int, distance: int) -> bool:
     """Whether the units on trial, all in `s.order.origin`, may move to `destination`."""
-    return _solve(t, s, destination, distance, FREE, s.stranded) <= s.stranded
+    return _loses_no_more(t, s, destination, distance, FREE)
+
+
+@rule
+def all_landed(t: Tables, s: State) -> bool:
+    """Whether no further move would save an aircraft."""
+    return _loses_no_more(t, s, NOWHERE, 0, ONLY_PLACE)
+
+
+@rule
+def is_spare(t: Tables, s: State, carrier: Unit) -> bool:
+    """Whether the aircraft could do without a carrier altogether."""
+    carrier.status |= Status.ON_TRIAL
+    spare = keeps_duty(t, s, NOWHERE, 0)
+    carrier.status &= ~Status.ON_TRIAL
+    return spare

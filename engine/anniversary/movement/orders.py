@@ -51,7 +51,7 @@ def _ask_from(t: Tables, s: State) -> None:
     s.places = s.sources
     # B-NCM-7: the noncombat move goes on while another move would save an aircraft.
     free = s.phase == Phase.COMBAT_MOVE or not s.sources
-    if free or landing.stranded(t, s, landing.ONLY_PLACE) <= s.stranded:
+    if free or landing.all_landed(t, s):
         offer(s, Verb.DONE)
 
 

@@ -3,7 +3,7 @@
 from warboard.engine.anniversary.machinery import log, pool
 from warboard.engine.anniversary.machinery.compiler import rule
 from warboard.engine.anniversary.machinery.sets import Regions, each, empty, has, only
-from warboard.engine.anniversary.movement import duties, reach, transports
+from warboard.engine.anniversary.movement import duties, landing, reach, transports
 from warboard.engine.anniversary.state import State, Tables, Unit
 from warboard.engine.anniversary.terms import CARRIERS, Event, Kind, Phase, Status
 
@@ -30,6 +30,8 @@ def destinations(t: Tables, s: State, unit: Unit, wanted: Regions, hasty: bool) 
         wanted &= prey | s.attacks | s.assault_zones
     zones = reach.sail(t, s, origin, t.move[unit.kind], _stops(s, unit)) & wanted & s.may_stop
     doubtful = zones & duties.doubtful(t, s, unit)
+    if doubtful and s.phase == Phase.NONCOMBAT_MOVE and landing.is_spare(t, s, unit):
+        return zones
     if doubtful and not (hasty and zones & ~doubtful):
         return zones & ~doubtful | duties.sift(t, s, unit, doubtful, 0, hasty)
     return zones & ~doubtful

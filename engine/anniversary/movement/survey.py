@@ -18,7 +18,15 @@ from warboard.engine.anniversary.relations import (
     open_sky_at_sea,
 )
 from warboard.engine.anniversary.state import RegionSets, State, Tables
-from warboard.engine.anniversary.terms import CARRIERS, SHIPS, SURFACE_WARSHIPS, Kind, Phase, Power
+from warboard.engine.anniversary.terms import (
+    AIRCRAFT,
+    CARRIERS,
+    SHIPS,
+    SURFACE_WARSHIPS,
+    Kind,
+    Phase,
+    Power,
+)
 
 
 @rule
@@ -44,14 +52,21 @@ def _survey_fleets(s: State, sea: Regions) -> None:
 
 @rule
 def _possible_decks(t: Tables, s: State) -> Regions:
-    """Every zone where a friendly carrier might end this turn, and perhaps some others."""
+    """Every zone where a friendly carrier might end this turn, and perhaps some others.
+
+    This also notes where the mover has aircraft at sea.
+    """
     zones = empty()
     for friend in each(s.friends):
         for zone in each(s.present[friend] & t.sea):
             for unit in units_in(s, zone):
-                if unit.owner == friend and has(CARRIERS, unit.kind):
-                    steps = t.move[unit.kind] * (friend == s.power)
-                    zones |= only(zone) | reach.sail(t, s, zone, steps, empty())
+                if unit.owner != friend or not has(CARRIERS | AIRCRAFT, unit.kind):
+                    continue
+                if has(CARRIERS, unit.kind):
+                    sails = friend == s.power and s.phase != Phase.MOBILISE
+                    zones |= only(zone) | reach.sail(t, s, zone, t.move[unit.kind] * sails, empty())
+                elif friend == s.power:
+                    s.airborne |= only(zone)
     if s.unplaced[s.power, Kind.CARRIER] or s.unplaced[s.power, Kind.ESCORT_CARRIER]:
         zones |= near(t, s.sites) & s.open_sea
     return zones
@@ -62,7 +77,7 @@ def _spread(t: Tables, s: State, goals: Regions, by_range: RegionSets) -> None:
     """For each range, the regions from which an aircraft reaches one of `goals`."""
     found = frontier = goals
     by_range[0] = found
-    for distance in range(1, t.longest_range + 1):
+    for distance in range(1, 1 if s.phase == Phase.MOBILISE else t.longest_range + 1):
         frontier = near(t, frontier & s.homeward_sky) & ~found
         found |= frontier
         by_range[distance] = found
@@ -82,8 +97,10 @@ def survey(t: Tables, s: State) -> None:
     s.hostile = hostile_land(t, s, power)
     s.claimable = claimable_land(t, s, power)
     s.open_sea = open_sea(t, s, power)
-    s.beaches = near(t, s.hostile) & t.sea
-    _survey_fleets(s, t.sea)
+    if s.phase == Phase.COMBAT_MOVE:
+        s.beaches = near(t, s.hostile) & t.sea
+    if s.phase != Phase.MOBILISE:
+        _survey_fleets(s, t.sea)
 
     # B-MOB-1, B-CHN-8, V-NEU-3
     producing = power != Power.CHINA and has_economy(t, s, power)
