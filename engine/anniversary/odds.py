@@ -142,10 +142,11 @@ def pending(game: Game, runs: int = 2000) -> dict[str, dict[str, Any]]:
     states = allocate(STATE, 2)
     t: Tables = fields(rules.tables)
     now: State = fields(game._state)
-    odds = {}
-    for region in each(planned_battles(t, now) & ~now.taken):
+    battles, odds = planned_battles(t, now) & ~now.taken, {}
+    for region in each(battles):
         states[0] = game._state[0]
         s: State = fields(states)
+        s.attacks = battles
         _turn_to(s, region)
         units = read_units(s)
         involved = [unit for unit in units if _is_involved(t, s, unit, units, region)]
