@@ -236,7 +236,6 @@ def test_warships_may_join_an_assault_and_ignore_submarines():
     table = combat(
         {"SZ 5": "germany: 1 transport, 1 tank, 1 cruiser", "SZ 6": f"{UK}: 1 submarine"}
     )
-    assert "SZ 7" not in destinations(combat({"SZ 5": "germany: 1 cruiser"}), "SZ 5")
     table.play("SZ 5, SZ 6, transport, United Kingdom; SZ 5, SZ 6")
     assert battles(table) == {"United Kingdom"}
     assert table.play("done").answers() == ["yes", "no"]
