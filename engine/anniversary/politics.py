@@ -5,7 +5,7 @@ from warboard.engine.anniversary.machinery.compiler import rule
 from warboard.engine.anniversary.machinery.intrinsics import units_in
 from warboard.engine.anniversary.machinery.questions import offer, offer_powers
 from warboard.engine.anniversary.machinery.sets import each, empty, has, only, size
-from warboard.engine.anniversary.relations import granted_island, in_truce, is_confined, set_owner
+from warboard.engine.anniversary.relations import granted_island, in_truce, set_owner
 from warboard.engine.anniversary.state import State, Tables
 from warboard.engine.anniversary.terms import (
     AXIS,
@@ -42,7 +42,8 @@ def _us_enters(t: Tables, s: State) -> None:
 @rule
 def keep_calendar(t: Tables, s: State) -> None:
     """What happens by itself as a turn begins."""
-    if s.round_number >= t.us_entry_round and is_confined(t, s, Power.UNITED_STATES):
+    at_peace = AXIS & t.playing & ~s.wars[Power.UNITED_STATES]
+    if t.variant and at_peace and s.round_number >= t.us_entry_round:
         _us_enters(t, s)
     if s.dormant and s.round_number >= t.minors_join_round and s.power == Power.GERMANY:
         s.dormant = empty()
@@ -105,7 +106,7 @@ def answer(t: Tables, s: State, choice: int) -> None:
         event = Event.DEAL_ACCEPTED if choice == Verb.YES else Event.DEAL_REFUSED
         log.note(s, event, Power.UNITED_KINGDOM, s.order.destination)
     elif choice == Verb.DONE:
-        s.stage = Stage.NEXT_PHASE
+        s.stage, s.underway = Stage.NEXT_PHASE, 0  # an offer made no longer matters
     else:
         target = choice - FIRST_POWER
         targets = 1 << target | t.declare_also[s.power, target]

@@ -227,6 +227,7 @@ def test_america_enters_the_war_as_round_four_begins():
     assert (table.game.round, enemies(table, "united_states")) == (4, AXIS)
     assert enemies(table, "japan") == ["china", "united_states"]
     assert enemies(table, "italy") == ["united_states"]
+    assert enemies(at("uk", wars=[("japan", "us")], round=4), "united_states") == AXIS
 
 
 @pytest.mark.parametrize("power", AXIS)
@@ -280,6 +281,12 @@ def test_a_refused_deal_may_be_offered_again_next_round():
     assert (table.asked, table.answers()) == ("japan", [*declarable("japan"), "done"])
     table.pass_until("italy").pass_until("japan", "diplomacy").play("East Indies; yes")
     assert (table.game.round, table.position["japanese_island"]) == (2, "East Indies")
+
+
+def test_a_position_can_be_saved_again_once_an_offer_is_past():
+    table = at("japan", SPARE).play("Borneo; no")
+    assert not table.position["resumable"]
+    assert table.play("done").position["resumable"]
 
 
 def test_the_deal_needs_peace_and_both_islands_unclaimed():
