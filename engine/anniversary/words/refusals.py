@@ -61,7 +61,7 @@ def _about_place(t: Tables, s: State, board: Board, region: int) -> str | None:
     if s.stage == Stage.FROM:
         if not any(unit.owner == s.power and unit.region == region for unit in read_units(s)):
             return f"{title(s.power)} has no unit there"
-        if has(s.dormant, region):
+        if has(s.dormant & s.land[s.power], region):
             return "a minor's units cannot move until it joins"
         return "no unit there has a legal move left in this phase"
     if s.stage != Stage.TO:

@@ -9,11 +9,15 @@ table.play("Poland, East Poland, infantry, 2").end("combat_move")
 assert table.owner("East Poland") == "germany"
 """
 
+from functools import cache
+
 import pytest
 
 from warboard.engine import Game, IllegalActionError, load_ruleset
 from warboard.engine.anniversary.data.vocabulary import say_force
 from warboard.engine.anniversary.script import play
+
+_shipped = cache(load_ruleset)
 
 
 def _region(contents):
@@ -31,7 +35,8 @@ class Table:
     def __init__(self, game, regions=None, *, options=None, seed=0, **position):
         position = {"empty": True, "turn": "germany", "phase": "combat_move", **position}
         position["regions"] = {name: _region(given) for name, given in (regions or {}).items()}
-        self.game = Game(load_ruleset(game, **(options or {})), seed, position=position)
+        ruleset = load_ruleset(game, **options) if options else _shipped(game)
+        self.game = Game(ruleset, seed, position=position)
         self.log = list(self.game.events)
 
     def play(self, script):
