@@ -146,7 +146,9 @@ def _enlist(t: Tables, s: State, plan: Plan, destination: int, distance: int, st
     """List the aircraft that need a carrier. Returns the weight of those beyond any help."""
     hopeless = plan.aircraft_count = 0
     regions = s.airborne & ~s.near_land[0]
-    for region in each(regions if destination == NOWHERE else regions | only(s.order.origin)):
+    if destination != NOWHERE:
+        regions |= only(s.order.origin) & t.everywhere
+    for region in each(regions):
         for unit in units_in(s, region):
             if unit.owner != s.power or not has(AIRCRAFT, unit.kind):
                 continue
