@@ -26,7 +26,7 @@ def _parser():
     parser.add_argument("game")
     parser.add_argument("--decisions", type=positive, default=1_000_000)
     parser.add_argument("--seed", type=int, default=0)
-    parser.add_argument("--size", type=positive, default=32, help="games at a time")
+    parser.add_argument("--size", type=positive, default=64, help="games at a time")
     parser.add_argument("--sample", type=positive, default=500, help="decisions to a slow check")
     parser.add_argument("--last", type=positive, default=25, help="decisions shown with a fault")
     parser.add_argument("--set", action="append", default=[], metavar="KEY=VALUE")

@@ -133,6 +133,7 @@ class Tally(Protocol):
     """Counts over all games."""
 
     events: Annotated[Any, int64, (len(Event), KINDS + 1)]  # by the entry's kind plus 1
+    events_seen: Number
     questions: Annotated[Any, int64, (2 * len(Stage),)]  # WHICH counts by the stage after it
     sights: Annotated[Any, int64, (len(Sight),)]
     endings: Annotated[Any, int64, (4,)]

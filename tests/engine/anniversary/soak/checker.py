@@ -7,7 +7,7 @@ from tests.engine.anniversary.soak.compiled import kernel
 from tests.engine.anniversary.soak.income import check_income
 from tests.engine.anniversary.soak.ledger import enter_log
 from warboard.engine.anniversary.machinery.compiler import rule
-from warboard.engine.anniversary.machinery.sets import each, has, size
+from warboard.engine.anniversary.machinery.sets import each, first, has, size
 from warboard.engine.anniversary.state import MAX_EVENTS, MAX_UNITS
 from warboard.engine.anniversary.terms import (
     AXIS,
@@ -25,6 +25,12 @@ from warboard.engine.core.state import Ending
 
 MOST_DECISIONS_A_TURN = 20_000
 _STAGES = len(Stage)
+
+
+@rule
+def _is_milestone(count):
+    """1, 16, 256 and so on."""
+    return size(count) == 1 and first(count) % 4 == 0
 
 
 @rule
@@ -48,7 +54,7 @@ def _check_question(t, s, b, tally, mask):
     # Sampled by the kind of question, so that a rare one gets its share.
     question = _STAGES + s.resume if s.stage == Stage.WHICH else s.stage + 0
     tally.questions[question] += 1
-    b.sampled |= size(tally.questions[question]) == 1
+    b.sampled |= _is_milestone(tally.questions[question])
 
 
 @rule
@@ -105,7 +111,6 @@ def _follow(t, s, b, tally, distances, thorough):
     elif s.event_count:
         enter_log(t, s, b, tally, distances)
     _check_powers(s, b)
-    # Most turns' combat phases end in a noncombat move, so that is check enough of the battles.
     begun = s.phase != b.phase or s.power != b.power
     if thorough or (begun and b.stirred and s.phase != Phase.COMBAT):
         check_board(t, s, b, tally)
@@ -128,7 +133,7 @@ def check_games(tables, states, final_states, slots, masks, books, tallies, dist
             check_income(t, last, b, tally, False)
             _check_result(t, last, b)
             tally.endings[last.ending] += 1
-            b.sampled = 1
+            b.sampled |= _is_milestone(tally.endings[last.ending])
         if not slots[game].decisions:
             open_books(t, t.start, b)
             clear_turn(b)

@@ -22,7 +22,7 @@ from tests.engine.anniversary.soak.frontiers import (
 from tests.engine.anniversary.soak.income import check_income, has_capital
 from warboard.engine.anniversary.machinery.compiler import rule
 from warboard.engine.anniversary.machinery.sets import each, has
-from warboard.engine.anniversary.state import MAX_SCHEDULE
+from warboard.engine.anniversary.state import MAX_SCHEDULE, MAX_UNITS
 from warboard.engine.anniversary.terms import (
     AIRCRAFT,
     ALLIES,
@@ -85,14 +85,15 @@ def _buy(t, b, tally, entry):
 
 
 @rule
-def _recruit(t, b, entry):
+def _recruit(t, s, b, entry):
     """B-CHN-4, V-CHN-1."""
     b.unplaced[entry.power, entry.kind] += entry.amount
     free = 0
     for territory in each(t.chinese_territories):
         free += has(ALLIES, b.owner[territory])
     if entry.region == NOWHERE:
-        right = entry.amount == free // t.territories_per_infantry
+        due = free // t.territories_per_infantry
+        right = entry.amount == due or (entry.amount < due and s.unit_count >= MAX_UNITS - due)
     else:
         right = free % t.territories_per_infantry != 0 and t.cost[entry.kind] <= t.road_unit_cost
         for territory in each(t.burma_road):
@@ -104,10 +105,10 @@ def _recruit(t, b, entry):
 
 
 @rule
-def _deal(t, b, tally, entry):
+def _deal(t, s, b, tally, entry):
     event, power, amount = entry.event, entry.power, entry.amount
     if event == Event.RECRUITED:
-        _recruit(t, b, entry)
+        _recruit(t, s, b, entry)
         return
     if event == Event.TOKENS:
         b.cash[power] -= amount * t.token_cost
@@ -340,8 +341,8 @@ def enter_log(t, s, b, tally, distances):
             flag(b, Breach.INDEX_OUT_OF_RANGE, NONE, NONE, NOWHERE)
             return
         tally.events[event, entry.kind + 1] += 1
-        seen = tally.events[event, entry.kind + 1]
-        b.sampled |= seen == 1
+        b.sampled |= not has(tally.events_seen, event)
+        tally.events_seen |= 1 << event
         b.stirred |= has(_STIRRING, event)
         if has(_JOURNEYS, event):
             if not _may_end_in(t, b, entry):
@@ -353,7 +354,7 @@ def enter_log(t, s, b, tally, distances):
         elif has(_DEALINGS, event):
             if event == Event.INCOME and index and s.events[index - 1].event == Event.DICE:
                 b.last_die = s.events[index - 1].amount % 8
-            _deal(t, b, tally, entry)
+            _deal(t, s, b, tally, entry)
         elif has(_CONQUESTS, event):
             _change_hands(t, b, tally, entry)
         elif event == Event.PLACED:

@@ -46,7 +46,7 @@ def next_actions(batch):
 class Soak:
     """`size` games at a time. Every `sample`-th decision of each also gets the slow checks."""
 
-    def __init__(self, ruleset, size=32, seed=0, sample=500):
+    def __init__(self, ruleset, size=64, seed=0, sample=500):
         self.batch = Batch(ruleset, size, seed, threads=1)
         self.books, self.tally = allocate(BOOKS, size), allocate(TALLY, 1)
         self.sample, self.steps, self.samples = sample, 0, 0
