@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from warboard.cli.common import JsonOption, print_json
+from warboard.cli.common import JsonOption, console, print_json
 from warboard.cli.show import check_suffix, write_position
 from warboard.configs.errors import InputError
 from warboard.configs.files import write_atomically
@@ -59,7 +59,8 @@ def replay(
     if out is not None:
         if out.exists() and out.samefile(file):
             raise InputError(f"{out}: is the file being read; choose another name")
-        _write(loaded, out, every)
+        with console(stderr=True).status("Drawing"):
+            _write(loaded, out, every)
     if as_json:
         print_json(_summary(loaded, every))
     elif out is not None:

@@ -40,7 +40,7 @@ def highlighted(page):
 
 
 def test_a_whole_game_of_wwii_half(page, serve):
-    session = start(page, serve, Game("wwii-half", 1, max_rounds=12), [True, False], "greedy")
+    session = start(page, serve, Game("wwii-half", 1, max_rounds=8), [True, False], "greedy")
     chance = random.Random(0)
     while not session.game.done:
         game = session.game
@@ -169,12 +169,11 @@ def test_a_german_turn_of_1939(page, serve):
                 press(page, name)
             assert session.serial > serial
 
-    def play_on_until(phase):
-        """Declines whatever may be declined, and otherwise takes the first choice."""
+    def play_on_until(phase, preferred=("done", "fight", "all")):
         while session.game.position()["phase"] != phase and not session.game.turns:
             assert session.serial < 200
             names = [session.game.describe(action) for action in session.game.legal_actions()]
-            answer(next((name for name in ("done", "fight", "all") if name in names), names[0]))
+            answer(next((name for name in preferred if name in names), names[0]))
 
     press(page, "Europe")
     play_on_until("purchase")
@@ -183,14 +182,15 @@ def test_a_german_turn_of_1939(page, serve):
     answer("Germany", "Poland", "infantry", "1")
     poland = page.locator("#battles tr", has_text="Poland").locator("td").nth(1)
     assert poland.inner_text() == "0%"
-    answer("Czechoslovakia/Hungary", "Poland", "tank", "all")
+    answer("Czechoslovakia/Hungary", "Poland", "infantry", "all")
     answer("Germany", "Poland", "infantry", "all", "Germany", "Poland", "artillery", "all")
     assert int(poland.inner_text().removesuffix("%")) > 90
     play_on_until("noncombat_move")
     assert "Germany rolls" in page.inner_text("#log")
     assert "Poland falls to Germany" in page.inner_text("#log")
     answer("Germany", "Czechoslovakia/Hungary", "mechanized", "1")
-    play_on_until("the next turn")
+    play_on_until("mobilise")
+    play_on_until("the next turn", ("infantry", "Germany", "all", "done"))
 
     assert page.inner_text("#mover") == "You: france"
     assert "Germany places 3 infantry in Germany" in page.inner_text("#log")

@@ -1,5 +1,6 @@
 from collections import Counter
 from itertools import chain, combinations
+from pathlib import Path
 from xml.etree import ElementTree
 
 import numpy as np
@@ -160,6 +161,8 @@ def edited_board(borders, **options):
         name: {"borders": sorted(set(regions.get(name, {}).get("borders", ())) ^ {other})}
         for name, other in borders.items()
     }
+    for name in changes.keys() - regions.keys():
+        changes[name]["closed"] = True
     return Game("aa-1941", regions=changes, **options)
 
 
@@ -172,8 +175,17 @@ def test_borders_that_a_user_adds_or_removes_are_marked():
     assert list(geometry.walls) == [frozenset(("Libya", "Egypt"))]
 
 
+def test_a_map_of_format_1_adds_an_island():
+    path = Path(__file__).parents[2] / "fixtures" / "maps" / "kerguelen-1.toml"
+    borders = {"Kerguelen": "SZ 30", "SZ 30": "Kerguelen"}
+    game = edited_board(borders, map=str(path))
+    geometry = pictures.painter_of(game.ruleset).geometry
+    assert frozenset(borders) in seen_borders(game)
+    assert (len(geometry.links), geometry.walls) == (4, {})
+
+
 def test_a_new_region_falls_back_to_the_graph_and_its_name_stays_text():
-    game = edited_board({"<b>&": "SZ 2", "SZ 2": "<b>&"}, neutrals={"strict": ["<b>&"]})
+    game = edited_board({"<b>&": "SZ 2", "SZ 2": "<b>&"})
     assert pictures.painter_of(game.ruleset).geometry.links.keys() == borders_of(game)
     assert "<b>&" in ElementTree.fromstring(drawing.svg(game)).itertext()
 
