@@ -92,7 +92,9 @@ def test_the_owner_picks_between_transports_bound_for_different_beaches(sunk, sp
     """B-CBT-8."""
     fleet = "uk: 2 transport, 2 tank, 1 carrier, 1 fighter; germany: 2 submarine"
     table = Front(BASE, {"SZ 6": fleet}, [1, 1], turn="united_kingdom", options=CHOOSE)
-    table.play("SZ 6, Norway, tank, 1; SZ 6, Northwestern Europe").go().play("yes; Norway; done")
+    table.play("SZ 6, Norway, tank, 1; SZ 6, Northwestern Europe, tank").go().play(
+        "yes; Norway; done"
+    )
     table.play(f"bound for {sunk}; fight; all")
     assert (table.owner(sunk), table.owner(spared)) == ("germany", "united_kingdom")
 
