@@ -56,6 +56,8 @@ type_callable(copy_record)(
 
 def _element(context: Any, builder: Any, kind: Any, record: Any, field: str, index: Any) -> Any:
     """The address of `record.field[index]`."""
+    if context.enable_boundscheck:
+        cgutils.do_boundscheck(context, builder, index, index.type(kind.typeof(field).shape[0]))
     element = context.get_data_type(kind.typeof(field).dtype)
     start = cgutils.get_record_member(builder, record, kind.offset(field), element)
     return builder.gep(start, [index])
