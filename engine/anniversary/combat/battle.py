@@ -90,7 +90,7 @@ def begin(t: Tables, s: State, region: int) -> None:
     forces.clear(t, s, region)
     if has(s.assaults, region):
         _go_ashore(t, s, region)
-    entries = empty()
+    entries, defenders = empty(), 0
     for unit in units_in(s, region):
         if _attacks(t, s, unit):
             forces.enlist(s, unit)
@@ -101,6 +101,7 @@ def begin(t: Tables, s: State, region: int) -> None:
         elif defends(t, s, unit):
             forces.enlist(s, unit)
             battle.defender = unit.owner
+            defenders |= 1 << unit.owner
     if at_sea:  # B-RET-2
         battle.retreats = entries & s.open_sea & ~s.hostile_sea
         forces.count_hunters(s)
@@ -111,6 +112,8 @@ def begin(t: Tables, s: State, region: int) -> None:
             entries & t.fortified_borders[region]
         )
         battle.flak = fire.flak_in(s, region)
+    if size(defenders) > has(defenders, battle.defender):  # B-CBT-9: it is not all one power's
+        battle.defender = forces.spokesman(s, region, Status.FIGHTING)
     if battle.alive[ATTACKER] and (battle.alive[DEFENDER] or battle.flak):
         _log_forces(s)
         if battle.fortified:

@@ -54,7 +54,7 @@ def test_a_fortification_holds_every_round_for_allies_too_and_falls_with_its_ter
     regions = {"Germany": "germany: 1 tank", "France": "uk: 1 infantry"}
     table = Front(VARIANT, regions, [6, 6, 1, 6]).send("Germany", "France", "tank").go()
     assert table.region("France")["fortification"]
-    assert table.play("fight").values("france") == [3, 3]
+    assert table.play("fight").values("united_kingdom") == [3, 3]
     assert not table.region("France")["fortification"]
 
 
