@@ -4,6 +4,7 @@ import multiprocessing
 import time
 from concurrent.futures import ProcessPoolExecutor
 
+from tests.engine.anniversary.soak.run import Soak
 from warboard.agents.registry import built_in_agents, load_agent
 from warboard.configs.files import locate, read_config, shipped
 from warboard.engine import Batch, Game, View
@@ -18,6 +19,8 @@ def precompile(name):
     batch.potentials(batch.seats)
     for agent in built_in_agents(batch.ruleset):
         batch.step(load_agent(agent, batch.ruleset).act(View(batch)))
+    if batch.ruleset.family == "anniversary":
+        Soak(batch.ruleset, 1).step()
     print(f"{batch.ruleset.family} is compiled ({time.monotonic() - started:.0f} s)", flush=True)
 
 

@@ -17,6 +17,7 @@ from warboard.engine.anniversary.terms import (
     OWNERS,
     POWERS,
     Event,
+    Power,
     Stage,
 )
 
@@ -188,6 +189,8 @@ def open_books(t, s, b):
     for power in range(POWERS):
         b.cash[power], b.aid[power] = s.cash[power], s.aid[power]
         b.turns_at_war[power] = s.turns_at_war[power]
+    if s.road_unit != NONE:
+        b.unplaced[Power.CHINA, s.road_unit] += 1
     for number in range(s.unit_top):
         unit = s.units[number]
         if unit.region != NOWHERE:

@@ -107,7 +107,10 @@ def _follow(t, s, b, tally, distances, thorough):
     if s.event_count == MAX_EVENTS:  # some of it is lost
         tally.sights[Sight.FULL_LOG] += 1
         open_books(t, s, b)
-        b.mover, b.upset = t.order[s.turn], 1
+        clear_turn(b)
+        b.mover, b.upset, b.straits_open = t.order[s.turn], 1, s.straits_open
+        for territory in each(s.taken):
+            b.conquered[territory] = 1
     elif s.event_count:
         enter_log(t, s, b, tally, distances)
     _check_powers(s, b)

@@ -11,6 +11,7 @@ from tests.engine.anniversary.soak.__main__ import main
 from tests.engine.anniversary.soak.run import Soak, SoakError
 from warboard.engine.anniversary.data.records import fields
 from warboard.engine.anniversary.machinery.sets import each, has
+from warboard.engine.anniversary.state import MAX_EVENTS
 from warboard.engine.anniversary.terms import (
     NONE,
     NOWHERE,
@@ -214,6 +215,15 @@ def test_an_aircraft_lost_without_cause_is_caught():
     scene = Scene(landing)
     scene.log(Event.LOST, Power.GERMANY, Kind.BOMBER, "Poland", None, 1)
     scene.expect("aircraft stranded")
+
+
+def test_the_books_start_afresh_after_a_log_that_overflowed():
+    scene = Scene(lambda scene: scene.s.road_unit != NONE)
+    scene.s.event_count = MAX_EVENTS
+    scene.soak._look_closely = lambda game: None
+    scene.soak.check()
+    scene.soak.run(300)
+    assert scene.soak.report()["occurrences"]["full_log"] == 1
 
 
 def test_a_question_with_one_answer_is_caught(opening):
