@@ -30,11 +30,14 @@ _BUILT_IN: dict[str, dict[str, str]] = {
     },
     "anniversary": {
         "random": "warboard.agents.base:RandomAgent",
+        "greedy": "warboard.agents.anniversary.bots:GreedyAgent",
+        "general": "warboard.agents.anniversary.bots:GeneralAgent",
     },
 }
 # By a file's suffix; "/" stands for a folder.
 _FROM_PATH: dict[str, str] = {
     "/": "warboard.agents.learned.checkpoint:checkpoint_agent",
+    ".toml": "warboard.agents.anniversary.bots:strategy_agent",
     ".zip": "warboard.agents.learned.sb3_zip:zip_agent",
 }
 

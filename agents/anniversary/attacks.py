@@ -1,0 +1,241 @@
+"""The combat move: complete the attacks begun, then begin the most profitable one left."""
+
+from warboard.agents.anniversary import ferries, fleets, forces, muster, orders, threats
+from warboard.agents.anniversary.forces import FORCE, Force
+from warboard.agents.anniversary.mind import Group, Mind, Weights
+from warboard.engine.anniversary.machinery.compiler import rule
+from warboard.engine.anniversary.machinery.intrinsics import copy_record, temporary, units_in
+from warboard.engine.anniversary.machinery.sets import Regions, each, empty, first, has, only
+from warboard.engine.anniversary.state import State, Tables
+from warboard.engine.anniversary.terms import (
+    AIRCRAFT,
+    CARRIERS,
+    FOOT,
+    KINDS,
+    LAND_UNITS,
+    NONE,
+    NOWHERE,
+    SHIPS,
+    Kind,
+    Status,
+)
+
+_LIFTS = 1 << Kind.TRANSPORT
+_HEAVY = LAND_UNITS - FOOT | SHIPS - CARRIERS - _LIFTS
+_SCREEN = FOOT | 1 << Kind.DESTROYER | 1 << Kind.SUBMARINE
+_AIR_PREMIUM = 3.0  # in IPCs, what losing an aircraft costs beyond its price
+_REJECTED = -1e6
+_AIM_OF_A_SEA_BATTLE = 2.0  # in IPCs, beyond the ships sunk
+
+
+@rule
+def _committed(t: Tables, s: State, m: Mind, target: int, force: Force) -> None:
+    """The units already sent against `target`."""
+    forces.clear(force)
+    zones = t.borders[target] & s.assault_zones if has(s.assaults, target) else empty()
+    for region in each((zones | only(target)) & m.occupied):
+        for unit in units_in(s, region):
+            if region == target:
+                joins = unit.aboard == NONE and not unit.status & Status.RAIDING
+            else:
+                joins = unit.aboard != NONE and unit.target == target
+            if joins and unit.owner == s.power:
+                forces.add(force, m.profiles[unit.kind], 1.0)
+
+
+@rule
+def _available(t: Tables, m: Mind, group: Group, target: int) -> int:
+    """Guards may leave a city to destroy the army that is the threat to it."""
+    if not has(group.shores if group.kind == Kind.TRANSPORT else group.reach, target):
+        return 0
+    if has(CARRIERS, group.kind):
+        return 0
+    guards = group.kept > 1 and has(LAND_UNITS, group.kind)
+    if guards and m.foes[target].hits > 0.6 * m.threat[group.region].hits:
+        return group.count - 1
+    return muster.spare(group)
+
+
+@rule
+def _profit(
+    t: Tables, s: State, w: Weights, m: Mind, target: int, attack: Force, defence: Force
+) -> tuple[float, float]:
+    """The IPCs that an attack should gain, the counter-attack included, and its chance."""
+    wins, captures, lost, killed = forces.fight(attack, defence, has(t.one_round, target))
+    profit = forces.cost(defence, killed) + wins * defence.baggage - forces.cost(attack, lost)
+    profit -= (1 - wins) * attack.baggage + _AIR_PREMIUM * max(lost - attack.hits, 0.0)
+    if has(t.sea, target):
+        profit += wins * _AIM_OF_A_SEA_BATTLE
+        captures = wins
+    else:
+        profit += captures * m.worth[target] * max(w.focus[s.owner[target]], 1.0)
+        profit -= attack.air_worth / 6 * has(m.flak, target)
+    if has(m.threatened, target) and attack.hits > lost:
+        survivors: Force = temporary(FORCE)
+        forces.clear(survivors)
+        forces.add(survivors, attack, 1 - lost / attack.hits)
+        survivors.air_hits = survivors.air_pips = survivors.air_worth = survivors.support = 0.0
+        if not has(t.sea, target):  # infantry defends better than it attacks
+            survivors.pips += survivors.supported
+            survivors.squares += 3 * survivors.supported
+        caution = w.sea_caution / 2 if has(t.sea, target) else w.caution + 0.0
+        profit -= caution * captures * threats.exposure(t, m, target, survivors)
+    return profit, captures
+
+
+@rule
+def _only_submarines(s: State, zone: int) -> bool:
+    for unit in units_in(s, zone):
+        if has(s.wars[s.power], unit.owner) and unit.kind != Kind.SUBMARINE:
+            return False
+    return True
+
+
+@rule
+def _size_up(
+    t: Tables, s: State, w: Weights, m: Mind, target: int, defence: Force, air_first: bool
+) -> tuple[float, int, int]:
+    """Add units to an attack, a screen first. Returns the best profit, and its first order."""
+    attack: Force = temporary(FORCE)
+    _committed(t, s, m, target, attack)
+    begun = forces.all_hits(attack) > 0 or s.order.transport != NONE
+    best = _profit(t, s, w, m, target, attack, defence)[0] if begun else _REJECTED
+    second, fourth = (AIRCRAFT, _HEAVY) if air_first else (_HEAVY, AIRCRAFT)
+    waves = (_SCREEN, second, _SCREEN, _LIFTS, fourth)
+    if has(t.sea, target) and _only_submarines(s, target):  # B-SUB-4
+        waves = (1 << Kind.DESTROYER, 0, 0, 0, AIRCRAFT)
+    leader, count, charges = NONE, 0, 0.0
+    for index in range(m.group_count):
+        m.groups[index].sent = 0
+    for wave in range(5):
+        if wave == 4 and attack.hits == 0 and (not has(t.sea, target) or not waves[2]):
+            break
+        for index in range(m.group_count):
+            group = m.groups[index]
+            if not has(waves[wave], group.kind):
+                continue
+            left = _available(t, m, group, target) - group.sent
+            if wave == 0:
+                left = min(left, int(forces.all_hits(defence) + 1.5 - attack.hits))
+            while left > 0:
+                step = min(left, 1 + int(attack.hits) // 8)
+                left -= step
+                group.sent += step
+                forces.add(attack, group.force, 1.0 * step)
+                charges += w.thrift * step * (group.force.worth + group.force.air_worth)
+                if group.kind == Kind.TRANSPORT:
+                    charges += w.sea_caution / 2 * ferries.anchorage(t, s, m, group, target)[1]
+                if leader == NONE:
+                    leader = index
+                profit, chance = _profit(t, s, w, m, target, attack, defence)
+                if profit - charges > best + 0.01 and (begun or chance >= w.odds):
+                    best, count = profit - charges, m.groups[leader].sent + 0
+                if chance > 0.97 and not has(m.threatened, target):
+                    return best, leader, count
+    return best, leader, count
+
+
+@rule
+def _weigh(t: Tables, s: State, w: Weights, m: Mind, target: int) -> tuple[float, int, int]:
+    """The profit of the best attack on `target`, and the group and number to send next."""
+    defence: Force = temporary(FORCE)
+    copy_record(defence, m.foes[target])
+    if has(t.sea, target):
+        fighter = m.profiles[KINDS + Kind.FIGHTER]
+        forces.add(defence, fighter, 1.0 * threats.scramblers(t, s, m, target))
+    if has(s.fortifications, target) and t.fortified_borders[target] & s.present[s.power]:
+        defence.support = defence.supported  # V-CBT-1
+    profit, leader, count = _size_up(t, s, w, m, target, defence, True)
+    if w.foresight:
+        other_profit, other_leader, other_count = _size_up(t, s, w, m, target, defence, False)
+        if other_profit > profit:
+            return other_profit, other_leader, other_count
+    return profit, leader, count
+
+
+@rule
+def _send(t: Tables, s: State, m: Mind, group: Group, target: int, count: int) -> bool:
+    """Order a group to `target`, or else strike that off its reach."""
+    if group.kind == Kind.TRANSPORT:
+        given = ferries.assault(t, s, m, group, target)
+    else:
+        given = orders.give(t, s, m, group.unit, target, count)
+    if not given:
+        group.reach &= ~only(target)
+        group.shores &= ~only(target)
+    return given
+
+
+@rule
+def _richest(t: Tables, m: Mind, targets: Regions) -> int:
+    best, most = first(targets), 0.0
+    for target in each(targets):
+        foes = m.foes[target]
+        worth = foes.worth + foes.baggage + 0.0 if has(t.sea, target) else m.worth[target] + 0.0
+        if worth > most:
+            best, most = target, worth
+    return best
+
+
+@rule
+def _open_attack(t: Tables, s: State, w: Weights, m: Mind, targets: Regions) -> bool:
+    """Without foresight, the richest target that pays is taken without a look at the rest."""
+    while targets:
+        best, goal, leader, count = 0.0, NOWHERE, NONE, 0
+        waiting = targets & t.everywhere
+        while waiting and (w.foresight or goal == NOWHERE):
+            target = _richest(t, m, waiting)
+            waiting &= ~only(target)
+            profit, group, number = _weigh(t, s, w, m, target)
+            if profit <= 0 or not number:
+                targets &= ~only(target)
+            elif profit > best:
+                best, goal, leader, count = profit, target, group, number
+        if goal != NOWHERE and _send(t, s, m, m.groups[leader], goal, count):
+            return True
+    return False
+
+
+@rule
+def _continue_voyage(t: Tables, s: State, w: Weights, m: Mind) -> bool:
+    """A transport under way goes where it adds the most."""
+    for index in range(m.group_count):
+        group = m.groups[index]
+        while group.unit == s.order.transport and group.shores:
+            best, goal = 2 * _REJECTED, first(group.shores)
+            for target in each(group.shores):
+                profit, leader, count = _weigh(t, s, w, m, target)
+                if has(s.attacks, target):  # an attack that is short of troops comes first
+                    profit = 1e4 + profit if count and leader != NONE else min(profit, 0.0)
+                if profit > best:
+                    best, goal = profit, target
+            if _send(t, s, m, group, goal, 1):
+                return True
+    return False
+
+
+@rule
+def next_order(t: Tables, s: State, w: Weights, m: Mind) -> bool:
+    ferries.prepare_assaults(t, s, m)
+    if s.order.transport != NONE:
+        return _continue_voyage(t, s, w, m)
+    if fleets.break_away(t, s, w, m):
+        return True
+    targets = empty()
+    for index in range(m.group_count):
+        group = m.groups[index]
+        if group.kind == Kind.TRANSPORT:
+            targets |= group.shores
+        else:
+            targets |= group.reach & (t.sea if has(AIRCRAFT, group.kind) else t.everywhere)
+    begun = (s.attacks | s.hostile_sea & m.occupied) & ~s.taken
+    for target in each(begun):
+        while True:
+            _, leader, count = _weigh(t, s, w, m, target)
+            if not count:
+                break
+            if _send(t, s, m, m.groups[leader], target, count):
+                return True
+    if fleets.escort_landings(t, s, m):
+        return True
+    return _open_attack(t, s, w, m, targets & (s.hostile & ~s.taken | s.enemy_ships) & ~begun)

@@ -1,0 +1,84 @@
+"""The bots, which are one player given different strategies."""
+
+from pathlib import Path
+from weakref import WeakKeyDictionary
+
+import numpy as np
+
+from warboard.agents.anniversary import answers
+from warboard.agents.anniversary.mind import MIND, WEIGHTS
+from warboard.agents.anniversary.strategy import DEFAULT, Strategy, load_strategy
+from warboard.agents.base import Agent
+from warboard.configs.errors import InputError
+from warboard.engine import threads
+from warboard.engine.batch import Batch
+from warboard.engine.core.state import Indices, Records, allocate
+from warboard.engine.ruleset import Ruleset
+from warboard.engine.view import View
+
+Source = str | Path | Strategy
+
+_GAMES_PER_THREAD = 32
+
+
+class GeneralAgent(Agent):
+    """Plays each side by a strategy, which is a shipped one's name or the path of a TOML file."""
+
+    def __init__(self, axis: Source = DEFAULT, allies: Source = DEFAULT) -> None:
+        self._weights = allocate(WEIGHTS, 2)
+        for index, (side, source) in enumerate({"axis": axis, "allies": allies}.items()):
+            if not isinstance(source, Source):
+                raise InputError(f"{side}: must be a strategy's name or path, not {source!r}")
+            strategy = source if isinstance(source, Strategy) else load_strategy(source)
+            if strategy.side not in (side, "both"):
+                raise InputError(f"{side}: {source} is a strategy for the {strategy.side}")
+            strategy.write(self._weights[index])
+        self._minds: WeakKeyDictionary[Batch, Records] = WeakKeyDictionary()
+
+    def act(self, view: View) -> Indices:
+        _check_game(view.ruleset)
+        minds = self._minds.get(view._batch)
+        if minds is None:
+            minds = self._minds[view._batch] = allocate(MIND, len(view._batch))
+        games, actions = view._games, np.empty(len(view), np.int64)
+
+        def choose(part: slice) -> None:
+            tables, states = view.ruleset.tables, view._states
+            answers.choose(tables, states, games[part], self._weights, minds, actions[part])
+
+        # A view may name a game twice, and two threads must not work on one game.
+        shared = view.threads > 1 and len(games) >= 2 * _GAMES_PER_THREAD
+        workers = view.threads if shared and (np.diff(games) > 0).all() else 1
+        threads.split(choose, len(view), workers, _GAMES_PER_THREAD)
+        return actions
+
+    def __getstate__(self) -> bytes:
+        return self._weights.tobytes()
+
+    def __setstate__(self, weights: bytes) -> None:
+        self._weights = allocate(WEIGHTS, 2)
+        self._weights[:] = np.frombuffer(weights, WEIGHTS)
+        self._minds = WeakKeyDictionary()
+
+
+class GreedyAgent(GeneralAgent):
+    """Takes what pays now, and never asks what the enemy will do next."""
+
+    def __init__(self) -> None:
+        super().__init__("greedy", "greedy")
+
+
+def following(strategy: Strategy) -> GeneralAgent:
+    """`general` with a strategy, and with the default for a side that it is not for."""
+    axis: Source = DEFAULT if strategy.side == "allies" else strategy
+    return GeneralAgent(axis, DEFAULT if strategy.side == "axis" else strategy)
+
+
+def strategy_agent(path: Path, ruleset: Ruleset) -> GeneralAgent:
+    _check_game(ruleset)
+    return following(load_strategy(path))
+
+
+def _check_game(ruleset: Ruleset) -> None:
+    if ruleset.family != "anniversary":
+        raise InputError(f"this agent plays the Anniversary games, not {ruleset.name}")

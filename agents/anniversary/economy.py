@@ -1,0 +1,304 @@
+"""Spending: research, purchases, repairs, Lend-Lease, and where new units go."""
+
+from typing import Annotated, Protocol
+
+import numpy as np
+
+from warboard.agents.anniversary import forces, muster, threats
+from warboard.agents.anniversary.ferries import IPCS_PER_PULL, TROOPS
+from warboard.agents.anniversary.forces import FORCE, Force, Real
+from warboard.agents.anniversary.mind import Mind, Weights
+from warboard.agents.anniversary.muster import BEARABLE, WARSHIPS
+from warboard.engine.anniversary import purchase
+from warboard.engine.anniversary.machinery.compiler import rule
+from warboard.engine.anniversary.machinery.intrinsics import temporary, units_in
+from warboard.engine.anniversary.machinery.sets import Regions, each, empty, has, only
+from warboard.engine.anniversary.movement import reach
+from warboard.engine.anniversary.relations import facilities, near
+from warboard.engine.anniversary.state import (
+    MAX_REGIONS,
+    Money,
+    Numbers,
+    State,
+    Tables,
+    record_dtype,
+)
+from warboard.engine.anniversary.terms import (
+    AIRCRAFT,
+    CARRIER_AIRCRAFT,
+    CARRIERS,
+    DAMAGED,
+    FOOT,
+    KINDS,
+    LAND_UNITS,
+    NONE,
+    NOWHERE,
+    SHIPS,
+    Kind,
+    Status,
+)
+
+_NAVAL_SHARE = 0.6  # the most of a turn's money that goes on warships
+
+
+class Basket(Protocol):
+    """A purchase being put together, on the stack."""
+
+    cash: Money
+    aid: Money
+    room: Money  # the sum of `rooms`
+    spent: Money
+    on_warships: Money
+    transports: Money
+    berths: Money  # free places on transports; those far from home count for less
+    decks: Money  # places on carriers, less the aircraft that could use them
+    waiting: Real  # troops that want shipping
+    navy: Annotated[Force, FORCE]
+    bought: Annotated[Numbers, np.int32, (KINDS,)]
+    owned: Annotated[Numbers, np.int32, (KINDS,)]  # with those bought
+    rooms: Annotated[Numbers, np.int32, (MAX_REGIONS,)]
+
+
+_BASKET = record_dtype(Basket)
+
+
+@rule
+def _sites(t: Tables, s: State, power: int) -> Regions:
+    return facilities(t, s) & s.land[power] & ~s.dormant
+
+
+@rule
+def capacity(t: Tables, s: State, power: int) -> int:
+    total = 0
+    for site in each(_sites(t, s, power)):
+        total += max(t.ipc[site] - s.damage[site], 0)
+    return total
+
+
+@rule
+def surplus(t: Tables, s: State, power: int) -> int:
+    """The money that a power has beyond what fills its factories with infantry."""
+    return s.cash[power] + s.aid[power] - capacity(t, s, power) * t.cost[Kind.INFANTRY]
+
+
+@rule
+def _site_with_room(t: Tables, s: State, basket: Basket, kind: int) -> int:
+    best = NOWHERE
+    for site in each(_sites(t, s, s.power)):
+        fits = basket.rooms[site] >= t.cap[kind]
+        roomier = best == NOWHERE or basket.rooms[site] > basket.rooms[best]
+        if fits and roomier and (not has(SHIPS, kind) or t.borders[site] & t.sea):
+            best = site
+    return best
+
+
+@rule
+def _can_buy(t: Tables, s: State, basket: Basket, kind: int) -> bool:
+    money = basket.cash + (0 if has(FOOT, kind) else basket.aid)
+    if not has(t.for_sale[s.power], kind) or purchase.price(t, s, kind) > money:
+        return False
+    return kind == Kind.FACTORY or _site_with_room(t, s, basket, kind) != NOWHERE
+
+
+@rule
+def _count_in(t: Tables, m: Mind, basket: Basket, kind: int) -> None:
+    basket.owned[t.whole[kind]] += 1
+    basket.decks += t.aircraft[kind] - has(CARRIER_AIRCRAFT, kind)
+    if kind == Kind.TRANSPORT:
+        basket.transports += 1
+        basket.berths += 2
+    elif has(WARSHIPS, kind):
+        forces.add(basket.navy, m.profiles[KINDS + kind], 1.0)
+        forces.add(basket.navy, m.profiles[KINDS + Kind.FIGHTER], 0.75 * t.aircraft[kind])
+
+
+@rule
+def _put(t: Tables, s: State, m: Mind, basket: Basket, kind: int) -> None:
+    _count_in(t, m, basket, kind)
+    basket.spent += t.cost[kind]
+    basket.on_warships += t.cost[kind] * has(WARSHIPS, kind)
+    site = _site_with_room(t, s, basket, kind)
+    if kind != Kind.FACTORY and site != NOWHERE:
+        basket.rooms[site] -= t.cap[kind]
+        basket.room -= t.cap[kind]
+        basket.waiting += 0.5 * (has(TROOPS, kind) and has(m.ports, site))
+
+
+@rule
+def _take_stock(t: Tables, s: State, m: Mind, basket: Basket) -> None:
+    power, sites = s.power, _sites(t, s, s.power)
+    basket.cash, basket.aid, basket.room = s.cash[power], s.aid[power], capacity(t, s, power)
+    basket.spent = basket.on_warships = basket.transports = basket.berths = basket.decks = 0
+    basket.waiting = 0.0
+    forces.clear(basket.navy)
+    for kind in range(KINDS):
+        basket.bought[kind] = basket.owned[kind] = 0
+    for site in each(sites):
+        basket.rooms[site] = t.ipc[site] - s.damage[site]
+    workshops = sites | near(t, sites) & t.sea
+    for region in each(m.occupied):
+        for unit in units_in(s, region):
+            if unit.owner != power:
+                continue
+            _count_in(t, m, basket, unit.kind)
+            if has(t.sea, region):
+                basket.berths -= has(LAND_UNITS, unit.kind)
+                basket.berths -= unit.kind == Kind.TRANSPORT and not has(workshops, region)
+            elif has(TROOPS, unit.kind) and has(m.ports & sites, region):
+                basket.waiting += 1
+            broken = has(DAMAGED, unit.kind) and not unit.status & Status.REPAIRING
+            if broken and has(workshops, region):  # V-PRO-4: it is paid for later
+                basket.cash -= min(t.repair[unit.kind], basket.cash)
+    for index in range(m.group_count):
+        if has(m.ports & sites, m.groups[index].region):
+            basket.waiting -= m.groups[index].kept
+    for kind in range(KINDS - 1, -1, -1):
+        for _ in range(s.unplaced[power, kind]):
+            _put(t, s, m, basket, kind)
+
+
+@rule
+def _most_wanted(t: Tables, s: State, w: Weights, basket: Basket, kinds: int) -> int:
+    """The one of `kinds` that is furthest below its share of the power's forces."""
+    best, least = NONE, 1e9
+    for kind in each(kinds):
+        if w.army[kind] > 0 and _can_buy(t, s, basket, kind):
+            filled = (basket.owned[kind] + 0.5) * t.cost[kind] / w.army[kind]
+            if filled < least:
+                best, least = kind, filled
+    return best
+
+
+@rule
+def _factory_site(t: Tables, s: State, m: Mind, territories: Regions) -> int:
+    force: Force = temporary(FORCE)
+    best, goal = -1e9, NOWHERE
+    for territory in each(territories & ~facilities(t, s) & ~s.dormant):
+        muster.standing(m, territory, force)
+        score = t.ipc[territory] + m.pull[territory] / 2 - 2 * has(m.ports, territory)
+        safe = threats.peril(t, m, territory, force) < 0.2
+        if safe and t.ipc[territory] >= max(t.factory_min_ipc, 2) and score > best:
+            best, goal = score, territory
+    return goal
+
+
+@rule
+def _enemy_at_sea(t: Tables, s: State, m: Mind) -> float:
+    """The strength of the worst threat to the waters that the power's transports need."""
+    zones = near(t, _sites(t, s, s.power) & m.ports) & t.sea
+    for zone in each(m.convoys):
+        zones |= reach.fly(t, zone, 2, t.sea) & t.sea
+    worst = 0.0
+    for zone in each(zones):
+        force = m.threat[zone] if has(m.threatened, zone) else m.foes[zone]
+        worst = max(worst, forces.strength(force))
+    return worst
+
+
+@rule
+def _next_kind(t: Tables, s: State, w: Weights, m: Mind, basket: Basket, at_sea: float) -> int:
+    money = basket.cash + basket.aid
+    infantry = t.cost[Kind.INFANTRY]
+    excess = money - basket.room * infantry
+    shipping = basket.waiting > basket.berths + 1 and basket.transports < w.transports
+    if (shipping or basket.transports > 1) and forces.strength(basket.navy) < w.navy * at_sea:
+        overseas = _sites(t, s, s.power) & m.ports & only(t.capital[s.power])
+        share = _NAVAL_SHARE if overseas else _NAVAL_SHARE / 4
+        if basket.on_warships + 4 < share * (basket.spent + money):
+            kind = _most_wanted(
+                t, s, w, basket, WARSHIPS - CARRIERS if basket.decks > -2 else WARSHIPS
+            )
+            if kind != NONE:
+                return kind
+    escorted = forces.strength(basket.navy) >= 0.4 * w.navy * at_sea or not basket.transports
+    if shipping and escorted and _can_buy(t, s, basket, Kind.TRANSPORT):
+        return Kind.TRANSPORT + 0
+    if excess >= 12 and not s.unplaced[s.power, Kind.FACTORY] + basket.bought[Kind.FACTORY]:
+        site = _factory_site(t, s, m, s.land[s.power] & ~m.ports)
+        if site != NOWHERE and _can_buy(t, s, basket, Kind.FACTORY):
+            return Kind.FACTORY + 0
+    kinds = LAND_UNITS | AIRCRAFT
+    if basket.aid >= t.cost[Kind.ARTILLERY]:  # V-INC-5
+        kinds &= ~FOOT
+    for kind in each(kinds):  # with money to spare, buy only what makes good use of capacity
+        if excess > 2 * infantry and t.cost[kind] < infantry * t.cap[kind] and not basket.aid:
+            kinds &= ~(1 << kind)
+    if basket.decks > 0 and _can_buy(t, s, basket, Kind.FIGHTER):
+        return Kind.FIGHTER + 0
+    if excess >= t.cost[Kind.FIGHTER]:
+        kind = _most_wanted(t, s, w, basket, kinds & ~FOOT)
+        if kind != NONE:
+            return kind
+    kind = _most_wanted(t, s, w, basket, kinds)
+    return Kind.INFANTRY + 0 if kind == NONE and _can_buy(t, s, basket, Kind.INFANTRY) else kind
+
+
+@rule
+def shopping_list(t: Tables, s: State, w: Weights, m: Mind) -> tuple[int, int]:
+    """The next kind to buy, or NONE, and how many of it the whole purchase has."""
+    basket: Basket = temporary(_BASKET)
+    force: Force = temporary(FORCE)
+    _take_stock(t, s, m, basket)
+    at_sea = _enemy_at_sea(t, s, m)
+    capital, leader = t.capital[s.power] + 0, NONE
+    besieged = has(m.threatened & _sites(t, s, s.power), capital)
+    if besieged:
+        muster.garrison(t, s, m, capital, force)
+    while True:
+        recruits = basket.bought[Kind.INFANTRY] + s.unplaced[s.power, Kind.INFANTRY]
+        urgent = besieged and recruits < t.ipc[capital] and _can_buy(t, s, basket, Kind.INFANTRY)
+        if urgent and threats.peril(t, m, capital, force) > w.guard / 3:
+            kind = Kind.INFANTRY + 0
+            forces.add(force, m.profiles[KINDS + kind], 1.0)
+        else:
+            kind = _next_kind(t, s, w, m, basket, at_sea)
+        if kind == NONE:
+            return leader, 0 if leader == NONE else basket.bought[leader] + 0
+        leader = kind if leader == NONE else leader
+        aid = 0 if has(FOOT, kind) else min(basket.aid, purchase.price(t, s, kind))
+        basket.aid -= aid
+        basket.cash -= purchase.price(t, s, kind) - aid
+        basket.bought[kind] += 1
+        _put(t, s, m, basket, kind)
+
+
+@rule
+def _dock_score(t: Tables, s: State, w: Weights, m: Mind, zone: int, kind: int) -> float:
+    force: Force = temporary(FORCE)
+    muster.standing(m, zone, force)
+    for ship in each(SHIPS):
+        forces.add(force, m.profiles[KINDS + ship], 1.0 * s.unplaced[s.power, ship])
+    score = m.pull[zone] - w.sea_caution * threats.exposure(t, m, zone, force) / IPCS_PER_PULL
+    troops = 0.0
+    for port in each(t.borders[zone] & m.ports & m.occupied):
+        troops += m.own[port].hits
+    if kind == Kind.TRANSPORT:
+        score += min(troops - m.own[zone].baggage / 4 * has(m.occupied, zone), 12.0) / 6
+    return score + 0.5 * has(m.convoys, zone) - BEARABLE * (forces.all_hits(m.foes[zone]) > 0)
+
+
+@rule
+def place_for(t: Tables, s: State, w: Weights, m: Mind, kind: int) -> int:
+    """The best of the places offered for a new unit."""
+    if kind == Kind.FACTORY:
+        return _factory_site(t, s, m, s.places)
+    force: Force = temporary(FORCE)
+    best, goal = -1e9, NOWHERE
+    docks = empty()
+    for zone in each(m.convoys):
+        docks |= t.borders[zone]
+    for region in each(s.places):
+        if has(t.sea, region):
+            score = _dock_score(t, s, w, m, region, kind) if has(SHIPS, kind) else 1e3
+        else:
+            score = m.pull[region] + 0.7 * has(docks & m.ports, region) + 0.05 * t.ipc[region]
+            muster.standing(m, region, force)
+            peril = threats.peril(t, m, region, force)
+            if muster.is_capital(t, s, region):
+                score += 20 * peril if has(FOOT, kind) else -20 * min(peril, 0.2)
+            else:
+                forces.add(force, m.profiles[KINDS + Kind.INFANTRY], 1.0 * t.ipc[region])
+                score += 3 * peril - 5 * threats.peril(t, m, region, force)
+        if score > best:
+            best, goal = score, region
+    return goal

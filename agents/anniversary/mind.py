@@ -1,0 +1,114 @@
+"""A bot's weights and its working memory.
+
+A bot keeps no plan. It works out each order afresh from the position, so that it can take over at
+any question. The `Mind` only saves repeating that work, under hashes of all that the work read.
+"""
+
+from collections.abc import Sequence
+from typing import Annotated, Protocol
+
+import numpy as np
+
+from warboard.agents.anniversary.forces import FORCE, Force, Real
+from warboard.engine.anniversary.state import (
+    MAX_REGIONS,
+    Byte,
+    Mask,
+    Numbers,
+    Region,
+    RegionSet,
+    Short,
+    record_dtype,
+)
+from warboard.engine.anniversary.terms import KINDS, OWNERS
+
+MAX_GROUPS = 256  # units beyond these stand still
+NO_PULL = -30.0
+
+Field = Annotated[Numbers, np.float32, (MAX_REGIONS,)]
+Forces = Annotated[Sequence[Force], FORCE, (MAX_REGIONS,)]
+
+
+class Weights(Protocol):
+    """A strategy as numbers. `configs/strategies/balanced.toml` says what each means."""
+
+    foresight: Byte
+    deal: Byte
+    income: Real
+    city: Real
+    capital: Real
+    odds: Real
+    thrift: Real
+    caution: Real
+    sea_caution: Real
+    retreat: Real
+    guard: Real
+    march: Real
+    voyage: Real
+    embark: Real
+    navy: Real
+    transports: Real
+    lend_lease: Real
+    focus: Annotated[Numbers, np.float32, (OWNERS,)]
+    declare: Annotated[Numbers, np.int16, (OWNERS,)]
+    army: Annotated[Numbers, np.float32, (KINDS,)]
+
+
+WEIGHTS = record_dtype(Weights)
+
+
+class Group(Protocol):
+    """Like units in one region that may still move, or one transport."""
+
+    unit: Short  # one of them
+    kind: Byte
+    region: Region
+    count: Short
+    kept: Short  # are needed where they are
+    promised: Short  # are counted as some transport's cargo
+    sent: Short  # to the attack being weighed
+    fetch: Short  # the group that a transport would load from next
+    reach: RegionSet  # of a transport: zones
+    shores: RegionSet  # that a transport could assault
+    force: Annotated[Force, FORCE]  # of one in attack; of a transport, its cargo
+
+
+class Mind(Protocol):
+    outlook_key: Mask
+    muster_key: Mask
+    profiles: Annotated[Sequence[Force], FORCE, (2 * KINDS,)]  # by side, then kind
+
+    # The order to give. Without one, `unit` is NONE.
+    unit: Short
+    count: Short
+    destination: Region
+
+    # The outlook, which does not depend on the mover's own units.
+    rivals: Mask  # powers that could attack before the mover's next turn
+    friendly: RegionSet
+    claims: RegionSet  # neutrals worth activating
+    ports: RegionSet  # territories whose troops are better shipped than marched
+    threatened: RegionSet
+    flak: RegionSet
+    worth: Field  # in IPCs, of taking or losing a territory
+    # The logarithm of the best prize's worth, less a toll for each step to it. At sea it is that
+    # of a laden transport.
+    pull: Field
+    allies: Forces
+    foes: Forces
+    threat: Forces
+    scratch: Forces
+
+    # The muster of the mover's own units.
+    group_count: Short
+    occupied: RegionSet  # where `own` is valid
+    covered: RegionSet  # where `cover` is valid
+    convoys: RegionSet  # zones with transports
+    anchored: RegionSet  # zones with transports that have made their move
+    own: Forces
+    cover: Forces  # warships that could sail here
+    lure: Field  # the pull on empty transports, or on warships
+    groups: Annotated[Sequence[Group], record_dtype(Group), (MAX_GROUPS,)]
+
+
+MIND = record_dtype(Mind)

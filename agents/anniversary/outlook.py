@@ -1,0 +1,150 @@
+"""The board apart from the mover's own units: what each place is worth, and where the war is."""
+
+import math
+
+from warboard.agents.anniversary import forces, threats
+from warboard.agents.anniversary.mind import NO_PULL, Mind, Weights
+from warboard.engine.anniversary import relations
+from warboard.engine.anniversary.machinery.compiler import rule
+from warboard.engine.anniversary.machinery.sets import Regions, each, empty, has, only
+from warboard.engine.anniversary.state import Numbers, State, Tables
+from warboard.engine.anniversary.terms import (
+    ALLIES,
+    AXIS,
+    KINDS,
+    NONE,
+    NOWHERE,
+    Kind,
+    Power,
+)
+
+_AT_PEACE = 0.5  # the share of its pull that land has before it may be attacked
+_BEACH_GARRISON = 6.0  # the defenders that halve a shore's pull
+
+
+@rule
+def _rivals(t: Tables, s: State) -> int:
+    rivals = s.wars[s.power] + 0
+    for power in each(t.playing & ~relations.side_of(s.power)):
+        next_turn = s.round_number + (power < s.power)
+        american = power == Power.UNITED_STATES and next_turn >= t.us_entry_round
+        if american or 0 < t.declare_from_round[power, s.power] <= next_turn:
+            rivals |= 1 << power
+    return rivals
+
+
+@rule
+def _count_others(t: Tables, s: State, m: Mind) -> None:
+    for region in range(t.region_count):
+        forces.clear(m.allies[region])
+        forces.clear(m.foes[region])
+    m.flak = empty()
+    side, friends = relations.side_of(s.power), relations.friends_of(s, s.power)
+    for number in range(s.unit_top):
+        unit = s.units[number]
+        if unit.region == NOWHERE or unit.owner == s.power:
+            continue
+        at_sea = has(t.sea, unit.region)
+        if has(friends, unit.owner):
+            force = m.allies[unit.region]
+        elif has(s.wars[s.power] if at_sea else ~side, unit.owner):
+            force = m.foes[unit.region]
+            if unit.kind == Kind.AA_GUN and not at_sea:
+                m.flak |= only(unit.region)
+        else:
+            continue
+        if unit.aboard != NONE and unit.kind < Kind.FIGHTER:
+            force.baggage += t.cost[unit.kind]
+        else:
+            forces.add(force, m.profiles[KINDS + unit.kind], 1.0)
+
+
+@rule
+def _appraise(t: Tables, s: State, w: Weights, m: Mind) -> None:
+    for territory in each(t.everywhere & ~t.sea):
+        worth = 0.5 + w.income * t.ipc[territory] + w.city * has(t.cities, territory)
+        m.worth[territory] = worth + w.income * 2 * has(s.factories, territory)
+    for power in each(t.playing):
+        if t.capital[power] != NOWHERE:  # where it ends an economy, it counts double (B-CAP-6)
+            m.worth[t.capital[power]] += w.capital * (1 if t.variant else 2)
+
+
+@rule
+def _lanes(t: Tables, s: State, zone: int) -> Regions:
+    lanes = t.sea_lanes[zone] & t.sea
+    for index in each(s.open_canals):
+        ends = t.canals[index].ends
+        if zone == ends[0] or zone == ends[1]:
+            lanes |= only(ends[0]) | only(ends[1])
+    return lanes
+
+
+@rule
+def flow(t: Tables, s: State, field: Numbers, sources: Regions, over: Regions, toll: float) -> None:
+    """Raise each of `over` to the best of its neighbours less `toll`, starting at `sources`."""
+    waiting = sources & t.everywhere
+    while waiting:
+        raised = empty()
+        for region in each(waiting):
+            onward = field[region] - toll
+            ways = _lanes(t, s, region) if has(t.sea, region) else t.borders[region]
+            for neighbour in each(ways & over):
+                if field[neighbour] < onward - 1e-4:
+                    field[neighbour] = onward
+                    raised |= only(neighbour)
+        waiting = raised
+
+
+@rule
+def _find_fronts(t: Tables, s: State, w: Weights, m: Mind) -> None:
+    power = s.power
+    hostile = relations.hostile_land(t, s, power)
+    others = (AXIS | ALLIES) & ~relations.side_of(power)
+    prizes = hostile | m.claims | relations.land_of(s, others)
+    land = prizes | m.friendly | s.land[power]
+    if power == Power.CHINA:
+        land &= t.chinese_territories | hostile
+    for region in range(t.region_count):
+        m.pull[region] = NO_PULL
+    for prize in each(prizes & land):
+        worth = m.worth[prize] * w.focus[s.owner[prize]]
+        m.pull[prize] = math.log(worth if has(hostile | m.claims, prize) else worth * _AT_PEACE)
+    flow(t, s, m.pull, prizes & land, land, w.march + 0.0)
+
+    sea = relations.open_sea(t, s, power)
+    for zone in each(sea):
+        for shore in each(t.borders[zone] & (prizes | m.friendly)):
+            garrison = forces.all_hits(m.foes[shore]) / _BEACH_GARRISON
+            m.pull[zone] = max(m.pull[zone], m.pull[shore] - math.log(1 + garrison))
+    flow(t, s, m.pull, sea, sea, w.voyage + 0.0)
+
+    # Troops far from any front walk to a harbour where transports are built.
+    harbours = relations.facilities(t, s) & s.land[power]
+    m.ports = empty()
+    for shore in each(m.friendly):
+        best = NO_PULL
+        for zone in each(t.borders[shore] & sea):
+            best = max(best, m.pull[zone] - w.embark)
+        if best > m.pull[shore]:
+            m.ports |= only(shore)
+            if has(harbours, shore):
+                m.pull[shore] = best
+    flow(t, s, m.pull, m.ports & harbours, m.friendly, w.march + 0.0)
+
+
+@rule
+def look(t: Tables, s: State, w: Weights, m: Mind) -> None:
+    for side in range(2):
+        for kind in range(KINDS):
+            forces.describe(t, m.profiles[side * KINDS + kind], kind, side)
+    m.friendly = relations.friendly_land(t, s, s.power)
+    m.claims = relations.claimable_land(t, s, s.power)
+    if s.power == Power.UNITED_KINGDOM and not has(s.wars[s.power], Power.JAPAN):  # V-POL-6
+        m.claims &= ~t.deal_islands | relations.granted_island(t, s, s.power)
+    m.rivals = _rivals(t, s)
+    _count_others(t, s, m)
+    _appraise(t, s, w, m)
+    _find_fronts(t, s, w, m)
+    m.threatened = empty()
+    if w.foresight:
+        threats.assess(t, s, m)
