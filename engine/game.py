@@ -1,6 +1,7 @@
 """One game, played an action at a time."""
 
 import copy
+import re
 from array import array
 from collections.abc import Mapping
 from typing import Any
@@ -15,6 +16,7 @@ from warboard.engine.core.state import Bytes, Ending, Records, allocate, duplica
 from warboard.engine.ruleset import GameSource, Ruleset, load_ruleset
 
 _ONLY_GAME = np.zeros(1, np.int64)
+_NOT_WHOLE = re.compile(r"^\s*[-\u2212.]\s*\d|^\s*\d+[.,/]\d")
 
 
 class Game:
@@ -182,7 +184,8 @@ class Game:
 
     def _named(self, name: str) -> int:
         legal, folded = self.legal_actions(), fold(name)
-        for action in (*legal, *range(len(self._mask))):
+        # Folding would read "-3" as 3, and "1.5" as 15.
+        for action in () if _NOT_WHOLE.search(name) else (*legal, *range(len(self._mask))):
             if fold(self.describe(action)) == folded:
                 return action
         answers = ", ".join(self.describe(action) for action in legal) or "none"

@@ -44,7 +44,7 @@ def end_noncombat_move(t: Tables, s: State) -> None:
             if unit.owner == s.power and has(AIRCRAFT, unit.kind) and unit.spent and not waiting:
                 pool.destroy(s, unit)
     now, later = landing.AS_THEY_ARE, landing.ONLY_PLACE
-    lost = landing.stranded(t, s, now)
+    lost = landing.stranded(t, s, now) if s.stranded or not landing.all_landed(t, s) else 0
     s.pending = t.sea if lost and lost == landing.stranded(t, s, later) else empty()
     s.stage = Stage.OVERFLOW
 

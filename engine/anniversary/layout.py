@@ -33,7 +33,7 @@ class Column(IntEnum):
     PRODUCED = OWNER + 11
     FORTIFICATION = OWNER + 12
     UNALIGNED = OWNER + 13  # 1 a strict neutral, 2 a pro-Allied one, 3 a minor yet to join
-    TAKEN = OWNER + 14  # changed hands this turn; 2 if it was claimed
+    TAKEN = OWNER + 14  # this turn: 1 captured, 2 claimed, 3 handed back by an ally
     BATTLE = OWNER + 15  # 1 is still to come, 2 is an assault, 3 is being fought
     STRIKES = OWNER + 16  # bits: 1 raid or V1, 2 rocket, 4 barrage, 8 a rocket has left from here
     SEA_STATE = OWNER + 17  # bits: 1 an assault leaves from here, 2 fought over, 4 not cleared

@@ -86,8 +86,7 @@ def _deck_space(t: Tables, s: State, zone: int) -> int:
 @rule
 def _carrier_awaited(t: Tables, s: State) -> bool:
     """B-NCM-7. Such a carrier is placed first, which loses nothing since placements commute."""
-    bought = s.unplaced[s.power, Kind.CARRIER] or s.unplaced[s.power, Kind.ESCORT_CARRIER]
-    return bought != 0 and landing.stranded(t, s, landing.AS_THEY_ARE) > s.stranded
+    return landing.has_new_carrier(s) and landing.stranded(t, s, landing.AS_THEY_ARE) > s.stranded
 
 
 @rule

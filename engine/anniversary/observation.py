@@ -10,7 +10,7 @@ from warboard.engine.anniversary.machinery.questions import candidate, likeness
 from warboard.engine.anniversary.machinery.sets import Regions, each, first, has, only, size
 from warboard.engine.anniversary.movement import reach
 from warboard.engine.anniversary.relations import has_tech, income_of, side_of
-from warboard.engine.anniversary.state import State, Tables, Unit
+from warboard.engine.anniversary.state import MAX_EVENTS, State, Tables, Unit
 from warboard.engine.anniversary.terms import (
     FIRST_KIND,
     FIRST_NUMBER,
@@ -21,6 +21,7 @@ from warboard.engine.anniversary.terms import (
     POWERS,
     Event,
     Kind,
+    Phase,
     Power,
     Stage,
     Status,
@@ -30,9 +31,11 @@ from warboard.engine.core.bits import wide
 from warboard.engine.core.state import Bytes
 
 _AIR_MISSIONS = Status.RAIDING | Status.INTERCEPTING | Status.SCRAMBLED | Status.DROPPED
-_MERE_MOVES = sum(
-    1 << event for event in (Event.MOVED, Event.LOADED, Event.OFFLOADED, Event.ASSAULT, Event.LOST)
-)
+_EVERYONE = (1 << POWERS) - 1
+# The events that change their own power's ledger, and those that may change any.
+_PRIVATE = (Event.TECHNOLOGY, Event.BOUGHT, Event.RECRUITED, Event.CASH, Event.AID, Event.PLACED)
+_PUBLIC = (Event.CAPTURED, Event.CLAIMED, Event.DEAL_ACCEPTED, Event.FORFEITED)
+_PRIVATE_EVENTS, _PUBLIC_EVENTS = (sum(1 << e for e in events) for events in (_PRIVATE, _PUBLIC))
 
 
 @rule
@@ -119,7 +122,7 @@ def _write_territories(t: Tables, s: State, viewer: int, land: Regions, out: Byt
 
 
 @rule
-def _write_turn(s: State, regions: Regions, out: Bytes) -> None:
+def _write_turn(t: Tables, s: State, regions: Regions, out: Bytes) -> None:
     """What has happened or is planned in this turn."""
     order, fight = s.order, s.battle
     under_way = only(fight.region)
@@ -132,6 +135,8 @@ def _write_turn(s: State, regions: Regions, out: Bytes) -> None:
     _mark(out, regions & under_way, Column.BATTLE, 3)
     _mark(out, regions & s.taken, Column.TAKEN, 1)
     _mark(out, regions & s.claimed, Column.TAKEN, 1)
+    if s.phase >= Phase.COMBAT_MOVE:
+        _mark(out, regions & s.foreign & s.land[t.order[s.turn]] & ~s.taken, Column.TAKEN, 3)
     _mark(out, regions & s.raids, Column.STRIKES, 1)
     _mark(out, regions & s.rockets, Column.STRIKES, 2)
     _mark(out, regions & s.barrages, Column.STRIKES, 4)
@@ -156,7 +161,7 @@ def _write_rows(t: Tables, s: State, viewer: int, regions: Regions, out: Bytes) 
                 _write_unit(t, s, viewer, s.units[number], out)
     _mark(out, regions & t.sea, Column.SEA, 1)
     _write_territories(t, s, viewer, regions & ~t.sea, out)
-    _write_turn(s, regions, out)
+    _write_turn(t, s, regions, out)
 
 
 @rule
@@ -245,7 +250,7 @@ def _write_money(out: Bytes, at: int, ipcs: int) -> None:
 
 
 @rule
-def _write_ledgers(t: Tables, s: State, out: Bytes, at: int) -> None:
+def _write_ledgers(t: Tables, s: State, powers: int, out: Bytes, at: int) -> None:
     island = s.japanese_island
     out[at + Fact.LENT] = min(s.lent, 255)
     out[at + Fact.JAPANESE_ISLAND] = (
@@ -257,7 +262,7 @@ def _write_ledgers(t: Tables, s: State, out: Bytes, at: int) -> None:
     out[at + Fact.OPEN_CANALS + 1] = s.open_canals >> 8
     out[at + Fact.STRAITS_OPEN] = s.straits_open
     out[at + Fact.SECOND_TO_FIGHT] = s.fought != 0
-    for power in range(POWERS):
+    for power in each(powers):
         start = at + Fact.LEDGERS + power * Ledger.END
         _write_money(out, start + Ledger.CASH, s.cash[power])
         _write_money(out, start + Ledger.AID, s.aid[power])
@@ -282,7 +287,7 @@ def observe(t: Tables, s: State, seat: int, observation: Bytes) -> None:
     facts = t.region_count * Column.END
     _write_rows(t, s, viewer, t.everywhere, observation)
     _write_question(t, s, viewer, observation, facts)
-    _write_ledgers(t, s, observation, facts)
+    _write_ledgers(t, s, _EVERYONE, observation, facts)
 
 
 @rule
@@ -290,8 +295,14 @@ def update_observation(t: Tables, s: State, observation: Bytes) -> None:
     facts = t.region_count * Column.END
     _write_rows(t, s, s.asked, s.changed, observation)
     _write_question(t, s, s.asked, observation, facts)
-    eventful = not t.everywhere & ~s.changed
+    powers = (s.phase <= Phase.PURCHASE) << s.power  # research tokens may have been used up
     for index in range(s.event_count):
-        eventful = eventful or not has(_MERE_MOVES, s.events[index].event)
-    if eventful:
-        _write_ledgers(t, s, observation, facts)
+        entry = s.events[index]
+        if has(_PUBLIC_EVENTS, entry.event):
+            powers = _EVERYONE
+        elif has(_PRIVATE_EVENTS, entry.event):
+            powers |= 1 << entry.power
+    if s.event_count == MAX_EVENTS or not t.everywhere & ~s.changed:
+        powers = _EVERYONE
+    if powers:
+        _write_ledgers(t, s, powers, observation, facts)

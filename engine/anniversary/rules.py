@@ -4,7 +4,7 @@ from warboard.engine.anniversary import decks, mobilise, politics, purchase, res
 from warboard.engine.anniversary.combat import battle, casualties, commitments, raids, sequence
 from warboard.engine.anniversary.machinery import questions
 from warboard.engine.anniversary.machinery.compiler import rule
-from warboard.engine.anniversary.machinery.intrinsics import copy_record
+from warboard.engine.anniversary.machinery.intrinsics import copy_record, prefetch_next
 from warboard.engine.anniversary.machinery.sets import each, empty, first, only, size
 from warboard.engine.anniversary.movement import orders
 from warboard.engine.anniversary.observation import observe, update_observation
@@ -139,6 +139,7 @@ def reset(t: Tables, s: State, seed: int) -> None:
 
 @rule
 def step(t: Tables, s: State, action: int) -> None:
+    prefetch_next(s)
     play_on(t, s, action if action < t.region_count else action - t.region_count + FIRST_KIND)
 
 

@@ -14,7 +14,7 @@ from warboard.engine.anniversary.data.config import Config
 from warboard.engine.anniversary.data.deployment import deploy
 from warboard.engine.anniversary.data.export import export
 from warboard.engine.anniversary.data.position import Position, overlay, set_up
-from warboard.engine.anniversary.data.records import fields
+from warboard.engine.anniversary.data.records import fields, settled
 from warboard.engine.anniversary.data.tables import make_tables, seat_names, side_name
 from warboard.engine.anniversary.layout import Column, Fact
 from warboard.engine.anniversary.machinery.sets import has
@@ -45,10 +45,10 @@ class AnniversaryRuleset(Ruleset):
         self._board = board = Board(config.regions)
         self.regions: tuple[str, ...] = tuple(board.names)
         self.tables = make_tables(config, board)
-        self._tables: Tables = fields(self.tables)
+        self._tables: Tables = settled(self.tables)
         self._set_up = set_up(config, board)
         with within("the set-up"):
-            deploy(self._tables, self._tables.start, self._set_up, board)
+            deploy(self._tables, fields(self.tables).start, self._set_up, board)
         self.seats = seat_names(config)
         self.sides = self.seats if config.seats == "sides" else tuple(map(side_name, self.seats))
         self.action_count = len(self.regions) + CHOICES
@@ -61,19 +61,19 @@ class AnniversaryRuleset(Ruleset):
         return np.array([[has(borders, i) for i in indices] for borders in self._board.borders])
 
     def question(self, state: Records) -> str:
-        return wording.question(fields(state), self._board)
+        return wording.question(settled(state), self._board)
 
     def describe(self, state: Records, action: int) -> str:
-        return wording.describe(fields(state), self._board, action)
+        return wording.describe(settled(state), self._board, action)
 
     def refusal(self, state: Records, action: int) -> str:
-        return refusals.refusal(self._tables, fields(state), self._board, action)
+        return refusals.refusal(self._tables, settled(state), self._board, action)
 
     def events(self, state: Records) -> list[str]:
-        return narration.events(self._tables, fields(state), self._board)
+        return narration.events(self._tables, settled(state), self._board)
 
     def position(self, state: Records) -> dict[str, Any]:
-        return {"game": self.name} | export(self._tables, fields(state), self._config, self._board)
+        return {"game": self.name} | export(self._tables, settled(state), self._config, self._board)
 
     def set_position(self, state: Records, position: Mapping[str, Any], seed: int) -> None:
         changes = validate(Position, dict(position) if isinstance(position, Mapping) else position)

@@ -202,10 +202,13 @@ class State(GameState, Protocol):
     enemy_ships: RegionSet
     hostile_sea: RegionSet
     hunted_sea: RegionSet  # stops submarines
+    front: RegionSet  # holds every territory from which a land unit could march to an attack
+    convoys: RegionSet  # holds every zone with a friendly transport
     beaches: RegionSet  # zones next to hostile land
     near_land: Annotated[RegionSets, STORED, (MAX_RANGE + 1,)]  # by range: can reach a landing
     near_deck: Annotated[RegionSets, STORED, (MAX_RANGE + 1,)]  # by range: might reach a carrier
     stranded: Annotated[int, int32]  # see `movement.landing`
+    landed: Byte  # what `landing.all_landed` said, or NONE if a move may have changed it
     sources: RegionSet  # have a unit that can move
     stale: RegionSet  # `sources` is out of date for these
 

@@ -98,6 +98,13 @@ def test_what_is_not_an_action_is_refused(action, message):
         Game("wwii-half").step(action)
 
 
+@pytest.mark.parametrize("name", ["-3", "0.3", "1.0", "1,0"])
+def test_a_name_is_not_folded_into_another_number(name):
+    game = Game("aa-1941", position={"powers": {"germany": {"cash": 60}}})
+    with pytest.raises(IllegalActionError, match="no action is named"):
+        game.step(name)
+
+
 @pytest.mark.parametrize("seed", [-1, 2**63, 1.5, "1", None, True])
 def test_a_bad_seed_is_refused(seed):
     with pytest.raises(InputError, match="seed"):

@@ -38,6 +38,7 @@ class Board:
                     raise InputError("overflight applies only to a closed territory")
                 self.borders.append(self.any_of(region.borders))
         self._check_borders()
+        self.neighbours = tuple(tuple(self.listed(borders)) for borders in self.borders)
 
     def _check_borders(self) -> None:
         for index, name in enumerate(self.names):

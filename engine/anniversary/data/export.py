@@ -70,9 +70,11 @@ def export(t: Tables, s: State, config: Config, board: Board) -> dict[str, Any]:
     for unit in units:
         by_region.setdefault(unit.region, []).append(unit)
     battles = planned_battles(t, s) | s.raids | s.rockets | s.barrages
-    regions = {}
+    regions, minors = {}, t.start.dormant
     for index, name in enumerate(board.names):
-        region = regions[name] = _region(t, s, board, index, by_region.get(index, []), units)
+        region = regions[name] = _region(
+            t, s, board, index, by_region.get(index, []), units, minors
+        )
         if has(battles, index):
             region["battle"] = True
     position = {
@@ -112,13 +114,19 @@ def _power(t: Tables, s: State, name: str) -> dict[str, Any]:
 
 
 def _region(
-    t: Tables, s: State, board: Board, index: int, here: list[UnitData], units: list[UnitData]
+    t: Tables,
+    s: State,
+    board: Board,
+    index: int,
+    here: list[UnitData],
+    units: list[UnitData],
+    minors: Regions,
 ) -> dict[str, Any]:
     facts = board.regions[index]
     region: dict[str, Any] = {
         "owner": None if facts.sea else POWER_NAMES[s.owner[index]],
         "ipc": facts.ipc,
-        "borders": board.listed(board.borders[index]),
+        "borders": list(board.neighbours[index]),
         "units": count_units(here),
     }
     region |= {key: getattr(facts, key) for key in ("sea", "city", "closed") if getattr(facts, key)}
@@ -138,7 +146,7 @@ def _region(
         region["damage"] = int(s.damage[index])
     if t.fortified_borders[index]:
         region["fortification"] = has(s.fortifications, index)
-    if has(s.dormant | t.start.dormant, index):
+    if has(s.dormant | minors, index):
         region["dormant"] = has(s.dormant, index)
     return region
 

@@ -29,6 +29,12 @@ class Fields:
         field[0] = sets.storable(value) if field.dtype == sets.STORED else value
 
 
+class _ReadOnce(Fields):
+    def __getattr__(self, name: str) -> Any:
+        value = self.__dict__[name] = super().__getattr__(name)
+        return value
+
+
 class _Sets:
     def __init__(self, stored: Records) -> None:
         self._stored = stored
@@ -51,3 +57,8 @@ class _Rows:
 def fields(records: Records) -> Any:
     """Typed as anything, so that it can stand for a `State` or for `Tables`."""
     return Fields(records)
+
+
+def settled(records: Records) -> Any:
+    """`fields` for a record that will not change while they are in use, which is much faster."""
+    return _ReadOnce(records)

@@ -25,6 +25,8 @@ from warboard.engine.core.jit import COMPILED
 
 F = TypeVar("F", bound=Callable[..., Any])
 
+_SYMBOLS: set[str] = set()
+
 
 class _Fragment(JITCodeLibrary):
     """One function's LLVM, which is neither optimised nor run by itself."""
@@ -69,7 +71,20 @@ def _translate(function: Any, arguments: tuple[Any, ...], inline: bool) -> Any:
         cpu_target.typing_context, context, function, arguments, None, flags, {}, library
     )
     library.finalize()
+    _SYMBOLS.add(result.fndesc.llvm_func_name)
     return result
+
+
+def _keep_rules_private(entry_point: Any) -> None:
+    """Tell LLVM that it sees every call of every rule, so that it may reshape them freely."""
+
+    def optimise() -> None:
+        for function in entry_point._final_module.functions:
+            if function.name in _SYMBOLS:
+                function.linkage = "internal"
+        type(entry_point)._optimize_final_module(entry_point)
+
+    entry_point._optimize_final_module = optimise
 
 
 def rule(function: F) -> F:
@@ -97,6 +112,8 @@ def _declare(function: F, inline: bool) -> F:
     def call(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
         result = _translate(function, signature.args, inline)
         context.add_linking_libs([result.library])
+        if not isinstance(context.active_code_library, _Fragment):
+            _keep_rules_private(context.active_code_library)
         return context.call_internal(builder, result.fndesc, signature, arguments)
 
     return function

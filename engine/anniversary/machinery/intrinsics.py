@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
+from llvmlite import ir
 from numba import types
 from numba.core import cgutils
 from numba.core.imputils import RefType, iternext_impl
@@ -33,6 +34,13 @@ def temporary(dtype: np.dtype[np.void]) -> Any:
 def copy_record(target: Any, source: Any) -> None:
     for name in source.dtype.names:
         target[name] = source[name]
+
+
+def prefetch_next(s: State) -> None:
+    """Start loading the state after `s` in memory, as far as its forced answers.
+
+    A batch outgrows the caches, and its next game would otherwise wait for one line after another.
+    """
 
 
 class _UnitsType(types.SimpleIteratorType):
@@ -95,6 +103,20 @@ def _next(context: Any, builder: Any, signature: Any, args: Any, result: Any) ->
 @lower_builtin(copy_record, types.Record, types.Record)
 def _copy(context: Any, builder: Any, signature: Any, args: Any) -> Any:
     cgutils.raw_memcpy(builder, *args, cgutils.intp_t(signature.args[0].size), 1)
+    return context.get_dummy_value()
+
+
+type_callable(prefetch_next)(lambda _: lambda s: types.void)
+
+
+@lower_builtin(prefetch_next, types.Record)
+def _prefetch(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+    kind, word = signature.args[0], cgutils.int32_t
+    hint = ir.FunctionType(ir.VoidType(), [cgutils.voidptr_t, word, word, word])
+    prefetch = cgutils.get_or_insert_function(builder.module, hint, "llvm.prefetch.p0")
+    for offset in range(kind.size, kind.size + kind.offset("forced"), 64):
+        line = cgutils.pointer_add(builder, args[0], offset, cgutils.voidptr_t)
+        builder.call(prefetch, [line, word(0), word(2), word(1)])  # to read, as data, into L2
     return context.get_dummy_value()
 
 

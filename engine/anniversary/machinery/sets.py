@@ -98,6 +98,16 @@ class _RegionsModel(models.PrimitiveModel):
         super().__init__(manager, kind, _VECTOR)
 
 
+@register_model(types.Record)
+def _record_model(manager: Any, kind: Any) -> Any:
+    """numba copies a record as an array of bytes, which for a set would be 32 separate stores."""
+    model = models.RecordModel(manager, kind)
+    if kind == _STORED:
+        model._be_type = ir.LiteralStructType([_VECTOR], packed=True)
+        model._be_ptr_type = model._be_type.as_pointer()
+    return model
+
+
 @register_model(_EachType)
 class _EachModel(models.PrimitiveModel):
     def __init__(self, manager: Any, kind: Any) -> None:

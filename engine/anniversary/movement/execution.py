@@ -9,6 +9,7 @@ from warboard.engine.anniversary.relations import near
 from warboard.engine.anniversary.state import State, Tables, Unit
 from warboard.engine.anniversary.terms import (
     AIRCRAFT,
+    CARRIERS,
     NONE,
     NOWHERE,
     SHIPS,
@@ -37,6 +38,8 @@ def carry_out(t: Tables, s: State) -> None:
     order.riders = order.blitzers = order.guns = order.left = spaces = 0
     for index in range(s.candidate_count):
         unit = candidate(s, index)
+        if has(AIRCRAFT | CARRIERS, unit.kind):
+            s.landed = NONE
         if has(AIRCRAFT, unit.kind):
             spaces = spaces or air.distance(t, s, unit.kind)
             air.fly(t, s, unit, spaces)
@@ -75,7 +78,7 @@ def finish(t: Tables, s: State) -> None:
     elif order.sweeping or ends & t.sea or order.mission != Verb.MOVE or has(s.taken, order.via):
         s.stale = t.everywhere
     else:
-        s.stale |= ends | t.sea  # a transport may have lost what it could fetch
+        s.stale |= ends | s.sources & s.convoys  # a transport may have lost what it could fetch
     order.sweeping = 0
     if s.stranded:
         s.stranded = landing.stranded(t, s, landing.FREE)

@@ -45,6 +45,7 @@ from warboard.engine.anniversary.terms import (
     NONE,
     NOWHERE,
     SHIPS,
+    Kind,
     Phase,
     Status,
     Tech,
@@ -90,6 +91,11 @@ def capacity(t: Tables, s: State, site: int) -> int:
     """B-MOB-2, B-TECH-8, V-PRO-1: what a site can still produce this turn."""
     improved = t.ipc[site] >= 3 and has_tech(s, s.power, Tech.INCREASED_FACTORY_PRODUCTION)
     return t.ipc[site] + 2 * improved - s.damage[site] - s.produced[site]
+
+
+@rule
+def has_new_carrier(s: State) -> bool:
+    return s.unplaced[s.power, Kind.CARRIER] + s.unplaced[s.power, Kind.ESCORT_CARRIER] > 0
 
 
 @rule
@@ -359,7 +365,9 @@ def keeps_duty(t: Tables, s: State, destination: int, distance: int) -> bool:
 @rule
 def all_landed(t: Tables, s: State) -> bool:
     """Whether no further move would save an aircraft."""
-    return _loses_no_more(t, s, NOWHERE, 0, ONLY_PLACE)
+    if s.landed == NONE:
+        s.landed = _loses_no_more(t, s, NOWHERE, 0, ONLY_PLACE)
+    return s.landed != 0
 
 
 @rule

@@ -20,6 +20,8 @@ from warboard.engine.anniversary.terms import (
     Verb,
 )
 
+_MARCHERS = LAND_UNITS & ~(1 << Kind.AA_GUN | 1 << Kind.V1_ROCKET)
+
 # Sets of missions.
 _MOVE = 1
 _RAID = 1 << Verb.RAID - Verb.MOVE
@@ -83,8 +85,8 @@ def missions_to(t: Tables, s: State, unit: Unit, destination: int) -> int:
 @rule
 def is_plain(unit: Unit) -> bool:
     """Whether a unit is just like any other plain one of its kind in its region."""
-    untouched = not unit.status and not unit.spent and unit.target == NOWHERE
-    return untouched and unit.aboard == NONE and unit.first == NONE
+    untouched = (unit.status | unit.spent == 0) & (unit.target == NOWHERE)
+    return untouched & (unit.aboard == NONE) & (unit.first == NONE)
 
 
 @rule
@@ -92,6 +94,8 @@ def destinations_from(t: Tables, s: State, origin: int, hasty: bool) -> Regions:
     """Where any unit in `origin` may go; if `hasty`, perhaps only some of those places."""
     s.order.origin = origin
     found, seen = empty(), 0
+    if s.phase == Phase.COMBAT_MOVE and not has(s.front | t.sea, origin):
+        seen = 0 if t.borders[origin] & s.convoys else _MARCHERS  # they have nowhere to go
     for unit in units_in(s, origin):
         if not is_ready(t, s, unit):
             continue

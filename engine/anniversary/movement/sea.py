@@ -76,6 +76,7 @@ def sail(t: Tables, s: State, unit: Unit) -> None:
     if unit.kind == Kind.TRANSPORT:
         if s.phase == Phase.COMBAT_MOVE and transports.is_evading(s, unit):
             unit.status |= Status.EVADING
+        s.convoys |= only(order.destination)
         unit.spent += _distance(t, s, unit, order.destination)
     else:
         unit.status |= Status.DONE

@@ -21,6 +21,7 @@ from warboard.engine.anniversary.state import RegionSets, State, Tables
 from warboard.engine.anniversary.terms import (
     AIRCRAFT,
     CARRIERS,
+    NONE,
     SHIPS,
     SURFACE_WARSHIPS,
     Kind,
@@ -51,25 +52,31 @@ def _survey_fleets(s: State, sea: Regions) -> None:
 
 
 @rule
-def _possible_decks(t: Tables, s: State) -> Regions:
-    """Every zone where a friendly carrier might end this turn, and perhaps some others.
+def _survey_own_side(t: Tables, s: State) -> Regions:
+    """Note the side's transports and the mover's aircraft at sea.
 
-    This also notes where the mover has aircraft at sea.
+    Returns every zone where a friendly carrier might end this turn, and perhaps some others.
     """
-    zones = empty()
+    present = decks = s.convoys = empty()
     for friend in each(s.friends):
-        for zone in each(s.present[friend] & t.sea):
-            for unit in units_in(s, zone):
-                if unit.owner != friend or not has(CARRIERS | AIRCRAFT, unit.kind):
-                    continue
-                if has(CARRIERS, unit.kind):
-                    sails = friend == s.power and s.phase != Phase.MOBILISE
-                    zones |= only(zone) | reach.sail(t, s, zone, t.move[unit.kind] * sails, empty())
-                elif friend == s.power:
-                    s.airborne |= only(zone)
-    if s.unplaced[s.power, Kind.CARRIER] or s.unplaced[s.power, Kind.ESCORT_CARRIER]:
-        zones |= near(t, s.sites) & s.open_sea
-    return zones
+        present |= s.present[friend]
+    for zone in each(present & t.sea):
+        own = friendly = 0
+        for unit in units_in(s, zone):
+            own |= (unit.owner == s.power) << unit.kind
+            friendly |= has(s.friends, unit.owner) << unit.kind
+        if has(friendly, Kind.TRANSPORT):
+            s.convoys |= only(zone)
+        if own & AIRCRAFT:
+            s.airborne |= only(zone)
+        if friendly & CARRIERS:
+            steps = 0
+            for kind in each(own & CARRIERS if s.phase != Phase.MOBILISE else 0):
+                steps = max(steps, t.move[kind])
+            decks |= only(zone) | reach.sail(t, s, zone, steps, empty())
+    if landing.has_new_carrier(s):
+        decks |= near(t, s.sites) & s.open_sea
+    return decks
 
 
 @rule
@@ -98,7 +105,8 @@ def survey(t: Tables, s: State) -> None:
     s.claimable = claimable_land(t, s, power)
     s.open_sea = open_sea(t, s, power)
     if s.phase == Phase.COMBAT_MOVE:
-        s.beaches = near(t, s.hostile) & t.sea
+        adjacent = near(t, s.hostile)
+        s.beaches, s.front = adjacent & t.sea, adjacent | near(t, adjacent & s.friendly)
     if s.phase != Phase.MOBILISE:
         _survey_fleets(s, t.sea)
 
@@ -116,7 +124,9 @@ def survey(t: Tables, s: State) -> None:
     if is_confined(t, s, power):
         s.may_stop = s.land[power] | near(t, s.land[power]) & t.sea
 
+    s.stranded, s.landed, s.stale = 0, NONE, t.everywhere
+    if s.phase == Phase.MOBILISE and not landing.has_new_carrier(s):
+        return
     _spread(t, s, s.friendly & ~s.taken, s.near_land)  # B-AIR-3
-    _spread(t, s, _possible_decks(t, s), s.near_deck)
+    _spread(t, s, _survey_own_side(t, s), s.near_deck)
     s.stranded = landing.stranded(t, s, landing.FREE)
-    s.stale = t.everywhere

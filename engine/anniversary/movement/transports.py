@@ -195,7 +195,7 @@ def may_load(t: Tables, s: State, unit: Unit, transport: Unit) -> bool:
 def loading_zones(t: Tables, s: State, unit: Unit, wanted: Regions) -> Regions:
     found = empty()
     if s.power != Power.CHINA and t.move[unit.kind]:  # B-CHN-6
-        for zone in each(t.borders[unit.region] & t.sea & ~s.hostile_sea & wanted):
+        for zone in each(t.borders[unit.region] & s.convoys & ~s.hostile_sea & wanted):
             for ship in units_in(s, zone):
                 if ship.kind == Kind.TRANSPORT and may_load(t, s, unit, ship):
                     found |= only(zone)
