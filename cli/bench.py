@@ -45,7 +45,7 @@ def bench(
         result = run_benchmark(rulesets, peers is not False, scaling, passes, report=log.print)
     if peers and result["missing_peers"]:
         missing = ", ".join(result["missing_peers"])
-        log.print(f"Not installed: {missing}. To add them: pip install 'warboard[bench]'")
+        log.print(f"Not installed: {missing}. To add them: pip install '.[bench]' in a clone")
     if as_json:
         common.print_json(result)
     else:

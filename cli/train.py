@@ -67,7 +67,7 @@ def train(
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # or numpy's threads fight torch's
     ruleset = common.load_game(game, settings)
     if not all(map(importlib.util.find_spec, ("sb3_contrib", "tensorboard"))):
-        raise InputError("training needs the train extra: pip install 'warboard[train]'")
+        raise InputError("training needs the train extra: pip install '.[train]' in a clone")
     import torch
 
     from warboard.agents.training import prepare
