@@ -8,6 +8,7 @@ from tests.engine.anniversary.soak.run import Soak
 from warboard.agents.registry import built_in_agents, load_agent
 from warboard.configs.files import locate, read_config, shipped
 from warboard.engine import Batch, Game, View
+from warboard.engine.anniversary.odds import battle_odds
 
 
 def precompile(name):
@@ -21,6 +22,7 @@ def precompile(name):
         batch.step(load_agent(agent, batch.ruleset).act(View(batch)))
     if batch.ruleset.family == "anniversary":
         Soak(batch.ruleset, 1).step()
+        battle_odds(name, "1 infantry", "1 infantry", runs=1)
     print(f"{batch.ruleset.family} is compiled ({time.monotonic() - started:.0f} s)", flush=True)
 
 

@@ -3,7 +3,7 @@
 from warboard.engine.anniversary import decks, mobilise, politics, purchase, research, turn, victory
 from warboard.engine.anniversary.combat import battle, casualties, commitments, raids, sequence
 from warboard.engine.anniversary.machinery import questions
-from warboard.engine.anniversary.machinery.compiler import rule
+from warboard.engine.anniversary.machinery.compiler import announce, rule
 from warboard.engine.anniversary.machinery.intrinsics import copy_record, prefetch_next
 from warboard.engine.anniversary.machinery.sets import each, empty, first, only, size
 from warboard.engine.anniversary.movement import orders
@@ -123,6 +123,9 @@ def play_on(t: Tables, s: State, choice: int) -> None:
     if s.asked != viewer:
         s.changed = t.everywhere
     s.seat = t.seat_of[s.asked]
+
+
+announce(play_on, "compiling the Anniversary rules, which takes a minute or two and is then cached")
 
 
 @rule

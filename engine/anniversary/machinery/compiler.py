@@ -8,6 +8,7 @@ Every integer argument is widened to `int64`, so that each rule is translated on
 A rule is for compiled code to call. From Python it runs only with compilation off.
 """
 
+import sys
 from collections.abc import Callable
 from functools import cache
 from typing import Any, TypeVar
@@ -26,6 +27,7 @@ from warboard.engine.core.jit import COMPILED
 F = TypeVar("F", bound=Callable[..., Any])
 
 _SYMBOLS: set[str] = set()
+_NOTICES: dict[Any, str] = {}
 
 
 class _Fragment(JITCodeLibrary):
@@ -62,6 +64,8 @@ class _Fragment(JITCodeLibrary):
 
 @cache
 def _translate(function: Any, arguments: tuple[Any, ...], inline: bool) -> Any:
+    if function in _NOTICES:
+        print(f"warboard: {_NOTICES.pop(function)}", file=sys.stderr, flush=True)
     flags = compiler.Flags()
     flags.nrt = flags.no_compile = flags.no_cpython_wrapper = flags.no_cfunc_wrapper = True
     flags.error_model, flags.forceinline = "numpy", inline
@@ -94,6 +98,11 @@ def rule(function: F) -> F:
 def hot_rule(function: F) -> F:
     """A rule in an innermost loop, whose code is copied into its callers."""
     return _declare(function, inline=True)
+
+
+def announce(function: Any, notice: str) -> None:
+    """Explain the wait if a rule has to be compiled, rather than loaded from the cache."""
+    _NOTICES[function] = notice
 
 
 def _declare(function: F, inline: bool) -> F:

@@ -86,7 +86,11 @@ def test_the_question_and_the_choices_so_far_are_shown():
 
     seen = Seen(table.play("3").game)
     assert seen.row("Poland")[Column.UNMOVED + Kind.INFANTRY] == 1
-    assert seen.row("East Poland")[[Column.OWN, Column.UNMOVED, Column.BATTLE]].tolist() == [3, 0, 1]
+    assert seen.row("East Poland")[[Column.OWN, Column.UNMOVED, Column.BATTLE]].tolist() == [
+        3,
+        0,
+        1,
+    ]
 
 
 def test_each_number_of_a_which_question_is_described():
