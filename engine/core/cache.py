@@ -1,4 +1,4 @@
-"""Where compiled code is cached.
+"""The cache of compiled code.
 
 numba checks only a function's own file, so an edit to a callee or a constant elsewhere would leave
 stale rules running. Each module therefore caches in a folder named after a hash of its source and
@@ -8,15 +8,19 @@ of every Warboard module that it imports, directly or not.
 import contextlib
 import hashlib
 import os
+import pickle
 import re
 import shutil
 import sys
 import time
+import uuid
 from functools import cache
 from pathlib import Path
+from typing import Any
 
 import numba
 import numpy as np
+from numba.core import caching, compiler, serialize
 
 _PACKAGE_ROOT = Path(__file__).parents[2]
 _IMPORT = re.compile(
@@ -56,31 +60,60 @@ def _digest(path: Path) -> str:
 
 
 @cache
-def _root() -> Path | None:
-    """The cache's folder, without the entries that have gone unused. None if it is not writable."""
+def _root() -> Path:
+    """The cache's folder, without the entries that have gone unused."""
     user_cache = os.environ.get("XDG_CACHE_HOME") or os.path.expanduser("~/.cache")
     root = Path(os.environ.get("WARBOARD_CACHE_DIR") or Path(user_cache, "warboard")) / "compiled"
-    try:
-        root.mkdir(parents=True, exist_ok=True)
-    except OSError:
-        return None
-    for entry in root.glob("warboard.*-*"):
-        with contextlib.suppress(OSError):  # another process may be pruning too
+    with contextlib.suppress(OSError):  # it may be unreadable, or another process may be pruning
+        for entry in root.glob("warboard.*-*"):
             if time.time() - entry.stat().st_mtime > _KEEP_UNUSED_SECONDS:
                 shutil.rmtree(entry)
     return root
 
 
 @cache
-def folder_for(module: str, file: str) -> Path | None:
-    """The cache folder for a module's functions, or None where nothing can be written."""
-    root = _root()
-    if root is None:
-        return None
-    folder = root / f"{module}-{_digest(Path(file))}"
-    try:
-        folder.mkdir(exist_ok=True)
+def folder_for(module: str, file: str) -> Path:
+    folder = _root() / f"{module}-{_digest(Path(file))}"
+    with contextlib.suppress(OSError):
         os.utime(folder)
-    except OSError:
-        return None
-    return folder if os.access(folder, os.W_OK) else None
+    return folder
+
+
+class FunctionCache(caching.NullCache):
+    """A checksummed file for each signature. One that is damaged or cannot be written is a miss.
+
+    numba's own cache would run a damaged file, and its shared index can pair a signature with
+    another's code when two processes write at once.
+    """
+
+    def __init__(self, function: Any, folder: Path) -> None:
+        self._folder = folder
+        self._name = f"{function.__name__}-{function.__code__.co_firstlineno}"
+
+    def _path(self, signature: Any, codegen: Any) -> Path:
+        key = repr((signature, codegen.magic_tuple()))
+        return self._folder / f"{self._name}-{hashlib.sha256(key.encode()).hexdigest()[:20]}"
+
+    def load_overload(self, signature: Any, context: Any) -> Any:
+        try:
+            stored = self._path(signature, context.codegen()).read_bytes()
+        except OSError:
+            return None
+        checksum, code = stored[:32], stored[32:]
+        if hashlib.sha256(code).digest() != checksum:
+            return None
+        context.refresh()
+        return compiler.CompileResult._rebuild(context, *pickle.loads(code))
+
+    def save_overload(self, signature: Any, result: Any) -> None:
+        if result.library.has_dynamic_globals:  # it refers to this process's memory
+            return
+        path, code = self._path(signature, result.codegen), serialize.dumps(result._reduce())
+        unfinished = path.with_name(f"{path.name}.{uuid.uuid4().hex}")
+        try:
+            self._folder.mkdir(parents=True, exist_ok=True)
+            unfinished.write_bytes(hashlib.sha256(code).digest() + code)
+            unfinished.replace(path)
+        except OSError:
+            with contextlib.suppress(OSError):
+                unfinished.unlink()

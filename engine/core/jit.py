@@ -27,12 +27,11 @@ def inlined(function: F) -> F:
 
 
 def _cached(function: F, **options: bool) -> F:
-    folder = cache.folder_for(function.__module__, function.__code__.co_filename)
-    saved, numba.config.CACHE_DIR = numba.config.CACHE_DIR, str(folder or "")
-    try:
-        return cast(F, numba.njit(cache=folder is not None, **_OPTIONS, **options)(function))
-    finally:
-        numba.config.CACHE_DIR = saved
+    dispatcher = numba.njit(**_OPTIONS, **options)(function)
+    if COMPILED:
+        folder = cache.folder_for(function.__module__, function.__code__.co_filename)
+        dispatcher._cache = cache.FunctionCache(function, folder)
+    return cast(F, dispatcher)
 
 
 def generic(function: F) -> F:

@@ -4,6 +4,7 @@ import os
 import shutil
 import subprocess
 import sys
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import pytest
@@ -71,3 +72,30 @@ def test_an_edit_to_a_callee_or_its_constant_recompiles_the_caller(engine, tmp_p
 def test_code_runs_where_no_cache_can_be_written(engine, tmp_path):
     (tmp_path / "a file").write_text("")
     assert run(engine, tmp_path / "a file") == ["11", "0"]
+
+
+@pytest.mark.parametrize(
+    "damage",
+    [lambda code: b"", lambda code: code[:-50], lambda code: code[:900] + b"\0" * 99 + code[999:]],
+    ids=["empty", "cut short", "overwritten"],
+)
+def test_a_damaged_file_is_compiled_again(engine, tmp_path, damage):
+    cache = tmp_path / "cache"
+    run(engine, cache)
+    for file in cache.glob("compiled/*/*"):
+        file.write_bytes(damage(file.read_bytes()))
+    assert run(engine, cache) == ["11", "0"]
+    assert run(engine, cache) == ["11", "1"]
+
+
+def test_two_processes_may_compile_at_once(engine, tmp_path):
+    with ThreadPoolExecutor() as pool:
+        runs = pool.map(run, [engine] * 2, [tmp_path / "cache"] * 2)
+    assert [result for result, _ in runs] == ["11", "11"]
+    assert run(engine, tmp_path / "cache") == ["11", "1"]
+
+
+def test_a_copy_of_the_package_shares_the_cache(engine, tmp_path):
+    run(engine, tmp_path / "cache")
+    shutil.copytree(engine.parent, tmp_path / "copy" / "warboard")
+    assert run(tmp_path / "copy" / "warboard" / "engine", tmp_path / "cache") == ["11", "1"]

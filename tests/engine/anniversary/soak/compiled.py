@@ -7,6 +7,7 @@ from pathlib import Path
 import numba
 
 from warboard.engine.core import cache
+from warboard.engine.core.jit import COMPILED
 
 _IMPORT = re.compile(rf"^from {re.escape(__package__)}\.(\w+) import", re.M)
 
@@ -22,9 +23,7 @@ def kernel(function):
     """As the engine's `jit`, for an entry point of the soak."""
     path = Path(function.__code__.co_filename)
     folder = cache.folder_for("warboard.soak", str(path))
-    saved = numba.config.CACHE_DIR
-    numba.config.CACHE_DIR = str(folder / _fingerprint(path)) if folder else ""
-    try:
-        return numba.njit(cache=folder is not None, nogil=True, error_model="numpy")(function)
-    finally:
-        numba.config.CACHE_DIR = saved
+    dispatcher = numba.njit(nogil=True, error_model="numpy")(function)
+    if COMPILED:
+        dispatcher._cache = cache.FunctionCache(function, folder / _fingerprint(path))
+    return dispatcher
