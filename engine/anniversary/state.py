@@ -267,6 +267,10 @@ class Tables(Protocol):
     rocket_range: Byte
     factory_min_ipc: Byte
 
+    goal: RegionSet  # a scenario's: empty in a full game
+    goal_needed: Short
+    goal_side: Mask
+
     turn_count: Byte
     order: Annotated[Numbers, int8, (POWERS,)]  # the powers that have a turn of their own
     playing: Mask

@@ -24,9 +24,26 @@ def _finish(t: Tables, s: State, ending: int, axis_lead: int) -> None:
 
 
 @rule
+def _goal_share(t: Tables, s: State) -> float:
+    return min(size(t.goal & land_of(s, t.goal_side)) / t.goal_needed, 1.0)
+
+
+@rule
+def _end_scenario_round(t: Tables, s: State) -> None:
+    """One side must reach the goal by the round limit, and the other must prevent it."""
+    reached = _goal_share(t, s) == 1
+    if reached or s.round_number >= t.max_rounds:
+        _finish(t, s, Ending.RULES, 1 if reached == (t.goal_side == AXIS) else -1)
+    else:
+        s.round_number += 1
+
+
+@rule
 def end_round(t: Tables, s: State) -> None:
     axis, allies = cities_of(t, s, AXIS), cities_of(t, s, ALLIES)
-    if max(axis, allies) >= t.victory_cities:
+    if t.goal:
+        _end_scenario_round(t, s)
+    elif max(axis, allies) >= t.victory_cities:
         _finish(t, s, Ending.RULES, axis - allies)
     elif s.round_number < t.max_rounds:
         s.round_number += 1
@@ -58,10 +75,15 @@ def _material(t: Tables, s: State, powers: int) -> int:
 
 @rule
 def standing(t: Tables, s: State, power: int) -> float:
-    """The mean of the side's leads in cities, territory income and material, each from -1 to 1."""
+    """The mean of the side's leads in cities, territory income and material, each from -1 to 1.
+
+    In a scenario the share of the goal that is held stands for the cities.
+    """
     own = side_of(power)
     other = (AXIS | ALLIES) & ~own
     own_land, other_land = land_of(s, own), land_of(s, other)
     cities = _lead(size(t.cities & own_land), size(t.cities & other_land))
+    if t.goal:
+        cities = (2 * _goal_share(t, s) - 1) * (1 if own == t.goal_side else -1)
     income = _lead(income_of(t, own_land), income_of(t, other_land))
     return (cities + income + _lead(_material(t, s, own), _material(t, s, other))) / 3

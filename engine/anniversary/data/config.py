@@ -159,6 +159,14 @@ class Neutrals(Schema):
     units: Annotated[dict[str, Force], Removable] = Field(default_factory=dict)
 
 
+class Goal(Schema):
+    """A scenario's way to win, in place of the victory cities."""
+
+    side: Annotated[Literal["axis", "allies"], Word]
+    territories: Annotated[list[str], Field(min_length=1)]
+    needed: Annotated[int, whole(1, MAX_REGIONS)] | None = None
+
+
 class Config(Schema):
     format: Literal[1]
     rules: Literal["anniversary"]
@@ -175,6 +183,7 @@ class Config(Schema):
     escorts: bool
     closed_dardanelles: bool
     two_hit_units: bool = False
+    goal: Goal | None = None
 
     dardanelles: str | None = None
     token_cost: Annotated[int, whole(1, 500)]

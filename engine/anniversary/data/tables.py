@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from warboard.configs.errors import InputError
 from warboard.configs.schema import within
 from warboard.engine.anniversary.data.board import Board
-from warboard.engine.anniversary.data.config import Config, Politics
+from warboard.engine.anniversary.data.config import Config, Goal, Politics
 from warboard.engine.anniversary.data.records import fields
 from warboard.engine.anniversary.data.unit_tables import fill_units
 from warboard.engine.anniversary.data.vocabulary import POWER_NAMES
@@ -54,6 +54,9 @@ def make_tables(config: Config, board: Board) -> Records:
     fill_units(t, config)
     _fill_board(t, config, board)
     _fill_powers(t, config, board)
+    if config.goal:
+        with within("goal"):
+            _fill_goal(t, config.goal, board)
     with within("china"):
         _fill_china(t, config, board)
     with within("combat"):
@@ -170,6 +173,14 @@ def _fill_powers(t: Tables, config: Config, board: Board) -> None:
                 if objective.needed > size(objective.territories):
                     raise InputError("needs more territories than it lists")
                 objective.clear_zones = sum({only(board.zone(zone)) for zone in goal.clear_zones})
+
+
+def _fill_goal(t: Tables, goal: Goal, board: Board) -> None:
+    t.goal_side = AXIS if goal.side == "axis" else ALLIES
+    t.goal = board.territories(goal.territories)
+    t.goal_needed = goal.needed or size(t.goal)
+    if t.goal_needed > size(t.goal):
+        raise InputError("needs more territories than it lists")
 
 
 def _fill_china(t: Tables, config: Config, board: Board) -> None:
