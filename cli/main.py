@@ -16,6 +16,7 @@ COMMANDS: list[str] = [
     "train",
     "tournament",
     "odds",
+    "tune",
     "show",
     "replay",
     "play",

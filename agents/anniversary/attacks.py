@@ -102,13 +102,14 @@ def _size_up(
     best = _profit(t, s, w, m, target, attack, defence)[0] if begun else _REJECTED
     second, fourth = (AIRCRAFT, _HEAVY) if air_first else (_HEAVY, AIRCRAFT)
     waves = (_SCREEN, second, _SCREEN, _LIFTS, fourth)
-    if has(t.sea, target) and _only_submarines(s, target):  # B-SUB-4
+    air_suffices = has(t.sea, target) and not _only_submarines(s, target)
+    if has(t.sea, target) and not air_suffices:  # B-SUB-4
         waves = (1 << Kind.DESTROYER, 0, 0, 0, AIRCRAFT)
     leader, count, charges = NONE, 0, 0.0
     for index in range(m.group_count):
         m.groups[index].sent = 0
     for wave in range(5):
-        if wave == 4 and attack.hits == 0 and (not has(t.sea, target) or not waves[2]):
+        if wave == 4 and waves[4] == AIRCRAFT and attack.hits == 0 and not air_suffices:
             break
         for index in range(m.group_count):
             group = m.groups[index]
@@ -122,7 +123,7 @@ def _size_up(
                 left -= step
                 group.sent += step
                 forces.add(attack, group.force, 1.0 * step)
-                charges += w.thrift * step * (group.force.worth + group.force.air_worth)
+                charges += m.thrift * step * (group.force.worth + group.force.air_worth)
                 if group.kind == Kind.TRANSPORT:
                     charges += w.sea_caution / 2 * ferries.anchorage(t, s, m, group, target)[1]
                 if leader == NONE:
@@ -178,6 +179,18 @@ def _richest(t: Tables, m: Mind, targets: Regions) -> int:
 
 
 @rule
+def _complete_attacks(t: Tables, s: State, w: Weights, m: Mind, begun: Regions) -> bool:
+    for target in each(begun):
+        while True:
+            _, leader, count = _weigh(t, s, w, m, target)
+            if not count:
+                break
+            if _send(t, s, m, m.groups[leader], target, count):
+                return True
+    return False
+
+
+@rule
 def _open_attack(t: Tables, s: State, w: Weights, m: Mind, targets: Regions) -> bool:
     """Without foresight, the richest target that pays is taken without a look at the rest."""
     while targets:
@@ -217,7 +230,9 @@ def _continue_voyage(t: Tables, s: State, w: Weights, m: Mind) -> bool:
 @rule
 def next_order(t: Tables, s: State, w: Weights, m: Mind) -> bool:
     ferries.prepare_assaults(t, s, m)
+    m.thrift = w.thrift
     if s.order.transport != NONE:
+        m.thrift /= 4
         return _continue_voyage(t, s, w, m)
     if fleets.break_away(t, s, w, m):
         return True
@@ -229,13 +244,11 @@ def next_order(t: Tables, s: State, w: Weights, m: Mind) -> bool:
         else:
             targets |= group.reach & (t.sea if has(AIRCRAFT, group.kind) else t.everywhere)
     begun = (s.attacks | s.hostile_sea & m.occupied) & ~s.taken
-    for target in each(begun):
-        while True:
-            _, leader, count = _weigh(t, s, w, m, target)
-            if not count:
-                break
-            if _send(t, s, m, m.groups[leader], target, count):
-                return True
-    if fleets.escort_landings(t, s, m):
-        return True
-    return _open_attack(t, s, w, m, targets & (s.hostile & ~s.taken | s.enemy_ships) & ~begun)
+    targets &= (s.hostile & ~s.taken | s.enemy_ships) & ~begun
+    for _ in range(1 + w.foresight):  # lean attacks first, and then use what is left over
+        if _complete_attacks(t, s, w, m, begun) or fleets.escort_landings(t, s, m):
+            return True
+        if _open_attack(t, s, w, m, targets):
+            return True
+        m.thrift /= 4
+    return False

@@ -218,6 +218,8 @@ def _next_kind(t: Tables, s: State, w: Weights, m: Mind, basket: Basket, at_sea:
         if site != NOWHERE and _can_buy(t, s, basket, Kind.FACTORY):
             return Kind.FACTORY + 0
     kinds = LAND_UNITS | AIRCRAFT
+    if excess < infantry and m.threatened & _sites(t, s, s.power) & ~m.ports:
+        kinds = LAND_UNITS
     if basket.aid >= t.cost[Kind.ARTILLERY]:  # V-INC-5
         kinds &= ~FOOT
     for kind in each(kinds):  # with money to spare, buy only what makes good use of capacity

@@ -37,6 +37,9 @@ class Weights(Protocol):
     income: Real
     city: Real
     capital: Real
+    objectives: Real
+    alarm: Real
+    picket: Real
     odds: Real
     thrift: Real
     caution: Real
@@ -82,6 +85,8 @@ class Mind(Protocol):
     unit: Short
     count: Short
     destination: Region
+
+    thrift: Real  # the one in force while attacks are weighed
 
     # The outlook, which does not depend on the mover's own units.
     rivals: Mask  # powers that could attack before the mover's next turn

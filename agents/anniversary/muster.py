@@ -166,10 +166,10 @@ def _post_guards(t: Tables, s: State, w: Weights, m: Mind, start: int, end: int)
 
 
 @rule
-def _post_picket(t: Tables, m: Mind, start: int, end: int) -> None:
+def _post_picket(w: Weights, m: Mind, start: int, end: int) -> None:
     """Leave nothing of value to be walked into."""
     territory = m.groups[start].region + 0
-    valuable = t.ipc[territory] > 1 or has(t.cities, territory)
+    valuable = m.worth[territory] >= w.picket
     picket = NONE
     for index in range(start, end):
         if m.groups[index].kept:
@@ -233,8 +233,8 @@ def call_up(t: Tables, s: State, w: Weights, m: Mind) -> None:
             continue
         if has(t.sea, region):
             _station_warships(t, m, first_here, end)
-        elif has(m.threatened, region):
-            if has(t.cities | s.factories, region):
+        elif has(m.threatened | t.cities, region):
+            if has(m.threatened & (t.cities | s.factories), region):
                 _post_guards(t, s, w, m, first_here, end)
-            _post_picket(t, m, first_here, end)
+            _post_picket(w, m, first_here, end)
         first_here = end

@@ -6,7 +6,7 @@ from warboard.agents.anniversary import forces, threats
 from warboard.agents.anniversary.mind import NO_PULL, Mind, Weights
 from warboard.engine.anniversary import relations
 from warboard.engine.anniversary.machinery.compiler import rule
-from warboard.engine.anniversary.machinery.sets import Regions, each, empty, has, only
+from warboard.engine.anniversary.machinery.sets import Regions, each, empty, has, only, size
 from warboard.engine.anniversary.state import Numbers, State, Tables
 from warboard.engine.anniversary.terms import (
     ALLIES,
@@ -60,9 +60,22 @@ def _count_others(t: Tables, s: State, m: Mind) -> None:
 
 
 @rule
+def _appraise_objectives(t: Tables, s: State, w: Weights, m: Mind) -> None:
+    for index in range(t.objective_count):
+        objective = t.objectives[index]
+        held = objective.territories & relations.land_of(s, relations.side_of(objective.power))
+        short = objective.needed - size(held)
+        at_stake = objective.territories & ~held if short > 0 else held
+        steps = short if short > 0 else 1 - short
+        for territory in each(at_stake):
+            m.worth[territory] += w.objectives * objective.bonus / (steps * steps)
+
+
+@rule
 def _appraise(t: Tables, s: State, w: Weights, m: Mind) -> None:
+    city = w.city * (3 if s.round_number >= t.max_rounds - 1 else 1)  # V-WIN-3
     for territory in each(t.everywhere & ~t.sea):
-        worth = 0.5 + w.income * t.ipc[territory] + w.city * has(t.cities, territory)
+        worth = 0.5 + w.income * t.ipc[territory] + city * has(t.cities, territory)
         m.worth[territory] = worth + w.income * 2 * has(s.factories, territory)
     for power in each(t.playing):
         if t.capital[power] != NOWHERE:  # where it ends an economy, it counts double (B-CAP-6)
@@ -144,7 +157,8 @@ def look(t: Tables, s: State, w: Weights, m: Mind) -> None:
     m.rivals = _rivals(t, s)
     _count_others(t, s, m)
     _appraise(t, s, w, m)
+    _appraise_objectives(t, s, w, m)
     _find_fronts(t, s, w, m)
     m.threatened = empty()
     if w.foresight:
-        threats.assess(t, s, m)
+        threats.assess(t, s, w, m)

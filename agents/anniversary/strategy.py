@@ -33,6 +33,9 @@ class Strategy(Schema):
     income: Amount
     city: Amount
     capital: Amount
+    objectives: Amount
+    alarm: Factor
+    picket: Amount
     odds: Share
     thrift: Share
     caution: Amount

@@ -2,12 +2,12 @@
 
 from warboard.agents.anniversary import forces
 from warboard.agents.anniversary.forces import FORCE, Force
-from warboard.agents.anniversary.mind import Mind
+from warboard.agents.anniversary.mind import Mind, Weights
 from warboard.engine.anniversary.machinery.compiler import rule
 from warboard.engine.anniversary.machinery.intrinsics import copy_record, temporary, units_in
 from warboard.engine.anniversary.machinery.sets import Regions, each, empty, has, only
 from warboard.engine.anniversary.movement import reach
-from warboard.engine.anniversary.relations import near
+from warboard.engine.anniversary.relations import land_of, near, side_of
 from warboard.engine.anniversary.state import State, Tables
 from warboard.engine.anniversary.terms import AIRCRAFT, CARRIERS, LAND_UNITS, NONE, Kind, Power
 
@@ -40,11 +40,11 @@ def _landing_force(t: Tables, s: State, m: Mind, power: int, zone: int, force: F
 
 
 @rule
-def _range(t: Tables, s: State, origin: int, kind: int) -> Regions:
+def _range(t: Tables, origin: int, kind: int, roads: Regions) -> Regions:
     if has(AIRCRAFT, kind):  # it has to land again
         return reach.fly(t, origin, t.move[kind] // 2 + 1, ~t.closed)
     if has(LAND_UNITS, kind):
-        return reach.fly(t, origin, t.move[kind], ~t.closed & ~t.sea) & ~t.sea & ~only(origin)
+        return reach.fly(t, origin, t.move[kind], roads) & ~t.sea & ~only(origin)
     return reach.fly(t, origin, t.move[kind], t.sea) & t.sea
 
 
@@ -53,6 +53,7 @@ def _threats_of(t: Tables, s: State, m: Mind, power: int) -> Regions:
     """Fill `m.scratch` for the regions returned."""
     force: Force = temporary(FORCE)
     touched = empty()
+    roads = land_of(s, side_of(power))  # a blitz is taken to be stopped by a picket
     asleep = s.dormant if s.round_number + 1 < t.minors_join_round else empty()
     for origin in each(s.present[power] & ~asleep):
         kinds = 0
@@ -60,7 +61,7 @@ def _threats_of(t: Tables, s: State, m: Mind, power: int) -> Regions:
             kinds |= (unit.owner == power and unit.aboard == NONE) << unit.kind
         for kind in each(kinds & ~CARRIERS):
             forces.clear(force)
-            regions = _range(t, s, origin, kind)
+            regions = _range(t, origin, kind, roads)
             if kind == Kind.TRANSPORT:
                 _landing_force(t, s, m, power, origin, force)
                 regions = near(t, regions) & ~t.sea
@@ -75,10 +76,11 @@ def _threats_of(t: Tables, s: State, m: Mind, power: int) -> Regions:
 
 
 @rule
-def assess(t: Tables, s: State, m: Mind) -> None:
+def assess(t: Tables, s: State, w: Weights, m: Mind) -> None:
     for power in each(m.rivals):
         for region in each(_threats_of(t, s, m, power)):
             force, threat = m.scratch[region], m.threat[region]
+            forces.add(force, force, w.alarm - 1.0)
             if not has(t.sea, region):
                 if force.hits < 0.01:
                     continue
