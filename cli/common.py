@@ -1,5 +1,6 @@
 """Options and output that every command shares. Importing this must stay quick."""
 
+import importlib.util
 import json
 import os
 import re
@@ -9,6 +10,8 @@ from contextlib import contextmanager, redirect_stdout
 from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
+
+from warboard.configs.errors import InputError, within
 
 if TYPE_CHECKING:
     from rich.console import Console
@@ -50,14 +53,17 @@ def with_ray_address(arguments: Sequence[str]) -> list[str]:
 
 def load_game(game: "GameSource", settings: list[str] | None = None) -> "Ruleset":
     """The rules for a GAME argument and its `--set` options."""
-    from warboard.configs.files import merge
-    from warboard.configs.schema import within
     from warboard.configs.settings import parse_settings
-    from warboard.engine.ruleset import load_ruleset, restore_ruleset
+    from warboard.engine.ruleset import load_ruleset, varied
 
     ruleset = load_ruleset(game)
     with within("--set"):
-        return restore_ruleset(ruleset.name, merge(ruleset.config, parse_settings(settings)))
+        return varied(ruleset, parse_settings(settings))
+
+
+def require_training() -> None:
+    if not all(map(importlib.util.find_spec, ("sb3_contrib", "tensorboard"))):
+        raise InputError("training needs the train extra: pip install '.[train]' in a clone")
 
 
 def console(stderr: bool = False) -> "Console":

@@ -21,6 +21,7 @@ COMMANDS: list[str] = [
     "replay",
     "play",
     "bench",
+    "config",
 ]
 
 

@@ -8,8 +8,8 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 
 from warboard.cli.common import GameArgument, JsonOption, SetOption, load_game, print_json
-from warboard.configs.errors import InputError
-from warboard.configs.files import read_text, read_toml, write_atomically
+from warboard.configs.errors import InputError, within
+from warboard.configs.files import parse_json, read_text, read_toml, write_atomically
 
 if TYPE_CHECKING:
     from warboard.engine import Game
@@ -60,7 +60,6 @@ def check_suffix(out: Path, suffixes: tuple[str, ...]) -> None:
 def start_game(
     game: str, settings: list[str] | None, position: Path | None, seed: int = 0
 ) -> "Game":
-    from warboard.configs.schema import within
     from warboard.engine import Game
 
     ruleset = load_game(game, settings)
@@ -94,12 +93,11 @@ def write_position(game: "Game", out: Path) -> None:
 def _read_position(path: Path) -> dict[str, Any]:
     if path.suffix.lower() != ".json":
         return read_toml(path)
-    try:
-        data = json.loads(read_text(path))
-    except (json.JSONDecodeError, RecursionError) as error:
-        raise InputError(f"{path}: not valid JSON: {error}") from None
-    if not isinstance(data, dict):
-        raise InputError(f"{path}: a position must be a JSON object")
+    text = read_text(path)
+    with within(path):
+        data = parse_json(text)
+        if not isinstance(data, dict):
+            raise InputError("a position must be a JSON object")
     return data
 
 

@@ -104,26 +104,16 @@ def _given(**flags: Any) -> dict[str, Any]:
 
 def _read_file(name: str, settings: list[str] | None) -> dict[str, Any]:
     """The arguments of `run_tournament` that a tournament's file gives."""
-    from warboard.agents.registry import Spec
-    from warboard.benchmarks.tournament.description import read_description
-    from warboard.configs.files import locate, merge, shipped
-    from warboard.configs.schema import within
-    from warboard.engine.ruleset import load_ruleset, restore_ruleset
+    from warboard.benchmarks.tournament.description import tournament_arguments
+    from warboard.configs.files import shipped
+    from warboard.configs.names import Names
 
-    if name in shipped("games"):
+    if Names("game", shipped("games")).knows(name):
         raise InputError(
             f"name two agents or more, as in: warboard tournament {name} random greedy"
         )
-    description, folder = read_description(name)
-    with within(name):
-        ruleset = load_ruleset(locate("games", description.game, folder))
-        ruleset = restore_ruleset(ruleset.name, merge(ruleset.config, description.set))
-    return {
-        **description.model_dump(exclude={"set"}, exclude_none=True),
-        "game": common.load_game(ruleset, settings),
-        "agents": [Spec.parse(agent, folder) for agent in description.agents],
-        "db": description.db and folder / description.db,
-    }
+    arguments = tournament_arguments(name)
+    return arguments | {"game": common.load_game(arguments["game"], settings)}
 
 
 def _table(*headings: str) -> "Table":

@@ -1,17 +1,23 @@
 """Finding, reading and writing the files that users edit."""
 
 import codecs
+import json
 import os
+import threading
 import tomllib
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from pathlib import Path
 from typing import Any
 
-from warboard.configs.errors import InputError, unknown
+from warboard.configs.errors import InputError, brief, unknown, within
 from warboard.configs.names import fold
 
 ROOT = Path(__file__).parent
 MAX_FILE_BYTES = 4 * 2**20
+MAX_DEPTH = 32  # of tables and lists within each other
+MAX_LAYERS = 32  # a config and all that it extends
+
+Table = dict[str, Any]
 
 
 def shipped(folder: str) -> list[str]:
@@ -38,6 +44,8 @@ def read_text(path: Path, limit: int = MAX_FILE_BYTES) -> str:
             data = file.read(limit + 1)
     except OSError as error:
         raise InputError(f"{path}: {error.strerror}") from None
+    except ValueError:
+        raise InputError(f"{brief(os.fspath(path))} cannot be the name of a file") from None
     if len(data) > limit:
         raise InputError(f"{path}: larger than the limit of {limit // 2**20} MB")
     utf16 = data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
@@ -48,42 +56,105 @@ def read_text(path: Path, limit: int = MAX_FILE_BYTES) -> str:
     return text.replace("\r\n", "\n").replace("\r", "\n")
 
 
-def read_toml(path: Path) -> dict[str, Any]:
+def read_toml(path: Path) -> Table:
+    text = read_text(path)
+    with within(path):
+        return _parsed("TOML", tomllib.loads, text)
+
+
+def parse_json(text: str | bytes) -> Any:
+    return _parsed("JSON", lambda text: json.loads(text, object_pairs_hook=_without_repeats), text)
+
+
+def _without_repeats(pairs: list[tuple[str, Any]]) -> Table:
+    table: Table = {}
+    for key, value in pairs:
+        if key in table:
+            raise ValueError(f"the key {brief(key)} is given twice")
+        table[key] = value
+    return table
+
+
+def _parsed(language: str, parse: Callable[[Any], Any], text: str | bytes) -> Any:
     try:
-        return tomllib.loads(read_text(path))
-    except (tomllib.TOMLDecodeError, RecursionError) as error:
-        raise InputError(f"{path}: not valid TOML: {error}") from None
+        data = parse(text)
+    except (ValueError, RecursionError) as error:
+        raise InputError(f"not valid {language}: {error}") from None
+    level = [data] if isinstance(data, dict | list) else []
+    for _ in range(MAX_DEPTH):
+        contents = (nest.values() if isinstance(nest, dict) else nest for nest in level)
+        level = [item for items in contents for item in items if isinstance(item, dict | list)]
+    if level:
+        raise InputError(f"nested more than {MAX_DEPTH} deep")
+    return data
 
 
-def read_config(path: Path, folder: str, _children: tuple[Path, ...] = ()) -> dict[str, Any]:
-    """A config merged over those that its `extends` key names, one or a list of them."""
-    if path.resolve() in _children:
-        raise InputError(f"{path}: extends itself")
-    data = read_toml(path)
-    parents = data.pop("extends", [])
-    merged: dict[str, Any] = {}
-    for parent in parents if isinstance(parents, list) else [parents]:
-        if not isinstance(parent, str):
-            raise InputError(f"{path}: extends: must be the name or path of a config")
-        parent_path = locate(folder, parent, path.parent)
-        merged = merge(merged, read_config(parent_path, folder, (*_children, path.resolve())))
-    return merge(merged, data)
+def read_layers(path: Path, folder: str) -> list[tuple[Path, Table]]:
+    """A config's file, after those that its `extends` key names, one or a list of them."""
+    layers: list[tuple[Path, Table]] = []
+
+    def read(path: Path, children: tuple[Path, ...]) -> None:
+        data = read_toml(path)
+        with within(path):
+            if path.resolve() in children:
+                raise InputError("extends itself")
+            if len(layers) + len(children) >= MAX_LAYERS:
+                raise InputError(f"a config can be made of at most {MAX_LAYERS} files")
+            data = merge({"extends": []}, data)
+            named = data.pop("extends")
+            names = named if isinstance(named, list) else [named]
+            with within("extends"):
+                if not all(isinstance(name, str) for name in names):
+                    raise InputError("must be the name or path of a config")
+                parents = [locate(folder, name, path.parent) for name in names]
+        for parent in parents:
+            read(parent, (*children, path.resolve()))
+        layers.append((path, data))
+
+    read(path, ())
+    return layers
 
 
-def merge(base: Mapping[str, Any], changes: Mapping[str, Any]) -> dict[str, Any]:
-    """`base` with `changes`: tables merge key by key, anything else is replaced."""
+def read_config(path: Path, folder: str) -> Table:
+    """A config merged over those that it extends."""
+    merged: Table = {}
+    for source, layer in read_layers(path, folder):
+        with within(source):
+            merged = merge(merged, layer)
+    return merged
+
+
+def merge(
+    base: Mapping[str, Any],
+    changes: Mapping[str, Any],
+    meaning: Callable[[str], str] = fold,
+    as_table: Callable[[Any], Any] = lambda value: value,
+) -> Table:
+    """`base` with `changes`: tables merge key by key, and anything else is replaced.
+
+    Keys with one `meaning` are one key. `as_table` opens a value that stands for a table. `false`
+    in place of anything but a flag removes it, and leaves None.
+    """
     merged = dict(base)
-    spellings = {fold(key): key for key in base}
+    spellings = {meaning(str(key)): key for key in base}
+    given: dict[str, str] = {}
     for typed, value in changes.items():
-        key = spellings.get(fold(str(typed)), typed)
-        both_tables = isinstance(value, Mapping) and isinstance(merged.get(key), Mapping)
-        merged[key] = merge(merged[key], value) if both_tables else value
+        key = typed if typed in base else spellings.get(meaning(str(typed)), typed)
+        if given.setdefault(key, typed) != typed:
+            raise InputError(f"{brief(given[key])} and {brief(typed)} are the same key")
+        old = merged.get(key, False)
+        if isinstance(value, Mapping) and isinstance(table := as_table(old), Mapping):
+            with within(key):
+                value = merge(table, value, meaning, as_table)
+        elif value is False and not isinstance(old, bool):
+            value = None
+        merged[key] = value
     return merged
 
 
 def write_atomically(path: Path, data: bytes) -> None:
     """Replace `path` in one step, so that a failed write leaves the old file whole."""
-    partial = path.with_name(f".{path.name}.{os.getpid()}.partial")
+    partial = path.parent / f".{path.name}.{threading.get_native_id()}.partial"
     try:
         with partial.open("wb") as file:
             file.write(data)

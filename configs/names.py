@@ -1,13 +1,20 @@
 """Names as people type them: `Tank Destroyer`, `sz 5`, `soviet-union`."""
 
+import unicodedata
 from collections.abc import Iterable, Mapping
+from typing import Any
 
 from warboard.configs.errors import InputError, unknown
 
 
 def fold(name: str) -> str:
     """A name without its case, spaces and punctuation."""
-    return "".join(filter(str.isalnum, name.casefold()))
+    return "".join(filter(str.isalnum, unicodedata.normalize("NFKC", name).casefold()))
+
+
+def lookup(table: Mapping[str, Any], key: str, default: Any = None) -> Any:
+    """The value of `key`, however the table spells it."""
+    return next((table[typed] for typed in table if fold(str(typed)) == fold(key)), default)
 
 
 class Names(tuple[str, ...]):

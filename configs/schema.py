@@ -1,19 +1,19 @@
 """Checking data against a pydantic model, with errors that name the place."""
 
-from collections.abc import Iterator
-from contextlib import contextmanager
-from typing import Any, TypeVar
+from functools import cache
+from typing import Any, Literal, TypeVar, get_args, get_origin
 
 from pydantic import BaseModel, ConfigDict, ValidationError, model_validator
 
-from warboard.configs.errors import InputError, unknown
+from warboard.configs.errors import InputError, brief, unknown
+from warboard.configs.errors import within as within
 from warboard.configs.names import fold
 
 M = TypeVar("M", bound=BaseModel)
 
 
 class Schema(BaseModel):
-    """A table of a config. Keys may be in any case or spelt with hyphens; none may be unknown."""
+    """A table of a config. Keys and choices may be spelt in any way; none may be unknown."""
 
     model_config = ConfigDict(frozen=True, defer_build=True, allow_inf_nan=False)
 
@@ -22,16 +22,28 @@ class Schema(BaseModel):
     def _match_keys(cls, data: Any) -> Any:
         if not isinstance(data, dict):
             return data
-        fields = {fold(name): name for name in cls.model_fields}
+        fields, choices = _spellings(cls)
         matched = {}
         for key, value in data.items():
-            field = key if key in cls.model_fields else fields.get(fold(str(key)))
+            field = key if key in choices else fields.get(fold(str(key)))
             if field is None:
                 raise ValueError(unknown("key", key, cls.model_fields))
             if field in matched:
                 raise ValueError(f"{field} is given twice")
+            if choices[field] and isinstance(value, str | int):
+                value = choices[field].get(fold(str(value)), value)
             matched[field] = value
         return matched
+
+
+@cache
+def _spellings(model: type[BaseModel]) -> tuple[dict[str, str], dict[str, dict[str, str]]]:
+    """A model's fields by their folded names, and each field's words to choose from likewise."""
+    choices = {}
+    for name, field in model.model_fields.items():
+        words = get_args(field.annotation) if get_origin(field.annotation) is Literal else ()
+        choices[name] = {fold(word): word for word in words if isinstance(word, str)}
+    return {fold(name): name for name in choices}, choices
 
 
 def validate(model: type[M], data: Any) -> M:
@@ -40,17 +52,8 @@ def validate(model: type[M], data: Any) -> M:
         return model.model_validate(data)
     except ValidationError as error:
         fault = error.errors()[0]
-        place = ".".join(str(part) for part in fault["loc"])
+        place = ".".join(str(part) for part in fault["loc"] if part != "[key]")
         message = fault["msg"].removeprefix("Value error, ")
         if fault["type"] != "value_error" and isinstance(fault["input"], str | int | float):
-            message += f", not {fault['input']!r}"
+            message += f", not {brief(fault['input'])}"
         raise InputError(f"{place}: {message}" if place else message) from None
-
-
-@contextmanager
-def within(place: object) -> Iterator[None]:
-    """Put a file's name or a key before the message of any InputError raised inside."""
-    try:
-        yield
-    except InputError as error:
-        raise InputError(f"{place}: {error}") from None

@@ -4,20 +4,21 @@ import importlib
 import json
 import os
 from abc import ABC, abstractmethod
-from collections.abc import Mapping
-from functools import lru_cache
-from pathlib import Path
+from collections.abc import Mapping, Sequence
+from functools import lru_cache, reduce
+from types import ModuleType
 from typing import Any, ClassVar, Protocol
 
 import numpy as np
 from numpy.typing import NDArray
 
-from warboard.configs.errors import InputError, unknown
-from warboard.configs.files import locate, merge, read_config
-from warboard.configs.schema import within
+from warboard.configs.errors import InputError, brief
+from warboard.configs.files import ROOT, locate, read_layers
+from warboard.configs.names import Names, lookup
 from warboard.engine.core.state import Bytes, Indices, Records
 
-# A config's `rules` key, and the module whose `build(name, config)` makes its Ruleset.
+# A config's `rules` key, and its module. That has `build(name, config)`, which makes the Ruleset,
+# and `merge(config, changes)`.
 _FAMILIES = {
     "wwii-half": "warboard.engine.half.ruleset",
     "anniversary": "warboard.engine.anniversary.ruleset",
@@ -122,33 +123,67 @@ GameSource = str | os.PathLike[str] | Ruleset
 def load_ruleset(game: GameSource, **options: Any) -> Ruleset:
     """The rules of a shipped game or a TOML file, with `options` over the config's keys."""
     if isinstance(game, Ruleset):
-        return restore_ruleset(game.name, merge(game.config, options)) if options else game
+        return varied(game, options)
     if not isinstance(game, str | os.PathLike):
-        raise InputError(f"a game is a name or the path of a TOML file, not {game!r}")
+        raise InputError(f"a game is a name or the path of a TOML file, not {brief(game)}")
     path = locate("games", game)
-    config = merge(read_config(path, "games"), options)
-    with within(os.fspath(game)):
-        return restore_ruleset(Path(path).stem, config)
+    sources, layers = zip(*read_layers(path, "games"), strict=True)
+    try:
+        return _layered(path.stem, [*layers, options])
+    except InputError as error:
+        # The fault may lie in a file of the user's that this one extends.
+        for count, source in enumerate(sources[:-1], 1):
+            if not source.is_relative_to(ROOT) and _fault(layers[:count]) == str(error):
+                raise InputError(f"{source}: {error}") from None
+        raise InputError(f"{os.fspath(game)}: {error}") from None
+
+
+def varied(ruleset: Ruleset, changes: Mapping[str, Any]) -> Ruleset:
+    """A game of the same name, with `changes` over its config."""
+    return _layered(ruleset.name, [ruleset.config, changes]) if changes else ruleset
 
 
 def restore_ruleset(name: str, config: Mapping[str, Any]) -> Ruleset:
     """The Ruleset whose `name` and `config` were stored."""
-    return _build(name, json.dumps(config, default=_plain))
+    try:
+        text = json.dumps(config, default=_plain)
+    except (TypeError, ValueError, RecursionError) as error:
+        raise InputError(f"a config cannot hold that: {error}") from None
+    return _build(name, text)
 
 
 def _plain(value: object) -> object:
     if isinstance(value, np.generic | np.ndarray):
         return value.tolist()
-    raise InputError(f"a config cannot hold {value!r}")
+    if isinstance(value, Mapping):
+        return dict(value)
+    if isinstance(value, os.PathLike):
+        return os.fspath(value)
+    raise TypeError(brief(value))
+
+
+def _layered(name: str, layers: Sequence[Mapping[str, Any]]) -> Ruleset:
+    return restore_ruleset(name, reduce(_family(layers).merge, layers, {}))
+
+
+def _fault(layers: Sequence[Mapping[str, Any]]) -> str | None:
+    try:
+        _layered("", layers)
+    except InputError as error:
+        return str(error)
+    return None
+
+
+def _family(layers: Sequence[Any]) -> ModuleType:
+    names = Names("rules", _FAMILIES)
+    for layer in reversed(layers):
+        if isinstance(layer, Mapping) and (rules := lookup(layer, "rules")) is not None:
+            return importlib.import_module(_FAMILIES[names[names.find(str(rules))]])
+    raise InputError('a game\'s config needs the key `extends`, as in extends = "aa-1939"')
 
 
 @lru_cache(maxsize=32)
 def _build(name: str, config_json: str) -> Ruleset:
     config = json.loads(config_json)
-    family = config.get("rules") if isinstance(config, dict) else None
-    if family is None:
-        raise InputError("a game's config needs the key `rules` or `extends`")
-    if not isinstance(family, str) or family not in _FAMILIES:
-        raise InputError(unknown("rules", family, _FAMILIES))
-    ruleset: Ruleset = importlib.import_module(_FAMILIES[family]).build(name, config)
+    ruleset: Ruleset = _family([config]).build(name, config)
     return ruleset

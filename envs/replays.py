@@ -11,7 +11,7 @@ from typing import Annotated, Any
 from pydantic import Field, StrictInt
 
 from warboard.configs.errors import InputError
-from warboard.configs.files import read_text, write_atomically
+from warboard.configs.files import parse_json, read_text, write_atomically
 from warboard.configs.schema import Schema, validate, within
 from warboard.engine.game import Game
 from warboard.engine.ruleset import Ruleset, restore_ruleset
@@ -141,8 +141,8 @@ def _labels(players: Sequence[str] | None, ruleset: Ruleset) -> tuple[str, ...] 
 def _checked(text: str) -> dict[str, Any]:
     """A replay's contents, once its kind, format and checksum are right."""
     try:
-        contents = json.loads(text)
-    except (ValueError, RecursionError) as error:
+        contents = parse_json(text)
+    except InputError as error:
         if KIND in text[:100]:
             raise InputError(f"the replay is cut short or damaged: {error}") from None
         raise InputError("not a replay" if text.strip() else "the file is empty") from None

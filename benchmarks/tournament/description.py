@@ -2,14 +2,16 @@
 
 import os
 from pathlib import Path
-from typing import Annotated, Any, Self
+from typing import Annotated, Any, Literal, Self
 
 from pydantic import BeforeValidator, Field, model_validator
 
+from warboard.agents.registry import Spec
 from warboard.configs.files import locate, read_config
 from warboard.configs.names import Names
 from warboard.configs.schema import Schema, validate, within
 from warboard.engine.checks import MAX_SEED
+from warboard.engine.ruleset import load_ruleset, varied
 
 FORMATS = Names("format", ["round-robin", "gauntlet", "match"])
 MAX_GAMES = 10_000_000  # in all
@@ -56,6 +58,7 @@ class Settings(Schema):
 class Description(Settings):
     """A tournament's TOML file."""
 
+    version: Literal[1] = 1
     game: str
     agents: list[str]
     set: dict[str, Any] = Field(default_factory=dict)  # over the game's config
@@ -67,3 +70,18 @@ def read_description(name: str | os.PathLike[str]) -> tuple[Description, Path]:
     data = read_config(path, "tournaments")
     with within(path):
         return validate(Description, data), path.parent
+
+
+def tournament_arguments(name: str | os.PathLike[str]) -> dict[str, Any]:
+    """The arguments of `run_tournament` that a shipped or user's tournament gives."""
+    description, folder = read_description(name)
+    with within(os.fspath(name)):
+        ruleset = load_ruleset(locate("games", description.game, folder))
+        with within("set"):
+            ruleset = varied(ruleset, description.set)
+    return {
+        **description.model_dump(exclude={"version", "set"}, exclude_none=True),
+        "game": ruleset,
+        "agents": [Spec.parse(agent, folder) for agent in description.agents],
+        "db": description.db and folder / description.db,
+    }

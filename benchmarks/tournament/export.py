@@ -86,6 +86,7 @@ def _inert(value: Any) -> Any:
 
 def report(results: Mapping[str, Any]) -> bytes:
     import jinja2
+    import tomli_w
 
     templates = jinja2.Environment(
         loader=jinja2.FileSystemLoader(Path(__file__).parent),
@@ -99,6 +100,7 @@ def report(results: Mapping[str, Any]) -> bytes:
     lowest, span = min(ends), max(max(ends) - min(ends), 1)
     page = templates.get_template("report.html").render(
         results=results,
+        config=tomli_w.dumps(results["config"]),
         wording=wording,
         bars=_length_bars(results["rounds"]["games"]),
         place=lambda rating: round(100 * (rating - lowest) / span, 2),

@@ -1,5 +1,6 @@
 """A tournament from start to results."""
 
+import copy
 import math
 import os
 from collections.abc import Callable, Generator, Iterator, Mapping, Sequence
@@ -15,8 +16,9 @@ from warboard.benchmarks.tournament.schedule import Fixture, Lineup
 from warboard.benchmarks.tournament.sequential import SequentialTest
 from warboard.benchmarks.tournament.store import Store
 from warboard.configs.errors import InputError, unknown
-from warboard.configs.files import write_atomically
+from warboard.configs.files import shipped, write_atomically
 from warboard.configs.schema import validate
+from warboard.configs.settings import differences
 from warboard.engine import checks
 from warboard.engine.ruleset import GameSource, Ruleset, load_ruleset
 
@@ -88,7 +90,8 @@ def run_tournament(
             "anchor": anchor,
             **results.summarise(store, lineups, counted, names, sides, anchored),
             "test": {"agents": names, **match.summary()} if match else None,
-            "config": ruleset.config,
+            "changes": _changes(ruleset),
+            "config": copy.deepcopy(ruleset.config),
         }
         if games_csv is not None:
             table = export.games_csv(store, lineups, counted, names, sides)
@@ -98,6 +101,14 @@ def run_tournament(
     if html is not None:
         write_atomically(Path(html), export.report(summary))
     return summary
+
+
+def _changes(ruleset: Ruleset) -> dict[str, Any]:
+    """What sets a game apart from the shipped one of its name, which results must not pass for."""
+    if ruleset.name not in shipped("games"):
+        return {}
+    found = differences(load_ruleset(ruleset.name).config, ruleset.config)
+    return {key: value for key, (_, value) in found.items()}
 
 
 def _missing(

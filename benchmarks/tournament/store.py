@@ -18,6 +18,7 @@ from warboard.benchmarks.tournament.referee import ENDINGS, Played, action_type
 from warboard.benchmarks.tournament.schedule import Lineup, sides_of
 from warboard.configs.errors import InputError
 from warboard.configs.schema import within
+from warboard.configs.settings import differences
 from warboard.engine import Game, checks
 from warboard.engine.ruleset import Ruleset, restore_ruleset
 
@@ -161,8 +162,7 @@ class Store:
             execute("INSERT INTO tournament VALUES (?, ?, ?, ?, ?)", row)
         stored, stored_seed = _read_header(self._connection)
         if stored.config != ruleset.config:
-            keys = sorted(stored.config.keys() | ruleset.config.keys())
-            changed = [key for key in keys if stored.config.get(key) != ruleset.config.get(key)]
+            changed = list(differences(stored.config, ruleset.config))[:5]
             raise InputError(
                 f"its games are of {stored.name}, with a config that differs from this one in "
                 f"{', '.join(changed)}; use another file"

@@ -1,6 +1,8 @@
 """The phrases that the terminal and the HTML report share."""
 
+import json
 from collections.abc import Mapping, Sequence
+from textwrap import shorten
 from typing import Any
 
 ENDINGS = {
@@ -20,7 +22,9 @@ def elo(rating: float) -> str:
 
 
 def title(results: Mapping[str, Any]) -> str:
-    return f"{results['game']}: {results['format'].replace('-', ' ')}, seed {results['seed']}"
+    changes = [f"{key}={json.dumps(value)}" for key, value in results["changes"].items()]
+    game = " with ".join(filter(None, [results["game"], shorten(", ".join(changes), 80)]))
+    return f"{game}: {results['format'].replace('-', ' ')}, seed {results['seed']}"
 
 
 def counts(results: Mapping[str, Any]) -> str:

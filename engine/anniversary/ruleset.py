@@ -6,6 +6,7 @@ from typing import Any, ClassVar
 import numpy as np
 from numpy.typing import NDArray
 
+from warboard.configs import files
 from warboard.configs.errors import InputError
 from warboard.configs.schema import validate, within
 from warboard.engine.anniversary import kernels
@@ -16,6 +17,7 @@ from warboard.engine.anniversary.data.export import export
 from warboard.engine.anniversary.data.position import Position, overlay, set_up
 from warboard.engine.anniversary.data.records import fields, settled
 from warboard.engine.anniversary.data.tables import make_tables, seat_names, side_name
+from warboard.engine.anniversary.data.vocabulary import meaning, opened
 from warboard.engine.anniversary.layout import Column, Fact
 from warboard.engine.anniversary.machinery.sets import has
 from warboard.engine.anniversary.state import STATE, Tables
@@ -40,7 +42,7 @@ class AnniversaryRuleset(Ruleset):
 
     def __init__(self, name: str, config: Config) -> None:
         self.name = name
-        self.config = config.model_dump(mode="json", exclude_unset=True)
+        self.config = config.model_dump(mode="json", exclude_unset=True, exclude_none=True)
         self._config = config
         self._board = board = Board(config.regions)
         self.regions: tuple[str, ...] = tuple(board.names)
@@ -84,6 +86,10 @@ class AnniversaryRuleset(Ruleset):
 
 def build(name: str, config: Mapping[str, Any]) -> AnniversaryRuleset:
     return AnniversaryRuleset(name, validate(Config, config))
+
+
+def merge(config: Mapping[str, Any], changes: Mapping[str, Any]) -> dict[str, Any]:
+    return files.merge(config, changes, meaning, opened)
 
 
 def anniversary_rules(game: GameSource) -> AnniversaryRuleset:

@@ -42,8 +42,9 @@ class _Move(Schema):
 
 
 class _Position(Schema):
+    format: Literal[1] = 1
     forces: dict[str, dict[str, _Armies]]
-    capitals: dict[str, str] | None = None  # follows from the number of players
+    capitals: dict[str, str] = Field({})  # follows from the number of players
     round: Annotated[StrictInt, Field(ge=1)] = 1
     turns: Annotated[StrictInt, Field(ge=0, le=2**30)] = 0
     turn: str | None = None
@@ -69,6 +70,7 @@ def export(t: Tables, s: State, seats: Names) -> dict[str, Any]:
             is_open = int(s.open_squares) >> int(t.to_frame[owner, square]) & 1
             received += [name] if armies < MOST_ARMIES and not is_open else []
     return {
+        "format": 1,
         "forces": forces,
         "capitals": _capitals(t, seats),
         "round": int(s.round_number),
@@ -111,8 +113,9 @@ def restore(
         if not isinstance(data, Mapping):
             raise InputError(f"must be a table of keys, not {data!r}")
         position = validate(_Position, dict(data))
-        if position.capitals not in (None, _capitals(t, seats)):
-            raise InputError(f"capitals: must be {_capitals(t, seats)}")
+        for player, square in position.capitals.items():
+            if SQUARE_NAMES.find(square) != t.to_board[seats.find(player), 0]:
+                raise InputError(f"capitals: must be {_capitals(t, seats)}")
         if position.round > t.max_rounds:
             raise InputError(f"round: must be at most max_rounds, {t.max_rounds}")
         s.round_number, s.turns = position.round, position.turns

@@ -5,6 +5,7 @@ from typing import Any, ClassVar
 
 import numpy as np
 
+from warboard.configs import files
 from warboard.configs.names import Names
 from warboard.configs.schema import validate
 from warboard.engine.core.state import Bytes, Records
@@ -79,6 +80,9 @@ class _Fields:
 
 def _record(records: Records) -> Any:
     return _Fields(records)
+
+
+merge = files.merge
 
 
 def build(name: str, config: Mapping[str, Any]) -> HalfRuleset:

@@ -9,6 +9,7 @@ from pydantic import BeforeValidator, Field
 
 from warboard.configs.errors import InputError
 from warboard.configs.files import locate, read_config
+from warboard.configs.names import Names
 from warboard.configs.schema import Schema, validate, within
 from warboard.envs.drawing.scene import Outline, Point
 
@@ -70,18 +71,23 @@ def load_geometry(name: str, borders: Mapping[str, Collection[str]]) -> Geometry
     data = read_config(path, "maps")
     with within(name):
         drawn = validate(_Map, data)
-        if any(region not in drawn.regions or region in drawn.without for region in borders):
+        names, listed = Names("region", drawn.regions), list(drawn.regions.values())
+        with within("without"):
+            without = {names.find(region) for region in drawn.without}
+        if any(not names.knows(region) or names.find(region) in without for region in borders):
             return None
-        places = {region: drawn.regions[region] for region in borders}
+        places = {region: listed[names.find(region)] for region in borders}
+        with within("straits"):
+            straits = {frozenset(map(names.find, s.between)): s.path for s in drawn.straits}
         for region, place in places.items():
             if place.at[0] >= drawn.size[0] or place.at[1] >= drawn.size[1]:
                 raise InputError(f"regions.{region}.at: is off the map")
 
     ruled = {frozenset((region, other)) for region in borders for other in borders[region]}
     edges = _shared_edges(places)
-    straits = {frozenset(strait.between): strait.path for strait in drawn.straits}
     links = {
-        border: straits.get(border) or tuple(places[region].at for region in sorted(border))
+        border: straits.get(frozenset(map(names.find, border)))
+        or tuple(places[region].at for region in sorted(border))
         for border in sorted(ruled - edges.keys(), key=sorted)
     }
     walls = {border: shared for border, shared in edges.items() if border not in ruled}

@@ -40,7 +40,7 @@ def test_files_saved_on_windows_load(tmp_path, encoding):
 @pytest.mark.parametrize(
     ("content", "message"),
     [
-        (b"", "mine.toml: .*needs the key `rules` or `extends`"),
+        (b"", "mine.toml: .*needs the key `extends`"),
         (b"max_rounds = ", "mine.toml: not valid TOML"),
         (b"# \xe9", "mine.toml: not UTF-8"),
         (b'rules = "chess"', "unknown rules 'chess'"),
@@ -48,14 +48,31 @@ def test_files_saved_on_windows_load(tmp_path, encoding):
         (b'extends = "mine.toml"', "extends itself"),
         (b'extends = "gone.toml"', "gone.toml: No such file"),
         (b'extends = "wwii-hlaf"', "did you mean 'wwii-half'"),
+        (b'extends = "a\\u0000.toml"', "cannot be the name of a file"),
+        (b"extends = [" + b'"wwii-half",' * 32 + b"]", "at most 32 files"),
+        (
+            b'extends = "wwii-half"\nplayers = 2\nPlayers = 4',
+            "'players' and 'Players' are the same",
+        ),
+        (b"players = " + b"9" * 5000, "not valid TOML"),
+        (b"a." * 40 + b"a = 1", "nested more than 32 deep"),
+        (b"#" * (4 * 2**20 + 1), "larger than the limit of 4 MB"),
         (b"extends = 3", "extends: must be"),
         (b'extends = "wwii-half"\nmax_rounds = "many"', "mine.toml: max_rounds: .*not 'many'"),
         (b'extends = "wwii-half"\nmax_rounds = 1979-05-27', "mine.toml: .*cannot hold"),
     ],
+    ids=lambda value: str(value)[:40],
 )
 def test_a_bad_file_is_refused_by_name(tmp_path, content, message):
     (tmp_path / "mine.toml").write_bytes(content)
     with pytest.raises(InputError, match=message):
+        load_ruleset(tmp_path / "mine.toml")
+
+
+def test_a_fault_is_blamed_on_the_file_that_has_it(tmp_path):
+    (tmp_path / "base.toml").write_text('extends = "wwii-half"\nmax_round = 9')
+    (tmp_path / "mine.toml").write_text('extends = "base.toml"\nplayers = 4')
+    with pytest.raises(InputError, match=r"base\.toml: unknown key 'max_round'.*'max_rounds'"):
         load_ruleset(tmp_path / "mine.toml")
 
 

@@ -5,12 +5,12 @@ from warboard.configs.settings import parse_settings
 
 
 def test_settings_nest_and_take_toml_values_or_plain_text():
-    typed = ["a.b=1", "a.c = True", "a.b=2.5", "d=none", 'e="1"', 'f."sz 5"=[1, 2]', "g=x=y"]
+    typed = ["a.b=1", "a.c = True", "a.b=2.5", "d=none", 'e="1"', 'f."S.S.R."=[1, 2]', "g=x=y"]
     assert parse_settings(typed) == {
         "a": {"b": 2.5, "c": True},
         "d": "none",
         "e": "1",
-        "f": {"sz 5": [1, 2]},
+        "f": {"S.S.R.": [1, 2]},
         "g": "x=y",
     }
 

@@ -4,6 +4,8 @@ from typing import Annotated, Any, Literal
 
 from pydantic import BeforeValidator, Field
 
+from warboard.configs.errors import InputError, unknown
+from warboard.configs.names import lookup
 from warboard.configs.schema import Schema
 from warboard.engine.anniversary.data.vocabulary import (
     KIND_NAMES,
@@ -29,14 +31,27 @@ Ipcs = Annotated[int, whole(0, 500)]
 Round = Annotated[int, whole(1, MAX_ROUNDS)]
 Range = Annotated[int, whole(0, MAX_RANGE)]
 Schedule = Annotated[list[Ipcs], Field(min_length=1, max_length=MAX_SCHEDULE)]
-Word = BeforeValidator(lambda word: str(word).strip().lower())
 
 
 def _without_removed(table: Any) -> Any:
-    """A config removes an entry of one that it extends by setting it to `false`."""
+    """Merging leaves None for an entry that `false` removes, and `false` if there was none."""
     if not isinstance(table, dict):
         return table
-    return {name: entry for name, entry in table.items() if entry is not False}
+    kept = {name: entry for name, entry in table.items() if entry is not None}
+    for name in (name for name, entry in kept.items() if entry is False):
+        others = (other for other, entry in kept.items() if entry is not False)
+        raise InputError(f"cannot remove the {unknown('entry', name, others)}")
+    return kept
+
+
+def _with_borders(regions: Any) -> Any:
+    """A region without borders is most likely a misspelt change to another."""
+    if isinstance(regions, dict) and len(regions) <= MAX_REGIONS:
+        tables = {name: region for name, region in regions.items() if isinstance(region, dict)}
+        whole = [name for name, region in tables.items() if lookup(region, "borders") is not None]
+        for name in (name for name in tables if name not in whole):
+            raise InputError(f"{unknown('region', name, whole)} (a new one needs `borders`)")
+    return regions
 
 
 Removable = BeforeValidator(_without_removed)
@@ -162,7 +177,7 @@ class Neutrals(Schema):
 class Goal(Schema):
     """A scenario's way to win, in place of the victory cities."""
 
-    side: Annotated[Literal["axis", "allies"], Word]
+    side: Literal["axis", "allies"]
     territories: Annotated[list[str], Field(min_length=1)]
     needed: Annotated[int, whole(1, MAX_REGIONS)] | None = None
 
@@ -170,14 +185,14 @@ class Goal(Schema):
 class Config(Schema):
     format: Literal[1]
     rules: Literal["anniversary"]
-    edition: Annotated[Literal["base", "1939"], Word]
+    edition: Literal["base", "1939"]
     map: str = ""  # the geometry for pictures
 
     victory_cities: Annotated[int, whole(1, MAX_REGIONS)]
     max_rounds: Round
-    tiebreak: Annotated[Literal["cities", "none"], Word]
-    seats: Annotated[Literal["powers", "sides"], Word]
-    casualties: Annotated[Literal["auto", "choose"], Word]
+    tiebreak: Literal["cities", "none"]
+    seats: Literal["powers", "sides"]
+    casualties: Literal["auto", "choose"]
     research: bool
     objectives: bool
     escorts: bool
@@ -192,7 +207,9 @@ class Config(Schema):
     loss_order: list[str]
 
     order: list[PowerName]
-    regions: Annotated[dict[str, Region], Field(max_length=MAX_REGIONS), Removable]
+    regions: Annotated[
+        dict[str, Region], Field(max_length=MAX_REGIONS), BeforeValidator(_with_borders), Removable
+    ]
     canals: Annotated[dict[str, Canal], Field(max_length=MAX_CANALS), Removable] = Field(
         default_factory=dict
     )

@@ -7,8 +7,8 @@ from typing import Annotated, Any
 
 from pydantic import AfterValidator, BeforeValidator, Field
 
-from warboard.configs.errors import InputError
-from warboard.configs.names import Names
+from warboard.configs.errors import InputError, brief
+from warboard.configs.names import Names, fold
 from warboard.engine.anniversary.state import MAX_UNITS
 from warboard.engine.anniversary.terms import Kind, Phase, Power, Tech
 
@@ -62,23 +62,43 @@ def parse_force(force: Any) -> dict[str, int]:
     """Counts by kind, from text such as "3 infantry, 1 tank" or from a table."""
     if isinstance(force, str):
         entries = []
-        for text in filter(None, map(str.strip, re.split(r"[,;+]", force))):
+        for text in filter(None, map(str.strip, re.split(r"[,;+\n]", force))):
             match = _ENTRY.fullmatch(text)
             if not match:
-                raise InputError(f"{text!r} is not a number of units, such as '3 infantry'")
+                raise InputError(f"{brief(text)} is not a number of units, such as '3 infantry'")
             entries.append((match[2], int(match[1] or 1)))
     elif isinstance(force, Mapping):
         entries = list(force.items())
     else:
-        raise InputError(f"units are written as '3 infantry, 1 tank' or as a table, not {force!r}")
+        raise InputError(
+            f"units are written as '3 infantry, 1 tank' or as a table, not {brief(force)}"
+        )
     counts: Counter[int] = Counter()
     for name, count in entries:
         if type(count) is not int or not 0 <= count <= MAX_UNITS:
-            raise InputError(f"the number of {name} must be from 0 to {MAX_UNITS}, not {count!r}")
+            raise InputError(
+                f"the number of {name} must be from 0 to {MAX_UNITS}, not {brief(count)}"
+            )
         counts[KIND_NAMES.find(str(name))] += count
     if counts.total() > MAX_UNITS:
         raise InputError(f"a game can have at most {MAX_UNITS} units")
     return {KIND_NAMES[kind]: counts[kind] for kind in sorted(counts) if counts[kind]}
+
+
+def meaning(key: str) -> str:
+    """For merging configs: the same for every name of one unit, power or region."""
+    for names in (KIND_NAMES, POWER_NAMES):
+        if names.knows(key):
+            return fold(names[names.find(key)])
+    return fold(key).removesuffix("ssr")
+
+
+def opened(value: Any) -> Any:
+    """For merging configs: a force as a table, so that a change can name one kind of it."""
+    try:
+        return parse_force(value) if isinstance(value, str) else value
+    except InputError:  # it is some other text
+        return value
 
 
 def say_force(force: Mapping[str, int]) -> str:

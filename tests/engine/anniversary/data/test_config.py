@@ -5,11 +5,10 @@ from random import Random
 
 import pytest
 
-from tests.engine.anniversary.data.mutations import mutated, play_at_random
 from tests.engine.anniversary.table import Table
+from tests.fuzz.games import play
 from warboard.configs.settings import parse_settings
 from warboard.engine import Game, InputError, load_ruleset
-from warboard.engine.ruleset import restore_ruleset
 
 HOUSE_RULES = Path(__file__).parents[3] / "fixtures/anniversary/house-rules-1.toml"
 
@@ -39,6 +38,41 @@ def test_a_declaration_by_america_also_ends_its_neutrality():
     assert not any("frozen" in region for region in position["regions"].values())
 
 
+@pytest.mark.parametrize(
+    ("typed", "clean"),
+    [
+        ("Powers.UK.Cash = 9", "powers.united_kingdom.cash = 9"),
+        ('units."Tank Destroyer".cost = 7', "units.tank_destroyer.cost = 7"),
+        ("units.Inf.cost = 2", "units.infantry.cost = 2"),
+        ("regions.karelia.ipc = 3", 'regions."Karelia S.S.R.".ipc = 3'),
+        ('Seats = "Sides"', 'seats = "sides"'),
+        ("powers.ussr.units.Karelia = false", 'powers.ussr.units."Karelia S.S.R." = false'),
+        (
+            'powers.germany.units."sz 5" = "1 Sub; 2 DD"',
+            'powers.germany.units."SZ 5" = "1 submarine, 2 destroyer"',
+        ),
+        ("powers.italy.units.Libya.Inf = 9", "powers.italy.units.Libya.infantry = 9"),
+    ],
+)
+def test_a_change_means_the_same_however_it_is_spelt_or_given(tmp_path, typed, clean):
+    (tmp_path / "mine.toml").write_text(f'Extends = "AA 1939"\n{typed}')
+    shipped, changes = load_ruleset("aa-1939"), parse_settings([typed])
+    expected = load_ruleset(shipped, **parse_settings([clean])).config
+    assert expected != shipped.config
+    assert load_ruleset(tmp_path / "mine.toml").config == expected
+    assert load_ruleset("aa-1939", **changes).config == expected
+    assert load_ruleset(shipped, **changes).config == expected
+
+
+def test_a_force_is_replaced_by_text_and_amended_by_a_table():
+    def poland(force):
+        powers = {"germany": {"units": {"Poland": force}}}
+        return Game("aa-1941", powers=powers).position()["regions"]["Poland"]["units"]["germany"]
+
+    assert poland("3 Inf, 1 Art") == {"infantry": 3, "artillery": 1}
+    assert poland({"inf": 9, "tank": 0}) == {"infantry": 9, "artillery": 1, "fighter": 1}
+
+
 WRONG_IN_1939 = {
     "format=2": "format: ",
     "victory=3": "unknown key 'victory'",
@@ -59,7 +93,10 @@ WRONG_IN_1939 = {
     'order=["japan", "france"]': "france can only play if",
     'order=["germany", "uk"]': "france is not in this game",
     "powers.italy=false": "italy is in the order of play, but has no table",
-    "powers.uk.cash=1": "powers: 'united_kingdom' and 'uk' name the same power",
+    "powers={uk={cash=1}, UK={cash=2}}": "powers: 'uk' and 'UK' are the same key",
+    "powers.italy.units.Lybia=false": "cannot remove the unknown entry 'Lybia'.*mean 'Libya'",
+    "powers.italy.cash=false": "powers.italy.cash: .*integer",
+    "regions.Polnad.ipc=3": "regions: unknown region 'Polnad'; did you mean 'Poland'",
     "powers.italy.cash=-1": "powers.italy.cash: ",
     "powers.china.cash=3": "China has no money",
     'powers.china.capital="Sikang"': "China has no capital",
@@ -78,7 +115,6 @@ WRONG_IN_1939 = {
     'powers.italy.objectives.B-NO-7.clear_zones=["Italy"]': "not a sea zone",
     "powers.italy.income.by_turns_at_war=[]": "by_turns_at_war: ",
     "units.infantry=false": "needs infantry",
-    "units.inf.cost=2": "units: 'infantry' and 'inf' name the same unit",
     "units.cavalry.cost=2": "unknown unit 'cavalry'",
     "units.tank=false": "the game has no tank",
     "units.bomber=false": "this game has no bomber",
@@ -136,20 +172,7 @@ def test_the_fixed_capacities_are_enforced():
     with pytest.raises(InputError, match=r"regions: .*at most 250"):
         load_ruleset("aa-1939", regions=zones)
     del zones["Lake 0"]
-    play_at_random(Game("aa-1939", regions=zones), Random(0), 20)
+    play(Game("aa-1939", regions=zones), Random(0), 20)
     goals = {f"goal {number}": {"bonus": 1, "territories": ["Italy"]} for number in range(32)}
     with pytest.raises(InputError, match="at most 48 objectives"):
         load_ruleset("aa-1939", powers={"italy": {"objectives": goals}})
-
-
-@pytest.mark.parametrize("game", ["aa-1939", "aa-1941"])
-def test_a_spoilt_config_is_refused_or_can_be_played(game):
-    random, config, played = Random(0), load_ruleset(game).config, 0
-    for _ in range(60):
-        try:
-            ruleset = restore_ruleset(game, mutated(config, random))
-        except InputError:
-            continue
-        play_at_random(Game(ruleset), random, 10)
-        played += 1
-    assert 5 < played < 55

@@ -7,7 +7,6 @@ from random import Random
 
 import pytest
 
-from tests.engine.anniversary.data.mutations import mutated, play_at_random
 from tests.engine.anniversary.table import Table
 from warboard.cli.show import start_game, write_position
 from warboard.engine import Game, InputError
@@ -83,7 +82,7 @@ def test_positions_from_play_survive_json_and_toml(name, tmp_path):
         if game.turns > turns + 2:
             turns = game.turns
             assert_round_trip(game, tmp_path)
-        play_at_random(game, random, 1)
+        game.step(random.choice(game.legal_actions()))
 
 
 def test_a_position_with_every_key_survives_json_and_toml(tmp_path):
@@ -197,15 +196,3 @@ def test_a_wrong_position_is_refused_with_its_cause(text):
 def test_what_is_not_a_position_is_refused(position):
     with pytest.raises(InputError):
         Game("aa-1939", position=position)
-
-
-def test_a_spoilt_position_is_refused_or_can_be_played():
-    random, position, played = Random(0), tomllib.loads(FIXTURE.read_text()), 0
-    for _ in range(200):
-        try:
-            game = Game("aa-1939", position=mutated(position, random))
-        except InputError:
-            continue
-        play_at_random(game, random, 10)
-        played += 1
-    assert 10 < played < 190

@@ -1,0 +1,27 @@
+"""The loaders by name, and one case of any."""
+
+from random import Random
+
+from tests.fuzz import games, stored
+from warboard.engine import InputError
+
+LOADERS = {
+    case.__name__.replace("_", "-"): case
+    for case in (
+        *(games.half_config, games.anniversary_config, games.map_file),
+        *(games.half_position, games.anniversary_position, games.actions),
+        *(stored.replay, stored.checkpoint, stored.sb3_zip, stored.strategy, stored.training),
+        *(stored.tournament, stored.database),
+    )
+}
+
+
+def run_case(loader, seed, number, folder):
+    """Whether the case's input was accepted. Any error but a clear refusal is raised."""
+    try:
+        LOADERS[loader](Random(f"{seed} {number}"), folder)
+    except InputError as error:
+        if not 0 < len(str(error)) < 1500:
+            raise AssertionError("a refusal must be short enough to read") from error
+        return False
+    return True
