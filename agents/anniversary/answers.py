@@ -5,8 +5,10 @@ from warboard.agents.anniversary import (
     battles,
     diplomacy,
     economy,
+    forces,
     marches,
     muster,
+    orders,
     outlook,
 )
 from warboard.agents.anniversary.mind import Mind, Weights
@@ -35,37 +37,43 @@ from warboard.engine.core.jit import jit
 from warboard.engine.core.state import Indices, Records
 
 _KINDS = (1 << KINDS) - 1
+_WORD = (1 << 63) - 1
 _DONE = int(Verb.DONE)
 _ALL = int(Verb.ALL)
 
 
 @rule
+def _scramble(value: int) -> int:
+    value = wide(value) * 0x2545F4914F6CDD1D & _WORD
+    return (value ^ value >> 31) * 0x1E3779B97F4A7C15 & _WORD
+
+
+@rule
 def _mix(key: int, value: int) -> int:
-    return (wide(key) ^ wide(value)) * 0x2545F4914F6CDD1D & 0x7FFFFFFFFFFFFFFF
+    return (wide(key) ^ wide(value)) * 0x2545F4914F6CDD1D & _WORD
 
 
 @rule
 def _keys(t: Tables, s: State) -> tuple[int, int]:
     """Hashes of what the outlook depends on, and of what the muster and the order depend on."""
-    world = _mix(_mix(s.power + 1, s.round_number), s.open_canals | wide(s.japanese_island) << 16)
-    own = _mix(s.phase + 1, s.order.transport + 1)
-    for number in range(s.unit_top):
+    world = _scramble(s.power | wide(s.round_number) << 4 | wide(s.japanese_island) << 32)
+    own = _scramble(s.phase | s.order.transport + 1 << 4)
+    for number in range(s.unit_top):  # the hottest loop, so it has no branch
         unit = s.units[number]
-        if unit.region == NOWHERE:
-            continue
+        mine = -wide((unit.owner == s.power) | (unit.region == NOWHERE))
         what = unit.kind | wide(unit.owner) << 5 | wide(unit.region) << 9 | number << 17
-        if unit.owner == s.power:
-            own = _mix(own, what | wide(unit.status) << 28 | wide(unit.spent) << 44)
-            own = _mix(own, unit.aboard + 1 | unit.next + 1 << 12 | wide(unit.target) << 24)
-        else:
-            world = _mix(world, what | unit.aboard + 1 << 28)
+        doing = unit.status | wide(unit.spent) << 16 | wide(unit.target) << 24 | unit.next + 1 << 32
+        hashed = _scramble(_mix(0, doing) & mine ^ (what | unit.aboard + 1 << 28))
+        own ^= hashed & mine
+        world ^= hashed & ~mine
     for region in range(t.region_count):
-        world = _mix(world, s.owner[region] + 1)
+        world ^= _scramble(region << 44 | s.owner[region] + 1 << 52)
+    world = _mix(world, s.open_canals)
     for power in range(OWNERS):
         world = _mix(world, s.wars[power])
         own = _mix(own, s.technologies[power])
-    for region in each(s.factories | s.dormant):
-        world = _mix(world, region | has(s.dormant, region) << 8)
+    for region in each(s.factories | s.dormant | s.fortifications):
+        world = _mix(world, region | has(s.dormant, region) << 8 | has(s.factories, region) << 9)
     for region in each(s.taken | s.attacks):
         own = _mix(own, region | has(s.taken, region) << 8)
     for site in each(t.cities | s.factories):
@@ -76,20 +84,28 @@ def _keys(t: Tables, s: State) -> tuple[int, int]:
 
 
 @rule
+def _plan(t: Tables, s: State, w: Weights, m: Mind, taking_over: bool) -> None:
+    muster.call_up(t, s, w, m)
+    m.unit, m.taking_over = NONE, taking_over
+    if s.phase == Phase.COMBAT_MOVE:
+        attacks.next_order(t, s, w, m)
+    elif s.phase == Phase.NONCOMBAT_MOVE:
+        marches.next_order(t, s, w, m)
+
+
+@rule
 def _think(t: Tables, s: State, w: Weights, m: Mind) -> None:
     """Bring the outlook, the muster and, in a move, the order up to date."""
     world, own = _keys(t, s)
     if m.outlook_key != world:
         outlook.look(t, s, w, m)
         m.outlook_key = world
-    if m.muster_key == own and s.stage != Stage.FROM:
-        return
-    muster.call_up(t, s, w, m)
-    m.muster_key, m.unit = own, NONE
-    if s.phase == Phase.COMBAT_MOVE:
-        attacks.next_order(t, s, w, m)
-    elif s.phase == Phase.NONCOMBAT_MOVE:
-        marches.next_order(t, s, w, m)
+    if m.muster_key != own or s.stage == Stage.FROM:
+        _plan(t, s, w, m, False)
+        m.muster_key = own
+    if m.unit != NONE and not orders.continues(s, s.units[m.unit], m.destination):
+        _plan(t, s, w, m, True)  # the best order that begins as this one has
+        m.muster_key = 0
 
 
 @rule
@@ -126,9 +142,21 @@ def _route(t: Tables, s: State) -> int:
 
 
 @rule
+def _least_harm(t: Tables, s: State, m: Mind) -> int:
+    """Where to go with an order that another began, and that the bot would not have given."""
+    best, most = NONE, -1e9
+    for place in each(s.places):
+        score = m.pull[place] - forces.strength(m.foes[place]) - has(m.threatened | t.sea, place)
+        score += 20 * has(s.attacks, place)
+        if score > most:
+            best, most = place, score
+    return best
+
+
+@rule
 def _move(t: Tables, s: State, m: Mind) -> int:
     if m.unit == NONE:
-        return NONE
+        return _least_harm(t, s, m) if s.stage == Stage.TO or s.stage == Stage.VOYAGE else NONE
     unit, stage = s.units[m.unit], s.stage
     if stage == Stage.FROM:
         return unit.region + 0
@@ -138,6 +166,8 @@ def _move(t: Tables, s: State, m: Mind) -> int:
         return m.destination + 0
     if stage == Stage.WHAT:
         return FIRST_KIND + unit.kind
+    if stage == Stage.MISSION:
+        return m.mission + 0
     if stage == Stage.MOVE_AMOUNT:
         return _number(s, m.count)
     for option in each(s.choices >> KINDS & (1 << NUMBERS) - 1):
@@ -185,7 +215,7 @@ def _considered(t: Tables, s: State, w: Weights, m: Mind) -> int:
 @rule
 def _preferred(t: Tables, s: State, w: Weights, m: Mind) -> int:
     stage = s.stage
-    moving = Stage.FROM <= stage <= Stage.WHAT or stage == Stage.MOVE_AMOUNT
+    moving = Stage.FROM <= stage <= Stage.MOVE_AMOUNT
     if stage == Stage.WHICH:
         if s.resume == Stage.TRANSPORT_CHOSEN:
             return _which_transport(s)
@@ -198,8 +228,9 @@ def _preferred(t: Tables, s: State, w: Weights, m: Mind) -> int:
     if stage == Stage.PLACE:
         return _next_to_place(t, s)
     if stage == Stage.TOKENS:  # with what the factories cannot use
-        idle = economy.surplus(t, s, s.power) - economy.capacity(t, s, s.power) - 20
-        return _number(s, idle // t.token_cost)
+        capacity = economy.capacity(t, s, s.power)
+        idle = economy.surplus(t, s, s.power) - capacity - 20
+        return _number(s, idle // t.token_cost if capacity else 0)
     if stage == Stage.MEND_AMOUNT:
         return _number(s, max((economy.surplus(t, s, s.power) + 3) // 4, 1))
     if stage == Stage.LEND_TO:
@@ -231,11 +262,19 @@ def answer(t: Tables, s: State, w: Weights, m: Mind) -> int:
 
 @jit
 def choose(
-    tables: Records, states: Records, games: Indices, weights: Records, minds: Records, out: Indices
+    tables: Records,
+    states: Records,
+    games: Indices,
+    weights: Records,
+    plans: Indices,
+    minds: Records,
+    out: Indices,
 ) -> None:
-    """`weights` has the Axis's and then the Allies'; `minds` has one for each of `states`."""
+    """Each row's plan is a pair of `weights`, the Axis's and the Allies'. Each state has a mind."""
     t = tables[0]
     for row in range(len(games)):
-        s = states[games[row]]
-        choice = answer(t, s, weights[0 if has(AXIS, s.asked) else 1], minds[games[row]])
+        s, m = states[games[row]], minds[games[row]]
+        if m.plan != plans[row]:
+            m.plan, m.outlook_key, m.muster_key = plans[row], 0, 0
+        choice = answer(t, s, weights[2 * plans[row] + (not has(AXIS, s.asked))], m)
         out[row] = choice if choice < FIRST_KIND else choice - FIRST_KIND + t.region_count

@@ -6,6 +6,7 @@ from warboard.agents.anniversary.mind import Group, Mind, Weights
 from warboard.engine.anniversary.machinery.compiler import rule
 from warboard.engine.anniversary.machinery.intrinsics import copy_record, temporary, units_in
 from warboard.engine.anniversary.machinery.sets import Regions, each, empty, first, has, only
+from warboard.engine.anniversary.movement import air, reach
 from warboard.engine.anniversary.state import State, Tables
 from warboard.engine.anniversary.terms import (
     AIRCRAFT,
@@ -18,6 +19,7 @@ from warboard.engine.anniversary.terms import (
     SHIPS,
     Kind,
     Status,
+    Verb,
 )
 
 _LIFTS = 1 << Kind.TRANSPORT
@@ -51,7 +53,7 @@ def _available(t: Tables, m: Mind, group: Group, target: int) -> int:
     if has(CARRIERS, group.kind):
         return 0
     guards = group.kept > 1 and has(LAND_UNITS, group.kind)
-    if guards and m.foes[target].hits > 0.6 * m.threat[group.region].hits:
+    if guards and m.foes[target].hits > 0.6 * m.threat[group.post].hits:
         return group.count - 1
     return muster.spare(group)
 
@@ -70,7 +72,10 @@ def _profit(
     else:
         profit += captures * m.worth[target] * max(w.focus[s.owner[target]], 1.0)
         profit -= attack.air_worth / 6 * has(m.flak, target)
-    if has(m.threatened, target) and attack.hits > lost:
+    lasting = 0.0 if has(t.sea, target) else captures * w.hold * t.ipc[target]
+    if not has(m.threatened, target):
+        profit += lasting
+    elif attack.hits > lost:
         survivors: Force = temporary(FORCE)
         forces.clear(survivors)
         forces.add(survivors, attack, 1 - lost / attack.hits)
@@ -80,6 +85,8 @@ def _profit(
             survivors.squares += 3 * survivors.supported
         caution = w.sea_caution / 2 if has(t.sea, target) else w.caution + 0.0
         profit -= caution * captures * threats.exposure(t, m, target, survivors)
+        if lasting > 0:
+            profit += lasting * (1 - threats.peril(t, m, target, survivors))
     return profit, captures
 
 
@@ -92,12 +99,26 @@ def _only_submarines(s: State, zone: int) -> bool:
 
 
 @rule
+def _least_chance(t: Tables, s: State, w: Weights, m: Mind, target: int) -> float:
+    """In the last round there is nothing to save an army for."""
+    return 0.05 if s.round_number >= t.max_rounds and has(m.cities, target) else w.odds + 0.0
+
+
+@rule
 def _size_up(
-    t: Tables, s: State, w: Weights, m: Mind, target: int, defence: Force, air_first: bool
+    t: Tables,
+    s: State,
+    w: Weights,
+    m: Mind,
+    target: int,
+    committed: Force,
+    defence: Force,
+    air_first: bool,
 ) -> tuple[float, int, int]:
     """Add units to an attack, a screen first. Returns the best profit, and its first order."""
     attack: Force = temporary(FORCE)
-    _committed(t, s, m, target, attack)
+    copy_record(attack, committed)
+    least = _least_chance(t, s, w, m, target)
     begun = forces.all_hits(attack) > 0 or s.order.transport != NONE
     best = _profit(t, s, w, m, target, attack, defence)[0] if begun else _REJECTED
     second, fourth = (AIRCRAFT, _HEAVY) if air_first else (_HEAVY, AIRCRAFT)
@@ -106,16 +127,17 @@ def _size_up(
     if has(t.sea, target) and not air_suffices:  # B-SUB-4
         waves = (1 << Kind.DESTROYER, 0, 0, 0, AIRCRAFT)
     leader, count, charges = NONE, 0, 0.0
-    for index in range(m.group_count):
-        m.groups[index].sent = 0
+    for place in range(m.band_count):
+        m.groups[m.band[place]].sent = 0
     for wave in range(5):
         if wave == 4 and waves[4] == AIRCRAFT and attack.hits == 0 and not air_suffices:
             break
-        for index in range(m.group_count):
+        for place in range(m.band_count):
+            index = m.band[place] + 0
             group = m.groups[index]
             if not has(waves[wave], group.kind):
                 continue
-            left = _available(t, m, group, target) - group.sent
+            left = group.free - group.sent
             if wave == 0:
                 left = min(left, int(forces.all_hits(defence) + 1.5 - attack.hits))
             while left > 0:
@@ -129,7 +151,7 @@ def _size_up(
                 if leader == NONE:
                     leader = index
                 profit, chance = _profit(t, s, w, m, target, attack, defence)
-                if profit - charges > best + 0.01 and (begun or chance >= w.odds):
+                if profit - charges > best + 0.01 and (begun or chance >= least):
                     best, count = profit - charges, m.groups[leader].sent + 0
                 if chance > 0.97 and not has(m.threatened, target):
                     return best, leader, count
@@ -146,12 +168,28 @@ def _weigh(t: Tables, s: State, w: Weights, m: Mind, target: int) -> tuple[float
         forces.add(defence, fighter, 1.0 * threats.scramblers(t, s, m, target))
     if has(s.fortifications, target) and t.fortified_borders[target] & s.present[s.power]:
         defence.support = defence.supported  # V-CBT-1
-    profit, leader, count = _size_up(t, s, w, m, target, defence, True)
-    if w.foresight:
-        other_profit, other_leader, other_count = _size_up(t, s, w, m, target, defence, False)
-        if other_profit > profit:
-            return other_profit, other_leader, other_count
-    return profit, leader, count
+    committed: Force = temporary(FORCE)
+    utmost: Force = temporary(FORCE)
+    _committed(t, s, m, target, committed)
+    copy_record(utmost, committed)
+    m.band_count = 0
+    for index in range(m.group_count):
+        group = m.groups[index]
+        group.free = _available(t, m, group, target)
+        if group.free:
+            forces.add(utmost, group.force, 1.0 * group.free)
+            m.band[m.band_count] = index
+            m.band_count += 1
+    begun = forces.all_hits(committed) > 0 or s.order.transport != NONE
+    wins = forces.fight(utmost, defence, has(t.one_round, target))[0]
+    if not begun and wins < _least_chance(t, s, w, m, target):
+        return _REJECTED, NONE, 0
+    plan = _size_up(t, s, w, m, target, committed, defence, True)
+    if w.foresight and utmost.air_hits > committed.air_hits:
+        other = _size_up(t, s, w, m, target, committed, defence, False)
+        if other[0] > plan[0]:
+            return other
+    return plan
 
 
 @rule
@@ -228,11 +266,32 @@ def _continue_voyage(t: Tables, s: State, w: Weights, m: Mind) -> bool:
 
 
 @rule
+def _raid(t: Tables, s: State, w: Weights, m: Mind) -> bool:
+    """Idle bombers go for the largest factory, if the damage is worth one in six of them."""
+    targets = air.raid_targets(t, s)
+    for index in range(m.group_count):
+        group = m.groups[index]
+        if group.kind != Kind.BOMBER or w.raids * 3.5 * 5 <= t.cost[Kind.BOMBER]:
+            continue
+        goal, most = NOWHERE, 3
+        there_and_back = reach.range_of(t, s, s.units[group.unit]) // 2
+        for target in each(reach.fly(t, group.region, there_and_back, s.open_sky) & targets):
+            undamaged = t.ipc[target] - s.damage[target] - 4 * (m.foes[target].air_hits > 0)
+            if has(m.occupied, target):
+                undamaged -= int(2 * m.own[target].air_hits) + 99 * (m.own[target].hits > 0)
+            if undamaged > most:
+                goal, most = target, undamaged
+        if goal != NOWHERE and orders.give_mission(t, s, m, group.unit, goal, 1, Verb.RAID + 0):
+            return True
+    return False
+
+
+@rule
 def next_order(t: Tables, s: State, w: Weights, m: Mind) -> bool:
     ferries.prepare_assaults(t, s, m)
     m.thrift = w.thrift
     if s.order.transport != NONE:
-        m.thrift /= 4
+        m.thrift /= 6
         return _continue_voyage(t, s, w, m)
     if fleets.break_away(t, s, w, m):
         return True
@@ -245,10 +304,10 @@ def next_order(t: Tables, s: State, w: Weights, m: Mind) -> bool:
             targets |= group.reach & (t.sea if has(AIRCRAFT, group.kind) else t.everywhere)
     begun = (s.attacks | s.hostile_sea & m.occupied) & ~s.taken
     targets &= (s.hostile & ~s.taken | s.enemy_ships) & ~begun
-    for _ in range(1 + w.foresight):  # lean attacks first, and then use what is left over
+    for _ in range(3 if w.foresight else 1):  # lean attacks first, and then use what is left over
         if _complete_attacks(t, s, w, m, begun) or fleets.escort_landings(t, s, m):
             return True
         if _open_attack(t, s, w, m, targets):
             return True
-        m.thrift /= 4
-    return False
+        m.thrift /= 2.5
+    return _raid(t, s, w, m)

@@ -42,9 +42,13 @@ class GeneralAgent(Agent):
             minds = self._minds[view._batch] = allocate(MIND, len(view._batch))
         games, actions = view._games, np.empty(len(view), np.int64)
 
+        plans = np.zeros(len(view), np.int64)
+
         def choose(part: slice) -> None:
             tables, states = view.ruleset.tables, view._states
-            answers.choose(tables, states, games[part], self._weights, minds, actions[part])
+            answers.choose(
+                tables, states, games[part], self._weights, plans[part], minds, actions[part]
+            )
 
         # A view may name a game twice, and two threads must not work on one game.
         shared = view.threads > 1 and len(games) >= 2 * _GAMES_PER_THREAD

@@ -29,6 +29,8 @@ def answer(t: Tables, s: State, w: Weights) -> int:
         return Verb.YES + 0 if w.deal else Verb.NO + 0
     for target in each(t.playing):
         overdue = s.round_number - w.declare[target]
+        if has(t.goal_side, s.power) and t.goal & s.land[target]:
+            overdue = _PATIENCE
         if overdue < 0 or not has(s.choices, FIRST_POWER - FIRST_KIND + target):
             continue
         own = _worth_in(t, s, near(t, s.land[target]), s.power)

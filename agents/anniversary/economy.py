@@ -4,17 +4,17 @@ from typing import Annotated, Protocol
 
 import numpy as np
 
-from warboard.agents.anniversary import forces, muster, threats
-from warboard.agents.anniversary.ferries import IPCS_PER_PULL, TROOPS
+from warboard.agents.anniversary import docks, forces, muster, threats
+from warboard.agents.anniversary.ferries import TROOPS
 from warboard.agents.anniversary.forces import FORCE, Force, Real
 from warboard.agents.anniversary.mind import Mind, Weights
 from warboard.agents.anniversary.muster import BEARABLE, WARSHIPS
 from warboard.engine.anniversary import purchase
 from warboard.engine.anniversary.machinery.compiler import rule
-from warboard.engine.anniversary.machinery.intrinsics import temporary, units_in
-from warboard.engine.anniversary.machinery.sets import Regions, each, empty, has, only
+from warboard.engine.anniversary.machinery.intrinsics import copy_record, temporary, units_in
+from warboard.engine.anniversary.machinery.sets import Regions, each, has
 from warboard.engine.anniversary.movement import reach
-from warboard.engine.anniversary.relations import facilities, near
+from warboard.engine.anniversary.relations import facilities, near, open_sea
 from warboard.engine.anniversary.state import (
     MAX_REGIONS,
     Money,
@@ -53,7 +53,10 @@ class Basket(Protocol):
     berths: Money  # free places on transports; those far from home count for less
     decks: Money  # places on carriers, less the aircraft that could use them
     waiting: Real  # troops that want shipping
+    billets: Money  # how many more troops could be shipped, or are needed where they would stand
+    dock: Money  # where new ships would be launched
     navy: Annotated[Force, FORCE]
+    squadron: Annotated[Force, FORCE]  # that could end the turn in `dock`
     bought: Annotated[Numbers, np.int32, (KINDS,)]
     owned: Annotated[Numbers, np.int32, (KINDS,)]  # with those bought
     rooms: Annotated[Numbers, np.int32, (MAX_REGIONS,)]
@@ -103,19 +106,22 @@ def _can_buy(t: Tables, s: State, basket: Basket, kind: int) -> bool:
 @rule
 def _count_in(t: Tables, m: Mind, basket: Basket, kind: int) -> None:
     basket.owned[t.whole[kind]] += 1
-    basket.decks += t.aircraft[kind] - has(CARRIER_AIRCRAFT, kind)
+    basket.decks += t.aircraft[kind]
     if kind == Kind.TRANSPORT:
         basket.transports += 1
         basket.berths += 2
     elif has(WARSHIPS, kind):
-        forces.add(basket.navy, m.profiles[KINDS + kind], 1.0)
-        forces.add(basket.navy, m.profiles[KINDS + Kind.FIGHTER], 0.75 * t.aircraft[kind])
+        docks.launch(t, m, basket.navy, kind, 1)
 
 
 @rule
 def _put(t: Tables, s: State, m: Mind, basket: Basket, kind: int) -> None:
     _count_in(t, m, basket, kind)
     basket.spent += t.cost[kind]
+    basket.decks -= has(CARRIER_AIRCRAFT, kind)
+    basket.billets += 2 * (kind == Kind.TRANSPORT) - has(LAND_UNITS, kind)
+    if has(SHIPS, kind):
+        docks.launch(t, m, basket.squadron, kind, 1)
     basket.on_warships += t.cost[kind] * has(WARSHIPS, kind)
     site = _site_with_room(t, s, basket, kind)
     if kind != Kind.FACTORY and site != NOWHERE:
@@ -125,22 +131,45 @@ def _put(t: Tables, s: State, m: Mind, basket: Basket, kind: int) -> None:
 
 
 @rule
-def _take_stock(t: Tables, s: State, m: Mind, basket: Basket) -> None:
+def _billets(t: Tables, s: State, m: Mind, site: int) -> int:
+    """How many more troops a site has a use for. In a port, they would otherwise pile up."""
+    if not has(m.ports, site):
+        return 2 * t.ipc[site]
+    wanted = 1.0 + t.ipc[site] / 2
+    wanted += m.threat[site].hits * has(m.threatened, site) + t.ipc[site] / 2 * has(
+        m.sideshows, site
+    )
+    for zone in each(m.convoys & reach.fly(t, site, 2, t.sea)):
+        for unit in units_in(s, zone):
+            wanted += 2 * (unit.owner == s.power and unit.kind == Kind.TRANSPORT)
+    return max(int(wanted - m.own[site].hits * has(m.occupied, site)), 0)
+
+
+@rule
+def _take_stock(t: Tables, s: State, w: Weights, m: Mind, basket: Basket) -> None:
     power, sites = s.power, _sites(t, s, s.power)
     basket.cash, basket.aid, basket.room = s.cash[power], s.aid[power], capacity(t, s, power)
     basket.spent = basket.on_warships = basket.transports = basket.berths = basket.decks = 0
-    basket.waiting = 0.0
+    basket.waiting, basket.billets = 0.0, 0
     forces.clear(basket.navy)
     for kind in range(KINDS):
         basket.bought[kind] = basket.owned[kind] = 0
     for site in each(sites):
         basket.rooms[site] = t.ipc[site] - s.damage[site]
+        basket.billets += min(_billets(t, s, m, site), max(basket.rooms[site], 0))
+    basket.dock = docks.best(t, s, w, m, docks.shipyards(t, sites) & open_sea(t, s, power), True)
+    forces.clear(basket.squadron)
+    in_range = t.sea & t.everywhere  # of a new carrier
+    if basket.dock != NOWHERE:
+        docks.squadron(t, s, m, basket.dock, basket.squadron)
+        in_range |= reach.fly(t, basket.dock, t.move[Kind.FIGHTER], ~t.closed)
     workshops = sites | near(t, sites) & t.sea
     for region in each(m.occupied):
         for unit in units_in(s, region):
             if unit.owner != power:
                 continue
             _count_in(t, m, basket, unit.kind)
+            basket.decks -= has(CARRIER_AIRCRAFT, unit.kind) and has(in_range, region)
             if has(t.sea, region):
                 basket.berths -= has(LAND_UNITS, unit.kind)
                 basket.berths -= unit.kind == Kind.TRANSPORT and not has(workshops, region)
@@ -177,7 +206,8 @@ def _factory_site(t: Tables, s: State, m: Mind, territories: Regions) -> int:
         muster.standing(m, territory, force)
         score = t.ipc[territory] + m.pull[territory] / 2 - 2 * has(m.ports, territory)
         safe = threats.peril(t, m, territory, force) < 0.2
-        if safe and t.ipc[territory] >= max(t.factory_min_ipc, 2) and score > best:
+        least = max(t.factory_min_ipc, 3 if has(m.ports, territory) else 2)
+        if safe and t.ipc[territory] >= least and score > best:
             best, goal = score, territory
     return goal
 
@@ -196,27 +226,61 @@ def _enemy_at_sea(t: Tables, s: State, m: Mind) -> float:
 
 
 @rule
-def _next_kind(t: Tables, s: State, w: Weights, m: Mind, basket: Basket, at_sea: float) -> int:
+def _is_safe(t: Tables, m: Mind, basket: Basket, destroyers: int) -> bool:
+    """Whether one more transport would be safe in the dock, with so many more destroyers."""
+    force: Force = temporary(FORCE)
+    copy_record(force, basket.squadron)
+    forces.add(force, m.profiles[KINDS + Kind.DESTROYER], 1.0 * destroyers)
+    force.baggage += t.cost[Kind.TRANSPORT]
+    return threats.exposure(t, m, basket.dock, force) <= BEARABLE
+
+
+@rule
+def _next_ship(t: Tables, s: State, w: Weights, m: Mind, basket: Basket, at_sea: float) -> int:
+    """Transports for the troops that wait, and warships to cover them; none only to be sunk."""
     money = basket.cash + basket.aid
-    infantry = t.cost[Kind.INFANTRY]
-    excess = money - basket.room * infantry
     shipping = basket.waiting > basket.berths + 1 and basket.transports < w.transports
-    if (shipping or basket.transports > 1) and forces.strength(basket.navy) < w.navy * at_sea:
-        overseas = _sites(t, s, s.power) & m.ports & only(t.capital[s.power])
-        share = _NAVAL_SHARE if overseas else _NAVAL_SHARE / 4
-        if basket.on_warships + 4 < share * (basket.spent + money):
-            kind = _most_wanted(
-                t, s, w, basket, WARSHIPS - CARRIERS if basket.decks > -2 else WARSHIPS
-            )
-            if kind != NONE:
-                return kind
-    escorted = forces.strength(basket.navy) >= 0.4 * w.navy * at_sea or not basket.transports
-    if shipping and escorted and _can_buy(t, s, basket, Kind.TRANSPORT):
+    if basket.dock == NOWHERE or not (shipping or basket.transports > 1):
+        return NONE
+    safe = _is_safe(t, m, basket, 0)
+    overseas = has(_sites(t, s, s.power) & m.ports, t.capital[s.power])
+    budget = (_NAVAL_SHARE if overseas else _NAVAL_SHARE / 4) * (basket.spent + money)
+    budget -= basket.on_warships
+    if overseas and (not safe or basket.billets <= 0):
+        budget = 1.0 * money
+    if not _is_safe(t, m, basket, int(budget) // t.cost[Kind.DESTROYER]):
+        return NONE
+    strength = forces.strength(basket.navy)
+    if (
+        shipping
+        and safe
+        and strength >= w.navy * at_sea / 2
+        and _can_buy(t, s, basket, Kind.TRANSPORT)
+    ):
         return Kind.TRANSPORT + 0
-    if excess >= 12 and not s.unplaced[s.power, Kind.FACTORY] + basket.bought[Kind.FACTORY]:
+    if budget > 4 and (not safe or strength < w.navy * at_sea):
+        return _most_wanted(t, s, w, basket, WARSHIPS - CARRIERS if basket.decks > -2 else WARSHIPS)
+    return (
+        Kind.TRANSPORT + 0 if shipping and safe and _can_buy(t, s, basket, Kind.TRANSPORT) else NONE
+    )
+
+
+@rule
+def _next_kind(t: Tables, s: State, w: Weights, m: Mind, basket: Basket, at_sea: float) -> int:
+    kind = _next_ship(t, s, w, m, basket, at_sea)
+    if kind != NONE:
+        return kind
+    infantry = t.cost[Kind.INFANTRY]
+    excess = basket.cash + basket.aid - basket.room * infantry
+    building = s.unplaced[s.power, Kind.FACTORY] + basket.bought[Kind.FACTORY]
+    if (excess >= 12 or basket.billets <= 0) and not building:
         site = _factory_site(t, s, m, s.land[s.power] & ~m.ports)
+        if site == NOWHERE and excess >= 20 and basket.transports > 1:
+            site = _factory_site(t, s, m, s.land[s.power] & near(t, near(t, m.convoys) & t.sea))
         if site != NOWHERE and _can_buy(t, s, basket, Kind.FACTORY):
             return Kind.FACTORY + 0
+    if basket.billets <= 0:
+        return _most_wanted(t, s, w, basket, AIRCRAFT)
     kinds = LAND_UNITS | AIRCRAFT
     if excess < infantry and m.threatened & _sites(t, s, s.power) & ~m.ports:
         kinds = LAND_UNITS
@@ -240,7 +304,7 @@ def shopping_list(t: Tables, s: State, w: Weights, m: Mind) -> tuple[int, int]:
     """The next kind to buy, or NONE, and how many of it the whole purchase has."""
     basket: Basket = temporary(_BASKET)
     force: Force = temporary(FORCE)
-    _take_stock(t, s, m, basket)
+    _take_stock(t, s, w, m, basket)
     at_sea = _enemy_at_sea(t, s, m)
     capital, leader = t.capital[s.power] + 0, NONE
     besieged = has(m.threatened & _sites(t, s, s.power), capital)
@@ -265,35 +329,21 @@ def shopping_list(t: Tables, s: State, w: Weights, m: Mind) -> tuple[int, int]:
 
 
 @rule
-def _dock_score(t: Tables, s: State, w: Weights, m: Mind, zone: int, kind: int) -> float:
-    force: Force = temporary(FORCE)
-    muster.standing(m, zone, force)
-    for ship in each(SHIPS):
-        forces.add(force, m.profiles[KINDS + ship], 1.0 * s.unplaced[s.power, ship])
-    score = m.pull[zone] - w.sea_caution * threats.exposure(t, m, zone, force) / IPCS_PER_PULL
-    troops = 0.0
-    for port in each(t.borders[zone] & m.ports & m.occupied):
-        troops += m.own[port].hits
-    if kind == Kind.TRANSPORT:
-        score += min(troops - m.own[zone].baggage / 4 * has(m.occupied, zone), 12.0) / 6
-    return score + 0.5 * has(m.convoys, zone) - BEARABLE * (forces.all_hits(m.foes[zone]) > 0)
-
-
-@rule
 def place_for(t: Tables, s: State, w: Weights, m: Mind, kind: int) -> int:
     """The best of the places offered for a new unit."""
     if kind == Kind.FACTORY:
         return _factory_site(t, s, m, s.places)
+    if has(SHIPS, kind):
+        return docks.best(t, s, w, m, s.places, kind == Kind.TRANSPORT)
     force: Force = temporary(FORCE)
     best, goal = -1e9, NOWHERE
-    docks = empty()
-    for zone in each(m.convoys):
-        docks |= t.borders[zone]
     for region in each(s.places):
         if has(t.sea, region):
-            score = _dock_score(t, s, w, m, region, kind) if has(SHIPS, kind) else 1e3
+            score = 1e3  # a free deck
         else:
-            score = m.pull[region] + 0.7 * has(docks & m.ports, region) + 0.05 * t.ipc[region]
+            score = m.pull[region] + 0.05 * t.ipc[region]
+            if has(m.ports, region) and has(LAND_UNITS, kind):
+                score += min(_billets(t, s, m, region), 6) / 4 - 0.8
             muster.standing(m, region, force)
             peril = threats.peril(t, m, region, force)
             if muster.is_capital(t, s, region):

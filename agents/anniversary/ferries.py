@@ -5,6 +5,7 @@ import math
 from warboard.agents.anniversary import forces, muster, orders, outlook, threats
 from warboard.agents.anniversary.forces import FORCE, Force
 from warboard.agents.anniversary.mind import NO_PULL, Group, Mind, Weights
+from warboard.agents.anniversary.muster import IPCS_PER_PULL
 from warboard.engine.anniversary.machinery.compiler import rule
 from warboard.engine.anniversary.machinery.intrinsics import temporary
 from warboard.engine.anniversary.machinery.sets import Regions, each, empty, has, only
@@ -14,8 +15,8 @@ from warboard.engine.anniversary.state import State, Tables, Unit
 from warboard.engine.anniversary.terms import FOOT, NONE, NOWHERE, Kind, Status
 
 TROOPS = (1 << Kind.AA_GUN) - 1  # the kinds worth shipping
-IPCS_PER_PULL = 8.0  # the exposure that outweighs one unit of pull
 _TURNED_BACK = 30.0  # in IPCs, a landing that a scramble would stop
+_WORTH_A_VOYAGE = 3  # the income of a neutral for which a transport is kept out of assaults
 _ASHORE_NOW = 0.8  # how much more pull it takes to keep troops aboard
 
 
@@ -60,6 +61,7 @@ def _anchorages(t: Tables, s: State, group: Group) -> Regions:
 @rule
 def prepare_assaults(t: Tables, s: State, m: Mind) -> None:
     """Give each transport the force that it holds or could load, and the shores in its reach."""
+    claims = m.claims & t.everywhere
     for index in range(m.group_count):
         group = m.groups[index]
         if group.kind != Kind.TRANSPORT:
@@ -88,8 +90,16 @@ def prepare_assaults(t: Tables, s: State, m: Mind) -> None:
                 shores &= ~troops.reach  # they can walk there
             if not has(FOOT, troops.kind):
                 kinds = FOOT
-        if group.force.hits > 0:
-            group.shores = shores
+        if not group.force.hits:
+            continue
+        group.shores = shores
+        if claims and s.order.transport == NONE and ship.target == NOWHERE:
+            for claim in each(
+                claims & near(t, (group.reach | only(group.region)) & ~s.hostile_sea)
+            ):
+                if group.shores and t.ipc[claim] >= _WORTH_A_VOYAGE:
+                    group.shores = empty()
+                    claims &= ~only(claim)
 
 
 @rule
@@ -167,7 +177,7 @@ def _deliver(t: Tables, s: State, w: Weights, m: Mind, group: Group, cargo: int)
             best, goal, landing = m.pull[zone] - toll, zone, NOWHERE
         for shore in each(t.borders[zone] & (s.friendly & ~m.ports | m.claims)):
             muster.standing(m, shore, force)
-            need = threats.peril(t, m, shore, force) if has(t.cities, shore) else 0.0
+            need = threats.peril(t, m, shore, force) if has(m.cities, shore) else 0.0
             score = m.pull[shore] + _ASHORE_NOW + 2 * need * (1 - need) - toll
             score += has(m.claims, shore)  # it costs no battle
             if score > best:

@@ -3,10 +3,9 @@
 import math
 
 from warboard.agents.anniversary import forces, muster, orders, outlook, threats
-from warboard.agents.anniversary.ferries import IPCS_PER_PULL
 from warboard.agents.anniversary.forces import FORCE, Force
 from warboard.agents.anniversary.mind import NO_PULL, Group, Mind, Weights
-from warboard.agents.anniversary.muster import BEARABLE, WARSHIPS
+from warboard.agents.anniversary.muster import BEARABLE, IPCS_PER_PULL, WARSHIPS
 from warboard.engine.anniversary.machinery.compiler import rule
 from warboard.engine.anniversary.machinery.intrinsics import temporary, units_in
 from warboard.engine.anniversary.machinery.sets import Regions, each, has, only

@@ -1,10 +1,18 @@
 """The noncombat move: guard the cities, ferry, advance, fall back, and land the aircraft."""
 
-from warboard.agents.anniversary import ferries, fleets, forces, muster, orders, threats
-from warboard.agents.anniversary.ferries import IPCS_PER_PULL
+from warboard.agents.anniversary import (
+    docks,
+    ferries,
+    fleets,
+    forces,
+    muster,
+    orders,
+    outlook,
+    threats,
+)
 from warboard.agents.anniversary.forces import FORCE, Force
 from warboard.agents.anniversary.mind import Group, Mind, Weights
-from warboard.agents.anniversary.muster import BEARABLE
+from warboard.agents.anniversary.muster import BEARABLE, IPCS_PER_PULL
 from warboard.engine.anniversary.machinery.compiler import rule
 from warboard.engine.anniversary.machinery.intrinsics import temporary
 from warboard.engine.anniversary.machinery.sets import each, empty, has, only
@@ -38,7 +46,7 @@ def _guard(t: Tables, s: State, w: Weights, m: Mind) -> bool:
     """Reinforce the cities that are in danger and can be held, capitals first."""
     force: Force = temporary(FORCE)
     for capitals in (True, False):
-        for city in each(t.cities & s.friendly & m.threatened):
+        for city in each(m.cities & s.friendly & m.threatened):
             if muster.is_capital(t, s, city) != capitals:
                 continue
             limit = muster.bearable_peril(t, s, w, city)
@@ -63,6 +71,18 @@ def _guard(t: Tables, s: State, w: Weights, m: Mind) -> bool:
 
 
 @rule
+def _marchers(t: Tables, s: State, m: Mind, group: Group) -> int:
+    """How many may advance. A sideshow gets only what it needs, and the rest wait for ships."""
+    if not has(m.sideshows, group.region):
+        return muster.spare(group)
+    land = outlook.continent(t, s, m, group.region)
+    short = outlook.troops_needed(m, land)
+    for territory in each(land & m.occupied & ~m.sideshows):
+        short -= m.own[territory].hits
+    return max(min(muster.spare(group), int(short)), 0)
+
+
+@rule
 def _advance(t: Tables, s: State, w: Weights, m: Mind) -> bool:
     """March to the place of greatest pull that all who can get there are enough to hold."""
     force: Force = temporary(FORCE)
@@ -71,7 +91,7 @@ def _advance(t: Tables, s: State, w: Weights, m: Mind) -> bool:
         best, mover, goal = -1e9, NONE, NOWHERE
         for index in range(m.group_count):
             group = m.groups[index]
-            if not has(LAND_UNITS, group.kind) or not muster.spare(group):
+            if not has(LAND_UNITS, group.kind) or not group.reach or not _marchers(t, s, m, group):
                 continue
             for claim in each(group.reach & m.claims):
                 if orders.give(t, s, m, group.unit, claim, 1):
@@ -90,7 +110,7 @@ def _advance(t: Tables, s: State, w: Weights, m: Mind) -> bool:
         if mover == NONE:
             return False
         group = m.groups[mover]
-        if orders.give(t, s, m, group.unit, goal, muster.spare(group)):
+        if orders.give(t, s, m, group.unit, goal, _marchers(t, s, m, group)):
             return True
         group.reach &= ~only(goal)
 
@@ -112,7 +132,7 @@ def _fall_back(t: Tables, s: State, w: Weights, m: Mind) -> bool:
         for territory in each(group.reach & s.friendly):
             muster.garrison(t, s, m, territory, force)
             forces.add(force, m.own[origin], 1.0)
-            score = m.pull[territory] + 0.5 * has(t.cities, territory)
+            score = m.pull[territory] + 0.5 * has(m.cities, territory)
             score -= w.caution * threats.exposure(t, m, territory, force) / BEARABLE
             if score > best:
                 best, goal = score, territory
@@ -127,10 +147,12 @@ def _perch(t: Tables, s: State, w: Weights, m: Mind, group: Group, region: int) 
     here = region == group.region
     if has(t.sea, region):
         places = landing.free_places(t, s, region, s.power) if has(m.occupied, region) else -1
+        places += docks.new_decks(t, s) if region == m.dock else 0
         return m.pull[region] + 1.5 if places > 0 else _NO_PLACE_YET
     score = m.pull[region] + 0.0
     for zone in each(t.borders[region] & t.sea):  # it can strike from the coast
         score = max(score, m.pull[zone] - w.embark)
+    score *= t.attack[group.kind] > 0
     if not has(m.threatened, region):
         return score
     force: Force = temporary(FORCE)
@@ -140,7 +162,7 @@ def _perch(t: Tables, s: State, w: Weights, m: Mind, group: Group, region: int) 
     without = threats.peril(t, m, region, force)
     forces.add(force, one, 1.0 * group.count)
     peril = threats.peril(t, m, region, force)
-    saved = (without - peril) * m.worth[region] if has(t.cities, region) else 0.0
+    saved = (without - peril) * m.worth[region] if has(m.cities, region) else 0.0
     return score + (saved / group.count - 3 * peril * t.cost[group.kind]) / IPCS_PER_PULL
 
 
@@ -188,6 +210,7 @@ def _rescue(t: Tables, s: State, m: Mind) -> bool:
 
 @rule
 def next_order(t: Tables, s: State, w: Weights, m: Mind) -> bool:
+    docks.expect_new_ships(t, s, w, m)
     if _guard(t, s, w, m) or fleets.protect(t, s, m, m.anchored):
         return True
     if _advance(t, s, w, m) or ferries.ferry(t, s, w, m) or _fall_back(t, s, w, m):

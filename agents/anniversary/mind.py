@@ -38,7 +38,10 @@ class Weights(Protocol):
     city: Real
     capital: Real
     objectives: Real
+    hold: Real
     alarm: Real
+    sea_alarm: Real
+    raids: Real
     picket: Real
     odds: Real
     thrift: Real
@@ -55,6 +58,7 @@ class Weights(Protocol):
     focus: Annotated[Numbers, np.float32, (OWNERS,)]
     declare: Annotated[Numbers, np.int16, (OWNERS,)]
     army: Annotated[Numbers, np.float32, (KINDS,)]
+    dread: Field  # set by `search` alone: how much more than usual to fear an attack on a region
 
 
 WEIGHTS = record_dtype(Weights)
@@ -69,7 +73,9 @@ class Group(Protocol):
     count: Short
     kept: Short  # are needed where they are
     promised: Short  # are counted as some transport's cargo
-    sent: Short  # to the attack being weighed
+    free: Short  # could join the attack being weighed
+    sent: Short  # to that attack
+    post: Region  # the city that the kept ones guard
     fetch: Short  # the group that a transport would load from next
     reach: RegionSet  # of a transport: zones
     shores: RegionSet  # that a transport could assault
@@ -77,6 +83,7 @@ class Group(Protocol):
 
 
 class Mind(Protocol):
+    plan: Short  # which weights it was worked out with
     outlook_key: Mask
     muster_key: Mask
     profiles: Annotated[Sequence[Force], FORCE, (2 * KINDS,)]  # by side, then kind
@@ -84,13 +91,19 @@ class Mind(Protocol):
     # The order to give. Without one, `unit` is NONE.
     unit: Short
     count: Short
+    mission: Short
     destination: Region
+    taking_over: Byte  # of an order that another began
 
     thrift: Real  # the one in force while attacks are weighed
+    band_count: Short
+    band: Annotated[Numbers, np.int16, (MAX_GROUPS,)]  # the groups that could join that attack
 
     # The outlook, which does not depend on the mover's own units.
     rivals: Mask  # powers that could attack before the mover's next turn
     friendly: RegionSet
+    cities: RegionSet  # and the territories of a scenario's goal
+    sideshows: RegionSet  # harbours on a continent where there is little to fight
     claims: RegionSet  # neutrals worth activating
     ports: RegionSet  # territories whose troops are better shipped than marched
     threatened: RegionSet
@@ -106,6 +119,7 @@ class Mind(Protocol):
 
     # The muster of the mover's own units.
     group_count: Short
+    dock: Region  # where new ships will be launched
     occupied: RegionSet  # where `own` is valid
     covered: RegionSet  # where `cover` is valid
     convoys: RegionSet  # zones with transports

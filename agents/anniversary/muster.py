@@ -24,6 +24,7 @@ from warboard.engine.anniversary.terms import (
 )
 
 WARSHIPS = SHIPS - (1 << Kind.TRANSPORT)
+IPCS_PER_PULL = 8.0  # the exposure that outweighs one unit of pull
 BEARABLE = 3.0  # IPCs of exposure that are not worth avoiding
 HOPELESS = 0.8  # the peril at which a city other than a capital is given up
 
@@ -60,7 +61,8 @@ def fleet(m: Mind, zone: int, force: Force) -> None:
 
 @rule
 def is_capital(t: Tables, s: State, territory: int) -> bool:
-    return t.capital[s.owner[territory]] == territory
+    """Or a territory of a scenario's goal, which is held as dearly."""
+    return t.capital[s.owner[territory]] == territory or has(t.goal, territory)
 
 
 @rule
@@ -89,7 +91,8 @@ def _strike_range(t: Tables, s: State, unit: Unit) -> Regions:
 def _reach(t: Tables, s: State, unit: Unit) -> Regions:
     """Aircraft in the noncombat move work theirs out when they come to land."""
     if has(LAND_UNITS, unit.kind):
-        return land.destinations(t, s, unit)
+        in_the_rear = s.phase == Phase.COMBAT_MOVE and not has(s.front, unit.region)
+        return empty() if in_the_rear else land.destinations(t, s, unit)
     if has(AIRCRAFT, unit.kind):
         strikes = s.phase == Phase.COMBAT_MOVE and t.attack[unit.kind] > 0
         return _strike_range(t, s, unit) if strikes else empty()
@@ -128,7 +131,7 @@ def _enlist(t: Tables, s: State, m: Mind, unit: Unit, first_here: int) -> None:
     m.group_count += 1
     group.unit, group.kind, group.region, group.count = unit.number, unit.kind, unit.region, 1
     group.kept = group.promised = group.sent = 0
-    group.fetch = NONE
+    group.fetch, group.post = NONE, unit.region
     group.reach = group.shores = empty()
     if s.phase == Phase.COMBAT_MOVE or s.phase == Phase.NONCOMBAT_MOVE:
         group.reach = _reach(t, s, unit)
@@ -163,6 +166,25 @@ def _post_guards(t: Tables, s: State, w: Weights, m: Mind, start: int, end: int)
                 else:
                     forces.add(force, one, 1.0 * step)
                     step //= 2
+
+
+@rule
+def _hold_reserves(t: Tables, s: State, w: Weights, m: Mind, city: int) -> None:
+    """Keep out of attacks the troops next door that a capital will need, if they can save it."""
+    force: Force = temporary(FORCE)
+    relieved: Force = temporary(FORCE)
+    garrison(t, s, m, city, force)
+    copy_record(relieved, force)
+    for neighbour in each(t.borders[city] & m.occupied & ~t.sea):
+        forces.add(relieved, m.own[neighbour], 1.0)
+    limit = bearable_peril(t, s, w, city)
+    for index in range(m.group_count if threats.peril(t, m, city, relieved) < HOPELESS else 0):
+        group = m.groups[index]
+        if has(LAND_UNITS, group.kind) and has(t.borders[city], group.region):
+            while spare(group) and threats.peril(t, m, city, force) > limit:
+                forces.add(force, m.profiles[KINDS + group.kind], 1.0)
+                group.kept += 1
+                group.post = city
 
 
 @rule
@@ -206,7 +228,7 @@ def _station_warships(t: Tables, m: Mind, start: int, end: int) -> None:
 
 @rule
 def call_up(t: Tables, s: State, w: Weights, m: Mind) -> None:
-    m.group_count = 0
+    m.group_count, m.dock = 0, NOWHERE
     m.occupied = m.covered = m.convoys = m.anchored = empty()
     for region in each(s.present[s.power]):
         own, first_here = m.own[region], m.group_count + 0
@@ -233,8 +255,11 @@ def call_up(t: Tables, s: State, w: Weights, m: Mind) -> None:
             continue
         if has(t.sea, region):
             _station_warships(t, m, first_here, end)
-        elif has(m.threatened | t.cities, region):
-            if has(m.threatened & (t.cities | s.factories), region):
+        elif has(m.threatened | m.cities, region):
+            if has(m.threatened & (m.cities | s.factories), region):
                 _post_guards(t, s, w, m, first_here, end)
             _post_picket(w, m, first_here, end)
         first_here = end
+    for city in each(m.cities & m.threatened & m.friendly):
+        if s.phase == Phase.COMBAT_MOVE and is_capital(t, s, city):
+            _hold_reserves(t, s, w, m, city)

@@ -4,22 +4,43 @@ from warboard.agents.anniversary.mind import Mind
 from warboard.engine.anniversary.machinery.compiler import rule
 from warboard.engine.anniversary.machinery.sets import has
 from warboard.engine.anniversary.movement import legality
-from warboard.engine.anniversary.state import State, Tables
-from warboard.engine.anniversary.terms import NONE
+from warboard.engine.anniversary.state import State, Tables, Unit
+from warboard.engine.anniversary.terms import NONE, Stage, Verb
 
 EVERY_ONE = 999
 
 
 @rule
+def continues(s: State, unit: Unit, destination: int) -> bool:
+    """Whether an order agrees with the answers given so far."""
+    if s.stage == Stage.FROM or s.stage == Stage.VOYAGE:
+        return True
+    if unit.region != s.order.origin or (
+        s.stage != Stage.TO and destination != s.order.destination
+    ):
+        return False
+    return s.stage == Stage.TO or s.stage == Stage.WHAT or unit.kind == s.order.kind
+
+
+@rule
 def give(t: Tables, s: State, m: Mind, number: int, destination: int, count: int) -> bool:
     """Make it the order to move `count` units like this one, if that is legal."""
+    return give_mission(t, s, m, number, destination, count, Verb.MOVE + 0)
+
+
+@rule
+def give_mission(
+    t: Tables, s: State, m: Mind, number: int, destination: int, count: int, mission: int
+) -> bool:
     unit, origin = s.units[number], s.order.origin + 0
     if s.order.transport == NONE and not has(s.sources, unit.region):
+        return False
+    if m.taking_over and not continues(s, unit, destination):
         return False
     s.order.origin = unit.region  # the rules read it
     missions = legality.missions_to(t, s, unit, destination)
     s.order.origin = origin
-    if not missions & 1:
+    if not has(missions, mission - Verb.MOVE):
         return False
-    m.unit, m.destination, m.count = number, destination, count
+    m.unit, m.destination, m.count, m.mission = number, destination, count, mission
     return True

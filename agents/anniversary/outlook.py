@@ -4,9 +4,10 @@ import math
 
 from warboard.agents.anniversary import forces, threats
 from warboard.agents.anniversary.mind import NO_PULL, Mind, Weights
-from warboard.engine.anniversary import relations
+from warboard.engine.anniversary import relations, victory
 from warboard.engine.anniversary.machinery.compiler import rule
 from warboard.engine.anniversary.machinery.sets import Regions, each, empty, has, only, size
+from warboard.engine.anniversary.movement import reach
 from warboard.engine.anniversary.state import Numbers, State, Tables
 from warboard.engine.anniversary.terms import (
     ALLIES,
@@ -20,6 +21,8 @@ from warboard.engine.anniversary.terms import (
 
 _AT_PEACE = 0.5  # the share of its pull that land has before it may be attacked
 _BEACH_GARRISON = 6.0  # the defenders that halve a shore's pull
+_GOAL = 6  # a territory of a scenario's goal is worth so many cities
+_SIDESHOW = 16.0  # the most troops that it needs
 
 
 @rule
@@ -30,7 +33,7 @@ def _rivals(t: Tables, s: State) -> int:
         american = power == Power.UNITED_STATES and next_turn >= t.us_entry_round
         if american or 0 < t.declare_from_round[power, s.power] <= next_turn:
             rivals |= 1 << power
-    return rivals
+    return rivals & -(1 << s.power) if s.round_number >= t.max_rounds else rivals
 
 
 @rule
@@ -73,9 +76,13 @@ def _appraise_objectives(t: Tables, s: State, w: Weights, m: Mind) -> None:
 
 @rule
 def _appraise(t: Tables, s: State, w: Weights, m: Mind) -> None:
-    city = w.city * (3 if s.round_number >= t.max_rounds - 1 else 1)  # V-WIN-3
+    m.cities = t.cities | t.goal
+    decisive = t.goal if t.goal else t.cities & t.everywhere
+    most = max(victory.cities_of(t, s, AXIS), victory.cities_of(t, s, ALLIES))
+    closing = s.round_number >= t.max_rounds - 1 or most >= t.victory_cities - 2  # V-WIN
+    city = w.city * (_GOAL if t.goal else 1) * (3 if closing else 1)
     for territory in each(t.everywhere & ~t.sea):
-        worth = 0.5 + w.income * t.ipc[territory] + city * has(t.cities, territory)
+        worth = 0.5 + w.income * t.ipc[territory] + city * has(decisive, territory)
         m.worth[territory] = worth + w.income * 2 * has(s.factories, territory)
     for power in each(t.playing):
         if t.capital[power] != NOWHERE:  # where it ends an economy, it counts double (B-CAP-6)
@@ -109,6 +116,21 @@ def flow(t: Tables, s: State, field: Numbers, sources: Regions, over: Regions, t
 
 
 @rule
+def continent(t: Tables, s: State, m: Mind, territory: int) -> Regions:
+    land = m.friendly | relations.hostile_land(t, s, s.power)
+    return reach.fly(t, territory, 5, land) & land
+
+
+@rule
+def troops_needed(m: Mind, land: Regions) -> float:
+    """To take all of `land`."""
+    troops = 0.0
+    for prize in each(land & ~m.friendly):
+        troops += 2 + 2 * forces.all_hits(m.foes[prize])
+    return troops
+
+
+@rule
 def _find_fronts(t: Tables, s: State, w: Weights, m: Mind) -> None:
     power = s.power
     hostile = relations.hostile_land(t, s, power)
@@ -120,7 +142,8 @@ def _find_fronts(t: Tables, s: State, w: Weights, m: Mind) -> None:
     for region in range(t.region_count):
         m.pull[region] = NO_PULL
     for prize in each(prizes & land):
-        worth = m.worth[prize] * w.focus[s.owner[prize]]
+        island = not t.borders[prize] & ~t.sea
+        worth = (m.worth[prize] + w.hold * t.ipc[prize] * island) * w.focus[s.owner[prize]]
         m.pull[prize] = math.log(worth if has(hostile | m.claims, prize) else worth * _AT_PEACE)
     flow(t, s, m.pull, prizes & land, land, w.march + 0.0)
 
@@ -143,6 +166,14 @@ def _find_fronts(t: Tables, s: State, w: Weights, m: Mind) -> None:
             if has(harbours, shore):
                 m.pull[shore] = best
     flow(t, s, m.pull, m.ports & harbours, m.friendly, w.march + 0.0)
+    m.sideshows = empty()
+    for harbour in each(harbours & ~m.ports & t.cities):
+        if (
+            t.borders[harbour] & sea
+            and 0 < troops_needed(m, continent(t, s, m, harbour)) <= _SIDESHOW
+        ):
+            m.sideshows |= only(harbour)
+    m.ports |= m.sideshows
 
 
 @rule

@@ -34,7 +34,10 @@ class Strategy(Schema):
     city: Amount
     capital: Amount
     objectives: Amount
+    hold: Amount
     alarm: Factor
+    sea_alarm: Factor
+    raids: Amount
     picket: Amount
     odds: Share
     thrift: Share

@@ -25,12 +25,12 @@ def _spread(m: Mind, force: Force, regions: Regions, touched: Regions) -> Region
 
 @rule
 def _landing_force(t: Tables, s: State, m: Mind, power: int, zone: int, force: Force) -> None:
-    """The troops that a power's transports in `zone` hold, or could load there."""
+    """The troops that a power's transports in `zone` hold, or could load there or next door."""
     forces.clear(force)
     room = troops = 0
     for unit in units_in(s, zone):
         room += 2 * (unit.owner == power and unit.kind == Kind.TRANSPORT)
-    for region in each(only(zone) | t.borders[zone] & ~t.sea):
+    for region in each(only(zone) | near(t, only(zone) | t.borders[zone] & t.sea) & ~t.sea):
         for unit in units_in(s, region):
             if unit.owner == power and has(LAND_UNITS, unit.kind):
                 troops += 1
@@ -80,7 +80,8 @@ def assess(t: Tables, s: State, w: Weights, m: Mind) -> None:
     for power in each(m.rivals):
         for region in each(_threats_of(t, s, m, power)):
             force, threat = m.scratch[region], m.threat[region]
-            forces.add(force, force, w.alarm - 1.0)
+            alarm = w.sea_alarm if has(t.sea, region) else w.alarm
+            forces.add(force, force, alarm * (1 + w.dread[region]) - 1)
             if not has(t.sea, region):
                 if force.hits < 0.01:
                     continue

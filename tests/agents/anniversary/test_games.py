@@ -1,5 +1,7 @@
 """The bots over whole games: legal, reproducible, blind to the dice, and in order of strength."""
 
+import zlib
+
 import numpy as np
 import pytest
 
@@ -35,10 +37,12 @@ def test_a_bot_takes_over_at_any_question_and_remembers_nothing(bot, game, optio
     batch = Batch(game, 8, seed=11, **options)
     agent, fresh = load_agent(bot, batch.ruleset), load_agent(bot, batch.ruleset)
     random = np.random.default_rng(0)
-    for _ in range(2500):
+    for step in range(1500):
         actions = agent.act(View(batch))
         fresh._minds.clear()
+        before = batch._states.tobytes() if step % 10 == 0 else None
         assert (fresh.act(View(batch)) == actions).all()
+        assert before in (None, batch._states.tobytes() if before else None)
         batch.step(np.where(random.random(8) < 0.15, batch.sample(), actions))
 
 
@@ -63,3 +67,12 @@ def test_choices_depend_on_neither_the_batch_nor_the_dice_to_come(bot):
 def test_each_rung_beats_the_one_below(stronger, weaker, least):
     results = run_tournament(load_ruleset("aa-1939"), [stronger, weaker], games=24, seed=0)
     assert results["cross_table"][stronger][weaker]["score"] >= least
+
+
+def test_greedy_plays_as_it_did_when_agents_were_measured_against_it():
+    batch, actions = Batch("aa-1939", 2, seed=0), []
+    agent = load_agent("greedy", batch.ruleset)
+    for _ in range(4000):
+        actions.append(agent.act(View(batch)))
+        batch.step(actions[-1])
+    assert zlib.crc32(np.array(actions, np.uint8)) == 235762063

@@ -1,5 +1,7 @@
 """Sensible play in small positions."""
 
+import re
+
 import pytest
 
 from tests.engine.anniversary.table import Table
@@ -124,3 +126,39 @@ def test_general_plays_the_whole_of_1939():
         "United States will assault",
     ):
         assert expected in text
+
+
+@both_bots
+def test_it_goes_for_a_scenarios_goal_before_a_richer_prize(bot):
+    regions = {"Poland": "germany: 3 infantry", "Baltic States": "soviet_union: 1 infantry"}
+    regions |= {"Bulgaria/Romania": {"owner": "soviet_union", "units": "soviet_union: 1 infantry"}}
+    for territory in ("Baltic States", "Bulgaria/Romania"):
+        goal = {"side": "axis", "territories": [territory]}
+        table = Table("aa-1941", regions, options={"goal": goal})
+        assert re.search(f"attacks {territory} with [23] infantry", play_turn(table, bot))
+
+
+@both_bots
+def test_it_makes_the_best_of_an_order_that_another_began(bot):
+    regions = {
+        "Finland": "germany: 6 infantry",
+        "Karelia S.S.R.": "soviet_union: 1 infantry, 1 bomber",
+        "Bulgaria/Romania": "germany: 4 infantry",
+        "East Poland": "soviet_union: 15 infantry",
+        "Ukraine": "soviet_union: 1 infantry",
+    }
+    game = Table("aa-1941", regions).game
+    agent = load_agent(bot, game.ruleset)
+    assert game.describe(agent.act(View.of(game))[0]) == "Finland"
+    game.step("Bulgaria/Romania")
+    assert game.describe(agent.act(View.of(game))[0]) == "Ukraine"
+
+
+@both_bots
+def test_it_buys_no_more_troops_than_it_can_ship(bot):
+    regions = {"Eastern United States": "us: 30 infantry, 1 factory", "Germany": "germany: 1 tank"}
+    cash = {"united_states": {"cash": 40}}
+    table = Table("aa-1941", regions, turn="us", phase="purchase", powers=cash)
+    bought = [line for line in play_turn(table, bot).split("\n") if "United States buys" in line]
+    assert any("transport" in line for line in bought)
+    assert not any("infantry" in line for line in bought)
