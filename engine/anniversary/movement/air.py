@@ -139,10 +139,10 @@ def distance(t: Tables, s: State, kind: int) -> int:
 @rule
 def fly(t: Tables, s: State, unit: Unit, spaces: int) -> None:
     """Carry out the current order for an aircraft."""
-    destination, origin = s.order.destination, unit.region
+    destination, origin, raiding = s.order.destination, unit.region, s.order.mission == Verb.RAID
     if s.phase == Phase.NONCOMBAT_MOVE:
         unit.status |= Status.DONE
-    elif s.order.mission == Verb.RAID:
+    elif raiding:
         unit.status |= Status.RAIDING
         s.raids |= only(destination)
     elif has(s.hostile, destination) or duties.starts_battle(t, s, unit, destination):
@@ -152,7 +152,7 @@ def fly(t: Tables, s: State, unit: Unit, spaces: int) -> None:
     s.order.sweeping |= not has(s.near_land[left], destination)  # it needs a carrier
     s.airborne |= only(destination)
     pool.relocate(s, unit, destination)
-    log.note_unit(s, Event.RAIDING if unit.status & Status.RAIDING else Event.MOVED, unit, origin)
+    log.note_unit(s, Event.RAIDING if raiding else Event.MOVED, unit, origin)
 
 
 @rule

@@ -269,3 +269,11 @@ def test_a_v1_is_never_a_casualty_and_is_destroyed_with_its_territory():
         .go()
     )
     assert taken.units("Ukraine") == "soviet_union: 2 artillery"
+
+
+def test_the_log_calls_only_the_outward_flight_a_raid():
+    table = _raid("1 bomber", "1 factory", [3])
+    table.play("Caucasus, Ukraine")
+    (raid,) = [line for line in table.log if "on a raid" in line]
+    assert "against Caucasus" in raid
+    assert any("moves 1 bomber from Caucasus to Ukraine" in line for line in table.log)
