@@ -43,6 +43,7 @@ class Batch:
         self.threads = checks.whole_number("threads", threads, 1, 1024)
         self.turns = 0  # player turns completed so far, over all games
 
+        self._guard = threading.Guard()
         self._states = allocate(ruleset.state_type, size)
         self._final_states = allocate(ruleset.state_type, size)
         self._slots = allocate(stepping.SLOT, size)
@@ -117,22 +118,23 @@ class Batch:
         chosen = self._all if games is None else self._select(games, distinct=True)
         name = f"{self.ruleset.name}: actions"
         numbers = checks.integers(name, actions, len(chosen), checks.IllegalActionError)
-        fault = stepping.first_illegal(self._masks, chosen, numbers)
-        if fault >= 0:
-            reason = self.game(chosen[fault])._refusal(int(numbers[fault]))
-            raise checks.IllegalActionError(f"{self.ruleset.name}, game {chosen[fault]}: {reason}")
-        if games is not None:
-            stepping.clear_reports(self._slots)
+        with self._guard:
+            fault = stepping.first_illegal(self._masks, chosen, numbers)
+            if fault >= 0:
+                game = chosen[fault]
+                reason = self.game(game)._refusal(int(numbers[fault]))
+                raise checks.IllegalActionError(f"{self.ruleset.name}, game {game}: {reason}")
+            if games is not None:
+                stepping.clear_reports(self._slots)
+            least = self.ruleset.games_per_thread
+            if self.threads == 1 or len(chosen) < 2 * least:
+                self.turns += self._step_checked(chosen, numbers)
+                return
 
-        least = self.ruleset.games_per_thread
-        if self.threads == 1 or len(chosen) < 2 * least:
-            self.turns += self._step_checked(chosen, numbers)
-            return
+            def step_part(part: slice) -> int:
+                return self._step_checked(chosen[part], numbers[part])
 
-        def step_part(part: slice) -> int:
-            return self._step_checked(chosen[part], numbers[part])
-
-        self.turns += sum(threading.split(step_part, len(chosen), self.threads, least))
+            self.turns += sum(threading.split(step_part, len(chosen), self.threads, least))
 
     def _step_checked(self, games: Indices, actions: Indices) -> int:
         return self.ruleset.kernels.step_games(
@@ -149,7 +151,8 @@ class Batch:
     def sample(self) -> Indices:
         """One uniformly random legal action a game."""
         actions = np.empty(self.size, np.int64)
-        stepping.sample(self._slots, self._masks, actions)
+        with self._guard:
+            stepping.sample(self._slots, self._masks, actions)
         return actions
 
     def reset(self, seeds: ArrayLike, games: ArrayLike | None = None) -> None:
@@ -157,12 +160,13 @@ class Batch:
         chosen = self._select(games, distinct=True)
         numbers = checks.indices("seeds", seeds, len(chosen), checks.MAX_SEED + 1)
         kernels, tables = self.ruleset.kernels, self.ruleset.tables
-        for game, seed in zip(chosen.tolist(), numbers.tolist(), strict=True):
-            stepping.seed_slot(self._slots, game, seed)
-            kernels.reset(tables, self._states, game, seed)
-            kernels.write_mask(tables, self._states, game, self._masks[game])
-        self._slots["seat"][chosen] = seats = self._states["seat"][chosen]
-        self._observations[chosen] = self.observe(seats, chosen).reshape(-1, self._width)
+        with self._guard:
+            for game, seed in zip(chosen.tolist(), numbers.tolist(), strict=True):
+                stepping.seed_slot(self._slots, game, seed)
+                kernels.reset(tables, self._states, game, seed)
+                kernels.write_mask(tables, self._states, game, self._masks[game])
+            self._slots["seat"][chosen] = seats = self._states["seat"][chosen]
+            self._observations[chosen] = self.observe(seats, chosen).reshape(-1, self._width)
 
     def observe(
         self, seats: ArrayLike, games: ArrayLike | None = None, final: bool = False
@@ -172,7 +176,8 @@ class Batch:
         viewers = checks.indices("seats", seats, len(chosen), len(self.ruleset.seats))
         out = np.empty((len(chosen), self._width), np.uint8)
         states = self._final_states if final else self._states
-        self.ruleset.kernels.observe_games(self.ruleset.tables, states, chosen, viewers, out)
+        with self._guard:
+            self.ruleset.kernels.observe_games(self.ruleset.tables, states, chosen, viewers, out)
         return out.reshape(len(chosen), *self.ruleset.observation_shape)
 
     def potentials(
@@ -183,14 +188,16 @@ class Batch:
         viewers = checks.indices("seats", seats, len(chosen), len(self.ruleset.seats))
         out = np.empty(len(chosen), np.float32)
         states = self._final_states if final else self._states
-        self.ruleset.kernels.potentials(self.ruleset.tables, states, chosen, viewers, out)
+        with self._guard:
+            self.ruleset.kernels.potentials(self.ruleset.tables, states, chosen, viewers, out)
         return out
 
     def game(self, index: int, final: bool = False) -> Game:
         """A copy of one game; with `final`, of the one that just ended in its place."""
         (i,) = self._select([index], final=final)
         states = self._final_states if final else self._states
-        return Game._from_state(self.ruleset, states[i : i + 1], int(self.seeds[i]))
+        with self._guard:
+            return Game._from_state(self.ruleset, states[i : i + 1], int(self.seeds[i]))
 
     def __len__(self) -> int:
         return self.size

@@ -14,6 +14,7 @@ from warboard.engine.checks import MAX_SEED, IllegalActionError, whole_number
 from warboard.engine.core import rng
 from warboard.engine.core.state import Bytes, Ending, Records, allocate, duplicate
 from warboard.engine.ruleset import GameSource, Ruleset, load_ruleset
+from warboard.engine.threads import Guard
 
 _ONLY_GAME = np.zeros(1, np.int64)
 _NOT_WHOLE = re.compile(r"^\s*[-\u2212.]\s*\d|^\s*\d+[.,/]\d")
@@ -52,6 +53,7 @@ class Game:
         self.ruleset = ruleset
         self.seed = seed
         self._state = state
+        self._guard = Guard()
         self._start = self._actions = None
         self._decisions = 0
         self._seat, self._ending, self._paid = state["seat"], state["ending"], state["paid"]
@@ -124,9 +126,14 @@ class Game:
         ruleset = self.ruleset
         seat = self.seat if seat is None else whole_number("seat", seat, 0, len(ruleset.seats) - 1)
         observation = np.empty(ruleset.observation_shape, np.uint8)
-        ruleset.kernels.observe_games(
-            ruleset.tables, self._state, _ONLY_GAME, np.array([seat]), observation.reshape(1, -1)
-        )
+        with self._guard:
+            ruleset.kernels.observe_games(
+                ruleset.tables,
+                self._state,
+                _ONLY_GAME,
+                np.array([seat]),
+                observation.reshape(1, -1),
+            )
         return observation
 
     def position(self) -> dict[str, Any]:
@@ -140,17 +147,19 @@ class Game:
     def step(self, action: int | str) -> None:
         """Play an action, given by number or by name. An illegal one changes nothing."""
         number = self._named(action) if isinstance(action, str) else self._in_range(action)
-        if not self._mask[number]:
-            raise IllegalActionError(f"{self.ruleset.name}: {self._refusal(number)}")
-        self.ruleset.kernels.step(self.ruleset.tables, self._state, number, self._mask)
-        self._decisions += 1
-        if self._actions is not None:
-            self._actions.append(number)
+        with self._guard:
+            if not self._mask[number]:
+                raise IllegalActionError(f"{self.ruleset.name}: {self._refusal(number)}")
+            self.ruleset.kernels.step(self.ruleset.tables, self._state, number, self._mask)
+            self._decisions += 1
+            if self._actions is not None:
+                self._actions.append(number)
 
     def clone(self, seed: int | None = None) -> "Game":
         """An independent copy. With a `seed`, its future dice and cards differ from this game's."""
-        twin = self._from_state(self.ruleset, self._state, self.seed)
-        twin._decisions = self._decisions
+        with self._guard:
+            twin = self._from_state(self.ruleset, self._state, self.seed)
+            twin._decisions = self._decisions
         if seed is None:
             twin._start, twin._actions = self._start, copy.copy(self._actions)
         else:

@@ -5,12 +5,20 @@ survives a fork, may be used from several threads at once, and leaves torch's th
 """
 
 import os
+from _thread import RLock
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor, wait
 from functools import cache
 from typing import TypeVar
 
 T = TypeVar("T")
+
+
+class Guard(RLock):  # type: ignore[misc]
+    """Makes threads that share a game take turns: a kernel must never see a half-made step."""
+
+    def __reduce__(self) -> tuple[type["Guard"], tuple[()]]:
+        return Guard, ()
 
 
 def available() -> int:
