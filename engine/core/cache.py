@@ -21,6 +21,7 @@ from typing import Any
 import numba
 import numpy as np
 from numba.core import caching, compiler, serialize
+from numba.core.runtime import rtsys
 
 _PACKAGE_ROOT = Path(__file__).parents[2]
 _IMPORT = re.compile(
@@ -102,7 +103,7 @@ class FunctionCache(caching.NullCache):
         checksum, code = stored[:32], stored[32:]
         if hashlib.sha256(code).digest() != checksum:
             return None
-        context.refresh()
+        rtsys.initialize(context)  # numba would also import all that compiling needs: half a second
         return compiler.CompileResult._rebuild(context, *pickle.loads(code))
 
     def save_overload(self, signature: Any, result: Any) -> None:

@@ -52,14 +52,13 @@ def aligned_bytes(count: int) -> Bytes:
 
 def allocate(dtype: np.dtype[np.void], size: int) -> Records:
     """Zeroed records, in the form that the rules take whether they are compiled or not."""
-    records = np.zeros(size, dtype)
-    return records if COMPILED else records.view(np.recarray)
+    if not COMPILED:
+        return np.zeros(size, dtype).view(np.recarray)
+    return aligned_bytes(size * dtype.itemsize).view(dtype)
 
 
 def duplicate(records: Records) -> Records:
     """A copy made byte for byte, which is much faster than numpy's copy by field."""
     if not COMPILED:
         return records.copy().view(np.recarray)
-    copy = allocate(records.dtype, len(records))
-    copy.view(np.ndarray).view(np.uint8)[:] = records.view(np.ndarray).view(np.uint8)
-    return copy
+    return records.view(np.uint8, np.ndarray).copy().view(records.dtype)

@@ -42,11 +42,11 @@ class Rules(Protocol):
 
 
 class Slot(Protocol):
-    """What a batch keeps beside each game."""
+    """What a batch keeps beside each game: one cache line."""
 
     seed: Annotated[int, np.int64]
-    decisions: Annotated[int, np.int64]  # in this game
     sampler: Annotated[NDArray[np.uint64], np.uint64, (1,)]
+    decisions: Annotated[int, np.uint32]  # in this game
     rewards: Annotated[NDArray[np.float32], np.float32, (MAX_SEATS,)]
     terminated: Annotated[Bytes, np.uint8, (MAX_SEATS,)]
     seat: Annotated[int, np.uint8]
@@ -237,4 +237,4 @@ def decision_seed(seed: int, decisions: int) -> int:
 @jit
 def decision_seeds(slots: Records, games: Indices, out: Indices) -> None:
     for k in range(len(games)):
-        out[k] = decision_seed(slots[games[k]].seed, slots[games[k]].decisions)
+        out[k] = decision_seed(slots[games[k]].seed, wide(slots[games[k]].decisions))

@@ -65,43 +65,56 @@ def _open_squares_seen_by(t: Tables, s: State, seat: int) -> np.uint64:
 
 
 @inlined
-def _observe_seat(t: Tables, s: State, viewer: int, place: int, observation: Bytes) -> int:
+def _observe_seat(s: State, seats: int, viewer: int, place: int, observation: Bytes) -> int:
     """Write one seat's plane of armies, and return its bytes of the word at ARMIES."""
-    seat = (viewer + place) & (t.seats - 1)
-    planes.write_excess(s.boards[viewer], seat << OWNER_SHIFT, observation, place * SQUARES)
+    seat = (viewer + place) & (seats - 1)
     counts = min(wide(s.armies[seat]), 255) | wide(s.to_send[seat]) << 8 * (TO_SEND - ARMIES)
+    planes.write_excess(s.boards[viewer], seat << OWNER_SHIFT, observation, place * SQUARES)
     return counts << 8 * place
 
 
 @inlined
-def observe(t: Tables, s: State, seat: int, observation: Bytes) -> None:
-    # Written out, because the optimiser makes a loop over two or four seats several times slower.
-    counts = _observe_seat(t, s, seat, wide(0), observation)
-    counts |= _observe_seat(t, s, seat, wide(1), observation)
-    if t.seats > 2:
-        counts |= _observe_seat(t, s, seat, wide(2), observation)
-        counts |= _observe_seat(t, s, seat, wide(3), observation)
-
-    start = wide(t.seats) * SQUARES
-    open_squares = s.open_squares if seat == s.seat else _open_squares_seen_by(t, s, seat)
-    _write_mark(wide(t.to_frame[seat, s.source]), observation, start + SOURCE * SQUARES)
-    _write_mark(wide(t.to_frame[seat, s.target]), observation, start + TARGET * SQUARES)
-    planes.write_bits(open_squares, observation, start + OPEN * SQUARES)
-
-    facts = start + FACTS * SQUARES
+def _write_facts(t: Tables, s: State, seats: int, viewer: int, observation: Bytes) -> None:
+    """All but the counts of armies. A word at a time, and read before any write can alias them."""
+    facts, last_seat = (seats + FACTS) * SQUARES, seats - 1  # also a mask: there are 2 or 4 seats
+    live = wide(s.question != Question.NONE)
+    question = live << 8 * wide(s.question)
+    answering = live << 8 * ((wide(s.seat) - viewer) & last_seat)
+    turn = live << 8 * ((wide(s.turn) - viewer) & last_seat)
+    rounds = min(wide(t.max_rounds - s.round_number), 255) | wide(s.round_number) << 8
     planes.write_bits(board.NO_SQUARES, observation, facts)
-    if s.question != Question.NONE:
-        last_seat = wide(t.seats) - 1  # also a mask, as there are 2 or 4 seats
-        observation[facts + QUESTION + wide(s.question)] = 1
-        observation[facts + ANSWERING + ((wide(s.seat) - seat) & last_seat)] = 1
-        observation[facts + TURN + ((wide(s.turn) - seat) & last_seat)] = 1
-    planes.write_word(counts, observation, facts + ARMIES)
+    planes.write_word(question, observation, facts + QUESTION)
+    planes.write_word(answering | turn << 8 * (TURN - ANSWERING), observation, facts + ANSWERING)
     planes.write_word(planes.read_word(s.unseen, 0), observation, facts + UNSEEN)
     last_ranks = planes.read_word(s.unseen, RANKS - 8)
     planes.write_word(last_ranks, observation, facts + UNSEEN + RANKS - 8)
     observation[facts + CARDS_LEFT] = s.cards_left
-    rounds = min(wide(t.max_rounds - s.round_number), 255) | wide(s.round_number) << 8
     planes.write_word(rounds, observation, facts + ROUNDS_LEFT)
+
+
+@inlined
+def _observe(t: Tables, s: State, seats: int, viewer: int, observation: Bytes) -> None:
+    open_squares = s.open_squares if viewer == s.seat else _open_squares_seen_by(t, s, viewer)
+    start = seats * SQUARES
+    _write_mark(wide(t.to_frame[viewer, s.source]), observation, start + SOURCE * SQUARES)
+    _write_mark(wide(t.to_frame[viewer, s.target]), observation, start + TARGET * SQUARES)
+    planes.write_bits(open_squares, observation, start + OPEN * SQUARES)
+    _write_facts(t, s, seats, viewer, observation)
+    # Written out, because the optimiser makes a loop over two or four seats several times slower.
+    counts = _observe_seat(s, seats, viewer, wide(0), observation)
+    counts |= _observe_seat(s, seats, viewer, wide(1), observation)
+    if seats > 2:
+        counts |= _observe_seat(s, seats, viewer, wide(2), observation)
+        counts |= _observe_seat(s, seats, viewer, wide(3), observation)
+    planes.write_word(counts, observation, start + FACTS * SQUARES + ARMIES)
+
+
+@inlined
+def observe(t: Tables, s: State, seat: int, observation: Bytes) -> None:
+    if t.seats == 2:  # as a constant, it makes every place in the observation one too
+        _observe(t, s, wide(2), seat, observation)
+    else:
+        _observe(t, s, wide(4), seat, observation)
 
 
 @inlined

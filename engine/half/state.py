@@ -86,6 +86,7 @@ class State(GameState, Protocol):
     move_defender: Annotated[int, np.uint8]
     move_defenders: Annotated[int, np.uint8]
     move_sent: Annotated[Bytes, np.uint8, (2,)]  # the invaders and defenders that found a force
+    padding: Annotated[Bytes, np.uint8, (25,)]  # so that each board is one cache line
     boards: Annotated[Bytes, np.uint8, (MOST_SEATS, SQUARES)]  # one a frame; the first is unturned
 
 
