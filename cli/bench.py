@@ -1,6 +1,7 @@
 """`warboard bench`."""
 
 from collections.abc import Callable, Mapping, Sequence
+from pathlib import Path
 from typing import Annotated, Any
 
 import typer
@@ -8,7 +9,7 @@ import typer
 from warboard.cli import common
 from warboard.configs.errors import InputError
 
-_Row = Mapping[str, Any]
+_Row = dict[str, Any]
 
 
 def bench(
@@ -28,21 +29,33 @@ def bench(
     scaling: Annotated[
         bool, typer.Option("--scaling", help="Also vary the batch size and the threads.")
     ] = False,
+    training: Annotated[bool, typer.Option("--training", help="Also time training.")] = False,
+    startup: Annotated[
+        bool, typer.Option("--startup", help="Also time a first start, and later ones.")
+    ] = False,
+    plot: Annotated[
+        Path | None, typer.Option(metavar="FILE.svg", help="Draw the rates by batch size.")
+    ] = None,
     passes: Annotated[int, typer.Option(min=1, max=100, help="Passes to take the median of.")] = 3,
     settings: common.SetOption = None,
     as_json: common.JsonOption = False,
 ) -> None:
     """Measure the engine's speed, beside its peers on the same core."""
     from warboard.benchmarks.speed.run import run_benchmark
-    from warboard.configs.files import shipped
 
-    names = games or [name for name in ("wwii-half", "aa-1939") if name in shipped("games")]
+    names = games or ["wwii-half", "aa-1939"]
     rulesets = [common.load_game(name, settings) for name in names]
     if len({ruleset.name for ruleset in rulesets}) < len(rulesets):
         raise InputError("two of the games have the same name")
+    if plot and (plot.suffix.lower() != ".svg" or not plot.parent.is_dir()):
+        raise InputError(f"--plot {plot}: must be an .svg file in a folder that exists")
+    if training:
+        common.require_training()
+    asked = {"scaling": scaling or plot, "training": training, "startup": startup}
+    parts = [part for part, wanted in asked.items() if wanted]
     log = common.console(stderr=True)
     with common.stdout_to_stderr():
-        result = run_benchmark(rulesets, peers is not False, scaling, passes, report=log.print)
+        result = run_benchmark(rulesets, peers is not False, parts, passes, report=log.print)
     if peers and result["missing_peers"]:
         missing = ", ".join(result["missing_peers"])
         log.print(f"Not installed: {missing}. To add them: pip install '.[bench]' in a clone")
@@ -50,6 +63,11 @@ def bench(
         common.print_json(result)
     else:
         _print_report(result)
+    if plot:
+        from warboard.benchmarks.speed.plot import plot as draw
+        from warboard.configs.files import write_atomically
+
+        write_atomically(plot, draw(result).encode())
 
 
 def _print_report(result: _Row) -> None:
@@ -58,7 +76,7 @@ def _print_report(result: _Row) -> None:
     console.print(f"{machine['processor']}, {where}, median of {result['passes']}")
     _print_table(
         "A second, with observations and masks but without choosing the actions",
-        result["results"],
+        [row for row in result["results"] if row["decisions_per_second"]],
         {"Game": _label, "Through": _interface, **_RATES, "Choosing": _choosing},
     )
     for row in result["results"]:
@@ -79,16 +97,18 @@ def _print_report(result: _Row) -> None:
         )
     if "scaling" in result:
         _print_table(
-            "A second, by batch size and threads",
+            "A second, by batch size",
             result["scaling"],
             {
                 "Game": _label,
                 "Through": _interface,
-                "Threads": lambda row: str(row["threads"]),
                 **_RATES,
                 "Bandwidth": lambda row: f"{row['bandwidth_share']:.0%}",
             },
         )
+    for part, line in _LINES.items():
+        for row in result.get(part, ()):
+            console.print(line(row))
 
 
 def _print_table(
@@ -105,7 +125,9 @@ def _print_table(
 
 
 def _label(row: _Row) -> str:
-    return row["game"] if row["library"] == "warboard" else f"{row['library']} {row['game']}"
+    from warboard.benchmarks.speed.workload import label
+
+    return label(row)
 
 
 def _interface(row: _Row) -> str:
@@ -128,3 +150,21 @@ _RATES: dict[str, Callable[[_Row], str]] = {
     "Turns": lambda row: _short(row["turns_per_second"]),
     "Games": lambda row: _short(row["games_per_second"]),
 }
+_LINES: dict[str, Callable[[_Row], str]] = {
+    "threads": lambda row: (
+        "{game}, {size:,} games: {threads} threads gain {gain:.2f}x,"
+        " and as many separate batches {separate_gain:.2f}x".format(**row)
+    ),
+    "growth": lambda row: (
+        "{game}: ten times the games take {tenfold:.1f}x the memory".format(**row)
+        + ("" if row["growth_bytes"] is None else _GROWTH.format(**row))
+    ),
+    "startup": lambda row: "{what}: {first_seconds:.2f} s, then {later_seconds:.2f} s".format(
+        **row
+    ),
+    "training": lambda row: (
+        f"training on {_label(row)}: {_short(row['frames_per_second'])} frames/s,"
+        f" {row['environment_share']:.0%} of the time in the environment"
+    ),
+}
+_GROWTH = "; {steps:,} steps add {growth_bytes:,} bytes"

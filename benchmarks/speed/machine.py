@@ -58,3 +58,11 @@ def write_bandwidth() -> float:
         memory.fill(0)
         quickest = min(quickest, time.perf_counter() - started)
     return len(memory) / quickest
+
+
+def resident_bytes() -> int | None:
+    """The memory that this process holds, where the system says."""
+    try:
+        return int(Path("/proc/self/statm").read_text().split()[1]) * os.sysconf("SC_PAGE_SIZE")
+    except OSError:
+        return None

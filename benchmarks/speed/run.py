@@ -1,23 +1,14 @@
 """Running the workloads side by side and comparing them. docs/speed.md gives the method."""
 
-from collections.abc import Callable, Sequence
-from statistics import median
+from collections.abc import Callable, Collection, Sequence
 from typing import Any, NamedTuple
 
-from warboard.benchmarks.speed import machine, ours
+from warboard.benchmarks.speed import machine, ours, scaling, startup
 from warboard.benchmarks.speed import peers as peer_workloads
-from warboard.benchmarks.speed.workload import Tally, Workload
-from warboard.engine import threads
-from warboard.engine.core.stepping import SLOT
+from warboard.benchmarks.speed.workload import LIBRARY, Row, summarise
 from warboard.engine.ruleset import Ruleset
 
-Row = dict[str, Any]
-
 PASS_SECONDS = 0.5  # at least
-
-_UNITS = ("decisions", "turns", "games", "simulations")
-_SCALING_SIZES = (1, 16, 256, 4096, 65_536)
-_MOST_SCALING_BYTES = 100 * 2**20
 
 
 class _Comparison(NamedTuple):
@@ -39,11 +30,14 @@ _COMPARISONS = (
 def run_benchmark(
     rulesets: Sequence[Ruleset],
     peers: bool = False,
-    scaling: bool = False,
+    parts: Collection[str] = (),
     passes: int = 3,
     report: Callable[[str], None] = lambda stage: None,
 ) -> dict[str, Any]:
-    """Measure each game, and the installed peers if asked, in turn on one core."""
+    """Measure each game, and the installed peers if asked, in turn on one core.
+
+    `parts` adds any of scaling, training and startup.
+    """
     with machine.one_core():
         report("compiling")
         workloads = [workload for ruleset in rulesets for workload in ours.workloads(ruleset)]
@@ -56,7 +50,7 @@ def run_benchmark(
         for number in range(passes):
             report(f"pass {number + 1} of {passes}")
             tallies.append([workload.run(PASS_SECONDS) for workload in workloads])
-    rows = [_row(*pair) for pair in zip(workloads, zip(*tallies, strict=True), strict=True)]
+    rows = [summarise(*pair) for pair in zip(workloads, zip(*tallies, strict=True), strict=True)]
     libraries = dict.fromkeys(workload.library for workload in workloads)
     result = {
         "format": 1,
@@ -67,19 +61,24 @@ def run_benchmark(
         "memory": [_memory(ruleset) for ruleset in rulesets],
         "missing_peers": missing,
     }
-    if scaling:
+    if "scaling" in parts:
         report("scaling")
-        result["scaling"] = [row for ruleset in rulesets for row in _scaling(ruleset)]
+        result["scaling"] = [row for r in rulesets for row in scaling.by_size(r, PASS_SECONDS)]
+        result["threads"] = [scaling.by_threads(r, PASS_SECONDS / 5, passes) for r in rulesets]
+        result["growth"] = [scaling.memory(ruleset) for ruleset in rulesets]
+    if "startup" in parts:
+        report("starting with an empty cache, and with a full one")
+        result["startup"] = [startup.first_step(ruleset, passes) for ruleset in rulesets]
+        result["startup"].append(startup.help_text(passes))
+    if "training" in parts:
+        from warboard.benchmarks.speed import training
+
+        report("training")
+        with machine.one_core():
+            result["training"] = [training.ours(ruleset) for ruleset in rulesets]
+            if peers and "pygame" not in missing:
+                result["training"].append(training.usual())
     return result
-
-
-def _row(workload: Workload, tallies: Sequence[Tally]) -> Row:
-    row: Row = {key: getattr(workload, key) for key in ("library", "game", "interface", "size")}
-    for unit in _UNITS:
-        row[f"{unit}_per_second"] = median(getattr(t, unit) / t.seconds for t in tallies)
-    row["choosing_ns"] = median(1e9 * t.choosing_seconds / t.decisions for t in tallies)
-    row["games"] = sum(tally.games for tally in tallies)
-    return row
 
 
 def _ratios(ruleset: Ruleset, rows: Sequence[Row]) -> list[Row]:
@@ -91,7 +90,7 @@ def _ratios(ruleset: Ruleset, rows: Sequence[Row]) -> list[Row]:
 
     ratios = []
     for family, interface, unit, peer in _COMPARISONS:
-        mine, theirs = fastest((ours.LIBRARY, ruleset.name, interface), unit), fastest(peer, unit)
+        mine, theirs = fastest((LIBRARY, ruleset.name, interface), unit), fastest(peer, unit)
         if family in (None, ruleset.family) and mine and theirs:
             ratios.append(
                 {
@@ -107,21 +106,4 @@ def _ratios(ruleset: Ruleset, rows: Sequence[Row]) -> list[Row]:
 
 def _memory(ruleset: Ruleset) -> Row:
     state = ruleset.state_type.itemsize
-    # A batch also keeps each game's final state, and an index of 8 bytes.
-    in_batch = 2 * state + SLOT.itemsize + ours.written_bytes(ruleset) + 8
-    return {"game": ruleset.name, "state_bytes": state, "batch_bytes": in_batch}
-
-
-def _scaling(ruleset: Ruleset) -> list[Row]:
-    """One pass of whole games for each batch size, on one thread and, where they are used, all."""
-    bandwidth, rows = machine.write_bandwidth(), []
-    for size in _SCALING_SIZES:
-        if size * _memory(ruleset)["batch_bytes"] > _MOST_SCALING_BYTES:
-            break
-        most = max(1, min(threads.available(), size // ruleset.games_per_thread))
-        for count in sorted({1, most}):
-            workload = ours.batch_workload(ruleset, size, count)
-            row = _row(workload, [workload.run(PASS_SECONDS)])
-            written = row["decisions_per_second"] * ours.written_bytes(ruleset)
-            rows.append(row | {"threads": count, "bandwidth_share": written / bandwidth})
-    return rows
+    return {"game": ruleset.name, "state_bytes": state, "batch_bytes": ours.batch_bytes(ruleset)}

@@ -1,11 +1,17 @@
 """What every contender in the benchmark provides."""
 
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from statistics import median
 from typing import Any
 
 import numpy as np
+
+LIBRARY = "warboard"
+Row = dict[str, Any]
+
+_UNITS = ("decisions", "turns", "games", "simulations")
 
 
 @dataclass
@@ -26,7 +32,7 @@ class Workload:
 
     library: str
     game: str
-    interface: str  # batch, loop, aec or search
+    interface: str  # batch, loop, aec, search or odds
     size: int  # games at once
     advance: Callable[[Tally], None]  # plays on a little, and adds to the tally
 
@@ -36,6 +42,19 @@ class Workload:
         while tally.games < self.size or time.perf_counter() < end:
             self.advance(tally)
         return tally
+
+
+def summarise(workload: Workload, tallies: Sequence[Tally]) -> Row:
+    row: Row = {key: getattr(workload, key) for key in ("library", "game", "interface", "size")}
+    for unit in _UNITS:
+        row[f"{unit}_per_second"] = median(getattr(t, unit) / t.seconds for t in tallies)
+    row["choosing_ns"] = median(1e9 * t.choosing_seconds / max(t.decisions, 1) for t in tallies)
+    row["games"] = sum(tally.games for tally in tallies)
+    return row
+
+
+def label(row: Row) -> str:
+    return row["game"] if row["library"] == LIBRARY else f"{row['library']} {row['game']}"
 
 
 def aec_workload(library: str, game: str, env: Any, turns: Callable[[int], int]) -> Workload:

@@ -3,12 +3,13 @@
 import os
 import subprocess
 import sys
+from xml.etree import ElementTree
 
 import pytest
 
-from warboard.benchmarks.speed import machine, ours, peers, run
+from warboard.benchmarks.speed import machine, ours, peers, run, scaling, startup
 from warboard.benchmarks.speed.workload import Workload
-from warboard.engine import load_ruleset
+from warboard.engine import load_ruleset, threads
 
 SHORT = load_ruleset("wwii-half", max_rounds=2)
 
@@ -64,21 +65,53 @@ for workload in peers.workloads()[0]:
     assert done.returncode == 0, done.stderr
 
 
-def test_the_command_prints_tables_or_json(warboard, monkeypatch):
-    monkeypatch.setattr(run, "_SCALING_SIZES", (1, 16))
+@pytest.fixture
+def brief(monkeypatch):
+    monkeypatch.setattr(scaling, "SIZES", (1, 16))
+    monkeypatch.setattr(scaling, "GROWTH_STEPS", 100)
     monkeypatch.setattr(run, "PASS_SECONDS", 0)
-    arguments = (
-        "bench",
-        "wwii-half",
-        "--no-peers",
-        "--scaling",
-        "--passes=1",
-        "--set=max_rounds=2",
-    )
-    result = warboard(*arguments, "--json").json
+    return "bench", "wwii-half", "--no-peers", "--passes=1", "--set=max_rounds=2"
+
+
+def test_the_command_prints_tables_or_json(warboard, brief, tmp_path):
+    result = warboard(*brief, "--scaling", "--json").json
     assert [row["interface"] for row in result["results"]] == ["batch", "batch", "aec", "search"]
     assert [row["size"] for row in result["scaling"]] == [1, 16]
-    assert "batch 4096" in warboard(*arguments).out
+    assert result["threads"][0]["threads"] == threads.available()
+    assert 8 < result["growth"][0]["tenfold"] <= 11
+    printed = warboard(*brief, "--plot", tmp_path / "speed.svg").out
+    assert "batch 4096" in printed
+    assert "separate batches" in printed
+    assert len(ElementTree.parse(tmp_path / "speed.svg").findall("{*}circle")) == 2
+
+
+def test_the_large_games_workloads_include_the_reference_battle():
+    batch, *_, odds = ours.workloads(load_ruleset("aa-1939", max_rounds=1))
+    tally = batch.run(0)
+    assert 7 * tally.games <= tally.turns < tally.decisions
+    assert odds.run(0).simulations == 100_000
+
+
+def test_training_is_timed_apart_from_its_environment(warboard, brief, monkeypatch):
+    training = pytest.importorskip("warboard.benchmarks.speed.training")
+    monkeypatch.setattr(training, "SECONDS", 0.01)
+    (row,) = warboard(*brief, "--training", "--json").json["training"]
+    assert 0 < row["environment_share"] < 1
+
+
+def test_a_first_start_has_an_empty_cache_and_later_ones_its_files(monkeypatch):
+    script = """
+import os, sys, pathlib, tomllib
+assert tomllib.loads(open(sys.argv[1]).read())["max_rounds"] == 2
+cache = pathlib.Path(os.environ["WARBOARD_CACHE_DIR"], "compiled")
+print(cache.exists())
+cache.mkdir(exist_ok=True)
+"""
+    found, launch = [], subprocess.run
+    monkeypatch.setattr(startup, "_FIRST_STEP", script)
+    monkeypatch.setattr(subprocess, "run", lambda *a, **k: found.append(launch(*a, **k).stdout))
+    startup.first_step(SHORT, 2)
+    assert [line.strip() for line in found] == [b"False", b"True", b"True"]
 
 
 def test_the_command_refuses_an_unknown_game(warboard):
