@@ -3,6 +3,7 @@
 import codecs
 import json
 import os
+import re
 import threading
 import tomllib
 from collections.abc import Callable, Mapping
@@ -59,6 +60,8 @@ def read_text(path: Path, limit: int = MAX_FILE_BYTES) -> str:
 def read_toml(path: Path) -> Table:
     text = read_text(path)
     with within(path):
+        if not text.strip():
+            raise InputError("the file is empty")
         return _parsed("TOML", tomllib.loads, text)
 
 
@@ -79,7 +82,7 @@ def _parsed(language: str, parse: Callable[[Any], Any], text: str | bytes) -> An
     try:
         data = parse(text)
     except (ValueError, RecursionError) as error:
-        raise InputError(f"not valid {language}: {error}") from None
+        raise InputError(f"not valid {language}: {error}{_line_at_fault(error, text)}") from None
     level = [data] if isinstance(data, dict | list) else []
     for _ in range(MAX_DEPTH):
         contents = (nest.values() if isinstance(nest, dict) else nest for nest in level)
@@ -87,6 +90,13 @@ def _parsed(language: str, parse: Callable[[Any], Any], text: str | bytes) -> An
     if level:
         raise InputError(f"nested more than {MAX_DEPTH} deep")
     return data
+
+
+def _line_at_fault(error: Exception, text: str | bytes) -> str:
+    """Quoted, which shows what an editor hides, such as a no-break space."""
+    place = re.search(r"line (\d+)", str(error))
+    lines = text.split("\n") if isinstance(text, str) else []
+    return f": {brief(lines[int(place[1]) - 1])}" if place and int(place[1]) <= len(lines) else ""
 
 
 def read_layers(path: Path, folder: str) -> list[tuple[Path, Table]]:

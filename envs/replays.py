@@ -153,5 +153,8 @@ def _checked(text: str) -> dict[str, Any]:
             f"a replay of format {contents.get('format')!r}; this Warboard reads format {FORMAT}"
         )
     if contents.pop("checksum", None) != _digest(contents):
-        raise InputError("the replay has been edited or damaged: its checksum does not match")
+        raise InputError(
+            "the replay has been edited or damaged: its checksum does not match its keys, "
+            "their order and their values"
+        )
     return contents

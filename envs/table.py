@@ -125,6 +125,7 @@ class Table:
 
 
 def _is_action(action: Any, count: int) -> bool:
-    return (
-        np.ndim(action) == 0 and np.asarray(action).dtype.kind in "iu" and 0 <= int(action) < count
-    )
+    if isinstance(action, np.ndarray) and action.shape == ():
+        action = action.item()
+    whole = isinstance(action, int | np.integer) and not isinstance(action, bool)
+    return whole and 0 <= action < count

@@ -10,6 +10,7 @@ from gymnasium.vector.utils import batch_space
 from numpy.typing import ArrayLike, NDArray
 
 from warboard.configs.errors import InputError, unknown
+from warboard.engine import checks
 from warboard.engine.core.state import Bytes
 from warboard.engine.game import Game
 from warboard.engine.ruleset import GameSource
@@ -67,14 +68,12 @@ class GymVectorEnv(VectorEnv):
             games = games[mask]
         if seed is None and self._games.seeded:
             self._games.restart(games)
-        elif np.ndim(seed) == 0:  # type: ignore[arg-type]
+        elif isinstance(seed, Sequence) or np.ndim(seed) > 0:  # type: ignore[arg-type]
+            self._games.reset(checks.integers("seed", seed, self.num_envs)[games], games)
+        else:
             first = common.first_seed(seed, self.num_envs)
             super().reset(seed=first)
             self._games.reset(first + games, games)
-        elif np.shape(seed) == (self.num_envs,):  # type: ignore[arg-type]
-            self._games.reset(np.asarray(seed)[games], games)
-        else:
-            raise InputError(f"seed must be one number or {self.num_envs} of them")
         self._over[games] = False
         return self._observations(), self._infos()
 

@@ -6,10 +6,8 @@ are read here, the tensors by torch's `weights_only` reader, which builds nothin
 
 import importlib.util
 import io
-import json
 import re
 import zipfile
-import zlib
 from pathlib import Path
 from typing import Any
 
@@ -19,6 +17,7 @@ from warboard.agents.learned.agent import NetworkAgent
 from warboard.agents.learned.checkpoint import Tensors, check_tensors
 from warboard.agents.learned.network import build_network
 from warboard.configs.errors import InputError
+from warboard.configs.files import parse_json
 from warboard.engine.ruleset import Ruleset
 
 _MOST_BYTES = 2**30
@@ -75,9 +74,12 @@ def _read(path: Path) -> tuple[Any, Tensors]:
                 archive.getinfo(name).file_size > _MOST_BYTES for name in ("data", "policy.pth")
             ):
                 raise InputError(f"it unpacks to over {_MOST_BYTES >> 30} GB")
-            data, saved = json.loads(archive.read("data")), archive.read("policy.pth")
-    except (OSError, KeyError, json.JSONDecodeError, zipfile.BadZipFile, zlib.error) as error:
-        raise InputError(f"not a file that MaskablePPO saved: {error}") from None
+            text, saved = archive.read("data"), archive.read("policy.pth")
+    except InputError:
+        raise
+    except Exception as error:  # zipfile passes on whatever its decompressors raise
+        raise InputError(f"not a file that MaskablePPO saved: {str(error)[:100]}") from None
+    data = parse_json(text)
     try:
         state = torch.load(io.BytesIO(saved), map_location="cpu", weights_only=True)
         return data, {str(name): tensor.float().numpy() for name, tensor in state.items()}

@@ -38,7 +38,7 @@ def summarise(
     anchor: int | None,
 ) -> dict[str, Any]:
     """What the first `games` games of each line-up show."""
-    outcomes = [store.outcomes(lineup, 0, games) for lineup in lineups]
+    outcomes = [store.all_outcomes(lineup, games) for lineup in lineups]
     scores = [
         Scores(
             np.array(lineup.seatings),

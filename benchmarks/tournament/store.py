@@ -7,6 +7,7 @@ import zlib
 from collections.abc import Iterator, Sequence
 from contextlib import closing, contextmanager
 from dataclasses import dataclass
+from operator import index
 from pathlib import Path
 from typing import Any
 
@@ -59,6 +60,8 @@ class Store:
         with _connect(path, "rwc") as connection:
             store = cls(connection, entrants)
             connection.execute("PRAGMA page_size = 16384")
+            if connection.execute("PRAGMA quick_check(1)").fetchone() != ("ok",):
+                raise sqlite3.DatabaseError("the file is damaged")
             with within(path), store._transaction():
                 store._join(ruleset, seed)
             # A commit then survives a killed process without waiting for the disk.
@@ -84,8 +87,10 @@ class Store:
     def played(self, lineup: Lineup, games: int) -> NDArray[np.bool_]:
         """Which of a line-up's first `games` games are here."""
         played = np.zeros(games, np.bool_)
-        rows = self._select("number", lineup, 0, games)
-        played[np.fromiter((number for (number,) in rows), np.int64)] = True
+        for (number,) in self._select("number", lineup, 0, games):
+            if type(number) is not int or not 0 <= number < games:
+                raise sqlite3.DatabaseError("a game's number is damaged")
+            played[number] = True
         return played
 
     def add(self, games: Sequence[Played]) -> None:
@@ -115,11 +120,19 @@ class Store:
         """An OUTCOME for each stored game from number `start` up to `stop`, in order."""
         rows = self._select("winners, ending, rounds, digest", lineup, start, stop)
         try:
-            outcomes = np.fromiter(((w, ENDINGS.index(e), r, d) for w, e, r, d in rows), OUTCOME)
+            read = ((index(w), ENDINGS.index(e), index(r), index(d)) for w, e, r, d in rows)
+            outcomes = np.fromiter(read, OUTCOME)
         except (ValueError, TypeError, OverflowError):
             raise sqlite3.DatabaseError("a game's result is damaged") from None
         if not ((outcomes["winners"] > 0) & (outcomes["winners"] < 2**lineup.sides)).all():
             raise sqlite3.DatabaseError("a game's winners are damaged")
+        return outcomes
+
+    def all_outcomes(self, lineup: Lineup, games: int) -> NDArray[np.void]:
+        """Those of a line-up's first `games` games, once they have all been played."""
+        outcomes = self.outcomes(lineup, 0, games)
+        if len(outcomes) != games:
+            raise sqlite3.DatabaseError(f"the games of line-up {lineup.id} are damaged")
         return outcomes
 
     def rows(self, lineup: Lineup, games: int) -> Iterator[tuple[Any, ...]]:
@@ -232,7 +245,7 @@ def _connect(path: Path | None, mode: str) -> Iterator[sqlite3.Connection]:
         with closing(connection):
             connection.execute("PRAGMA trusted_schema = OFF")
             yield connection
-    except sqlite3.Error as error:
+    except (sqlite3.Error, UnicodeDecodeError) as error:  # SQLite's message may quote the damage
         raise InputError(f"{path or 'the temporary file of games'}: {error}") from None
 
 

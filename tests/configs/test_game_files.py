@@ -40,7 +40,9 @@ def test_files_saved_on_windows_load(tmp_path, encoding):
 @pytest.mark.parametrize(
     ("content", "message"),
     [
-        (b"", "mine.toml: .*needs the key `extends`"),
+        (b"", "mine.toml: the file is empty"),
+        (b"\nplayers =\xc2\xa02", r"line 2, .*'players =\\xa02'"),
+        (b"players = 2", "mine.toml: .*needs the key `extends`"),
         (b"max_rounds = ", "mine.toml: not valid TOML"),
         (b"# \xe9", "mine.toml: not UTF-8"),
         (b'rules = "chess"', "unknown rules 'chess'"),

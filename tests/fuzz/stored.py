@@ -28,7 +28,7 @@ from warboard.benchmarks.tournament.description import tournament_arguments
 from warboard.cli.narration import narrate
 from warboard.cli.play import _session
 from warboard.configs.files import locate, read_config
-from warboard.engine import Game, InputError
+from warboard.engine import Game, InputError, load_ruleset
 from warboard.envs import Replay, replays
 
 
@@ -53,7 +53,13 @@ def replay(random, folder):
 def _spoilt_tensors(tensors, random):
     name = random.choice(list(tensors))
     tensor = tensors[name]
-    forms = [tensor[1:], tensor.T, tensor.astype(np.float64), tensor.astype(np.int8), tensor.sum()]
+    forms = [
+        tensor.ravel()[1:],
+        tensor.T,
+        tensor.astype(np.float64),
+        tensor.astype(np.int8),
+        tensor.sum(),
+    ]
     with np.errstate(all="ignore"):
         forms += [tensor * np.float32(factor) for factor in (*FRACTIONS, 1e30, 1e38)]
     spoilt = tensors | {name: np.array(random.choice(forms), order="C")}
@@ -63,6 +69,7 @@ def _spoilt_tensors(tensors, random):
 def checkpoint(random, folder):
     folder = shutil.copytree(FIXTURES / "checkpoint-v1", folder / "agent", dirs_exist_ok=True)
     manifest = json.loads((folder / checkpoints.MANIFEST).read_text())
+    config = manifest["game"]["config"]
     if random.random() < 0.6:
         manifest = mutated(manifest, random)
     else:
@@ -77,17 +84,15 @@ def checkpoint(random, folder):
         agent = load_agent(folder, shipped_rules("wwii-half"))
         play(Game(shipped_rules("wwii-half")), random, 20, [agent])
         if random.random() < 0.5:
-            config = json.loads((FIXTURES / "checkpoint-v1/checkpoint.json").read_text())["game"]
-            _train(shipped_rules("wwii-half"), folder, config["config"], resume=True)
+            _train(load_ruleset("wwii-half", **config), folder, resume=True)
     finally:
         shutil.rmtree(folder)
 
 
-def _train(ruleset, folder, config, **options):
+def _train(ruleset, folder, **options):
     from warboard.agents.training import prepare
-    from warboard.engine.ruleset import varied
 
-    run = prepare(varied(ruleset, config), folder, steps=1, **options)
+    run = prepare(ruleset, folder, steps=1, **options)
     ppo = run.state.settings.ppo
     if ppo.n_envs * ppo.n_steps * ppo.n_epochs <= 4096:  # more is sound, but slow
         run.learn()
@@ -101,7 +106,7 @@ def training(random, folder):
     settings |= random.choice([{}, {}, {"side": ruleset.sides[0]}, {"max_rounds": 2}])
     path = write(folder / "training.toml", mutated(settings, random), random)
     try:
-        _train(ruleset, folder / "run", {}, config=path, self_play=random.random() < 0.3)
+        _train(ruleset, folder / "run", config=path, self_play=random.random() < 0.3)
     finally:
         shutil.rmtree(folder / "run", ignore_errors=True)
 
@@ -185,15 +190,12 @@ def database(random, folder):
     path = folder / "games.sqlite"
     for old in folder.glob("games.sqlite*"):
         old.unlink()
-    shutil.copy(FIXTURES / "tournament-1.sqlite", path)
-    with closing(sqlite3.connect(path, isolation_level=None)) as connection:
-        first = stored_game(path, 0)
-        (seed,) = connection.execute("SELECT seed FROM tournament").fetchone()
-        agents = [name for (name,) in connection.execute("SELECT name FROM agents")]
-        connection.execute("DELETE FROM agents")  # their fingerprints are of an older version
-        arguments = first.ruleset, agents
+    agents, seed = ["random", "greedy", "random:name=other"], 3
+    arguments = load_ruleset(shipped_rules("wwii-half"), max_rounds=3), agents
+    with accepted():
         run_tournament(*arguments, games=2, seed=seed, db=path)
-        if spoil_a_cell := random.random() < 0.7:
+    if spoil_a_cell := random.random() < 0.7:
+        with closing(sqlite3.connect(path, isolation_level=None)) as connection:
             _spoil_cell(connection, random)
     if not spoil_a_cell:
         data = path.read_bytes()
