@@ -71,6 +71,10 @@ def built_in_agents(ruleset: Ruleset) -> list[str]:
     return list(_BUILT_IN[ruleset.family])
 
 
+def is_built_in(spec: str, ruleset: Ruleset) -> bool:
+    return _built_in(Spec.parse(spec).source, ruleset) is not None
+
+
 def load_agent(spec: str | os.PathLike[str], ruleset: GameSource) -> Agent:
     """The agent that `spec` names, ready to play `ruleset`.
 

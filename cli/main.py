@@ -15,6 +15,7 @@ from warboard.configs.errors import InputError
 COMMANDS: list[str] = [
     "train",
     "tournament",
+    "export",
     "odds",
     "tune",
     "show",

@@ -45,6 +45,19 @@ def train(
         list[str] | None,
         typer.Option(metavar="AGENT", help="Train against this agent. Repeatable."),
     ] = None,
+    imitate: Annotated[
+        str | None, typer.Option(metavar="AGENT", help="Begin by imitating this agent.")
+    ] = None,
+    control: Annotated[
+        list[str] | None,
+        typer.Option(metavar="NAME", help="Learn only this power or phase. Repeatable."),
+    ] = None,
+    delegate: Annotated[
+        str | None,
+        typer.Option(
+            metavar="AGENT", help="Who plays the rest of the side. The default is greedy."
+        ),
+    ] = None,
     self_play: Annotated[
         bool, typer.Option("--self-play", help="Train against past snapshots, never a bot.")
     ] = False,
@@ -72,6 +85,7 @@ def train(
 
     from warboard.agents.training import prepare
     from warboard.benchmarks.training import summary
+    from warboard.configs.files import merge
     from warboard.configs.settings import parse_settings
 
     changes = parse_settings(tune)
@@ -79,6 +93,9 @@ def train(
         raise InputError("--self-play never trains against an --opponent; choose one of them")
     if opponent:
         changes["opponents"] = {name: opponent.count(name) for name in opponent}
+    teacher = None if imitate is None else {"teacher": imitate}
+    flags = {"imitation": teacher, "controls": control or None, "delegate": delegate}
+    changes = merge(changes, {key: value for key, value in flags.items() if value is not None})
     torch.set_num_threads(threads)
     options: dict[str, Any] = {
         "minutes": minutes,
@@ -148,6 +165,8 @@ def _learn_with_progress(run: "Run", ruleset: "Ruleset") -> None:
                 console.print(f"{rating.seconds / 60:5.1f} min: {_scores(rating)}")
             shown = len(run.state.ratings)
             status = f"{run.state.steps:,} decisions"
+            if run.state.imitating:
+                status += ", imitating"
             if run.recent_result is not None:
                 status += f", mean result {run.recent_result:+.2f}"
             progress.update(task, completed=run.state.progress(), description=status)

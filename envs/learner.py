@@ -1,6 +1,7 @@
 """One learner against opponents, in many games: the core of the single-agent adapters."""
 
 import numbers
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -17,9 +18,10 @@ from warboard.engine.game import Game
 from warboard.engine.ruleset import GameSource
 from warboard.engine.view import View
 from warboard.envs import common
-from warboard.envs.opponents import Opponent, Opponents, cumulative_shares, resolve
+from warboard.envs.controls import DEFAULT_DELEGATE, Controls
+from warboard.envs.opponents import Named, Opponent, Opponents, cumulative_shares, resolve
 
-_LEARNER = -1
+_LEARNER, _DELEGATE = -1, -2
 _OPPONENT_DRAW = 200
 _MOST_UNASKED_GAMES = 100
 
@@ -43,13 +45,15 @@ class Step:
 
     rewards: NDArray[np.float32]
     replaced: NDArray[np.bool_]  # the illegal actions that the lenient mode forgave
+    elapsed: Indices  # how many times `gamma` applies to what follows
     episodes: list[Episode] = field(default_factory=list)
 
 
 class LearnerGames:
     """`size` games, each waiting at a question for the learner, who plays every seat of one side.
 
-    Game `i` depends only on its own seeds and the learner's actions in it.
+    With `controls`, a delegate answers that side's other questions. Game `i` depends only on its
+    own seeds and the learner's actions in it.
     """
 
     def __init__(
@@ -60,23 +64,38 @@ class LearnerGames:
         *,
         weights: ArrayLike | None = None,
         side: str | None = None,
+        controls: str | Sequence[str] | None = None,
+        delegate: Named | None = None,
         shaping: float = 0.0,
         gamma: float = 0.99,
+        discount: str = "decision",
         lenient: bool = False,
         threads: int = 1,
         **options: Any,
     ) -> None:
         self._shaping = _number("shaping", shaping, 1e6)
         self._gamma = _number("gamma", gamma, 1)
+        if discount not in ("decision", "round"):
+            raise InputError(f"discount must be 'decision' or 'round', not {discount!r}")
+        self.by_round = discount == "round"
         self.lenient = lenient
         self._batch = Batch(game, size, threads=threads, **options)
         self.ruleset = ruleset = self._batch.ruleset
         self.size = size = self._batch.size
         self.sides = tuple(dict.fromkeys(ruleset.sides))
         self._fixed_side = None if side is None else Names("side", self.sides).find(str(side))
+        self._controls = None if controls is None else Controls(ruleset, controls)
+        self._delegates: dict[int, Opponent] = {}
+        if self._controls is not None:
+            self._delegate_to(DEFAULT_DELEGATE if delegate is None else delegate, self._controls)
+        elif delegate is not None:
+            raise InputError("a delegate needs controls, which say what is left to the learner")
         self._side_of_seat = np.array([self.sides.index(name) for name in ruleset.sides])
         self._first_seat = np.array([ruleset.sides.index(name) for name in self.sides])
 
+        # Views of the batch's buffers, which cost too much to ask for at every opponent's answer.
+        self._seats, self._done = self._batch.seats, self._batch.done
+        self._terminated = self._batch.terminated
         self._live = np.zeros(size, np.bool_)
         self._seeds = np.zeros(size, np.int64)
         self._side = np.zeros(size, np.int64)
@@ -87,6 +106,14 @@ class LearnerGames:
         self._roster: dict[int, Opponent] = {}
         self.seeded = False
         self.set_opponents(opponents, weights)
+
+    def _delegate_to(self, delegate: Named, controls: Controls) -> None:
+        (self._delegates[_DELEGATE],) = resolve([delegate], self.ruleset)
+        sides = [index for index, name in enumerate(self.sides) if name in controls.sides]
+        if self._fixed_side is not None and self._fixed_side not in sides:
+            raise InputError(f"controls: names no power of the {self.sides[self._fixed_side]}")
+        if len(sides) == 1:
+            self._fixed_side = sides[0]
 
     def set_opponents(self, opponents: Opponents, weights: ArrayLike | None = None) -> None:
         """Whom new games draw from, for each other side. Games in play keep their opponents."""
@@ -127,6 +154,16 @@ class LearnerGames:
         self._begin_next(games)
         self._ask_learner(games)
 
+    def skip(self, lengths: Indices, choose: Callable[[Indices], Indices]) -> None:
+        """Play so many decisions of each game for every seat, before its episode begins."""
+        games = np.arange(self.size)
+        for played in range(lengths.max()):
+            games = games[lengths[games] > played]
+            self._play(choose(games), games)
+            self._unasked[games] = 0
+            self._settle(games, None, restart=True)
+        self._ask_learner(np.arange(self.size))
+
     def step(self, actions: ArrayLike, games: Indices | None = None, restart: bool = False) -> Step:
         """Play the learner's actions, then the opponents' until the learner is asked or is out.
 
@@ -137,7 +174,9 @@ class LearnerGames:
             raise InputError(f"{self.ruleset.name}: no game is in play; call reset()")
         name = f"{self.ruleset.name}: actions"
         chosen = checks.integers(name, actions, self.size, checks.IllegalActionError)[games]
-        step = Step(np.zeros(self.size, np.float32), np.zeros(self.size, np.bool_))
+        size = self.size
+        step = Step(np.zeros(size, np.float32), np.zeros(size, np.bool_), np.ones(size, np.int64))
+        rounds = self._batch._states["round_number"][games]
         if self.lenient:
             step.replaced[games] = common.forgive(chosen, self._batch.masks[games])
         self._play(chosen, games)
@@ -148,10 +187,14 @@ class LearnerGames:
         self._live[games] = False  # until the opponents have answered, as one of them may raise
         going_on = self._settle(games, step, restart)
         self._ask_learner(going_on, step, restart)
+        same_episode = self._live[games] & (self._lengths[games] > 0)
+        if self.by_round:
+            begun = self._batch._states["round_number"][games] - rounds
+            step.elapsed[games] = np.where(same_episode, begun, 1)
         if self._shaping:
-            same_episode = self._live[games] & (self._lengths[games] > 0)
+            discounts = (self._gamma ** step.elapsed[games]).astype(np.float32)
             after = self._potentials[games] * same_episode
-            step.rewards[games] += self._shaping * (self._gamma * after - before)
+            step.rewards[games] += self._shaping * (discounts * after - before)
         return step
 
     def _play(self, actions: Indices, games: Indices) -> None:
@@ -183,10 +226,13 @@ class LearnerGames:
         batch = self._batch
         waiting = np.zeros(self.size, np.bool_)
         while len(games):
-            players = self._players[games, batch.seats[games]]
+            players = self._players[games, self._seats[games]]
+            if self._controls is not None:
+                players[(players == _LEARNER) & ~self._controls.cover(batch, games)] = _DELEGATE
             theirs = players != _LEARNER
-            waiting[games[~theirs]] = True
-            games, players = games[theirs], players[theirs]
+            if np.count_nonzero(theirs) < len(games):
+                waiting[games[~theirs]] = True
+                games, players = games[theirs], players[theirs]
             if len(games):
                 self._play_opponents(games, players)
                 games = self._settle(games, step, restart)
@@ -197,23 +243,25 @@ class LearnerGames:
 
     def _play_opponents(self, games: Indices, players: Indices) -> None:
         actions = np.empty(len(games), np.int64)
-        for key, opponent in self._roster.items():
+        for key, opponent in (self._roster | self._delegates).items():
             rows = (players == key).nonzero()[0]
             if len(rows):
                 answers = opponent.act(View(self._batch, games[rows]))
-                name = f"the actions of the opponent {type(opponent).__name__}"
+                role = "delegate" if key == _DELEGATE else "opponent"
+                name = f"the actions of the {role} {type(opponent).__name__}"
                 actions[rows] = checks.integers(name, answers, len(rows), checks.IllegalActionError)
         try:
             self._play(actions, games)
         except checks.IllegalActionError as error:
-            raise checks.IllegalActionError(f"an opponent's action in {error}") from None
+            whose = "an opponent's or the delegate's" if self._delegates else "an opponent's"
+            raise checks.IllegalActionError(f"{whose} action in {error}") from None
 
     def _settle(self, games: Indices, step: Step | None, restart: bool) -> Indices:
         """Record the episodes that the last actions ended, and return the games that go on."""
         batch = self._batch
         seats = self._first_seat[self._side[games]]
-        over = batch.done[games] | batch.terminated[games, seats]
-        if not over.any():
+        over = self._done[games] | self._terminated[games, seats]
+        if not np.count_nonzero(over):
             return games
         asked = self._lengths[games] > 0
         if step is not None:
@@ -224,7 +272,7 @@ class LearnerGames:
         # A game that ended before the learner was asked is no episode.
         self._unasked[games[over & ~asked]] += 1
         if self._unasked.max() > _MOST_UNASKED_GAMES:
-            raise InputError(f"{self.ruleset.name}: the learner's side is never asked anything")
+            raise InputError(f"{self.ruleset.name}: the learner is never asked anything")
         again = over & (~asked | restart)
         if again.any():
             self._begin_next(games[again])

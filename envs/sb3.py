@@ -55,7 +55,7 @@ class SB3VecEnv(VecEnv):
         self._reset_seeds()
         self._reset_options()
         self._returns[:] = 0
-        return self._games.observations()
+        return self._observations()
 
     def step_async(self, actions: ArrayLike) -> None:
         self._actions = actions
@@ -81,9 +81,15 @@ class SB3VecEnv(VecEnv):
                 "side": episode.side,
             }
         self._returns[dones] = 0
+        if self._games.by_round:
+            for info, rounds in zip(infos, step.elapsed.tolist(), strict=True):
+                info["rounds"] = rounds
         for index in step.replaced.nonzero()[0]:
             infos[index]["illegal_action"] = True
-        return self._games.observations(), step.rewards, dones, infos
+        return self._observations(), step.rewards, dones, infos
+
+    def _observations(self) -> Bytes:
+        return self._games.observations()
 
     def action_masks(self) -> NDArray[np.bool_]:
         """(games, actions): which actions are legal."""

@@ -36,7 +36,7 @@ class _RecordedGame(LearnerGames):
 class GymEnv(gymnasium.Env[Any, Any]):
     """The learner plays one side, and a step lasts until it is asked again.
 
-    `settings` are `weights`, `side`, `shaping`, `gamma`, `lenient` and keys of the game's config.
+    `settings` are the keywords of `LearnerGames` and keys of the game's config.
     """
 
     metadata = {  # noqa: RUF012
@@ -83,6 +83,8 @@ class GymEnv(gymnasium.Env[Any, Any]):
         reward, info = float(step.rewards[0]), self._info()
         if self._games.lenient:
             info["illegal_action"] = bool(step.replaced[0])
+        if self._games.by_round:
+            info["rounds"] = int(step.elapsed[0])
         if not step.episodes:
             return self._games.observations()[0], reward, False, False, info
         (episode,) = step.episodes

@@ -99,6 +99,8 @@ class GymVectorEnv(VectorEnv):
         infos = self._infos()
         if self._games.lenient:
             infos.update(illegal_action=step.replaced, _illegal_action=np.ones_like(ended))
+        if self._games.by_round:
+            infos.update(rounds=step.elapsed, _rounds=np.ones_like(ended))
         if step.episodes and same_step:
             final = np.full(self.num_envs, None, object)
             for episode in step.episodes:

@@ -1,6 +1,6 @@
 """A network with its weights, as a player."""
 
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -12,6 +12,14 @@ from warboard.engine.core import rng
 from warboard.engine.core.jit import jit
 from warboard.engine.core.state import Bytes, Indices
 from warboard.engine.view import View
+from warboard.envs.controls import Controls
+
+
+class Delegation(NamedTuple):
+    """The questions that a network answers, and who answers the rest."""
+
+    controls: Controls
+    delegate: Agent
 
 
 class NetworkAgent(Agent):
@@ -22,13 +30,19 @@ class NetworkAgent(Agent):
     """
 
     def __init__(
-        self, network: Network, weights: Weights, temperature: float = 1.0, exact: bool = True
+        self,
+        network: Network,
+        weights: Weights,
+        temperature: float = 1.0,
+        exact: bool = True,
+        delegation: Delegation | None = None,
     ) -> None:
         if type(temperature) not in (int, float) or not (
             temperature == 0 or 1e-3 <= temperature <= 1e3
         ):
             raise InputError(f"temperature must be 0 or from 0.001 to 1000, not {temperature!r}")
         self.network = network
+        self.delegation = delegation
         self.temperature = float(temperature)
         self._ops = NumpyOps(np.float64 if exact else np.float32)
         self.set_weights(weights)
@@ -37,7 +51,7 @@ class NetworkAgent(Agent):
         self._weights = {name: self._ops.real(array) for name, array in weights.items()}
 
     def logits(self, observations: Bytes, masks: NDArray[np.bool_]) -> NDArray[Any]:
-        inputs = self.network.encode(observations.reshape(len(observations), -1))
+        inputs = self.network.encode(observations.reshape(len(observations), -1), masks)
         trunk = self.network.trunk(self._ops, self._weights, inputs)
         return self.network.logits(self._ops, self._weights, trunk, masks)
 
@@ -45,6 +59,16 @@ class NetworkAgent(Agent):
         ours = self.network.ruleset
         if view.ruleset.observation_shape != ours.observation_shape:
             raise InputError(f"this agent plays {ours.name}, not {view.ruleset.name}")
+        if self.delegation is None:
+            return self._answer(view)
+        controls, delegate = self.delegation
+        actions, own = np.empty(len(view), np.int64), controls.cover(view._batch, view._games)
+        for rows, answer in ((own, self._answer), (~own, delegate.act)):
+            if rows.any():
+                actions[rows] = answer(View(view._batch, view._games[rows]))
+        return actions
+
+    def _answer(self, view: View) -> Indices:
         actions = np.empty(len(view), np.int64)
         if len(view):
             logits = self.logits(view.observations, view.masks).astype(np.float64)

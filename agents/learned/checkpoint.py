@@ -18,12 +18,14 @@ from numpy.typing import NDArray
 from pydantic import Field
 from safetensors import SafetensorError
 
-from warboard.agents.learned.agent import NetworkAgent
+from warboard.agents.learned.agent import Delegation, NetworkAgent
 from warboard.agents.learned.network import Network, build_network
+from warboard.agents.registry import is_built_in, load_agent
 from warboard.configs.errors import InputError
 from warboard.configs.files import read_text, write_atomically
 from warboard.configs.schema import Schema, validate, within
 from warboard.engine.ruleset import Ruleset
+from warboard.envs.controls import DEFAULT_DELEGATE, Controls
 
 FORMAT = "warboard-checkpoint"
 VERSION = 1
@@ -163,13 +165,34 @@ def check_tensors(tensors: Tensors, shapes: Mapping[str, tuple[int, ...]]) -> No
 
 
 def checkpoint_agent(
-    path: Path, ruleset: Ruleset, temperature: float = _TEMPERATURE, any_game: bool = False
+    path: Path,
+    ruleset: Ruleset,
+    temperature: float = _TEMPERATURE,
+    any_game: bool = False,
+    delegate: str | None = None,
 ) -> NetworkAgent:
     """The player in a checkpoint. With `any_game`, a game of the same shape will do."""
     if not isinstance(any_game, bool):
         raise InputError(f"any_game must be true or false, not {any_game!r}")
     checkpoint = load(path, ruleset, any_game)
-    return NetworkAgent(checkpoint.network, checkpoint.weights, temperature)
+    delegation = _delegation(checkpoint.manifest, ruleset, delegate)
+    return NetworkAgent(checkpoint.network, checkpoint.weights, temperature, delegation=delegation)
+
+
+def _delegation(manifest: Manifest, ruleset: Ruleset, delegate: str | None) -> Delegation | None:
+    settings = manifest.training.get("settings")
+    if not isinstance(settings, dict) or not settings.get("controls"):
+        if delegate is not None:
+            raise InputError("it was trained without a delegate")
+        return None
+    if delegate is None:
+        delegate = str(settings.get("delegate") or DEFAULT_DELEGATE)
+        # Any other could be a Python file, and loading a checkpoint must run none.
+        if not is_built_in(delegate, ruleset):
+            raise InputError(
+                f"its delegate {delegate!r} is not built in; name it as delegate=AGENT"
+            )
+    return Delegation(Controls(ruleset, settings["controls"]), load_agent(str(delegate), ruleset))
 
 
 def shipped_agent(ruleset: Ruleset, temperature: float = _TEMPERATURE) -> NetworkAgent:

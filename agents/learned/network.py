@@ -17,17 +17,24 @@ from warboard.engine.ruleset import Ruleset
 # The `kind` of a training config's [network] table, and its class.
 _KINDS = {
     "dense": "warboard.agents.learned.dense:DenseNetwork",
+    "map": "warboard.agents.learned.map.network:MapNetwork",
     "squares": "warboard.agents.learned.squares:SquaresNetwork",
 }
 
 Array = Any  # numpy's or torch's
 Weights = Mapping[str, Array]
+Masks = NDArray[np.bool_] | None
 
 
 class Ops(Protocol):
     """What numpy and torch spell differently. Arithmetic, `reshape` and slices they share."""
 
     def real(self, x: Array) -> Array: ...
+
+    def whole(self, x: Array) -> Array: ...
+
+    def signed(self, x: Array) -> Array:
+        """The same bytes, read as numbers from -128 to 127."""
 
     def linear(self, x: Array, weight: Array, bias: Array) -> Array: ...
 
@@ -50,6 +57,12 @@ class Ops(Protocol):
     def spread(self, x: Array, indices: Array, length: int) -> Array:
         """A vector of zeros, with `x` at `indices`."""
 
+    def sums(self, x: Array, groups: Array, length: int) -> Array:
+        """`length` rows, each the sum of the rows of `x` in that group. `groups` is sorted."""
+
+    def beside(self, table: NDArray[Any], x: Array) -> Array:
+        """A constant, on the device of `x`."""
+
 
 class NumpyOps:
     def __init__(self, dtype: type[np.floating[Any]]) -> None:
@@ -57,6 +70,12 @@ class NumpyOps:
 
     def real(self, x: Array) -> Array:
         return x.astype(self.dtype)
+
+    def whole(self, x: Array) -> Array:
+        return x.astype(np.int64)
+
+    def signed(self, x: Array) -> Array:
+        return x.view(np.int8)
 
     def linear(self, x: Array, weight: Array, bias: Array) -> Array:
         product = x @ weight.T
@@ -86,6 +105,15 @@ class NumpyOps:
         out[indices] = x
         return out
 
+    def sums(self, x: Array, groups: Array, length: int) -> Array:
+        out = np.zeros((length, x.shape[1]), x.dtype)
+        starts = np.flatnonzero(np.diff(groups, prepend=-1))
+        out[groups[starts]] = np.add.reduceat(x, starts)
+        return out
+
+    def beside(self, table: NDArray[Any], x: Array) -> Array:
+        return table
+
 
 class Network(ABC):
     """The shape of a policy and its value function. The weights are kept apart from it."""
@@ -97,9 +125,12 @@ class Network(ABC):
         self.ruleset = ruleset
         self.input_size = math.prod(ruleset.observation_shape)
 
-    def encode(self, observations: Bytes) -> Bytes:
-        """The network's input, `input_size` bytes for each flat observation. It has no weights."""
-        return observations
+    def encode(self, observations: Bytes, masks: Masks = None) -> Bytes:
+        """The network's input, `input_size` new bytes for each flat observation. It has no weights.
+
+        Without `masks`, it may serve only for the values.
+        """
+        return observations.copy()
 
     @abstractmethod
     def layers(self) -> dict[str, tuple[int, int, float]]:

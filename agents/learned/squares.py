@@ -7,7 +7,7 @@ import numpy as np
 from pydantic import Field
 
 from warboard.agents.learned import square_features as features
-from warboard.agents.learned.network import Array, Network, Ops, Weights, layer
+from warboard.agents.learned.network import Array, Masks, Network, Ops, Weights, layer
 from warboard.configs.errors import InputError
 from warboard.configs.schema import Schema
 from warboard.engine.core.state import Bytes
@@ -41,7 +41,7 @@ class SquaresNetwork(Network):
         self._summary_size = features.summary_size(len(ruleset.seats))
         self.input_size = features.ACTION_BYTES + self._summary_size
 
-    def encode(self, observations: Bytes) -> Bytes:
+    def encode(self, observations: Bytes, masks: Masks = None) -> Bytes:
         flat = np.require(observations, np.uint8, ["C", "W"]).reshape(-1, self._observation_size)
         inputs = np.zeros((len(flat), self.input_size), np.uint8)
         features.encode(flat, len(self.ruleset.seats), self._chart, inputs)

@@ -4,12 +4,9 @@ from typing import Any
 
 import numpy as np
 import torch
-from gymnasium import spaces
 from sb3_contrib.common.maskable.distributions import MaskableDistribution
 from sb3_contrib.common.maskable.policies import MaskableActorCriticPolicy
 from stable_baselines3.common.type_aliases import Schedule
-from stable_baselines3.common.vec_env import VecEnv, VecEnvWrapper
-from stable_baselines3.common.vec_env.base_vec_env import VecEnvStepReturn
 from torch import Tensor, nn
 
 from warboard.agents.learned.checkpoint import Tensors, check_tensors
@@ -28,6 +25,12 @@ class TorchOps:
     def real(self, x: Tensor) -> Tensor:
         return x.float()
 
+    def whole(self, x: Tensor) -> Tensor:
+        return x.long()
+
+    def signed(self, x: Tensor) -> Tensor:
+        return x.view(torch.int8)
+
     def join(self, parts: list[Tensor]) -> Tensor:
         return torch.cat(parts, dim=-1)
 
@@ -40,26 +43,14 @@ class TorchOps:
     def spread(self, x: Tensor, indices: Tensor, length: int) -> Tensor:
         return x.new_zeros(length).index_copy(0, indices, x)
 
+    def sums(self, x: Tensor, groups: Tensor, length: int) -> Tensor:
+        return x.new_zeros(length, x.shape[1]).index_add(0, groups, x)
+
+    def beside(self, table: Any, x: Tensor) -> Tensor:
+        return torch.as_tensor(table, device=x.device)
+
 
 _OPS: Any = TorchOps()
-
-
-class Encoded(VecEnvWrapper):
-    """Gives the learner its network's input, so that each observation is encoded once."""
-
-    def __init__(self, venv: VecEnv, network: Network) -> None:
-        super().__init__(venv, spaces.Box(0, 255, (network.input_size,), np.uint8))
-        self._encode = network.encode
-
-    def reset(self) -> Any:
-        return self._encode(np.asarray(self.venv.reset()))
-
-    def step_wait(self) -> VecEnvStepReturn:
-        observations, rewards, dones, infos = self.venv.step_wait()
-        for index in dones.nonzero()[0]:
-            last = infos[index]["terminal_observation"]
-            infos[index]["terminal_observation"] = self._encode(last[np.newaxis])[0]
-        return self._encode(np.asarray(observations)), rewards, dones, infos
 
 
 class NetworkPolicy(MaskableActorCriticPolicy):

@@ -62,4 +62,6 @@ class Pool:
 
     def _load(self, snapshot: str) -> None:
         saved = checkpoint.load(self._folder / SNAPSHOTS / snapshot, self.latest.network.ruleset)
-        self._agents[snapshot] = NetworkAgent(saved.network, saved.weights, exact=False)
+        self._agents[snapshot] = NetworkAgent(
+            saved.network, saved.weights, exact=False, delegation=self.latest.delegation
+        )

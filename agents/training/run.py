@@ -4,24 +4,37 @@ import time
 from collections import deque
 from collections.abc import Callable
 from pathlib import Path
+from typing import Any
 
 import numpy as np
-from sb3_contrib import MaskablePPO
 from stable_baselines3.common.callbacks import ConvertCallback
 from stable_baselines3.common.logger import Logger, TensorBoardOutputFormat
 
 from warboard.agents.learned import checkpoint
-from warboard.agents.learned.agent import NetworkAgent
+from warboard.agents.learned.agent import Delegation, NetworkAgent
 from warboard.agents.learned.network import Network
+from warboard.agents.registry import load_agent
+from warboard.agents.training.discounting import TimedBuffer
+from warboard.agents.training.encoded import EncodedEnv
+from warboard.agents.training.imitation import Lesson, WarmStartedPPO
 from warboard.agents.training.plot import plot
-from warboard.agents.training.policy import Encoded, NetworkPolicy
+from warboard.agents.training.policy import NetworkPolicy
 from warboard.agents.training.pool import Pool
 from warboard.agents.training.settings import Evaluation
-from warboard.agents.training.state import SNAPSHOTS, Rating, RunState, Score, snapshot_name
+from warboard.agents.training.state import (
+    SNAPSHOTS,
+    Imitated,
+    Rating,
+    RunState,
+    Score,
+    snapshot_name,
+)
+from warboard.configs.errors import InputError
 from warboard.configs.files import write_atomically
+from warboard.configs.schema import within
 from warboard.engine.core import rng
 from warboard.engine.ruleset import Ruleset, load_ruleset
-from warboard.envs.sb3 import SB3VecEnv
+from warboard.envs.controls import DEFAULT_DELEGATE, Controls
 
 _PLOT = "ratings.svg"
 _SELF = "self"  # the opponent that has the learner's latest weights
@@ -52,25 +65,31 @@ class Run:
         settings, ppo = state.settings, state.settings.ppo
         seed = rng.derive(state.seed, state.steps) % 2**32  # a resumed run plays new games
         self._generator = np.random.default_rng(seed)
-        self._twin = NetworkAgent(network, weights, exact=False)
+        delegation = _delegation(state, network.ruleset)
+        self._twin = NetworkAgent(network, weights, exact=False, delegation=delegation)
         self._pool = None
         if state.self_play:
             self._pool = Pool(settings.self_play, state.pool, folder, self._twin)
         shares = {_SELF: 1.0} if state.self_play else settings.opponents
-        self._env = SB3VecEnv(
+        self._env = EncodedEnv(
+            network,
             _shortened(network.ruleset, settings.max_rounds),
             ppo.n_envs,
             [self._twin if name == _SELF else name for name in shares],
             weights=list(shares.values()),
             side=settings.side,
+            controls=settings.controls,
+            delegate=delegation.delegate if delegation else settings.delegate,
             shaping=settings.shaping.scale,
             gamma=settings.shaping.gamma,
+            discount=settings.discount,
         )
-        self._model = MaskablePPO(
+        self._model = WarmStartedPPO(
             NetworkPolicy,
-            Encoded(self._env, network),
-            learning_rate=lambda _: self._scheduled(ppo.learning_rate),
+            self._env,
+            learning_rate=lambda _: self._learning_rate(),
             **ppo.model_dump(exclude={"n_envs", "learning_rate", "ent_coef"}),
+            rollout_buffer_class=TimedBuffer if settings.discount == "round" else None,
             policy_kwargs={"network": network, "weights": weights},
             seed=seed,
             device=device,
@@ -79,6 +98,10 @@ class Run:
         assert isinstance(self._model.policy, NetworkPolicy)
         self.policy = self._model.policy
         self.policy.restore_optimizer(optimizer)
+        if state.imitating and settings.imitation:
+            with within("imitation.teacher"):
+                teacher = load_agent(settings.imitation.teacher, network.ruleset)
+            self._teach(Lesson(settings.imitation, teacher, self._env._games, self._generator))
 
     @property
     def recent_result(self) -> float | None:
@@ -116,6 +139,7 @@ class Run:
             if not state.ratings:
                 self._rate(rate)
         self._model.learn(0, reset_num_timesteps=False)  # starts the games before the clock
+        self._model.give_head_start()
         started = time.monotonic() - state.seconds
         saved_at = state.seconds
         while state.progress() < 1 and not self.stopping:
@@ -124,6 +148,11 @@ class Run:
                 self._rate(rate)
             self._update()
             state.seconds = time.monotonic() - started
+            if state.imitating and state.stage_progress() == 1:
+                state.imitated = Imitated(steps=state.steps, seconds=state.seconds)
+                self._teach(None)
+                self._snapshot()
+                self._rate(rate)
             if state.seconds - saved_at >= _SAVE_SECONDS:
                 self._save()
                 saved_at = state.seconds
@@ -137,6 +166,8 @@ class Run:
         """One rollout, and the training on it."""
         state, model, ppo = self.state, self._model, self.state.settings.ppo
         model.ent_coef = self._scheduled(ppo.ent_coef)
+        if model.lesson is not None:
+            model.lesson.own_moves = self._scheduled(model.lesson.settings.own_moves)
         started = time.monotonic()
         callback = ConvertCallback(self._after_step)
         model.learn(1, callback, log_interval=None, reset_num_timesteps=False)  # type: ignore[arg-type]
@@ -156,7 +187,10 @@ class Run:
                 self._pool.add(self._snapshot().name)
                 self._draw_opponents(self._pool)
 
-    def _after_step(self, *_: object) -> bool:
+    def _after_step(self, rollout: dict[str, Any], _: object) -> bool:
+        buffer = self._model.rollout_buffer
+        if isinstance(buffer, TimedBuffer):
+            buffer.elapsed[buffer.pos] = [info["rounds"] for info in rollout["infos"]]
         self._results.extend(episode.result for episode in self._env._episodes)
         if self._pool is not None:
             self._pool.record(self._env._episodes)
@@ -164,7 +198,16 @@ class Run:
         return not self._rollout_was_cut
 
     def _scheduled(self, ends: tuple[float, float]) -> float:
-        return ends[0] + (ends[1] - ends[0]) * self.state.progress()
+        return ends[0] + (ends[1] - ends[0]) * self.state.stage_progress()
+
+    def _learning_rate(self) -> float:
+        settings = self.state.settings
+        stage = settings.imitation if self.state.imitating and settings.imitation else settings.ppo
+        return self._scheduled(stage.learning_rate)
+
+    def _teach(self, lesson: Lesson | None) -> None:
+        self._model.lesson = lesson
+        self._env.guide = None if lesson is None else lesson.guide
 
     def _draw_opponents(self, pool: Pool) -> None:
         if not pool.members:
@@ -200,6 +243,17 @@ class Run:
     def _save(self) -> None:
         weights, optimizer = self.policy.export_weights(), self.policy.export_optimizer()
         checkpoint.save(self.folder, self._network, weights, self.state.model_dump(), optimizer)
+
+
+def _delegation(state: RunState, ruleset: Ruleset) -> Delegation | None:
+    settings = state.settings
+    if settings.controls is None:
+        return None
+    controls = Controls(ruleset, settings.controls)
+    if state.self_play and controls.sides != set(ruleset.sides):
+        raise InputError("controls: self-play needs a power of each side")
+    with within("delegate"):
+        return Delegation(controls, load_agent(settings.delegate or DEFAULT_DELEGATE, ruleset))
 
 
 def _shortened(ruleset: Ruleset, max_rounds: int | None) -> Ruleset:

@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Mapping
-from typing import Annotated, Any
+from typing import Annotated, Any, Literal
 
 from pydantic import Field, model_validator
 
@@ -40,6 +40,18 @@ class Shaping(Schema):
     gamma: Share
 
 
+class Imitation(Schema):
+    """The warm start. A pair changes in a straight line over it."""
+
+    teacher: str
+    share: float = Field(default=0.5, ge=0, le=1)
+    learning_rate: tuple[Share, Share] = (3e-3, 1e-4)
+    batch_size: int = Field(default=512, ge=1)
+    n_epochs: int = Field(default=1, ge=1, le=1000)
+    own_moves: tuple[Share, Share] = (0.0, 0.5)
+    head_start: int = Field(default=0, ge=0, le=1_000_000)
+
+
 class SelfPlay(Schema):
     snapshot_steps: int = Field(ge=1)
     pool_size: int = Field(ge=1, le=1000)
@@ -61,7 +73,11 @@ class Settings(Schema):
     opponents: dict[str, Annotated[float, Field(ge=0)]] = Field(min_length=1)
     self_play: SelfPlay
     evaluation: Evaluation
+    discount: Literal["decision", "round"] = "decision"
+    imitation: Imitation | None = None
     side: str | None = None
+    controls: list[str] | None = None
+    delegate: str | None = None
     max_rounds: int | None = Field(default=None, ge=1)
 
 

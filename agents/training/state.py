@@ -36,6 +36,13 @@ class Member(Schema):
     losses: float = Field(default=0.0, ge=0)
 
 
+class Imitated(Schema):
+    """Where imitation ended and PPO began."""
+
+    steps: int = Field(ge=0)
+    seconds: float = Field(ge=0)
+
+
 class RunState(Schema):
     model_config = ConfigDict(frozen=False)
 
@@ -46,12 +53,30 @@ class RunState(Schema):
     seconds: float = Field(default=0.0, ge=0)
     planned_steps: int | None = None
     planned_seconds: float | None = None
+    imitated: Imitated | None = None
     pool: list[Member] = Field(default_factory=list)
     ratings: list[Rating] = Field(default_factory=list)
 
+    @property
+    def imitating(self) -> bool:
+        imitation = self.settings.imitation
+        return imitation is not None and imitation.share > 0 and self.imitated is None
+
     def progress(self) -> float:
         """From 0 to 1, by whichever of the two limits is nearer."""
-        limits = (self.steps, self.planned_steps), (self.seconds, self.planned_seconds)
+        return self._progress_at(self.steps, self.seconds)
+
+    def stage_progress(self) -> float:
+        """From 0 to 1 over imitation, and then again over PPO."""
+        if self.imitating and self.settings.imitation:
+            return min(self.progress() / self.settings.imitation.share, 1.0)
+        if self.imitated is None:
+            return self.progress()
+        start = self._progress_at(self.imitated.steps, self.imitated.seconds)
+        return (self.progress() - start) / (1 - start) if start < 1 else 1.0
+
+    def _progress_at(self, steps: int, seconds: float) -> float:
+        limits = (steps, self.planned_steps), (seconds, self.planned_seconds)
         return min(1.0, max((done / planned for done, planned in limits if planned), default=1.0))
 
 

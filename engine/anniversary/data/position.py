@@ -10,7 +10,7 @@ from warboard.configs.errors import InputError
 from warboard.configs.schema import Schema, validate, within
 from warboard.engine.anniversary.data.board import Board
 from warboard.engine.anniversary.data.config import Config, Round
-from warboard.engine.anniversary.data.tables import side_name
+from warboard.engine.anniversary.data.tables import left_out, side_name
 from warboard.engine.anniversary.data.vocabulary import (
     KIND_NAMES,
     POWER_NAMES,
@@ -98,7 +98,7 @@ class Position(Schema):
 
 def _wars(config: Config) -> set[frozenset[str]]:
     if config.politics:
-        return set(map(frozenset, config.politics.wars))
+        return {frozenset(war) for war in config.politics.wars if set(war) <= set(config.order)}
     pairs = ((one, other) for one in config.order for other in config.order)
     return {frozenset(pair) for pair in pairs if side_name(pair[0]) != side_name(pair[1])}
 
@@ -147,6 +147,8 @@ def set_up(config: Config, board: Board) -> Position:
     with within("politics.minors"):
         for name in config.politics.minors if config.politics else ():
             region(name)["dormant"] = True
+    for name in board.listed(left_out(config, board)):
+        regions[name] = {"owner": "neutral"}
     return validate(Position, {"powers": powers, "regions": regions})
 
 

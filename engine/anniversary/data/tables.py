@@ -9,7 +9,7 @@ from warboard.engine.anniversary.data.config import Config, Goal, Politics
 from warboard.engine.anniversary.data.records import fields
 from warboard.engine.anniversary.data.unit_tables import fill_units
 from warboard.engine.anniversary.data.vocabulary import POWER_NAMES
-from warboard.engine.anniversary.machinery.sets import each, has, only, size
+from warboard.engine.anniversary.machinery.sets import Regions, each, has, only, size
 from warboard.engine.anniversary.state import MAX_OBJECTIVES, MAX_SCHEDULE, TABLES, Tables
 from warboard.engine.anniversary.terms import ALLIES, AXIS, NOWHERE, Power
 from warboard.engine.core.state import Records, allocate
@@ -38,6 +38,15 @@ def side_name(power: str) -> str:
 
 def seat_names(config: Config) -> tuple[str, ...]:
     return ("axis", "allies") if config.seats == "sides" else tuple(config.order)
+
+
+def left_out(config: Config, board: Board) -> Regions:
+    """The territories of the powers that are not in the order of play."""
+    land = {True: 0, False: 0}
+    for name, power in config.powers.items():
+        with within(f"powers.{name}"):
+            land[name in config.order] |= board.territories(power.territories)
+    return land[False] & ~land[True]
 
 
 def make_tables(config: Config, board: Board) -> Records:
@@ -79,6 +88,7 @@ def make_tables(config: Config, board: Board) -> Records:
     if config.politics:
         with within("politics"):
             _fill_politics(t, config.politics, board)
+    t.closed |= left_out(config, board)
     return tables
 
 

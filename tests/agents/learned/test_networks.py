@@ -15,6 +15,8 @@ every_network = pytest.mark.parametrize(
     [
         ("wwii-half", {"kind": "squares"}),
         ("wwii-half-4p", {"kind": "squares"}),
+        ("aa-1939", {"kind": "map"}),
+        ("aa-1942", {"kind": "map", "region_width": 8, "message_width": 3}),
         ("wwii-half", {"kind": "dense"}),
         ("wwii-half", {"kind": "dense", "hidden": [8], "activation": "tanh", "inputs": "raw"}),
     ],
@@ -134,6 +136,7 @@ def test_features_describe_the_squares_and_the_amounts():
     [
         ({}, "unknown kind"),
         ({"kind": "square"}, "did you mean 'squares'"),
+        ({"kind": "map"}, "cannot play wwii-half"),
         ({"kind": "dense", "hidden": [0]}, "hidden.0"),
         ({"kind": "squares", "hidden": [4]}, "unknown key"),
     ],
