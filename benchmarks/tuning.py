@@ -24,7 +24,7 @@ RANGES = {
     "income": (0.5, 5.0),
     "city": (2.0, 30.0),
     "odds": (0.5, 0.95),
-    "thrift": (0.0, 0.2),
+    "thrift": (0.0, 0.6),
     "caution": (0.0, 1.5),
     "sea_caution": (0.0, 3.0),
     "retreat": (0.1, 0.6),

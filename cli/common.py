@@ -22,7 +22,7 @@ GameArgument = Annotated[
     str,
     typer.Argument(
         metavar="GAME",
-        help="wwii-half, wwii-half-4p, aa-1939, aa-1941, aa-1942, or a game's TOML file.",
+        help="wwii-half, aa-1939, another that `warboard config` lists, or a game's TOML file.",
     ),
 ]
 JsonOption = Annotated[bool, typer.Option("--json", help="Print the result as one JSON object.")]

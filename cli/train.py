@@ -1,6 +1,5 @@
 """`warboard train`."""
 
-import importlib.util
 import os
 import shlex
 import signal
@@ -79,8 +78,7 @@ def train(
     """Train an agent with MaskablePPO. Ctrl-C keeps what was learned."""
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # or numpy's threads fight torch's
     ruleset = common.load_game(game, settings)
-    if not all(map(importlib.util.find_spec, ("sb3_contrib", "tensorboard"))):
-        raise InputError("training needs the train extra: pip install '.[train]' in a clone")
+    common.require_training()
     import torch
 
     from warboard.agents.training import prepare

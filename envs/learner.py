@@ -68,6 +68,7 @@ class LearnerGames:
         delegate: Named | None = None,
         shaping: float = 0.0,
         gamma: float = 0.99,
+        keep_lead: bool = False,
         discount: str = "decision",
         lenient: bool = False,
         threads: int = 1,
@@ -78,7 +79,7 @@ class LearnerGames:
         if discount not in ("decision", "round"):
             raise InputError(f"discount must be 'decision' or 'round', not {discount!r}")
         self.by_round = discount == "round"
-        self.lenient = lenient
+        self._keep_lead, self.lenient = bool(keep_lead), lenient
         self._batch = Batch(game, size, threads=threads, **options)
         self.ruleset = ruleset = self._batch.ruleset
         self.size = size = self._batch.size
@@ -284,9 +285,10 @@ class LearnerGames:
         truncated = ~batch.terminated[games, seats]
         observations = batch.observe(seats, games, final).reshape(len(games), -1)
         step.rewards[games] = results
-        if self._shaping and truncated.any():
-            # A result ends the game, so it has no potential. A truncated position keeps its own.
-            kept = batch.potentials(seats, games, final) * truncated
+        # A result ends the game, so it has no potential. A truncated position keeps its own.
+        keeping = truncated | self._keep_lead
+        if self._shaping and keeping.any():
+            kept = batch.potentials(seats, games, final) * keeping
             step.rewards[games] += self._shaping * self._gamma * kept
         for row, index in enumerate(games.tolist()):
             keys = self._players[index, self._first_seat].tolist()

@@ -4,7 +4,15 @@ import gymnasium
 import pettingzoo
 
 # Each is its Ruleset's version, repeated so that registering loads no rules.
-VERSIONS = {"wwii-half": 0, "wwii-half-4p": 0, "aa-1939": 0, "aa-1941": 0, "aa-1942": 0}
+VERSIONS = {
+    "wwii-half": 0,
+    "wwii-half-4p": 0,
+    "aa-1939": 0,
+    "aa-1941": 0,
+    "aa-1942": 0,
+    "fall-of-france": 0,
+    "war-in-china": 0,
+}
 
 
 def register() -> None:

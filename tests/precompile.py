@@ -6,7 +6,6 @@ from concurrent.futures import ProcessPoolExecutor
 
 from tests.engine.anniversary.soak.run import Soak
 from warboard.agents.registry import built_in_agents, load_agent
-from warboard.configs.files import locate, read_config, shipped
 from warboard.engine import Batch, Game, View
 from warboard.engine.anniversary.odds import battle_odds
 
@@ -27,6 +26,6 @@ def precompile(name):
 
 
 if __name__ == "__main__":
-    games = {read_config(locate("games", g), "games")["rules"]: g for g in shipped("games")}
+    games = ["aa-1939", "wwii-half"]
     with ProcessPoolExecutor(len(games), multiprocessing.get_context("spawn")) as pool:
-        list(pool.map(precompile, games.values()))
+        list(pool.map(precompile, games))

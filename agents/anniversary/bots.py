@@ -1,6 +1,7 @@
 """The bots, which are one player given different strategies."""
 
 from pathlib import Path
+from typing import Any
 from weakref import WeakKeyDictionary
 
 import numpy as np
@@ -33,6 +34,9 @@ class GeneralAgent(Agent):
             if strategy.side not in (side, "both"):
                 raise InputError(f"{side}: {source} is a strategy for the {strategy.side}")
             strategy.write(self._weights[index])
+        self._forget()
+
+    def _forget(self) -> None:
         self._minds: WeakKeyDictionary[Batch, Records] = WeakKeyDictionary()
 
     def act(self, view: View) -> Indices:
@@ -41,14 +45,11 @@ class GeneralAgent(Agent):
         if minds is None:
             minds = self._minds[view._batch] = allocate(MIND, len(view._batch))
         games, actions = view._games, np.empty(len(view), np.int64)
-
-        plans = np.zeros(len(view), np.int64)
+        weights, plans = self._plan(view, minds)
 
         def choose(part: slice) -> None:
             tables, states = view.ruleset.tables, view._states
-            answers.choose(
-                tables, states, games[part], self._weights, plans[part], minds, actions[part]
-            )
+            answers.choose(tables, states, games[part], weights, plans[part], minds, actions[part])
 
         # A view may name a game twice, and two threads must not work on one game.
         shared = view.threads > 1 and len(games) >= 2 * _GAMES_PER_THREAD
@@ -56,13 +57,19 @@ class GeneralAgent(Agent):
         threads.split(choose, len(view), workers, _GAMES_PER_THREAD)
         return actions
 
-    def __getstate__(self) -> bytes:
-        return self._weights.tobytes()
+    def _plan(self, view: View, minds: Records) -> tuple[Records, Indices]:
+        """Pairs of weights, and the pair that each game is played by."""
+        return self._weights, np.zeros(len(view), np.int64)
 
-    def __setstate__(self, weights: bytes) -> None:
+    def __getstate__(self) -> dict[str, Any]:
+        settings = {key: value for key, value in vars(self).items() if not key.startswith("_")}
+        return settings | {"_weights": self._weights.tobytes()}
+
+    def __setstate__(self, saved: dict[str, Any]) -> None:
+        vars(self).update(saved)
         self._weights = allocate(WEIGHTS, 2)
-        self._weights[:] = np.frombuffer(weights, WEIGHTS)
-        self._minds = WeakKeyDictionary()
+        self._weights[:] = np.frombuffer(saved["_weights"], WEIGHTS)
+        self._forget()
 
 
 class GreedyAgent(GeneralAgent):

@@ -32,9 +32,6 @@ VERSION = 1
 MANIFEST = "checkpoint.json"
 SHIPPED = Path(__file__).parent / "shipped"
 
-# Some chance keeps a policy out of ruts, and less than in training spares it rare blunders.
-_TEMPERATURE = 0.5
-
 Tensors = dict[str, NDArray[np.float32]]
 _FILE = r"(weights|optimizer)-[0-9a-f]{16}\.safetensors"
 FileName = Annotated[str, Field(pattern=f"^{_FILE}$")]
@@ -167,7 +164,7 @@ def check_tensors(tensors: Tensors, shapes: Mapping[str, tuple[int, ...]]) -> No
 def checkpoint_agent(
     path: Path,
     ruleset: Ruleset,
-    temperature: float = _TEMPERATURE,
+    temperature: float | None = None,
     any_game: bool = False,
     delegate: str | None = None,
 ) -> NetworkAgent:
@@ -176,6 +173,7 @@ def checkpoint_agent(
         raise InputError(f"any_game must be true or false, not {any_game!r}")
     checkpoint = load(path, ruleset, any_game)
     delegation = _delegation(checkpoint.manifest, ruleset, delegate)
+    temperature = checkpoint.network.temperature if temperature is None else temperature
     return NetworkAgent(checkpoint.network, checkpoint.weights, temperature, delegation=delegation)
 
 
@@ -195,13 +193,13 @@ def _delegation(manifest: Manifest, ruleset: Ruleset, delegate: str | None) -> D
     return Delegation(Controls(ruleset, settings["controls"]), load_agent(str(delegate), ruleset))
 
 
-def shipped_agent(ruleset: Ruleset, temperature: float = _TEMPERATURE) -> NetworkAgent:
-    """The shipped network for a game, or for a variant the one with the same seats."""
+def shipped_agent(ruleset: Ruleset, temperature: float | None = None) -> NetworkAgent:
+    """The shipped network for a game, or for a variant the one with the same observations."""
     for folder in sorted(
         _shipped_folders(), key=lambda folder: (folder.name != ruleset.name, folder)
     ):
         game = read_manifest(folder).game
-        if game.rules == ruleset.family and game.seats == list(ruleset.seats):
+        if game.rules == ruleset.family and game.observation_shape == [*ruleset.observation_shape]:
             return checkpoint_agent(folder, ruleset, temperature, any_game=True)
     raise InputError(f"no trained agent is shipped for {ruleset.name}")
 

@@ -119,6 +119,8 @@ class Network(ABC):
     """The shape of a policy and its value function. The weights are kept apart from it."""
 
     Settings: ClassVar[type[Schema]]
+    # To play at. Some chance keeps a policy out of ruts, and less than in training spares blunders.
+    temperature: ClassVar[float] = 0.5
 
     def __init__(self, settings: Any, ruleset: Ruleset) -> None:
         self.settings = settings

@@ -56,6 +56,8 @@ _OPS: Any = TorchOps()
 class NetworkPolicy(MaskableActorCriticPolicy):
     """Takes encoded observations."""
 
+    temperature = 1.0
+
     def __init__(self, *args: Any, network: Network, weights: Tensors, **kwargs: Any) -> None:
         self.network = network
         self._first_weights = weights
@@ -73,7 +75,7 @@ class NetworkPolicy(MaskableActorCriticPolicy):
         legal = torch.as_tensor(masks, device=inputs.device).bool().reshape(len(inputs), -1)
         weights = dict(self.weights.named_parameters())
         trunk = self.network.trunk(_OPS, weights, inputs)
-        logits = self.network.logits(_OPS, weights, trunk, legal)
+        logits = self.network.logits(_OPS, weights, trunk, legal) / self.temperature
         log_probabilities = torch.where(legal, logits, _ILLEGAL).log_softmax(dim=1)
         return log_probabilities, self.network.values(_OPS, weights, trunk)
 

@@ -82,6 +82,7 @@ class Run:
             delegate=delegation.delegate if delegation else settings.delegate,
             shaping=settings.shaping.scale,
             gamma=settings.shaping.gamma,
+            keep_lead=settings.shaping.keep_lead,
             discount=settings.discount,
         )
         self._model = WarmStartedPPO(
@@ -98,6 +99,7 @@ class Run:
         assert isinstance(self._model.policy, NetworkPolicy)
         self.policy = self._model.policy
         self.policy.restore_optimizer(optimizer)
+        self._teach(None)
         if state.imitating and settings.imitation:
             with within("imitation.teacher"):
                 teacher = load_agent(settings.imitation.teacher, network.ruleset)
@@ -207,6 +209,10 @@ class Run:
 
     def _teach(self, lesson: Lesson | None) -> None:
         self._model.lesson = lesson
+        # An imitator's doubts are mostly mistakes, so PPO explores less than they would make it.
+        imitation = self.state.settings.imitation
+        cooled = imitation.temperature if imitation and self.state.imitated else 1.0
+        self.policy.temperature = self._twin.temperature = cooled
         self._env.guide = None if lesson is None else lesson.guide
 
     def _draw_opponents(self, pool: Pool) -> None:

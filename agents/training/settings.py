@@ -38,6 +38,7 @@ class PPO(Schema):
 class Shaping(Schema):
     scale: float = Field(ge=0, le=1000)
     gamma: Share
+    keep_lead: bool = False
 
 
 class Imitation(Schema):
@@ -50,6 +51,7 @@ class Imitation(Schema):
     n_epochs: int = Field(default=1, ge=1, le=1000)
     own_moves: tuple[Share, Share] = (0.0, 0.5)
     head_start: int = Field(default=0, ge=0, le=1_000_000)
+    temperature: float = Field(default=0.3, ge=0.01, le=1)
 
 
 class SelfPlay(Schema):
@@ -67,6 +69,7 @@ class Evaluation(Schema):
 
 
 class Settings(Schema):
+    format: Literal[1] = 1
     network: dict[str, Any]
     ppo: PPO
     shaping: Shaping

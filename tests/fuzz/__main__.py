@@ -15,7 +15,7 @@ from tests.fuzz.cases import LOADERS, run_case
 
 parser = argparse.ArgumentParser(prog="python -m tests.fuzz", description=__doc__)
 parser.add_argument("loader", choices=LOADERS)
-parser.add_argument("--seconds", type=float, default=600, help="0 runs one case")
+parser.add_argument("--seconds", type=float, default=600, help="of CPU; 0 runs one case")
 parser.add_argument("--seed", type=int, default=0)
 parser.add_argument("--first", type=int, default=0, help="the number of the first case")
 parser.add_argument("--patience", type=float, default=300, help="CPU seconds that make a hang")
@@ -25,7 +25,7 @@ options = parser.parse_args()
 faulthandler.enable()
 faulthandler.register(signal.SIGPROF, chain=True)
 
-counts, faults, started = Counter(), Counter(), time.monotonic()
+counts, faults, started = Counter(), Counter(), time.process_time()
 with tempfile.TemporaryDirectory(prefix="fuzz-") as name:
     folder = Path(name)
     print(f"If this dies, {folder / 'case'} has the number of the case.", flush=True)
@@ -41,7 +41,7 @@ with tempfile.TemporaryDirectory(prefix="fuzz-") as name:
             if faults[kind] == 1:
                 print(f"\nFault with --seed {options.seed} --first {number} --seconds 0:")
                 print(traceback.format_exc(limit=-6), flush=True)
-        if time.monotonic() - started >= options.seconds:
+        if time.process_time() - started >= options.seconds:
             break
 print(
     f"{options.loader}: {counts.total() + faults.total()} cases, {counts[True]} accepted, "

@@ -11,7 +11,7 @@ LOADERS = {
         *(games.half_config, games.anniversary_config, games.map_file),
         *(games.half_position, games.anniversary_position, games.actions),
         *(stored.replay, stored.checkpoint, stored.sb3_zip, stored.strategy, stored.training),
-        *(stored.tournament, stored.database),
+        *(stored.tournament, stored.database, stored.dataset),
     )
 }
 

@@ -22,6 +22,7 @@ from tests.fuzz.games import (
 )
 from tests.fuzz.mutations import FRACTIONS, NUMBERS, ODD_VALUES, damaged, mutated, write
 from warboard.agents import load_agent
+from warboard.agents.datasets import play_games, read_games
 from warboard.agents.learned import checkpoint as checkpoints
 from warboard.benchmarks import run_tournament, stored_game
 from warboard.benchmarks.tournament.description import tournament_arguments
@@ -151,6 +152,25 @@ def sb3_zip(random, folder):
     path.write_bytes(damaged(packed.getvalue(), random) if part > 2 else packed.getvalue())
     agent = load_agent(path, shipped_rules("wwii-half"))
     play(Game(shipped_rules("wwii-half")), random, 20, [agent])
+
+
+def dataset(random, folder):
+    path = folder / "games.safetensors"
+    game = load_ruleset(shipped_rules(random.choice(HALF)), max_rounds=2)
+    play_games(game, ["random"], 3, random.getrandbits(32)).save(path)
+    with safetensors.safe_open(path, "numpy") as file:
+        header = json.loads(file.metadata()["warboard"])
+    tensors, part = safetensors.numpy.load_file(path), random.randrange(4)
+    if part == 0:
+        header = mutated(header, random)
+    elif part == 1:
+        tensors = _spoilt_tensors(tensors, random)
+    elif part == 2:
+        tensor = random.choice(list(tensors.values())).reshape(-1).view(np.uint8)
+        tensor[random.randrange(len(tensor))] = random.choice([0, 1, 74, 128, 255])
+    data = safetensors.numpy.save(tensors, {"warboard": json.dumps(header, default=str)})
+    path.write_bytes(damaged(data, random) if part == 3 else data)
+    list(read_games(path).decisions(2))
 
 
 def strategy(random, folder):

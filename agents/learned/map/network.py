@@ -39,6 +39,7 @@ class MapNetwork(Network):
 
     Settings = MapSettings
     settings: MapSettings
+    temperature = 0.05  # a game has thousands of decisions in which to blunder
 
     def __init__(self, settings: MapSettings, ruleset: Ruleset) -> None:
         if not isinstance(ruleset, AnniversaryRuleset):

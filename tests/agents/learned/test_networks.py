@@ -16,7 +16,7 @@ every_network = pytest.mark.parametrize(
         ("wwii-half", {"kind": "squares"}),
         ("wwii-half-4p", {"kind": "squares"}),
         ("aa-1939", {"kind": "map"}),
-        ("aa-1942", {"kind": "map", "region_width": 8, "message_width": 3}),
+        ("aa-1942", {"kind": "map", "action_width": 8, "message_width": 3}),
         ("wwii-half", {"kind": "dense"}),
         ("wwii-half", {"kind": "dense", "hidden": [8], "activation": "tanh", "inputs": "raw"}),
     ],
@@ -47,7 +47,7 @@ def policy_of(network, weights):
 
 def assert_same_as_torch(agent, weights, batch):
     masks, network = batch.masks.copy(), agent.network
-    inputs = torch.tensor(network.encode(batch.observations.reshape(len(batch), -1)))
+    inputs = torch.tensor(network.encode(batch.observations.reshape(len(batch), -1), masks))
     with torch.no_grad():
         expected = policy_of(network, weights).outputs(inputs, masks)[0].numpy()
     logits = np.where(masks, agent.logits(batch.observations, masks), -np.inf)

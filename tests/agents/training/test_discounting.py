@@ -60,3 +60,16 @@ def test_training_discounts_the_anniversary_games_by_round(tmp_path):
     run = prepare(load_ruleset("aa-1941", max_rounds=2), tmp_path, steps=1, changes=changes)
     run.learn()
     assert 0 < run._model.rollout_buffer.elapsed.mean() < 0.05
+
+
+@pytest.mark.parametrize("keep_lead", [False, True])
+def test_the_last_position_keeps_its_potential_only_on_request(keep_lead):
+    env = GymEnv("aa-1941", max_rounds=1, shaping=1, gamma=1, keep_lead=keep_lead)
+    generator, (_, info) = np.random.default_rng(0), env.reset(seed=0)
+    total = float(env._games._potentials[0])
+    while "result" not in info:
+        _, reward, _, _, info = env.step(sample(info["action_mask"], generator))
+        total += reward
+    last = env._games._batch.potentials([0], final=True)[0]
+    assert abs(last) > 0.01
+    assert total == pytest.approx(info["result"] + keep_lead * last, abs=1e-4)

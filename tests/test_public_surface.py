@@ -1,0 +1,83 @@
+"""The public names, signatures and flags. A release may add to them, and never takes away.
+
+After adding some: python -m tests.test_public_surface
+"""
+
+import enum
+import importlib
+import inspect
+from functools import cached_property
+from pathlib import Path
+
+import typer
+
+from warboard.cli.main import build_app
+
+PINNED = Path(__file__).parent / "fixtures" / "public-surface.txt"
+# Each with the names that the manual gives, or with all that it exports.
+MODULES = {
+    "agents": None,
+    "agents.datasets": None,
+    "agents.training": ["Score", "prepare"],
+    "benchmarks": None,
+    "configs": None,
+    "engine": None,
+    "engine.anniversary.odds": ["battle_odds", "pending"],
+    "engine.anniversary.script": ["play"],
+    "envs": None,
+    "envs.drawing": ["image", "svg", "text"],
+    "envs.sb3": None,
+}
+# Classes that users meet as results, with their public members.
+RESULTS = {
+    "agents.training:Run": ["learn", "stop"],
+    "envs.learner:LearnerGames": ["__init__"],  # the keywords of the single-learner adapters
+}
+
+
+def signature(function):
+    found = inspect.signature(function)
+    parameters = [p.replace(annotation=p.empty) for p in found.parameters.values()]
+    return str(found.replace(parameters=parameters, return_annotation=found.empty))
+
+
+def lines_of(name, thing, members=None):
+    if not inspect.isclass(thing):
+        return [f"{name}{signature(thing)}"]
+    if issubclass(thing, enum.Enum):
+        return [f"{name}.{member.name} = {member.value}" for member in thing]
+    own = [vars(base) for base in thing.__mro__ if base.__module__.startswith("warboard.")]
+    fields = [field for base in own for field in base.get("__annotations__", ())]
+    lines = [name, *(f"{name}.{f}" for f in fields if not members and not f.startswith("_"))]
+    for key in members or sorted({key for base in own for key in base}):
+        if key == "__init__" or not key.startswith("_"):
+            member = getattr(thing, key)
+            if isinstance(member, property | cached_property):
+                lines.append(f"{name}.{key}")
+            elif inspect.isfunction(member) or inspect.ismethod(member):
+                lines.append(f"{name}.{key}{signature(member)}")
+    return lines
+
+
+def surface():
+    lines = []
+    for name, names in MODULES.items():
+        module = importlib.import_module(f"warboard.{name}")
+        for member in names or module.__all__:
+            lines += lines_of(f"warboard.{name}.{member}", getattr(module, member))
+    for place, members in RESULTS.items():
+        name, member = place.split(":")
+        thing = getattr(importlib.import_module(f"warboard.{name}"), member)
+        lines += lines_of(f"warboard.{name}.{member}", thing, members)
+    for name, command in sorted(typer.main.get_command(build_app()).commands.items()):
+        for parameter in command.params:
+            lines += [f"warboard {name} {flag}" for flag in parameter.opts + parameter.secondary_opts]
+    return lines
+
+
+def test_the_public_surface_is_the_pinned_one():
+    assert surface() == PINNED.read_text().splitlines()
+
+
+if __name__ == "__main__":
+    PINNED.write_text("".join(f"{line}\n" for line in surface()))
