@@ -56,6 +56,8 @@ class LearnerGames:
     own seeds and the learner's actions in it.
     """
 
+    _allows_spells = True  # in which a compiled bot plays on by itself, without `_play`
+
     def __init__(
         self,
         game: GameSource,
@@ -94,9 +96,7 @@ class LearnerGames:
         self._side_of_seat = np.array([self.sides.index(name) for name in ruleset.sides])
         self._first_seat = np.array([ruleset.sides.index(name) for name in self.sides])
 
-        # Views of the batch's buffers, which cost too much to ask for at every opponent's answer.
-        self._seats, self._done = self._batch.seats, self._batch.done
-        self._terminated = self._batch.terminated
+        self._view_buffers()
         self._live = np.zeros(size, np.bool_)
         self._seeds = np.zeros(size, np.int64)
         self._side = np.zeros(size, np.int64)
@@ -107,6 +107,15 @@ class LearnerGames:
         self._roster: dict[int, Opponent] = {}
         self.seeded = False
         self.set_opponents(opponents, weights)
+
+    def _view_buffers(self) -> None:
+        """They cost too much to ask for at every opponent's answer."""
+        self._seats, self._done = self._batch.seats, self._batch.done
+        self._terminated = self._batch.terminated
+
+    def __setstate__(self, saved: dict[str, Any]) -> None:
+        vars(self).update(saved)
+        self._view_buffers()  # a copy of a view no longer follows the batch
 
     def _delegate_to(self, delegate: Named, controls: Controls) -> None:
         (self._delegates[_DELEGATE],) = resolve([delegate], self.ruleset)
@@ -243,19 +252,27 @@ class LearnerGames:
             self._potentials[games] = batch.potentials(self._first_seat[self._side[games]], games)
 
     def _play_opponents(self, games: Indices, players: Indices) -> None:
-        actions = np.empty(len(games), np.int64)
+        actions, asked = np.empty(len(games), np.int64), np.ones(len(games), np.bool_)
+        spells: list[tuple[Any, int, Indices]] = []
         for key, opponent in (self._roster | self._delegates).items():
             rows = (players == key).nonzero()[0]
-            if len(rows):
+            plays_on = key != _DELEGATE and getattr(opponent, "_plays_on", False)
+            if len(rows) and plays_on and self._allows_spells:
+                spells.append((opponent, key, games[rows]))
+                asked[rows] = False
+            elif len(rows):
                 answers = opponent.act(View(self._batch, games[rows]))
                 role = "delegate" if key == _DELEGATE else "opponent"
                 name = f"the actions of the {role} {type(opponent).__name__}"
                 actions[rows] = checks.integers(name, answers, len(rows), checks.IllegalActionError)
         try:
-            self._play(actions, games)
+            self._play(actions[asked], games[asked])
         except checks.IllegalActionError as error:
             whose = "an opponent's or the delegate's" if self._delegates else "an opponent's"
             raise checks.IllegalActionError(f"{whose} action in {error}") from None
+        for opponent, key, own in spells:  # last, as a step clears every game's report
+            seats = (self._players[own] == key) @ (1 << np.arange(self._players.shape[1]))
+            opponent._play_seats(View(self._batch, own), seats)
 
     def _settle(self, games: Indices, step: Step | None, restart: bool) -> Indices:
         """Record the episodes that the last actions ended, and return the games that go on."""

@@ -23,6 +23,7 @@ class _RecordedGame(LearnerGames):
     """One game, mirrored in a `Game`, which keeps the actions and the last position."""
 
     mirror: Game
+    _allows_spells = False
 
     def _begin(self, games: Indices, seeds: Indices, sides: Indices) -> None:
         super()._begin(games, seeds, sides)

@@ -71,7 +71,9 @@ def surface():
         lines += lines_of(f"warboard.{name}.{member}", thing, members)
     for name, command in sorted(typer.main.get_command(build_app()).commands.items()):
         for parameter in command.params:
-            lines += [f"warboard {name} {flag}" for flag in parameter.opts + parameter.secondary_opts]
+            lines += [
+                f"warboard {name} {flag}" for flag in parameter.opts + parameter.secondary_opts
+            ]
     return lines
 
 

@@ -6,7 +6,7 @@ from weakref import WeakKeyDictionary
 
 import numpy as np
 
-from warboard.agents.anniversary import answers
+from warboard.agents.anniversary import answers, autoplay
 from warboard.agents.anniversary.mind import MIND, WEIGHTS
 from warboard.agents.anniversary.strategy import DEFAULT, Strategy, load_strategy
 from warboard.agents.base import Agent
@@ -40,11 +40,7 @@ class GeneralAgent(Agent):
         self._minds: WeakKeyDictionary[Batch, Records] = WeakKeyDictionary()
 
     def act(self, view: View) -> Indices:
-        _check_game(view.ruleset)
-        minds = self._minds.get(view._batch)
-        if minds is None:
-            minds = self._minds[view._batch] = allocate(MIND, len(view._batch))
-        games, actions = view._games, np.empty(len(view), np.int64)
+        minds, games, actions = self._minds_for(view), view._games, np.empty(len(view), np.int64)
         weights, plans = self._plan(view, minds)
 
         def choose(part: slice) -> None:
@@ -56,6 +52,21 @@ class GeneralAgent(Agent):
         workers = view.threads if shared and (np.diff(games) > 0).all() else 1
         threads.split(choose, len(view), workers, _GAMES_PER_THREAD)
         return actions
+
+    @property
+    def _plays_on(self) -> bool:
+        """Whether `_play_seats` plays as `act` does, as it may not in a subclass."""
+        return type(self) in (GeneralAgent, GreedyAgent) and "act" not in vars(self)
+
+    def _play_seats(self, view: View, seats: Indices) -> None:
+        autoplay.play_seats(view, seats, self._weights, self._minds_for(view))
+
+    def _minds_for(self, view: View) -> Records:
+        _check_game(view.ruleset)
+        minds = self._minds.get(view._batch)
+        if minds is None:
+            minds = self._minds[view._batch] = allocate(MIND, len(view._batch))
+        return minds
 
     def _plan(self, view: View, minds: Records) -> tuple[Records, Indices]:
         """Pairs of weights, and the pair that each game is played by."""

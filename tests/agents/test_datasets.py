@@ -30,7 +30,10 @@ def test_a_saved_data_set_gives_every_decision_as_it_was_played(tmp_path, game, 
 
 
 def test_a_spoilt_data_set_is_refused(tmp_path):
-    dataset, path = play_games(load_ruleset("wwii-half", max_rounds=2), ["random"], 2), tmp_path / "g"
+    dataset, path = (
+        play_games(load_ruleset("wwii-half", max_rounds=2), ["random"], 2),
+        tmp_path / "g",
+    )
     dataset.save(path)
     path.write_bytes(path.read_bytes()[:-9])
     with pytest.raises(InputError, match="cannot be read as a data set"):

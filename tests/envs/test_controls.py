@@ -1,15 +1,21 @@
 """Delegation: the learner answers for some powers or phases, and a bot for the rest."""
 
+import zlib
+
 import numpy as np
 import pytest
 
 from tests.envs.support import sample
 from warboard.engine import InputError
-from warboard.envs import GymEnv
+from warboard.envs import GymEnv, GymVectorEnv
 
 
 def questions(**settings):
-    env, generator, asked = GymEnv("aa-1941", max_rounds=2, **settings), np.random.default_rng(0), []
+    env, generator, asked = (
+        GymEnv("aa-1941", max_rounds=2, **settings),
+        np.random.default_rng(0),
+        [],
+    )
     _, info = env.reset(seed=1)
     while "result" not in info:
         asked.append((env.ruleset.seats[env.game.seat], env.game.position()["phase"]))
@@ -43,3 +49,22 @@ def test_phases_and_powers_combine():
 def test_bad_controls_are_named(game, settings, message):
     with pytest.raises(InputError, match=message):
         GymEnv(game, **settings)
+
+
+@pytest.mark.parametrize(
+    ("settings", "steps"), [({}, 250), ({"controls": "purchase"}, 20), ({"seats": "sides"}, 250)]
+)
+def test_bots_that_play_whole_spells_give_the_games_of_single_steps(settings, steps):
+    settings = settings | {"opponents": ["greedy", "general", "random"], "max_rounds": 1}
+    played = []
+    for spells in (True, False):
+        env = GymVectorEnv("aa-1939", 6, shaping=1, threads=2, **settings)
+        env._games._allows_spells = spells
+        _, info = env.reset(seed=0)
+        generator, record = np.random.default_rng(0), []
+        for _ in range(steps):
+            observations, rewards, ended, _, info = env.step(sample(info["action_mask"], generator))
+            record.append((zlib.crc32(observations), rewards.tolist(), ended.tolist()))
+        assert any(any(ended) for *_, ended in record)
+        played.append((record, env._games._batch.turns))
+    assert played[0] == played[1]

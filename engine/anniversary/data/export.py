@@ -129,7 +129,9 @@ def _region(
         "borders": list(board.neighbours[index]),
         "units": count_units(here),
     }
-    region |= {key: getattr(facts, key) for key in ("sea", "city", "closed") if getattr(facts, key)}
+    region |= {key: getattr(facts, key) for key in ("sea", "city") if getattr(facts, key)}
+    if not facts.sea and has(t.closed, index):
+        region["closed"] = True
     for key, status in _MARKS.items():
         if marked := [unit for unit in here if unit.status & status]:
             region[key] = count_units(marked)

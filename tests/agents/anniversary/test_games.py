@@ -7,6 +7,7 @@ import pytest
 
 from warboard.agents import load_agent
 from warboard.benchmarks import run_tournament
+from warboard.benchmarks.bots import survey
 from warboard.engine import Batch, Game, View, load_ruleset
 
 BOTS = ["greedy", "general"]
@@ -76,3 +77,8 @@ def test_greedy_plays_as_it_did_when_agents_were_measured_against_it():
         actions.append(agent.act(View(batch)))
         batch.step(actions[-1])
     assert zlib.crc32(np.array(actions, np.uint8)) == 235762063
+
+
+def test_general_opens_the_war_as_history_did():
+    found = survey("general", 6)
+    assert min(share for what, share in found.items() if "falls" in what or "landing" in what) > 0.5

@@ -4,7 +4,7 @@ import pytest
 
 from tests.engine.anniversary.table import Table
 from warboard.configs.errors import InputError
-from warboard.engine import Batch, Ending, load_ruleset
+from warboard.engine import Batch, Ending, Game, load_ruleset
 
 GOAL = {"side": "axis", "territories": ["India", "Australia", "Kwangtung"], "needed": 2}
 
@@ -56,3 +56,11 @@ def test_the_potential_follows_the_goal():
 def test_an_impossible_goal_is_refused(change, cause):
     with pytest.raises(InputError, match=f"goal.*{cause}"):
         load_ruleset("aa-1941", goal=GOAL | change)
+
+
+def test_a_power_left_out_of_the_order_takes_its_land_and_units_out_of_play():
+    position = Game("war-in-china").position()
+    assert set(position["powers"]) == {"japan", "china"}
+    india = position["regions"]["India"]
+    assert (india["closed"], india["units"]) == (True, {})
+    assert not position["regions"]["Yunnan"].get("closed")

@@ -91,7 +91,6 @@ WRONG_IN_1939 = {
     'order=["germany", "italy"]': "order: needs a power of each side",
     'order=["germany", "neutral"]': "order.1: the neutrals are not a power",
     'order=["japan", "france"]': "france can only play if",
-    'order=["germany", "uk"]': "france is not in this game",
     "powers.italy=false": "italy is in the order of play, but has no table",
     "powers={uk={cash=1}, UK={cash=2}}": "powers: 'uk' and 'UK' are the same key",
     "powers.italy.units.Lybia=false": "cannot remove the unknown entry 'Lybia'.*mean 'Libya'",
