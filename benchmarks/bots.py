@@ -10,6 +10,7 @@ import numpy as np
 
 from warboard.agents import load_agent
 from warboard.engine import Batch, View
+from warboard.engine.anniversary.ruleset import anniversary_rules
 from warboard.engine.anniversary.terms import Event, Power
 
 _AT_ONCE = 50
@@ -20,7 +21,8 @@ _LANDING = (Power.JAPAN, Power.UNITED_KINGDOM, Power.UNITED_STATES)
 def survey(spec: str, games: int) -> dict[str, float]:
     """The share of games in which each thing happens, and the bot's milliseconds a round."""
     batch = Batch("aa-1939", min(games, _AT_ONCE), threads=1)
-    agent, regions, states = load_agent(spec, batch.ruleset), batch.ruleset.regions, batch._states
+    agent, states = load_agent(spec, batch.ruleset), batch._states
+    regions = anniversary_rules(batch.ruleset).regions
     agent.act(View(batch))  # loads the compiled code
     poland, paris = np.zeros((2, games), np.bool_)
     assaults = np.zeros((games, len(Power)), np.bool_)

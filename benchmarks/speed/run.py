@@ -52,7 +52,7 @@ def run_benchmark(
             tallies.append([workload.run(PASS_SECONDS) for workload in workloads])
     rows = [summarise(*pair) for pair in zip(workloads, zip(*tallies, strict=True), strict=True)]
     libraries = dict.fromkeys(workload.library for workload in workloads)
-    result = {
+    result: dict[str, Any] = {
         "format": 1,
         "machine": machine.describe([*libraries, "numba"]),
         "passes": passes,

@@ -41,6 +41,7 @@ from warboard.engine.anniversary.terms import (
     Status,
     Verb,
 )
+from warboard.engine.core.bits import wide
 from warboard.engine.core.jit import borrow, inlined, jit
 from warboard.engine.core.state import Bytes, Records, record_type
 
@@ -176,7 +177,7 @@ def _look_ashore(a: Atlas, s: Survey, seen: Bytes, zone: int) -> tuple[float, fl
     """The best landing from a zone, and the best after one more move."""
     here = further = 0.0
     for index in range(1, a.within[Travel.SEA, zone, 2]):
-        shore, appeal = np.int64(a.nearest[Travel.SEA, zone, index]), 0.0
+        shore, appeal = wide(a.nearest[Travel.SEA, zone, index]), 0.0
         if s.phase == Phase.COMBAT_MOVE and s.lifted[shore, 0]:
             begun = all_hits(read(s.sent, shore)) > 0
             appeal = size(s.odds[shore, Odds.LANDED + 0 if begun else Odds.BEST_STAKE + 0] + 0.0)
@@ -196,7 +197,7 @@ def _write_place(
         row[Row.PROSPECTS + place] = prospects[region, place]
     shipping = 0  # from land, the holds that wait offshore; from sea, the troops that wait ashore
     for index in range(1, a.within[Travel.SEA, region, 1]):
-        other = np.int64(a.nearest[Travel.SEA, region, index])
+        other = wide(a.nearest[Travel.SEA, region, index])
         if at_sea:
             shipping += troops(seen, other, Column.UNMOVED + 0) * s.port[other]
         elif at(seen, other, Column.FREE_HOLDS):
@@ -326,7 +327,7 @@ def _write_move(
         *(2 * behind.chance, size(behind.gain - s.odds[origin, Odds.STAKE])),
         *(size(left.hits), 1.0 * (all_hits(left) < 0.5)),
     )
-    put(out, np.int64(0), effects)
+    put(out, wide(0), effects)
 
 
 @jit
@@ -349,7 +350,7 @@ def _write_choice(
 ) -> None:
     """`kind` is the one that the order has chosen so far."""
     number, most = choice - KINDS + 1, seen[s.facts + Fact.MOST] + 0
-    count, kinds = np.int64(255), 0
+    count, kinds = wide(255), 0
     if choice < KINDS:
         kind, kinds = choice, 1 << choice
     elif number <= NUMBERS and seen[s.facts + Fact.STAGE + Stage.WHICH]:
@@ -375,7 +376,7 @@ def _write_choice(
         _write_kind(a, s, seen, kind, row)
     if kinds and s.moving and order[0] != NONE:
         _write_move(a, s, seen, order, kinds, count, row[Row.FIRST_MOVE + 0 :])
-        _write_move(a, s, seen, order, kinds, np.int64(1), row[Row.SECOND_MOVE + 0 :])
+        _write_move(a, s, seen, order, kinds, wide(1), row[Row.SECOND_MOVE + 0 :])
 
 
 @jit
@@ -386,13 +387,9 @@ def _write_region(
     if origin != NONE:
         _write_progress(a, s, origin, region, row)
     if s.moving:
-        order = (region, np.int64(NONE)) if origin == NONE else (origin, region)
-        _write_move(
-            a, s, seen, order, np.int64(~AIRCRAFT), np.int64(255), row[Row.FIRST_MOVE + 0 :]
-        )
-        _write_move(
-            a, s, seen, order, np.int64(AIRCRAFT), np.int64(255), row[Row.SECOND_MOVE + 0 :]
-        )
+        order = (region, wide(NONE)) if origin == NONE else (origin, region)
+        _write_move(a, s, seen, order, wide(~AIRCRAFT), wide(255), row[Row.FIRST_MOVE + 0 :])
+        _write_move(a, s, seen, order, wide(AIRCRAFT), wide(255), row[Row.SECOND_MOVE + 0 :])
 
 
 @jit
@@ -408,7 +405,7 @@ def _write_signals(a: Atlas, s: Survey, seen: Bytes, region: int, row: Table) ->
         (160.0 - s.ways[Way.PULL, region]) / 48,
         1.0 * (at(seen, region, Column.FOCUS) & 1),
     )
-    put(row, np.int64(0), signals)
+    put(row, wide(0), signals)
 
 
 @jit

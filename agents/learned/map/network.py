@@ -57,8 +57,8 @@ class MapNetwork(Network):
     def encode(self, observations: Bytes, masks: Masks = None) -> Bytes:
         flat = np.ascontiguousarray(observations, np.uint8).reshape(-1, self._observation_size)
         shape = len(flat), self.ruleset.action_count
-        legal = np.zeros(shape, np.bool_) if masks is None else np.asarray(masks, np.bool_)
-        legal = np.ascontiguousarray(legal).reshape(shape).view(np.uint8)
+        flags = np.zeros(shape, np.bool_) if masks is None else np.asarray(masks, np.bool_)
+        legal = np.ascontiguousarray(flags).reshape(shape).view(np.uint8)
         flat.flags.writeable = legal.flags.writeable = False  # or each would be compiled for twice
         inputs = np.zeros((len(flat), self.input_size), np.uint8)
         features.encode(self._atlas, allocate(features.SCRATCH, 1), flat, legal, inputs)

@@ -14,7 +14,7 @@ _SIZES = np.log2(1 + np.arange(1024) / 4) / 2
 def size(amount: float) -> float:
     """Half the logarithm, so that a ratio is a difference: 1 for 3, and -2 for -15."""
     scaled = _SIZES[np.uint64(min(4 * abs(amount) + 0.5, 1023.0))]
-    return scaled if amount > 0 else -scaled  # type: ignore[no-any-return]
+    return scaled if amount > 0 else -scaled
 
 
 @inlined

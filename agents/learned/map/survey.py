@@ -27,6 +27,7 @@ from warboard.agents.learned.map.forces import (
 from warboard.engine.anniversary.layout import PIECES, Column, Fact, Ledger
 from warboard.engine.anniversary.state import MAX_RANGE
 from warboard.engine.anniversary.terms import AXIS, OWNERS, POWERS, Kind, Phase, Power
+from warboard.engine.core.bits import wide
 from warboard.engine.core.jit import inlined, jit
 from warboard.engine.core.state import Bytes, record_type
 
@@ -104,7 +105,7 @@ SURVEY = record_type(Survey)
 
 @inlined
 def at(seen: Bytes, region: int, column: int) -> int:
-    return np.int64(seen[np.uint64(region * Column.END + column)])  # type: ignore[return-value]
+    return wide(seen[np.uint64(region * Column.END + column)])
 
 
 @inlined
@@ -183,21 +184,21 @@ def _find_ways(a: Atlas, s: Survey, seen: Bytes) -> None:
     for region in range(a.regions):
         if at(seen, region, Column.SEA):
             if s.hostile[region]:
-                _draw(a, s, Way.FLEET + 0, sea, region, np.int64(0))
+                _draw(a, s, Way.FLEET + 0, sea, region, wide(0))
             if at(seen, region, Column.OWN + Kind.TRANSPORT):
-                _draw(a, s, Way.CONVOY + 0, sea, region, np.int64(0))
+                _draw(a, s, Way.CONVOY + 0, sea, region, wide(0))
             continue
         ours = at(seen, region, Column.OWN_LAND) or at(seen, region, Column.ALLIED_LAND)
         if s.friendly[region] and not at(seen, region, Column.TAKEN):
-            _draw(a, s, Way.HOME + 0, air, region, np.int64(0))
+            _draw(a, s, Way.HOME + 0, air, region, wide(0))
         if s.hostile[region]:
-            _draw(a, s, Way.FRONT + 0, land, region, np.int64(0))
+            _draw(a, s, Way.FRONT + 0, land, region, wide(0))
         open_now = s.hostile[region] or s.claim[region]
         if open_now or not (ours or at(seen, region, Column.OWNER) == OWNERS):
             handicap = _handicap(s.worth[region] * (1.0 if open_now else 0.5))
             _draw(a, s, Way.PRIZE + 0, land, region, handicap)
             if at(seen, region, Column.CITY) or a.goal[region]:
-                _draw(a, s, Way.CITY + 0, air, region, np.int64(0))
+                _draw(a, s, Way.CITY + 0, air, region, wide(0))
     for shore in range(a.regions):
         if a.coast[shore] and s.ways[Way.PRIZE, shore] < FAR:
             garrison = all_hits(read(s.foes, shore))
@@ -260,7 +261,7 @@ def _offer(a: Atlas, s: Survey, seen: Bytes, origin: int, kind: int, count: int)
     if combat and force.pips + force.air_pips == 0:
         return
     for index in range(1, a.within[travel, origin, move]):
-        target = np.int64(a.nearest[travel, origin, index])
+        target = wide(a.nearest[travel, origin, index])
         at_sea = at(seen, target, Column.SEA)
         if s.hostile[target] != combat or not (
             combat or at_sea or s.friendly[target] or s.claim[target]
@@ -289,7 +290,7 @@ def _offer_transports(a: Atlas, s: Survey, seen: Bytes, zone: int) -> None:
     committed = at(seen, zone, Column.COMMITTED)
     aboard, waiting = max(troops(seen, zone, Column.OWN + 0) - committed, 0), 0
     for index in range(1, a.within[Travel.AIR, zone, 1]):
-        shore = np.int64(a.nearest[Travel.AIR, zone, index])
+        shore = wide(a.nearest[Travel.AIR, zone, index])
         if s.friendly[shore]:
             waiting += troops(seen, shore, Column.UNMOVED + 0)
         elif committed and at(seen, shore, Column.BATTLE) == 2:
@@ -300,7 +301,7 @@ def _offer_transports(a: Atlas, s: Survey, seen: Bytes, zone: int) -> None:
         sail = a.move[Kind.TRANSPORT]
     combat = s.phase == Phase.COMBAT_MOVE
     for index in range(1, a.within[Travel.SEA, zone, sail + 1] if party else 0):
-        shore = np.int64(a.nearest[Travel.SEA, zone, index])
+        shore = wide(a.nearest[Travel.SEA, zone, index])
         welcome = (s.friendly[shore] and not s.port[shore]) or s.claim[shore]
         if a.coast[shore] and (s.hostile[shore] > 0 if combat else welcome and aboard > 0):
             _note(s, Mover.LIFT + 0, zone, shore)
@@ -319,9 +320,7 @@ def _threaten(a: Atlas, s: Survey, seen: Bytes, origin: int) -> None:
         if kind == Kind.TRANSPORT:
             cargo = 0
             for index in range(a.within[Travel.AIR, origin, 1]):
-                cargo += troops(
-                    seen, np.int64(a.nearest[Travel.AIR, origin, index]), Column.OTHER + 0
-                )
+                cargo += troops(seen, wide(a.nearest[Travel.AIR, origin, index]), Column.OTHER + 0)
             force = plus(NOBODY, LANDING_PARTY, 1.0 * min(cargo, 2 * count))
             move, land, sea = move + 1, True, False
         elif a.arm[kind] == Arm.AIR:  # it has to land again
@@ -330,7 +329,7 @@ def _threaten(a: Atlas, s: Survey, seen: Bytes, origin: int) -> None:
         elif a.arm[kind] < Arm.AIR:
             travel, land, sea = Travel.LAND + 0, True, False
         for index in range(a.within[travel, origin, move] if force.pips + force.air_pips else 0):
-            target = np.int64(a.nearest[travel, origin, index])
+            target = wide(a.nearest[travel, origin, index])
             if (sea if at(seen, target, Column.SEA) else land) and (index or at_sea):
                 add(s.threat, target, force)
 
@@ -397,7 +396,7 @@ def _weigh_defence(a: Atlas, s: Survey, seen: Bytes, region: int) -> None:
     odds[Odds.BEST_CHANCE], odds[Odds.BEST_STAKE] = helped.chance, helped.gain
     prized = at(seen, region, Column.CITY) or a.goal[region]
     if prized and s.friendly[region] and now.chance > 0.15:
-        _draw(a, s, Way.DANGER + 0, Travel.LAND + 0, region, np.int64(0))
+        _draw(a, s, Way.DANGER + 0, Travel.LAND + 0, region, wide(0))
 
 
 @jit
