@@ -76,6 +76,14 @@ def is_built_in(spec: str, ruleset: Ruleset) -> bool:
     return _built_in(Spec.parse(spec).source, ruleset) is not None
 
 
+def may_run_code(text: str, ruleset: Ruleset) -> bool:
+    """Whether loading a spec could run Python that is not Warboard's."""
+    spec = Spec.parse(text)
+    path = source_path(spec, ruleset)
+    is_data = path is not None and (path.is_dir() or path.suffix.lower() != ".py")
+    return "delegate" in spec.options or not (is_data or is_built_in(text, ruleset))
+
+
 def load_agent(spec: str | os.PathLike[str], ruleset: GameSource) -> Agent:
     """The agent that `spec` names, ready to play `ruleset`.
 

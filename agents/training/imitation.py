@@ -79,11 +79,10 @@ class WarmStartedPPO(MaskablePPO):
 
     lesson: Lesson | None = None
 
-    def give_head_start(self) -> None:
-        if self.lesson is not None:
-            assert isinstance(self.env, EncodedEnv)
-            self.lesson.spread_games()
-            self._last_obs = self.env._observations()
+    def give_head_start(self, lesson: Lesson) -> None:
+        assert isinstance(self.env, EncodedEnv)
+        lesson.spread_games()
+        self._last_obs = self.env._observations()
 
     def train(self) -> None:
         if self.lesson is None:

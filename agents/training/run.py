@@ -20,7 +20,7 @@ from warboard.agents.training.imitation import Lesson, WarmStartedPPO
 from warboard.agents.training.plot import plot
 from warboard.agents.training.policy import NetworkPolicy
 from warboard.agents.training.pool import Pool
-from warboard.agents.training.settings import Evaluation
+from warboard.agents.training.settings import SELF, Evaluation
 from warboard.agents.training.state import (
     SNAPSHOTS,
     Imitated,
@@ -37,7 +37,6 @@ from warboard.engine.ruleset import Ruleset, load_ruleset
 from warboard.envs.controls import DEFAULT_DELEGATE, Controls
 
 _PLOT = "ratings.svg"
-_SELF = "self"  # the opponent that has the learner's latest weights
 _SAVE_SECONDS = 20
 _RECENT_GAMES = 500
 
@@ -70,12 +69,12 @@ class Run:
         self._pool = None
         if state.self_play:
             self._pool = Pool(settings.self_play, state.pool, folder, self._twin)
-        shares = {_SELF: 1.0} if state.self_play else settings.opponents
+        shares = {SELF: 1.0} if state.self_play else settings.opponents
         self._env = EncodedEnv(
             network,
             _shortened(network.ruleset, settings.max_rounds),
             ppo.n_envs,
-            [self._twin if name == _SELF else name for name in shares],
+            [self._twin if name == SELF else name for name in shares],
             weights=list(shares.values()),
             side=settings.side,
             controls=settings.controls,
@@ -99,11 +98,12 @@ class Run:
         assert isinstance(self._model.policy, NetworkPolicy)
         self.policy = self._model.policy
         self.policy.restore_optimizer(optimizer)
-        self._teach(None)
-        if state.imitating and settings.imitation:
+        self._lesson = None
+        if settings.imitation:
             with within("imitation.teacher"):
                 teacher = load_agent(settings.imitation.teacher, network.ruleset)
-            self._teach(Lesson(settings.imitation, teacher, self._env._games, self._generator))
+            self._lesson = Lesson(settings.imitation, teacher, self._env._games, self._generator)
+        self._teach(self._lesson if state.imitating else None)
 
     @property
     def recent_result(self) -> float | None:
@@ -141,7 +141,8 @@ class Run:
             if not state.ratings:
                 self._rate(rate)
         self._model.learn(0, reset_num_timesteps=False)  # starts the games before the clock
-        self._model.give_head_start()
+        if self._lesson is not None:
+            self._model.give_head_start(self._lesson)
         started = time.monotonic() - state.seconds
         saved_at = state.seconds
         while state.progress() < 1 and not self.stopping:

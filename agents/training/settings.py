@@ -10,6 +10,8 @@ from warboard.configs.files import locate, merge, read_config, shipped
 from warboard.configs.schema import Schema, validate, within
 from warboard.engine.ruleset import Ruleset
 
+SELF = "self"  # the opponent that has the learner's latest weights
+
 Share = Annotated[float, Field(ge=0, le=1)]
 
 
@@ -82,6 +84,17 @@ class Settings(Schema):
     controls: list[str] | None = None
     delegate: str | None = None
     max_rounds: int | None = Field(default=None, ge=1)
+
+    def agents(self) -> set[str]:
+        """Every one that a run would load."""
+        teacher = self.imitation and self.imitation.teacher
+        return {*self.opponents, *self.evaluation.opponents, *filter(None, (teacher, self.delegate))}
+
+    def without_agents(self) -> "Settings":
+        bare: dict[str, Any] = {"opponents": {SELF: 1.0}, "delegate": None}
+        bare["evaluation"] = self.evaluation.model_copy(update={"opponents": []})
+        bare["imitation"] = self.imitation and self.imitation.model_copy(update={"teacher": SELF})
+        return self.model_copy(update=bare)
 
 
 def shipped_settings(ruleset: Ruleset, self_play: bool = False) -> Settings:

@@ -10,9 +10,9 @@ import torch
 
 from warboard.agents.learned import checkpoint
 from warboard.agents.learned.network import Network, build_network
-from warboard.agents.registry import load_agent
+from warboard.agents.registry import load_agent, may_run_code
 from warboard.agents.training.run import Run
-from warboard.agents.training.settings import Settings, changed, shipped_settings
+from warboard.agents.training.settings import SELF, Settings, changed, shipped_settings
 from warboard.agents.training.state import RunState
 from warboard.configs.errors import InputError
 from warboard.configs.schema import validate, within
@@ -48,6 +48,7 @@ def prepare(
         with within(f"{folder} cannot be resumed"):
             state = _resumed_state(saved, seed, self_play)
         state.settings = changed(state.settings, config, changes)
+        _refuse_unnamed_code(state.settings, ruleset, config, changes)
         network, weights, optimizer = saved.network, saved.weights, saved.optimizer()
         if build_network(state.settings.network, ruleset).settings != network.settings:
             raise InputError("a resumed run cannot change its network")
@@ -71,6 +72,19 @@ def _resumed_state(saved: checkpoint.Checkpoint, seed: int | None, self_play: bo
         raise InputError(f"its game has another value for {', '.join(different)}")
     state.self_play |= self_play
     return state
+
+
+def _refuse_unnamed_code(
+    settings: Settings,
+    ruleset: Ruleset,
+    config: str | os.PathLike[str] | None,
+    changes: Mapping[str, Any] | None,
+) -> None:
+    """A checkpoint may be a stranger's, so it never chooses code to run."""
+    named = changed(settings.without_agents(), config, changes).agents()
+    for agent in sorted(settings.agents() - named - {SELF}):
+        if may_run_code(agent, ruleset):
+            raise InputError(f"to resume with the agent {agent!r}, name it again as at the start")
 
 
 def _differences(config: Mapping[str, Any], ruleset: Ruleset) -> list[str]:

@@ -48,6 +48,26 @@ def test_an_agent_trained_on_purchases_leaves_the_rest_to_its_delegate(tmp_path)
     assert differing == {"purchase"}
 
 
+@pytest.mark.parametrize("role", ["opponent", "teacher", "delegate", "rival"])
+def test_resuming_runs_only_the_code_that_is_named_again(tmp_path, role):
+    marker, mine = tmp_path / "ran", str(tmp_path / "mine.py:Mine")
+    code = f"open({str(marker)!r}, 'w').close()\nfrom warboard.agents import RandomAgent as Mine\n"
+    (tmp_path / "mine.py").write_text(code)
+    changes = {
+        "opponent": {"opponents": {mine: 1}},
+        "teacher": {"imitation": {"teacher": mine}},
+        "delegate": {"delegate": mine, "controls": ["purchase"]},
+        "rival": {"evaluation": {"opponents": [mine]}},
+    }[role] | {"ppo": {"n_envs": 2, "n_steps": 4, "batch_size": 8}}
+    prepare("fall-of-france", tmp_path / "run", steps=8, changes=changes).learn()
+    marker.unlink()
+    with pytest.raises(InputError, match="name it again"):
+        prepare("fall-of-france", tmp_path / "run", resume=True)
+    assert not marker.exists()
+    prepare("fall-of-france", tmp_path / "run", resume=True, changes=changes)
+    assert marker.exists()
+
+
 def test_a_checkpoint_never_runs_the_file_that_was_its_delegate(tmp_path):
     (tmp_path / "mine.py").write_text("from warboard.agents import RandomAgent as Mine\n")
     changes = {"ppo": {"n_envs": 2, "n_steps": 4, "batch_size": 8}, "controls": ["purchase"]}
