@@ -33,6 +33,7 @@ _BUILT_IN: dict[str, dict[str, str]] = {
         "greedy": "warboard.agents.anniversary.bots:GreedyAgent",
         "general": "warboard.agents.anniversary.bots:GeneralAgent",
         "search": "warboard.agents.anniversary.search:SearchAgent",
+        "trained": "warboard.agents.learned.checkpoint:shipped_agent",
     },
 }
 # By a file's suffix; "/" stands for a folder.

@@ -75,9 +75,10 @@ class Lesson:
 
 
 class WarmStartedPPO(MaskablePPO):
-    """While it has a lesson it imitates, and its critic learns what the games are worth."""
+    """While it has a lesson it imitates: alone at first, and later perhaps by turns with PPO."""
 
     lesson: Lesson | None = None
+    reinforcing = True
 
     def give_head_start(self, lesson: Lesson) -> None:
         assert isinstance(self.env, EncodedEnv)
@@ -85,29 +86,31 @@ class WarmStartedPPO(MaskablePPO):
         self._last_obs = self.env._observations()
 
     def train(self) -> None:
-        if self.lesson is None:
-            super().train()
-            return
         assert isinstance(self.policy, NetworkPolicy)
-        settings, optimizer, buffer = (
-            self.lesson.settings,
-            self.policy.optimizer,
-            self.rollout_buffer,
-        )
-        buffer.actions[..., 0] = self.lesson.labels[-self.n_steps :]
-        self.lesson.labels.clear()
+        if self.reinforcing:
+            super().train()
+        if self.lesson is not None:
+            cooled, self.policy.temperature = self.policy.temperature, 1.0
+            self._imitate(self.policy, self.lesson)
+            self.policy.temperature = cooled
+
+    def _imitate(self, policy: NetworkPolicy, lesson: Lesson) -> None:
+        """The critic meanwhile learns what the games are worth."""
+        settings, optimizer, buffer = lesson.settings, policy.optimizer, self.rollout_buffer
+        buffer.actions[..., 0] = lesson.labels[-self.n_steps :]
+        lesson.labels.clear()
         self._update_learning_rate(optimizer)
-        for _ in range(settings.n_epochs):
+        for _ in range(1 if self.reinforcing else settings.n_epochs):
             for samples in buffer.get(settings.batch_size):
                 labels = samples.actions.long().reshape(-1, 1)
                 known = labels != _UNLABELLED
-                logs, values = self.policy.outputs(samples.observations, samples.action_masks)
+                logs, values = policy.outputs(samples.observations, samples.action_masks)
                 taught = torch.where(known, logs.gather(1, labels.clamp(min=0)), 0)
                 surprise = -taught.sum() / known.sum().clamp(min=1)
                 error = torch.nn.functional.mse_loss(values.reshape(-1), samples.returns)
                 optimizer.zero_grad()
                 (surprise + self.vf_coef * error).backward()
-                torch.nn.utils.clip_grad_norm_(self.policy.parameters(), self.max_grad_norm)
+                torch.nn.utils.clip_grad_norm_(policy.parameters(), self.max_grad_norm)
                 optimizer.step()
                 agreed = (logs.argmax(dim=1, keepdim=True) == labels).sum() / known.sum().clamp(
                     min=1

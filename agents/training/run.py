@@ -103,7 +103,7 @@ class Run:
             with within("imitation.teacher"):
                 teacher = load_agent(settings.imitation.teacher, network.ruleset)
             self._lesson = Lesson(settings.imitation, teacher, self._env._games, self._generator)
-        self._teach(self._lesson if state.imitating else None)
+        self._begin_stage()
 
     @property
     def recent_result(self) -> float | None:
@@ -153,7 +153,7 @@ class Run:
             state.seconds = time.monotonic() - started
             if state.imitating and state.stage_progress() == 1:
                 state.imitated = Imitated(steps=state.steps, seconds=state.seconds)
-                self._teach(None)
+                self._begin_stage()
                 self._snapshot()
                 self._rate(rate)
             if state.seconds - saved_at >= _SAVE_SECONDS:
@@ -170,7 +170,8 @@ class Run:
         state, model, ppo = self.state, self._model, self.state.settings.ppo
         model.ent_coef = self._scheduled(ppo.ent_coef)
         if model.lesson is not None:
-            model.lesson.own_moves = self._scheduled(model.lesson.settings.own_moves)
+            shares = model.lesson.settings.own_moves
+            model.lesson.own_moves = self._scheduled(shares) if state.imitating else 1.0
         started = time.monotonic()
         callback = ConvertCallback(self._after_step)
         model.learn(1, callback, log_interval=None, reset_num_timesteps=False)  # type: ignore[arg-type]
@@ -208,13 +209,14 @@ class Run:
         stage = settings.imitation if self.state.imitating and settings.imitation else settings.ppo
         return self._scheduled(stage.learning_rate)
 
-    def _teach(self, lesson: Lesson | None) -> None:
-        self._model.lesson = lesson
+    def _begin_stage(self) -> None:
+        state, model, imitation = self.state, self._model, self.state.settings.imitation
+        taught = imitation is not None and (state.imitating or imitation.anchor)
+        model.lesson, model.reinforcing = self._lesson if taught else None, not state.imitating
+        self._env.guide = None if model.lesson is None else model.lesson.guide
         # An imitator's doubts are mostly mistakes, so PPO explores less than they would make it.
-        imitation = self.state.settings.imitation
-        cooled = imitation.temperature if imitation and self.state.imitated else 1.0
+        cooled = imitation.temperature if imitation and state.imitated else 1.0
         self.policy.temperature = self._twin.temperature = cooled
-        self._env.guide = None if lesson is None else lesson.guide
 
     def _draw_opponents(self, pool: Pool) -> None:
         if not pool.members:
