@@ -164,7 +164,8 @@ _LINES: dict[str, Callable[[_Row], str]] = {
     ),
     "training": lambda row: (
         f"training on {_label(row)}: {_short(row['frames_per_second'])} frames/s,"
-        f" {row['environment_share']:.0%} of the time in the environment"
+        f" {row['environment_share']:.0%} of the time in the environment,"
+        f" {row['features_share']:.0%} on the network's features"
     ),
 }
 _GROWTH = "; {steps:,} steps add {growth_bytes:,} bytes"

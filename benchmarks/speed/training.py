@@ -2,6 +2,7 @@
 
 import tempfile
 import time
+from collections.abc import Callable
 from typing import Any
 
 import gymnasium
@@ -22,23 +23,29 @@ def ours(ruleset: Ruleset) -> Row:
     torch.set_num_threads(1)
     with tempfile.TemporaryDirectory() as folder:
         run = prepare(ruleset, folder, minutes=SECONDS / 60, changes={"opponents": {"greedy": 1}})
-        step, stepping = run._env.step_wait, [0.0]
-
-        def timed_step() -> Any:
-            started = time.perf_counter()
-            outcome = step()
-            stepping[0] += time.perf_counter() - started
-            return outcome
-
-        run._env.reset()  # compiles the opponent
-        run._env.step_wait = timed_step  # type: ignore[method-assign]
+        env = run._env
+        env.reset()  # compiles the opponent
+        env.step_wait = stepping = _Timed(env.step_wait)  # type: ignore[method-assign]
+        env._encode = encoding = _Timed(env._encode)  # within the step, but the network's work
         run.learn()
     return {
         "library": LIBRARY,
         "game": ruleset.name,
         "frames_per_second": run.state.steps / run.state.seconds,
-        "environment_share": stepping[0] / run.state.seconds,
+        "environment_share": (stepping.seconds - encoding.seconds) / run.state.seconds,
+        "features_share": encoding.seconds / run.state.seconds,
     }
+
+
+class _Timed:
+    def __init__(self, function: Callable[..., Any]) -> None:
+        self._function, self.seconds = function, 0.0
+
+    def __call__(self, *arguments: Any) -> Any:
+        started = time.perf_counter()
+        result = self._function(*arguments)
+        self.seconds += time.perf_counter() - started
+        return result
 
 
 def usual() -> Row:
@@ -55,6 +62,7 @@ def usual() -> Row:
         "game": "connect_four",
         "frames_per_second": model.num_timesteps / seconds,
         "environment_share": env.seconds / seconds,
+        "features_share": 0.0,
     }
 
 
