@@ -10,7 +10,7 @@ from warboard.engine.anniversary.machinery.compiler import rule
 from warboard.engine.anniversary.machinery.intrinsics import units_in
 from warboard.engine.anniversary.machinery.sets import Regions, each, empty, has, only
 from warboard.engine.anniversary.movement import duties, land, reach
-from warboard.engine.anniversary.relations import near
+from warboard.engine.anniversary.relations import is_confined, near
 from warboard.engine.anniversary.state import State, Tables, Unit
 from warboard.engine.anniversary.terms import (
     FOOT,
@@ -111,12 +111,21 @@ def may_stop(t: Tables, s: State, transport: Unit, zone: int) -> bool:
 
 
 @rule
+def _may_embark(t: Tables, s: State, unit: Unit) -> bool:
+    """Whether an order to load it could be given. A transport must count on no other."""
+    if not has(LAND_UNITS, unit.kind) or unit.status & (Status.DONE | Status.FROZEN):
+        return False
+    mobile = t.move[unit.kind] > 0 and s.power != Power.CHINA  # B-CHN-6
+    return mobile and not is_confined(t, s, s.power)
+
+
+@rule
 def _can_fetch(t: Tables, s: State, transport: Unit, zone: int, onward: Regions) -> bool:
     """Whether a transport in `zone` could load a unit that can assault from one of `onward`."""
     if onward & s.beaches:
         for shore in each(t.borders[zone] & s.present[s.power] & ~t.sea & ~s.dormant):
             for unit in units_in(s, shore):
-                if unit.status & Status.DONE or not has(LAND_UNITS, unit.kind):
+                if not _may_embark(t, s, unit):
                     continue
                 if onward & _beaches(t, s, unit) and _fits(s, unit.kind, transport):
                     return True
@@ -194,7 +203,7 @@ def may_load(t: Tables, s: State, unit: Unit, transport: Unit) -> bool:
 @rule
 def loading_zones(t: Tables, s: State, unit: Unit, wanted: Regions) -> Regions:
     found = empty()
-    if s.power != Power.CHINA and t.move[unit.kind]:  # B-CHN-6
+    if _may_embark(t, s, unit):
         for zone in each(t.borders[unit.region] & s.convoys & ~s.hostile_sea & wanted):
             for ship in units_in(s, zone):
                 if ship.kind == Kind.TRANSPORT and may_load(t, s, unit, ship):
@@ -264,7 +273,7 @@ def next_steps(t: Tables, s: State, transport: Unit) -> Regions:
     places &= reach.sail_once(t, s, only(zone))
     for shore in each(t.borders[zone] & s.present[s.power] & ~t.sea & ~s.dormant & ~s.hostile):
         for unit in units_in(s, shore):
-            ready = has(LAND_UNITS, unit.kind) and not unit.status & Status.DONE
+            ready = _may_embark(t, s, unit)
             if ready and not has(s.hostile_sea, zone) and may_load(t, s, unit, transport):
                 places |= only(shore)
                 break

@@ -10,6 +10,7 @@ from tests.engine.anniversary.movement.support import (
     noncombat,
     zones,
 )
+from tests.engine.anniversary.table import Table
 
 UK = "united_kingdom"
 
@@ -248,3 +249,14 @@ def test_a_transport_may_sail_empty_to_fetch_troops_for_an_assault():
     assert destinations(table, "SZ 5") == zones(6, 7)
     assert table.play("SZ 5, SZ 7; done").units("United Kingdom") == "germany: 1 infantry"
     assert not destinations(combat({"SZ 5": "germany: 1 transport"}), "SZ 5")
+
+
+@pytest.mark.parametrize(("move", "fetches"), [(1, True), (0, False)])
+def test_a_transport_counts_only_on_cargo_that_can_move(move, fetches):  # B-TRN-6
+    options = {"units": {"infantry": {"move": move}}}
+    regions = {"United Kingdom": "uk: 1 infantry, 1 tank", "SZ 7": "uk: 1 transport"}
+    table = Table("aa-1941", regions, options=options, turn="uk").play("United Kingdom, SZ 7, tank")
+    assert ("United Kingdom" in table.answers()) == fetches
+    regions = {"Gibraltar": "uk: 1 infantry", "SZ 7": "uk: 1 transport"}
+    table = Table("aa-1941", regions, options=options, turn="uk")
+    assert (table.position["phase"] == "combat_move") == fetches
