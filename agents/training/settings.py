@@ -54,7 +54,7 @@ class Imitation(Schema):
     own_moves: tuple[Share, Share] = (0.0, 0.5)
     head_start: int = Field(default=0, ge=0, le=1_000_000)
     temperature: float = Field(default=0.3, ge=0.01, le=1)
-    anchor: bool = False
+    anchor: bool = True  # without it, PPO unlearns what pays only many rounds later
 
 
 class SelfPlay(Schema):
@@ -88,12 +88,8 @@ class Settings(Schema):
 
     def agents(self) -> set[str]:
         """Every one that a run would load."""
-        teacher = self.imitation and self.imitation.teacher
-        return {
-            *self.opponents,
-            *self.evaluation.opponents,
-            *filter(None, (teacher, self.delegate)),
-        }
+        optional = self.imitation.teacher if self.imitation else None, self.delegate
+        return {*self.opponents, *self.evaluation.opponents, *filter(None, optional)}
 
     def without_agents(self) -> "Settings":
         bare: dict[str, Any] = {"opponents": {SELF: 1.0}, "delegate": None}

@@ -26,7 +26,8 @@ def ours(ruleset: Ruleset) -> Row:
         env = run._env
         env.reset()  # compiles the opponent
         env.step_wait = stepping = _Timed(env.step_wait)  # type: ignore[method-assign]
-        env._encode = encoding = _Timed(env._encode)  # within the step, but the network's work
+        encoding = _Timed(env._encode)  # within the step, but the network's work
+        env._encode = encoding  # type: ignore[assignment]
         run.learn()
     return {
         "library": LIBRARY,
