@@ -77,6 +77,7 @@ def _train(
     if _manifest(folder) == manifest:
         run = prepare(ruleset, folder, **options)
     else:  # a worker began this run and died
-        run = prepare(ruleset, folder, resume=True, device=options["device"])
+        kept = {key: options[key] for key in ("config", "changes", "device")}
+        run = prepare(ruleset, folder, resume=True, **kept)
     run.learn(partial(rate, ruleset))
     return summary(run, ruleset)
