@@ -17,7 +17,7 @@ from safetensors import SafetensorError, safe_open
 
 from warboard.agents.learned.checkpoint import GameRecord
 from warboard.agents.registry import load_agent
-from warboard.configs.errors import InputError
+from warboard.configs.errors import InputError, brief
 from warboard.configs.files import write_atomically
 from warboard.configs.schema import Schema, validate, within
 from warboard.engine import Batch, View, checks
@@ -146,7 +146,7 @@ def read_games(path: str | os.PathLike[str]) -> Dataset:
             raise InputError("not a Warboard data set")
         if data.get("version") != VERSION:
             found = data.get("version")
-            raise InputError(f"data set version {found!r}, but this Warboard reads {VERSION}")
+            raise InputError(f"data set version {brief(found)}, but this Warboard reads {VERSION}")
         header = validate(_Header, data)
         ruleset = restore_ruleset(header.game.name, header.game.config)
         if header.game.version != ruleset.version:

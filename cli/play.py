@@ -11,7 +11,7 @@ import typer
 
 from warboard.cli.common import SetOption
 from warboard.cli.show import PositionOption, start_game
-from warboard.configs.errors import InputError
+from warboard.configs.errors import InputError, brief
 from warboard.configs.names import Names
 
 if TYPE_CHECKING:
@@ -129,5 +129,7 @@ def _usual_opponent(saved: "Replay", human: str) -> str:
     # Any other agent is code or a file, and only the user may choose to load that.
     source = Spec.parse(opponent).source
     if source not in built_in:
-        raise InputError(f"this game was played against {opponent!r}; name an agent with --against")
+        raise InputError(
+            f"this game was played against {brief(opponent)}; name an agent with --against"
+        )
     return opponent

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 from numpy.typing import NDArray
 
-from warboard.configs.errors import InputError
+from warboard.configs.errors import InputError, brief
 from warboard.configs.names import Names
 from warboard.configs.schema import within
 from warboard.engine.anniversary.data.tables import side_name
@@ -27,7 +27,7 @@ class Controls:
                 raise InputError(f"{ruleset.name} has no powers or phases to choose from")
             names = [names] if isinstance(names, str) else names
             if not isinstance(names, Sequence) or not names:
-                raise InputError(f"must name powers or phases, not {names!r}")
+                raise InputError(f"must name powers or phases, not {brief(names)}")
             playing = [
                 power.name.lower() for power in Power if ruleset.tables["playing"][0] >> power & 1
             ]

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from warboard.configs.errors import InputError
+from warboard.configs.errors import InputError, brief
 from warboard.configs.names import Names
 from warboard.engine import checks
 from warboard.engine.batch import Batch
@@ -79,7 +79,7 @@ class LearnerGames:
         self._shaping = _number("shaping", shaping, 1e6)
         self._gamma = _number("gamma", gamma, 1)
         if discount not in ("decision", "round"):
-            raise InputError(f"discount must be 'decision' or 'round', not {discount!r}")
+            raise InputError(f"discount must be 'decision' or 'round', not {brief(discount)}")
         self.by_round = discount == "round"
         self._keep_lead, self.lenient = bool(keep_lead), lenient
         self._batch = Batch(game, size, threads=threads, **options)
@@ -328,5 +328,5 @@ def _number(name: str, value: Any, most: float) -> float:
         or not isinstance(value, numbers.Real)
         or not 0 <= float(value) <= most
     ):
-        raise InputError(f"{name} must be a number from 0 to {most:g}, not {value!r}")
+        raise InputError(f"{name} must be a number from 0 to {most:g}, not {brief(value)}")
     return float(value)

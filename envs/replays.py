@@ -10,7 +10,7 @@ from typing import Annotated, Any
 
 from pydantic import Field, StrictInt
 
-from warboard.configs.errors import InputError
+from warboard.configs.errors import InputError, brief
 from warboard.configs.files import parse_json, read_text, write_atomically
 from warboard.configs.schema import Schema, validate, within
 from warboard.engine.game import Game
@@ -149,9 +149,8 @@ def _checked(text: str) -> dict[str, Any]:
     if not isinstance(contents, dict) or contents.get("kind") != KIND:
         raise InputError("not a replay")
     if contents.get("format") != FORMAT:
-        raise InputError(
-            f"a replay of format {contents.get('format')!r}; this Warboard reads format {FORMAT}"
-        )
+        found = brief(contents.get("format"))
+        raise InputError(f"a replay of format {found}; this Warboard reads format {FORMAT}")
     if contents.pop("checksum", None) != _digest(contents):
         raise InputError(
             "the replay has been edited or damaged: its checksum does not match its keys, "

@@ -21,7 +21,7 @@ from safetensors import SafetensorError
 from warboard.agents.learned.agent import Delegation, NetworkAgent
 from warboard.agents.learned.network import Network, build_network
 from warboard.agents.registry import is_built_in, load_agent
-from warboard.configs.errors import InputError
+from warboard.configs.errors import InputError, brief
 from warboard.configs.files import read_text, write_atomically
 from warboard.configs.schema import Schema, validate, within
 from warboard.engine.ruleset import Ruleset
@@ -139,7 +139,9 @@ def read_manifest(folder: Path) -> Manifest:
             raise InputError("not a Warboard checkpoint")
         if data.get("version") != VERSION:
             found = data.get("version")
-            raise InputError(f"checkpoint version {found!r}, but this Warboard reads {VERSION}")
+            raise InputError(
+                f"checkpoint version {brief(found)}, but this Warboard reads {VERSION}"
+            )
         return validate(Manifest, data)
 
 
@@ -170,7 +172,7 @@ def checkpoint_agent(
 ) -> NetworkAgent:
     """The player in a checkpoint. With `any_game`, a game of the same shape will do."""
     if not isinstance(any_game, bool):
-        raise InputError(f"any_game must be true or false, not {any_game!r}")
+        raise InputError(f"any_game must be true or false, not {brief(any_game)}")
     checkpoint = load(path, ruleset, any_game)
     delegation = _delegation(checkpoint.manifest, ruleset, delegate)
     temperature = checkpoint.network.temperature if temperature is None else temperature
@@ -188,7 +190,7 @@ def _delegation(manifest: Manifest, ruleset: Ruleset, delegate: str | None) -> D
         # Any other could be a Python file, and loading a checkpoint must run none.
         if not is_built_in(delegate, ruleset):
             raise InputError(
-                f"its delegate {delegate!r} is not built in; name it as delegate=AGENT"
+                f"its delegate {brief(delegate)} is not built in; name it as delegate=AGENT"
             )
     return Delegation(Controls(ruleset, settings["controls"]), load_agent(str(delegate), ruleset))
 

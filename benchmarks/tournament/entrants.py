@@ -10,7 +10,7 @@ from pathlib import Path
 
 from warboard.agents.base import Agent
 from warboard.agents.registry import Spec, make_agent, source_path
-from warboard.configs.errors import InputError
+from warboard.configs.errors import InputError, brief
 from warboard.engine.ruleset import Ruleset
 
 AgentSource = str | os.PathLike[str] | Spec | Agent
@@ -37,7 +37,7 @@ def enter(agents: Agents, ruleset: Ruleset) -> list[Entrant]:
         entrant = load_entrant(source, ruleset)
         name = first_name = entrant.name if given_name is None else given_name
         if not isinstance(name, str) or not name.strip() or not name.isprintable():
-            raise InputError(f"an agent's name must be printable text, not {name!r}")
+            raise InputError(f"an agent's name must be printable text, not {brief(name)}")
         copies = 1
         while name in entrants:
             copies += 1
@@ -53,7 +53,7 @@ def load_entrant(source: AgentSource, ruleset: Ruleset) -> Entrant:
         agent = make_agent(source, ruleset)
         return Entrant(source.name, agent, source, _fingerprint(agent, source, ruleset))
     if isinstance(source, type) or not callable(getattr(source, "act", None)):
-        raise InputError(f"an agent is a spec or an object with a method act, not {source!r}")
+        raise InputError(f"an agent is a spec or an object with a method act, not {brief(source)}")
     return Entrant(type(source).__name__, source, None, _fingerprint(source, None, ruleset))
 
 

@@ -6,7 +6,7 @@ from typing import Annotated, Any, Literal
 import numpy as np
 from pydantic import Field, StrictInt
 
-from warboard.configs.errors import InputError
+from warboard.configs.errors import InputError, brief
 from warboard.configs.names import Names
 from warboard.configs.schema import Schema, validate, within
 from warboard.engine.core import bits, rng
@@ -111,7 +111,7 @@ def restore(
     t, s = tables.view(np.recarray)[0], state.view(np.recarray)[0]
     with within("position"):
         if not isinstance(data, Mapping):
-            raise InputError(f"must be a table of keys, not {data!r}")
+            raise InputError(f"must be a table of keys, not {brief(data)}")
         position = validate(_Position, dict(data))
         for player, square in position.capitals.items():
             if SQUARE_NAMES.find(square) != t.to_board[seats.find(player), 0]:
@@ -191,7 +191,7 @@ def _chosen_square(key: str, position: _Position, needed: bool) -> int:
     name = getattr(position, key)
     if needed != (name is not None):
         rule = "is needed" if needed else "has no place"
-        raise InputError(f"{key}: {rule} when the question is {position.question!r}")
+        raise InputError(f"{key}: {rule} when the question is {brief(position.question)}")
     return SQUARE_NAMES.find(name) if needed else NOWHERE
 
 

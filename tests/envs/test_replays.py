@@ -124,3 +124,9 @@ def test_other_cards_are_a_different_outcome():
 def test_a_reseeded_copy_has_no_replay():
     with pytest.raises(InputError, match="reseeded"):
         Replay.of(Game("wwii-half").clone(seed=1))
+
+
+def test_a_refusal_quotes_only_the_start_of_a_long_value(saved):
+    rewrite(saved, format=[0] * 5000)
+    with pytest.raises(InputError, match=r"format \[0, 0.{,100}\.\.\.; this Warboard reads"):
+        Replay.load(saved)

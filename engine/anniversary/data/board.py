@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Mapping
 
-from warboard.configs.errors import InputError
+from warboard.configs.errors import InputError, brief
 from warboard.configs.names import Names, fold
 from warboard.configs.schema import within
 from warboard.engine.anniversary.data.config import Region
@@ -14,10 +14,10 @@ def _check_name(name: str) -> None:
     """A region's name is an answer, in scripts and beside "done" or "fight"."""
     if not fold(name) or set(name) & set(",;") or not name.isprintable():
         raise InputError(
-            f"regions: {name!r} needs a letter or digit, and no comma, semicolon or line break"
+            f"regions: {brief(name)} needs a letter or digit, and no comma, semicolon or line break"
         )
     if fold(name) in (fold(verb.name) for verb in Verb):
-        raise InputError(f"regions: {name!r} is already the name of an action")
+        raise InputError(f"regions: {brief(name)} is already the name of an action")
 
 
 class Board:

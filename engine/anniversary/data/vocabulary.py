@@ -118,7 +118,9 @@ def distinct(names: Names) -> BeforeValidator:
             if isinstance(key, str) and names.knows(key):
                 earlier = seen.setdefault(names.find(key), key)
                 if earlier != key:
-                    raise InputError(f"{earlier!r} and {key!r} name the same {names.kind}")
+                    raise InputError(
+                        f"{brief(earlier)} and {brief(key)} name the same {names.kind}"
+                    )
         return table
 
     return BeforeValidator(check)
