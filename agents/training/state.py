@@ -4,6 +4,7 @@ from pydantic import ConfigDict, Field
 
 from warboard.agents.training.settings import Settings
 from warboard.configs.schema import Schema
+from warboard.engine.checks import MAX_SEED
 
 SNAPSHOTS = "snapshots"
 _SNAPSHOT_NAME = r"^[0-9]+$"
@@ -46,10 +47,10 @@ class Imitated(Schema):
 class RunState(Schema):
     model_config = ConfigDict(frozen=False)
 
-    seed: int = Field(ge=0)
+    seed: int = Field(ge=0, le=MAX_SEED)
     self_play: bool
     settings: Settings
-    steps: int = Field(default=0, ge=0)
+    steps: int = Field(default=0, ge=0, le=2**62)
     seconds: float = Field(default=0.0, ge=0)
     planned_steps: int | None = None
     planned_seconds: float | None = None

@@ -4,7 +4,7 @@ from xml.etree import ElementTree
 import numpy as np
 import pytest
 
-from tests.agents.learned.test_checkpoint import FIXTURE
+from tests.agents.learned.test_checkpoint import FIXTURE, edit
 from tests.envs.support import every_game
 from warboard.agents import load_agent
 from warboard.agents.learned import checkpoint
@@ -192,3 +192,11 @@ def test_the_plot_shows_each_rating_and_keeps_names_as_text():
     assert float(first.get("cx")) < float(last.get("cx"))
     assert float(first.get("cy")) > float(last.get("cy"))
     assert "<b>: 50.0%" in [text.text for text in picture.findall("{*}text")]
+
+
+@pytest.mark.parametrize("key", ["seed", "steps"])
+def test_a_stored_number_too_large_for_compiled_code_is_refused(tmp_path, key):
+    trained(tmp_path)
+    edit(tmp_path, lambda manifest: manifest["training"].update({key: 2**64}))
+    with pytest.raises(InputError, match=f"cannot be resumed: {key}"):
+        prepare(SHORT, tmp_path, resume=True)
