@@ -5,10 +5,17 @@ from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 
 _LONGEST = 100
+_LONGEST_MESSAGE = 1400
 
 
 class InputError(ValueError):
     """Input that cannot be used. The message names the cause, and nothing has changed."""
+
+    def __init__(self, message: str) -> None:
+        if len(message) > _LONGEST_MESSAGE:  # the place comes first, and the cause last
+            kept = _LONGEST_MESSAGE // 2 - 3
+            message = f"{message[:kept]} ... {message[-kept:]}"
+        super().__init__(message)
 
 
 def brief(value: object) -> str:

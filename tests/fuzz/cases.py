@@ -21,7 +21,7 @@ def run_case(loader, seed, number, folder):
     try:
         LOADERS[loader](Random(f"{seed} {number}"), folder)
     except InputError as error:
-        if not 0 < len(str(error)) < 1500:
-            raise AssertionError("a refusal must be short enough to read") from error
+        if not str(error).rpartition(":")[2].strip():
+            raise AssertionError("a refusal must give a cause") from error
         return False
     return True
