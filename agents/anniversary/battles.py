@@ -97,6 +97,8 @@ def answer(t: Tables, s: State, w: Weights) -> int:
             kind = t.loss_order[s.battle.victim, place]
             if has(s.choices, kind):
                 return FIRST_KIND + kind
+    if stage == Stage.OVERFLOW and has(s.choices, Verb.DONE - FIRST_KIND):
+        return Verb.DONE + 0
     if stage == Stage.DIVERT and s.places & ~t.sea:
         return first(s.places & ~t.sea)
     offers_all = has(s.choices, Verb.ALL - FIRST_KIND)

@@ -7,7 +7,7 @@ one carrier (B-AIR-7). These stages visit the regions in `State.pending`.
 from warboard.engine.anniversary.machinery import log, pool
 from warboard.engine.anniversary.machinery.compiler import rule
 from warboard.engine.anniversary.machinery.intrinsics import units_in
-from warboard.engine.anniversary.machinery.questions import candidate, nominate, offer_kinds
+from warboard.engine.anniversary.machinery.questions import candidate, nominate, offer, offer_kinds
 from warboard.engine.anniversary.machinery.sets import each, empty, has, only
 from warboard.engine.anniversary.movement import landing
 from warboard.engine.anniversary.relations import (
@@ -27,6 +27,7 @@ from warboard.engine.anniversary.terms import (
     Phase,
     Stage,
     Status,
+    Verb,
 )
 
 
@@ -78,13 +79,17 @@ def _turn_away(s: State, unit: Unit) -> None:
     if _defenders_turn(s):  # B-CBT-14
         unit.status |= Status.DISPLACED
         s.changed |= only(unit.region)
+        s.sunk_places[unit.owner, unit.region] -= s.sunk_places[unit.owner, unit.region] > 0
     else:
         pool.destroy(s, unit)
 
 
 @rule
 def _ask_overflow(t: Tables, s: State) -> None:
-    """Where aircraft outnumber places, their owner says which go without."""
+    """Where aircraft outnumber places, their owner says which go without.
+
+    B-CBT-14: as many as the sunk carriers held may also leave, though the others have room.
+    """
     powers = t.playing & ~side_of(s.power) if _defenders_turn(s) else 1 << s.power
     allies = 0 if _defenders_turn(s) else s.friends & ~powers
     for power in each(powers):
@@ -92,15 +97,19 @@ def _ask_overflow(t: Tables, s: State) -> None:
             excess = -landing.free_places(t, s, zone, power)
             if excess > 0:
                 excess -= landing.allied_places(t, s, zone, allies)
-            if excess <= 0:
+            leaving = max(excess, s.sunk_places[power, zone])
+            if leaving <= 0:
                 continue
             _nominate_aircraft(s, zone, power, 0)
-            if excess < s.candidate_count:
-                s.asked, s.order.origin, s.underway = power, zone, 1
+            if max(excess, 0) < s.candidate_count:
+                s.asked, s.order.origin, s.order.left, s.underway = power, zone, leaving, 1
                 offer_kinds(s)
+                if excess <= 0:
+                    offer(s, Verb.DONE)
                 return
             for index in range(s.candidate_count):
                 _turn_away(s, candidate(s, index))
+            s.sunk_places[power, zone] = 0
     if s.phase == Phase.MOBILISE:  # where an ally has room, each aircraft chooses its carrier
         for zone in each(s.pending):
             _nominate_aircraft(s, zone, s.power, 0)
@@ -187,7 +196,9 @@ def ask(t: Tables, s: State) -> None:
 
 @rule
 def answer(t: Tables, s: State, choice: int) -> None:
-    if s.stage == Stage.OVERFLOW:
+    if choice == Verb.DONE:
+        s.sunk_places[s.asked, s.order.origin] = 0
+    elif s.stage == Stage.OVERFLOW:
         _turn_away(s, _first_of_kind(s, choice))
     elif s.stage == Stage.DISPLACED:
         s.order.unit, s.order.kind = _first_of_kind(s, choice).number, choice - FIRST_KIND

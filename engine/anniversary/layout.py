@@ -102,7 +102,7 @@ class Fact(IntEnum):
     PAGE = ROUND + 3  # how often MORE has been answered
     CANDIDATES = ROUND + 4  # how many units the order has chosen so far
     ORDER_POWER = ROUND + 5
-    LEFT = ROUND + 6  # passengers to choose, or aircraft that may still scramble or intercept
+    LEFT = ROUND + 6  # passengers to choose, or aircraft that may scramble, intercept or leave
     FOLLOWERS = ROUND + 7  # infantry, mechanized infantry, guns
     VOYAGE = ROUND + 10  # an Option block: the transport that must finish its move
     BATTLE_ROUND = VOYAGE + Option.END

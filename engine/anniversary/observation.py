@@ -235,7 +235,10 @@ def _write_question(t: Tables, s: State, viewer: int, out: Bytes, at: int) -> No
     if step == Stage.FOLLOWERS or step == Stage.FOLLOWER_AMOUNT:
         for place, count in enumerate((order.riders, order.blitzers, order.guns)):
             out[at + Fact.FOLLOWERS + place] = min(count, 255)
-    elif step == Stage.PASSENGER_CHOSEN or Stage.SCRAMBLE <= step < Stage.NEXT_BATTLE:
+    elif (
+        step in (Stage.PASSENGER_CHOSEN, Stage.OVERFLOW)
+        or Stage.SCRAMBLE <= step < Stage.NEXT_BATTLE
+    ):
         out[at + Fact.LEFT] = min(order.left, 255)
     elif Stage.BARRAGE <= step < Stage.OVERFLOW:
         _write_battle(s, out, at)

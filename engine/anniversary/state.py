@@ -85,7 +85,7 @@ class Order(Protocol):
     plane: Byte  # the kind that is taking passengers
     unit: Short  # the aircraft being found a place
     transport: Short  # must finish its combat move before anything else moves
-    left: Short  # passengers still to choose, or aircraft that may still scramble or intercept
+    left: Short  # passengers still to choose, or aircraft that may scramble, intercept or leave
     sweeping: Byte  # the move may change what units anywhere can do
     rescuing: Byte  # the placement is of a carrier that aircraft are waiting for
     # How many more may follow the units that have just moved two spaces.
@@ -230,6 +230,8 @@ class State(GameState, Protocol):
     head: Annotated[Numbers, int16, (MAX_REGIONS,)]
     forced: Annotated[Numbers, int16, (MAX_FORCED, 2)]  # answers given unasked, and their amounts
     dice: Annotated[Numbers, int8, (MAX_SCRIPTED_DICE,)]
+    # B-CBT-14: the places on each defender's carriers sunk in this combat phase, by zone.
+    sunk_places: Annotated[Numbers, uint8, (POWERS, MAX_REGIONS)]
     events: Annotated[Sequence[Entry], ENTRY, (MAX_EVENTS,)]
     candidates: Annotated[Numbers, int16, (MAX_UNITS,)]  # the units that a question is about
     units: Annotated[Sequence[Unit], UNIT, (MAX_UNITS,)]

@@ -19,6 +19,7 @@ from warboard.engine.anniversary.machinery.questions import (
     pick,
 )
 from warboard.engine.anniversary.machinery.sets import each, first, has, size
+from warboard.engine.anniversary.movement import landing
 from warboard.engine.anniversary.state import MAX_UNITS, State, Tables, Unit
 from warboard.engine.anniversary.terms import (
     AIRCRAFT,
@@ -141,6 +142,9 @@ def _hit(t: Tables, s: State, side: int, unit: Unit, fatal: bool) -> None:
         # A tank that the bombardment damaged is still listed to fire as a whole one.
         forces.silence(s, side, kind if battle.firing[side, kind] else t.whole[kind])
     if has(CARRIERS, kind):
+        if damaged == NONE and side == DEFENDER:  # B-CBT-14
+            places = s.sunk_places[unit.owner, unit.region] + landing.deck_room(t, unit)
+            s.sunk_places[unit.owner, unit.region] = min(places, 255)
         _shed_guests(s, unit, 0 if damaged == NONE else t.aircraft[damaged])
     if damaged == NONE:
         pool.destroy(s, unit)

@@ -116,6 +116,8 @@ def _about_choice(s: State, answer: int) -> str | None:
         return "an aircraft that could be saved has not landed yet"
     if answer == Verb.DONE and s.stage == Stage.PLACE:
         return _CARRIER_FIRST
+    if answer == Verb.DONE and s.stage == Stage.OVERFLOW:
+        return "the carriers there cannot hold them all"
     if answer == Verb.YES and s.stage == Stage.ENGAGE:
         return "the battle would hold back a carrier that an aircraft depends on"
     if answer == Verb.FIGHT and s.stage == Stage.RETREAT:

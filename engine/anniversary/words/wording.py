@@ -53,7 +53,7 @@ _QUESTIONS = {
     Stage.RETREAT: "fight on in {battle}, or retreat?",
     Stage.CASUALTY: "what takes a hit in {battle} ({hits} left)?",
     Stage.CASUALTY_AMOUNT: "how many {kind} take a hit in {battle} (at most {most})?",
-    Stage.OVERFLOW: "which aircraft gets no place on a carrier in {origin}?",
+    Stage.OVERFLOW: "which aircraft goes without its place in {origin}?",
     Stage.DISPLACED: "which aircraft in {origin} looks for a place first?",
     Stage.DIVERT: "land the {kind} from {origin} where?",
     Stage.PLACE: "place what?",

@@ -1,5 +1,7 @@
 """Finding places for defending aircraft whose carrier is gone."""
 
+import pytest
+
 from tests.engine.anniversary.movement.support import WORLD_WAR, combat, held
 
 UK, US = "united_kingdom", "united_states"
@@ -44,9 +46,38 @@ def test_a_territory_lost_in_a_later_battle_is_no_refuge():
 
 def test_fighters_take_the_free_places_in_their_own_zone():
     """B-CBT-14."""
-    table = sink_a_carrier(f"{UK}: 2 carrier, 3 fighter")
+    table = sink_a_carrier(f"{UK}: 2 carrier, 3 fighter").play("done")
     assert table.units("SZ 12") == f"germany: 1 submarine; {UK}: 2 fighter, 1 carrier"
     assert table.units("Gibraltar") == f"{UK}: 1 fighter"
+
+
+@pytest.mark.parametrize(
+    ("fighters", "script", "ashore"),
+    [
+        (1, "done", 0),
+        (1, "fighter, Gibraltar", 1),
+        (1, "fighter, SZ 12", 0),
+        (2, "fighter; done; Gibraltar", 1),
+        (3, "fighter; Gibraltar; Gibraltar", 2),
+    ],
+)
+def test_as_many_as_a_sunk_carrier_held_may_leave_though_another_has_room(fighters, script, ashore):
+    """B-CBT-14, B-AIR-6."""
+    table = sink_a_carrier(f"{UK}: 2 carrier, {fighters} fighter")
+    assert (table.asked, table.answers()) == (UK, ["fighter", "done"])
+    table.play(script)
+    assert table.asked != UK or table.position["turn"] == UK
+    assert table.units("Gibraltar") == (f"{UK}: {ashore} fighter" if ashore else "")
+    assert table.region("SZ 12")["units"][UK].get("fighter", 0) == fighters - ashore
+
+
+def test_a_sunk_carrier_that_was_full_of_guests_frees_none_of_its_owners_aircraft():
+    """B-CBT-14, B-AIR-7."""
+    hold = {"owner": UK, "unit": "carrier", "aboard": {US: "2 fighter"}}
+    fleet = {"units": f"{UK}: 2 carrier, 1 fighter; {US}: 2 fighter", "holds": [hold]}
+    table = sink_a_carrier(fleet, options={"casualties": "choose"})
+    table.play("carrier, fighter of united_states; fight; all")
+    assert (table.asked, table.answers()) == (US, ["Gibraltar", "SZ 12"])
 
 
 def test_a_defending_guest_outlives_its_carrier():
