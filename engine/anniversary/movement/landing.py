@@ -294,10 +294,17 @@ def _send(s: State, plan: Plan, carrier: int, sign: int) -> None:
 @rule
 def _next_option(t: Tables, s: State, plan: Plan, carrier: int) -> int:
     """The next of a carrier's options, as 256 * zone + the site that would build it."""
+    least, before = plan.options[carrier] + 1, max(carrier - 1, 0)
+    alike = plan.rooms[before] == plan.rooms[carrier] and plan.caps[before] == plan.caps[carrier]
+    differing = (
+        plan.zones[before] & ~plan.zones[carrier] | plan.zones[carrier] & ~plan.zones[before]
+    )
+    if carrier and alike and not differing:  # swapping two such carriers gives the same plan
+        least = max(least, plan.options[before])
     for zone in each(plan.zones[carrier]):
         for site in each(t.borders[zone] & s.sites if plan.caps[carrier] else only(0)):
             possible = not plan.caps[carrier] or capacity(t, s, site) >= plan.caps[carrier]
-            if possible and 256 * zone + site > plan.options[carrier]:
+            if possible and 256 * zone + site >= least:
                 return 256 * zone + site
     return _IDLE
 

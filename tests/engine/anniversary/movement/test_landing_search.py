@@ -148,3 +148,19 @@ def test_a_move_is_legal_exactly_when_some_plan_lands_every_fighter():
         forces = (region["units"].get("japan", {}) for region in table.position["regions"].values())
         assert sum(force.get("fighter", 0) for force in forces) == len(fleet.fighters), seed
     assert min(refused.values()) > SEEDS
+
+
+@pytest.mark.parametrize("wing", [3, 15])
+def test_a_great_fleet_fills_every_deck_and_no_more(wing):
+    """An odd wing in each zone wastes a place there. Proving that of 15 runs out of plans."""
+    zones = sorted(z for z in within("SZ 51", SPEED, True) if distance("Japan", z) == RANGE)
+    assert len(zones) >= 5
+    carriers = len(zones) * (wing + 1) // PLACES - 1
+    regions = dict.fromkeys(zones, "united_states: 1 transport")
+    regions["Japan"] = held("japan", f"japan: {wing * len(zones)} fighter")
+    regions["SZ 51"] = f"japan: {carriers} carrier"
+    table = combat(regions, "japan")
+    for zone in zones[:-1]:
+        table.play(f"Japan, {zone}, fighter, {wing}")
+    table.play(f"Japan, {zones[-1]}, fighter, all")
+    assert table.units("Japan") == "japan: 1 fighter"
