@@ -5,6 +5,7 @@ import gzip
 import hashlib
 import json
 from html import escape
+from itertools import zip_longest
 from string import Template
 from typing import Any
 
@@ -36,22 +37,22 @@ def _timeline(replay: Replay) -> dict[str, Any]:
     """Each layer's different looks, stored once, and for each step the layers that change."""
     painter = pictures.painter_of(replay.ruleset)
     looks: dict[int, dict[tuple[str, str], int]] = {}
-    shown: dict[int, tuple[Layer, int]] = {}
+    shown: dict[int, int] = {}
+    current: list[Layer] = []
     narrowing = {*getattr(replay.ruleset, "regions", ()), *CODES}
     changes, steps, rounds, samples = [], [], [], []
     for number, (game, step) in enumerate(narrate(replay)):
         # Naming a region or a unit, with no event, only narrows a choice: the map stays the same.
+        changed = []
         if step.lines or step.answer not in narrowing:
             position = game.position()
-            current = layers(painter.scene(position))
-        changed = []
-        for index, layer in enumerate(current):
-            last_layer, last_look = shown.get(index, (None, None))
-            if layer is not last_layer:
-                known = looks.setdefault(index, {})
-                look = known.setdefault(drawn(layer), len(known))
-                shown[index] = layer, look
-                changed += [index, look] if look != last_look else []
+            before, current = current, layers(painter.scene(position))
+            for index, (old, layer) in enumerate(zip_longest(before, current)):
+                if layer is not old:
+                    known = looks.setdefault(index, {})
+                    look = known.setdefault(drawn(layer), len(known))
+                    changed += [index, look] if look != shown.get(index) else []
+                    shown[index] = look
         changes.append(changed)
         steps.append(step)
         rounds.append(game.round)

@@ -1,7 +1,7 @@
 """A state as position data."""
 
-from collections import Counter
 from collections.abc import Iterable
+from operator import attrgetter
 from typing import Any, NamedTuple
 
 from warboard.engine.anniversary.data.board import Board
@@ -23,6 +23,7 @@ _RESTING = (
     *(Stage.TOKENS, Stage.BUY, Stage.RECRUIT, Stage.FIRST_TO_FIGHT, Stage.OFFER_DEAL),
     *(Stage.DECLARE, Stage.FROM, Stage.PLACE),
 )
+_OWNER_AND_KIND, _STATUS = attrgetter("owner", "kind"), attrgetter("status")
 
 
 class UnitData(NamedTuple):
@@ -51,8 +52,9 @@ def read_units(s: State) -> list[UnitData]:
 
 def count_units(units: Iterable[UnitData]) -> dict[str, dict[str, int]]:
     forces: dict[str, dict[str, int]] = {}
-    for (owner, kind), count in sorted(Counter((unit.owner, unit.kind) for unit in units).items()):
-        forces.setdefault(POWER_NAMES[owner], {})[KIND_NAMES[kind]] = count
+    for owner, kind in sorted(map(_OWNER_AND_KIND, units)):
+        force, name = forces.setdefault(POWER_NAMES[owner], {}), KIND_NAMES[kind]
+        force[name] = force.get(name, 0) + 1
     return forces
 
 
@@ -129,10 +131,13 @@ def _region(
         "borders": list(board.neighbours[index]),
         "units": count_units(here),
     }
-    region |= {key: getattr(facts, key) for key in ("sea", "city") if getattr(facts, key)}
+    if facts.sea:
+        region["sea"] = True
+    if facts.city:
+        region["city"] = facts.city
     if not facts.sea and has(t.closed, index):
         region["closed"] = True
-    for key, status in _MARKS.items():
+    for key, status in _MARKS.items() if any(map(_STATUS, here)) else ():
         if marked := [unit for unit in here if unit.status & status]:
             region[key] = count_units(marked)
     if facts.sea:

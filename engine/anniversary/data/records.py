@@ -31,7 +31,8 @@ class Fields:
 
 class _ReadOnce(Fields):
     def __getattr__(self, name: str) -> Any:
-        value = self.__dict__[name] = super().__getattr__(name)
+        value = super().__getattr__(name)
+        self.__dict__[name] = value = value.listed() if isinstance(value, _Sets) else value
         return value
 
 
@@ -41,6 +42,9 @@ class _Sets:
 
     def __getitem__(self, index: int) -> int:
         return sets.read(self._stored[index])
+
+    def listed(self) -> list[int]:
+        return list(map(sets.read, self._stored))
 
     def __setitem__(self, index: int, regions: int) -> None:
         self._stored[index] = sets.storable(regions)
