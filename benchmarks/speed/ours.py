@@ -9,7 +9,7 @@ from warboard.agents.half.search import SearchAgent
 from warboard.benchmarks.speed.workload import LIBRARY, Tally, Workload, aec_workload
 from warboard.engine import Batch, View
 from warboard.engine.core.stepping import SLOT
-from warboard.engine.ruleset import Ruleset
+from warboard.engine.ruleset import Ruleset, load_ruleset
 from warboard.envs import make
 
 SMALL_GAME_SIZES = (1024, 4096)
@@ -80,9 +80,11 @@ def _search_workload(ruleset: Ruleset) -> Workload:
 def _odds_workload() -> Workload:
     from warboard.engine.anniversary.odds import battle_odds
 
+    ruleset = load_ruleset("aa-1941")
+
     def fight(tally: Tally) -> None:
         started = time.perf_counter()
-        battle_odds("aa-1941", _ATTACKERS, _DEFENDERS, runs=_BATTLES, seed=tally.games)
+        battle_odds(ruleset, _ATTACKERS, _DEFENDERS, runs=_BATTLES, seed=tally.games)
         tally.seconds += time.perf_counter() - started
         tally.simulations += _BATTLES
         tally.games += _BATTLES
