@@ -17,12 +17,12 @@ from safetensors import SafetensorError, safe_open
 
 from warboard.agents.learned.checkpoint import GameRecord
 from warboard.agents.registry import load_agent
-from warboard.configs.errors import InputError, brief
-from warboard.configs.files import write_atomically
-from warboard.configs.schema import Schema, validate, within
+from warboard.configs.errors import InputError, brief, within
+from warboard.configs.files import parse_json, write_atomically
+from warboard.configs.schema import Schema, validate
 from warboard.engine import Batch, View, checks
 from warboard.engine.core.state import Bytes, Indices
-from warboard.engine.ruleset import GameSource, Ruleset, load_ruleset, restore_ruleset
+from warboard.engine.ruleset import GameSource, Ruleset, load_ruleset, restore_ruleset, sides_of
 
 __all__ = ["Dataset", "Decisions", "play_games", "read_games"]
 
@@ -110,7 +110,7 @@ def play_games(game: GameSource, agents: Sequence[str], games: int, seed: int = 
     if isinstance(agents, str) or not 1 <= len(agents) <= 255:
         raise InputError("agents must be a list of 1 to 255 agents")
     loaded = [load_agent(agent, ruleset) for agent in agents]
-    sides = [list(dict.fromkeys(ruleset.sides)).index(side) for side in ruleset.sides]
+    sides = [sides_of(ruleset).index(side) for side in ruleset.sides]
     players = ((np.arange(games)[:, np.newaxis] + sides) % len(agents)).astype(np.uint8)
     results, records = np.zeros(players.shape, np.float32), []
     for first in range(0, games, _AT_ONCE):
@@ -138,9 +138,9 @@ def read_games(path: str | os.PathLike[str]) -> Dataset:
     with within(os.fspath(path)):
         try:
             with safe_open(path, "numpy") as file:
-                data = json.loads((file.metadata() or {}).get("warboard", "null"))
+                data = parse_json((file.metadata() or {}).get("warboard", "null"))
                 tensors = {name: file.get_tensor(name) for name in file.keys()}  # noqa: SIM118
-        except (OSError, SafetensorError, ValueError, TypeError, RecursionError) as error:
+        except (OSError, SafetensorError, ValueError, TypeError) as error:
             raise InputError(f"cannot be read as a data set: {error}") from None
         if not isinstance(data, dict) or data.get("format") != FORMAT:
             raise InputError("not a Warboard data set")

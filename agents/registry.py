@@ -10,12 +10,12 @@ import types
 from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
+from pkgutil import resolve_name
 from typing import Any
 
 from warboard.agents.base import Agent
-from warboard.configs.errors import InputError, unknown
+from warboard.configs.errors import InputError, unknown, within
 from warboard.configs.names import fold
-from warboard.configs.schema import within
 from warboard.configs.settings import parse_value
 from warboard.engine.ruleset import GameSource, Ruleset, load_ruleset
 
@@ -123,7 +123,7 @@ def _find(spec: Spec, ruleset: Ruleset) -> tuple[Callable[..., Agent], Path | No
     """What makes the agent, and the path of the data that it is made from."""
     source = spec.source
     if maker := _built_in(source, ruleset):
-        return _imported(maker), None
+        return resolve_name(maker), None
     path = source_path(spec, ruleset)
     if path is not None:
         kind = "/" if path.is_dir() else path.suffix.lower()
@@ -132,17 +132,12 @@ def _find(spec: Spec, ruleset: Ruleset) -> tuple[Callable[..., Agent], Path | No
             return _class_in_file(path, in_file[2] if in_file else None), None
         if kind not in _FROM_PATH:
             raise InputError(f"{source}: not a Python file or a saved agent")
-        return _imported(_FROM_PATH[kind]), path
+        return resolve_name(_FROM_PATH[kind]), path
     if re.search(r"[/\\]|\.(py|toml|zip)(:|$)", source):
         raise InputError(f"agent {source}: no such file or folder")
     if _CLASS_IN_MODULE.fullmatch(source):
         return _class_in_module(source, ruleset), None
     raise InputError(unknown("agent", source, built_in_agents(ruleset)))
-
-
-def _imported(maker: str) -> Any:
-    module, name = maker.split(":")
-    return getattr(importlib.import_module(module), name)
 
 
 def _class_in_module(source: str, ruleset: Ruleset) -> Callable[..., Agent]:

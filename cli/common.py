@@ -12,6 +12,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 
 from warboard.configs.errors import InputError, within
+from warboard.configs.files import plain
 
 if TYPE_CHECKING:
     from rich.console import Console
@@ -24,6 +25,9 @@ GameArgument = Annotated[
         metavar="GAME",
         help="wwii-half, aa-1939, another that `warboard config` lists, or a game's TOML file.",
     ),
+]
+AnniversaryArgument = Annotated[
+    str, typer.Argument(metavar="GAME", help="aa-1939, aa-1941, aa-1942, or such a game's file.")
 ]
 JsonOption = Annotated[bool, typer.Option("--json", help="Print the result as one JSON object.")]
 SetOption = Annotated[
@@ -75,11 +79,7 @@ def console(stderr: bool = False) -> "Console":
 
 def print_json(result: Mapping[str, Any]) -> None:
     """Print a command's one JSON object. numpy values and paths become plain ones."""
-    print(json.dumps(result, indent=2, allow_nan=False, default=_plain))
-
-
-def _plain(value: Any) -> Any:
-    return os.fspath(value) if isinstance(value, os.PathLike) else value.tolist()
+    print(json.dumps(result, indent=2, allow_nan=False, default=plain))
 
 
 @contextmanager

@@ -5,7 +5,14 @@ from typing import Annotated, Any
 
 import typer
 
-from warboard.cli.common import JsonOption, SetOption, console, load_game, print_json
+from warboard.cli.common import (
+    AnniversaryArgument,
+    JsonOption,
+    SetOption,
+    console,
+    load_game,
+    print_json,
+)
 
 _OUTCOMES = {
     "attacker_wins": "Attacker wins",
@@ -22,10 +29,7 @@ def _list_option(help_text: str) -> Any:
 
 
 def odds(
-    game: Annotated[
-        str,
-        typer.Argument(metavar="GAME", help="aa-1939, aa-1941, aa-1942, or such a game's file."),
-    ],
+    game: AnniversaryArgument,
     attacker: Annotated[str, typer.Option(metavar="UNITS", help='Such as "5 infantry, 1 tank".')],
     defender: Annotated[str, typer.Option(metavar="UNITS", help="Written the same way.")],
     bombard: Annotated[

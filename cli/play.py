@@ -111,7 +111,7 @@ def _session(
 
 def _chosen_seats(typed: str, ruleset: "Ruleset") -> list[bool]:
     names = Names("seat", dict.fromkeys([*ruleset.seats, *ruleset.sides, "all", "none"]))
-    chosen = {names[names.find(name)] for name in typed.split(",")}
+    chosen = {names.spelt(name) for name in typed.split(",")}
     return [
         bool(chosen & {seat, side, "all"})
         for seat, side in zip(ruleset.seats, ruleset.sides, strict=True)

@@ -5,14 +5,18 @@ from typing import Annotated
 
 import typer
 
-from warboard.cli.common import JsonOption, SetOption, console, load_game, print_json
+from warboard.cli.common import (
+    AnniversaryArgument,
+    JsonOption,
+    SetOption,
+    console,
+    load_game,
+    print_json,
+)
 
 
 def tune(
-    game: Annotated[
-        str,
-        typer.Argument(metavar="GAME", help="aa-1939, aa-1941, aa-1942, or such a game's file."),
-    ],
+    game: AnniversaryArgument,
     out: Annotated[Path, typer.Option(metavar="FILE", help="Where to write the tuned strategy.")],
     strategy: Annotated[
         str, typer.Option(metavar="NAME", help="The strategy to start from and to beat, or a file.")

@@ -1,12 +1,14 @@
 """Finding, reading and writing the files that users edit."""
 
 import codecs
+import copy
 import json
 import os
 import re
 import threading
 import tomllib
 from collections.abc import Callable, Mapping
+from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
@@ -62,11 +64,27 @@ def read_toml(path: Path) -> Table:
     with within(path):
         if not text.strip():
             raise InputError("the file is empty")
-        return _parsed("TOML", tomllib.loads, text)
+        return copy.deepcopy(_parsed_toml(text))
+
+
+@lru_cache(maxsize=16)  # every `Game("aa-1939")` reads its files again
+def _parsed_toml(text: str) -> Table:
+    return _parsed("TOML", tomllib.loads, text)
 
 
 def parse_json(text: str | bytes) -> Any:
     return _parsed("JSON", lambda text: json.loads(text, object_pairs_hook=_without_repeats), text)
+
+
+def plain(value: Any) -> Any:
+    """For `json.dumps`: a path, any mapping or a numpy value as JSON can hold it."""
+    if isinstance(value, os.PathLike):
+        return os.fspath(value)
+    if isinstance(value, Mapping):
+        return dict(value)
+    if type(value).__module__.startswith("numpy"):
+        return value.tolist()
+    raise TypeError(brief(value))
 
 
 def _without_repeats(pairs: list[tuple[str, Any]]) -> Table:

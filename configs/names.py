@@ -44,5 +44,9 @@ class Names(tuple[str, ...]):
             raise InputError(unknown(self.kind, name, self))
         return index
 
+    def spelt(self, name: str) -> str:
+        """`name` as it is listed."""
+        return self[self.find(name)]
+
     def knows(self, name: str) -> bool:
         return fold(name) in self._indices

@@ -6,7 +6,6 @@ from typing import Any, Literal, TypeVar, get_args, get_origin
 from pydantic import BaseModel, ConfigDict, ValidationError, model_validator
 
 from warboard.configs.errors import InputError, brief, unknown
-from warboard.configs.errors import within as within
 from warboard.configs.names import fold
 
 M = TypeVar("M", bound=BaseModel)

@@ -13,7 +13,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from warboard.configs.errors import InputError, brief
-from warboard.configs.files import ROOT, locate, read_layers
+from warboard.configs.files import ROOT, locate, plain, read_layers
 from warboard.configs.names import Names, lookup
 from warboard.engine.core.state import Bytes, Indices, Records
 
@@ -138,6 +138,11 @@ def load_ruleset(game: GameSource, **options: Any) -> Ruleset:
         raise InputError(f"{os.fspath(game)}: {error}") from None
 
 
+def sides_of(ruleset: Ruleset) -> list[str]:
+    """Each side once, in order of play."""
+    return list(dict.fromkeys(ruleset.sides))
+
+
 def varied(ruleset: Ruleset, changes: Mapping[str, Any]) -> Ruleset:
     """A game of the same name, with `changes` over its config."""
     return _layered(ruleset.name, [ruleset.config, changes]) if changes else ruleset
@@ -146,20 +151,10 @@ def varied(ruleset: Ruleset, changes: Mapping[str, Any]) -> Ruleset:
 def restore_ruleset(name: str, config: Mapping[str, Any]) -> Ruleset:
     """The Ruleset whose `name` and `config` were stored."""
     try:
-        text = json.dumps(config, default=_plain)
+        text = json.dumps(config, default=plain)
     except (TypeError, ValueError, RecursionError) as error:
         raise InputError(f"a config cannot hold that: {error}") from None
     return _build(name, text)
-
-
-def _plain(value: object) -> object:
-    if isinstance(value, np.generic | np.ndarray):
-        return value.tolist()
-    if isinstance(value, Mapping):
-        return dict(value)
-    if isinstance(value, os.PathLike):
-        return os.fspath(value)
-    raise TypeError(brief(value))
 
 
 def _layered(name: str, layers: Sequence[Mapping[str, Any]]) -> Ruleset:
@@ -178,7 +173,7 @@ def _family(layers: Sequence[Any]) -> ModuleType:
     names = Names("rules", _FAMILIES)
     for layer in reversed(layers):
         if isinstance(layer, Mapping) and (rules := lookup(layer, "rules")) is not None:
-            return importlib.import_module(_FAMILIES[names[names.find(str(rules))]])
+            return importlib.import_module(_FAMILIES[names.spelt(str(rules))])
     raise InputError('a game\'s config needs the key `extends`, as in extends = "aa-1939"')
 
 

@@ -5,9 +5,8 @@ from collections.abc import Sequence
 import numpy as np
 from numpy.typing import NDArray
 
-from warboard.configs.errors import InputError, brief
+from warboard.configs.errors import InputError, brief, within
 from warboard.configs.names import Names
-from warboard.configs.schema import within
 from warboard.engine.anniversary.data.tables import side_name
 from warboard.engine.anniversary.terms import POWERS, Phase, Power
 from warboard.engine.batch import Batch
@@ -32,7 +31,7 @@ class Controls:
                 power.name.lower() for power in Power if ruleset.tables["playing"][0] >> power & 1
             ]
             known = Names("power or phase", [*playing, *_PHASES])
-            chosen = {known[known.find(str(name))] for name in names}
+            chosen = {known.spelt(str(name)) for name in names}
         powers = [name for name in playing if name in chosen] or playing
         phases = [name for name in _PHASES if name in chosen] or _PHASES
         self.sides = {side_name(power) for power in powers}

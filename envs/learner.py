@@ -15,7 +15,7 @@ from warboard.engine.batch import Batch
 from warboard.engine.core import rng
 from warboard.engine.core.state import Bytes, Indices
 from warboard.engine.game import Game
-from warboard.engine.ruleset import GameSource
+from warboard.engine.ruleset import GameSource, sides_of
 from warboard.engine.view import View
 from warboard.envs import common
 from warboard.envs.controls import DEFAULT_DELEGATE, Controls
@@ -85,7 +85,7 @@ class LearnerGames:
         self._batch = Batch(game, size, threads=threads, **options)
         self.ruleset = ruleset = self._batch.ruleset
         self.size = size = self._batch.size
-        self.sides = tuple(dict.fromkeys(ruleset.sides))
+        self.sides = sides_of(ruleset)
         self._fixed_side = None if side is None else Names("side", self.sides).find(str(side))
         self._controls = None if controls is None else Controls(ruleset, controls)
         self._delegates: dict[int, Opponent] = {}

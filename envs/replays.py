@@ -10,9 +10,9 @@ from typing import Annotated, Any
 
 from pydantic import Field, StrictInt
 
-from warboard.configs.errors import InputError, brief
-from warboard.configs.files import parse_json, read_text, write_atomically
-from warboard.configs.schema import Schema, validate, within
+from warboard.configs.errors import InputError, brief, within
+from warboard.configs.files import parse_json, plain, read_text, write_atomically
+from warboard.configs.schema import Schema, validate
 from warboard.engine.game import Game
 from warboard.engine.ruleset import Ruleset, restore_ruleset
 
@@ -108,15 +108,11 @@ class Replay:
             "position": self.position,
             "config": self.ruleset.config,
         }
-        contents = json.loads(json.dumps(contents, default=_plain))
+        contents = json.loads(json.dumps(contents, default=plain))
         contents["checksum"] = _digest(contents)
         compact = {key: json.dumps(value, separators=(",", ":")) for key, value in contents.items()}
         rows = ",\n".join(f'"{key}": {value}' for key, value in compact.items())
         return f"{{\n{rows}\n}}\n".encode()
-
-
-def _plain(value: Any) -> Any:
-    return dict(value) if isinstance(value, Mapping) else value.tolist()
 
 
 def _digest(data: Any) -> str:

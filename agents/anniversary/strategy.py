@@ -5,8 +5,9 @@ from typing import Annotated, Any, Literal
 
 from pydantic import Field
 
+from warboard.configs.errors import within
 from warboard.configs.files import locate, merge, read_config
-from warboard.configs.schema import Schema, validate, within
+from warboard.configs.schema import Schema, validate
 from warboard.engine.anniversary.data.vocabulary import (
     KIND_NAMES,
     POWER_NAMES,

@@ -21,9 +21,9 @@ from safetensors import SafetensorError
 from warboard.agents.learned.agent import Delegation, NetworkAgent
 from warboard.agents.learned.network import Network, build_network
 from warboard.agents.registry import is_built_in, load_agent
-from warboard.configs.errors import InputError, brief
-from warboard.configs.files import read_text, write_atomically
-from warboard.configs.schema import Schema, validate, within
+from warboard.configs.errors import InputError, brief, within
+from warboard.configs.files import parse_json, read_text, write_atomically
+from warboard.configs.schema import Schema, validate
 from warboard.engine.ruleset import Ruleset
 from warboard.envs.controls import DEFAULT_DELEGATE, Controls
 
@@ -131,10 +131,7 @@ def read_manifest(folder: Path) -> Manifest:
         raise InputError(f"{folder}: not a checkpoint, as it has no {MANIFEST}")
     text = read_text(path)
     with within(path):
-        try:
-            data = json.loads(text)
-        except (ValueError, RecursionError) as error:
-            raise InputError(f"not valid JSON: {error}") from None
+        data = parse_json(text)
         if not isinstance(data, dict) or data.get("format") != FORMAT:
             raise InputError("not a Warboard checkpoint")
         if data.get("version") != VERSION:

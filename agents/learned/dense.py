@@ -1,11 +1,10 @@
 """A multi-layer perceptron, which fits any game."""
 
-import math
 from typing import Annotated, Literal
 
 from pydantic import Field
 
-from warboard.agents.learned.network import Array, Network, Ops, Weights, layer
+from warboard.agents.learned.network import RELU_GAIN, Array, Network, Ops, Weights, layer
 from warboard.configs.schema import Schema
 
 
@@ -23,7 +22,7 @@ class DenseNetwork(Network):
     def layers(self) -> dict[str, tuple[int, int, float]]:
         layers, width = {}, self.input_size
         for depth, size in enumerate(self.settings.hidden):
-            layers[f"hidden{depth}"] = (width, size, math.sqrt(2))
+            layers[f"hidden{depth}"] = (width, size, RELU_GAIN)
             width = size
         return {
             **layers,

@@ -1,16 +1,16 @@
 """Networks that are written once, and run on numpy to play and on torch to learn."""
 
-import importlib
 import math
 from abc import ABC, abstractmethod
 from collections.abc import Mapping
+from pkgutil import resolve_name
 from typing import Any, ClassVar, Protocol
 
 import numpy as np
 from numpy.typing import NDArray
 
-from warboard.configs.errors import InputError, unknown
-from warboard.configs.schema import Schema, validate, within
+from warboard.configs.errors import InputError, unknown, within
+from warboard.configs.schema import Schema, validate
 from warboard.engine.core.state import Bytes
 from warboard.engine.ruleset import Ruleset
 
@@ -20,6 +20,8 @@ _KINDS = {
     "map": "warboard.agents.learned.map.network:MapNetwork",
     "squares": "warboard.agents.learned.squares:SquaresNetwork",
 }
+
+RELU_GAIN = math.sqrt(2)
 
 Array = Any  # numpy's or torch's
 Weights = Mapping[str, Array]
@@ -125,7 +127,7 @@ class Network(ABC):
     def __init__(self, settings: Any, ruleset: Ruleset) -> None:
         self.settings = settings
         self.ruleset = ruleset
-        self.input_size = math.prod(ruleset.observation_shape)
+        self.input_size = self._observation_size = math.prod(ruleset.observation_shape)
 
     def encode(self, observations: Bytes, masks: Masks = None) -> Bytes:
         """The network's input, `input_size` new bytes for each flat observation. It has no weights.
@@ -176,6 +178,5 @@ def build_network(table: Mapping[str, Any], ruleset: Ruleset) -> Network:
         kind = table.get("kind")
         if not isinstance(kind, str) or kind not in _KINDS:
             raise InputError(unknown("kind", kind, _KINDS))
-        module, name = _KINDS[kind].split(":")
-        network_class: type[Network] = getattr(importlib.import_module(module), name)
+        network_class: type[Network] = resolve_name(_KINDS[kind])
         return network_class(validate(network_class.Settings, dict(table)), ruleset)

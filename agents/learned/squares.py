@@ -1,20 +1,17 @@
 """The network for WWII 1/2: one small scorer, shared by every square and amount."""
 
-import math
 from typing import Literal
 
 import numpy as np
 from pydantic import Field
 
 from warboard.agents.learned import square_features as features
-from warboard.agents.learned.network import Array, Masks, Network, Ops, Weights, layer
+from warboard.agents.learned.network import RELU_GAIN, Array, Masks, Network, Ops, Weights, layer
 from warboard.configs.errors import InputError
 from warboard.configs.schema import Schema
 from warboard.engine.core.state import Bytes
 from warboard.engine.half.state import ACTIONS
 from warboard.engine.ruleset import Ruleset
-
-_RELU_GAIN = math.sqrt(2)
 
 
 class SquaresSettings(Schema):
@@ -37,7 +34,6 @@ class SquaresNetwork(Network):
             raise InputError(f"the kind 'squares' cannot play {ruleset.name}")
         super().__init__(settings, ruleset)
         self._chart = np.array(ruleset.tables["chart"][0])
-        self._observation_size = self.input_size
         self._summary_size = features.summary_size(len(ruleset.seats))
         self.input_size = features.ACTION_BYTES + self._summary_size
 
@@ -50,13 +46,13 @@ class SquaresNetwork(Network):
     def layers(self) -> dict[str, tuple[int, int, float]]:
         narrow, wide = self.settings.action_width, self.settings.summary_width
         return {
-            "summary": (self._summary_size, wide, _RELU_GAIN),
+            "summary": (self._summary_size, wide, RELU_GAIN),
             "context": (wide, narrow, 1.0),
-            "action": (features.FEATURES, narrow, _RELU_GAIN),
-            "mix": (narrow, narrow, _RELU_GAIN),
+            "action": (features.FEATURES, narrow, RELU_GAIN),
+            "mix": (narrow, narrow, RELU_GAIN),
             "score": (narrow, 1, 0.1),
-            "critic0": (self._summary_size, wide, _RELU_GAIN),
-            "critic1": (wide, wide, _RELU_GAIN),
+            "critic0": (self._summary_size, wide, RELU_GAIN),
+            "critic1": (wide, wide, RELU_GAIN),
             "value": (wide, 1, 0.1),
         }
 

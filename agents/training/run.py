@@ -29,9 +29,8 @@ from warboard.agents.training.state import (
     Score,
     snapshot_name,
 )
-from warboard.configs.errors import InputError
+from warboard.configs.errors import InputError, within
 from warboard.configs.files import write_atomically
-from warboard.configs.schema import within
 from warboard.engine.core import rng
 from warboard.engine.ruleset import Ruleset, load_ruleset
 from warboard.envs.controls import DEFAULT_DELEGATE, Controls

@@ -6,8 +6,9 @@ from typing import Annotated, Any, Literal
 
 from pydantic import Field, model_validator
 
+from warboard.configs.errors import within
 from warboard.configs.files import locate, merge, read_config, shipped
-from warboard.configs.schema import Schema, validate, within
+from warboard.configs.schema import Schema, validate
 from warboard.engine.ruleset import Ruleset
 
 SELF = "self"  # the opponent that has the learner's latest weights

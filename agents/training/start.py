@@ -14,8 +14,8 @@ from warboard.agents.registry import load_agent, may_run_code
 from warboard.agents.training.run import Run
 from warboard.agents.training.settings import SELF, Settings, changed, shipped_settings
 from warboard.agents.training.state import RunState
-from warboard.configs.errors import InputError
-from warboard.configs.schema import validate, within
+from warboard.configs.errors import InputError, within
+from warboard.configs.schema import validate
 from warboard.engine.checks import MAX_SEED, whole_number
 from warboard.engine.ruleset import GameSource, Ruleset, load_ruleset
 

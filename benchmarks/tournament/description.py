@@ -7,9 +7,10 @@ from typing import Annotated, Any, Literal, Self
 from pydantic import BeforeValidator, Field, model_validator
 
 from warboard.agents.registry import Spec
+from warboard.configs.errors import within
 from warboard.configs.files import locate, read_config
 from warboard.configs.names import Names
-from warboard.configs.schema import Schema, validate, within
+from warboard.configs.schema import Schema, validate
 from warboard.engine.checks import MAX_SEED
 from warboard.engine.ruleset import load_ruleset, varied
 
@@ -18,7 +19,7 @@ MAX_GAMES = 10_000_000  # in all
 
 
 def _format(name: object) -> str:
-    return FORMATS[FORMATS.find(str(name))]
+    return FORMATS.spelt(str(name))
 
 
 class Hypotheses(Schema):

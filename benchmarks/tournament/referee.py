@@ -12,11 +12,11 @@ import numpy as np
 
 from warboard.agents.base import Agent
 from warboard.agents.registry import describe_error
-from warboard.benchmarks.tournament.schedule import Fixture, sides_of
+from warboard.benchmarks.tournament.schedule import Fixture
 from warboard.engine import Batch, Ending, IllegalActionError, View, checks
 from warboard.engine.core.jit import jit
 from warboard.engine.core.state import Bytes, Indices
-from warboard.engine.ruleset import Ruleset
+from warboard.engine.ruleset import Ruleset, sides_of
 
 ENDINGS = ("rules", "tiebreak", "truncated", "forfeit")
 

@@ -20,7 +20,7 @@ from warboard.configs.files import shipped, write_atomically
 from warboard.configs.schema import validate
 from warboard.configs.settings import differences
 from warboard.engine import checks
-from warboard.engine.ruleset import GameSource, Ruleset, load_ruleset
+from warboard.engine.ruleset import GameSource, Ruleset, load_ruleset, sides_of
 
 FilePath = str | os.PathLike[str]
 
@@ -52,7 +52,7 @@ def run_tournament(
     settings = validate(Settings, {**given, "test": dict(test) if test else None})
     ruleset = load_ruleset(game)
     entrants = enter(agents, ruleset)
-    names, sides = [entrant.name for entrant in entrants], schedule.sides_of(ruleset)
+    names, sides = [entrant.name for entrant in entrants], sides_of(ruleset)
     if anchor is not None and anchor not in names:
         raise InputError(unknown("anchor", anchor, names))
     if ray is not None and any(entrant.spec is None for entrant in entrants):

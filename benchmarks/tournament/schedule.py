@@ -15,16 +15,10 @@ from typing import NamedTuple
 from warboard.benchmarks.tournament.description import MAX_GAMES
 from warboard.configs.errors import InputError
 from warboard.engine.core import rng
-from warboard.engine.ruleset import Ruleset
 
 Seating = tuple[int, ...]  # for each side, an index into the tournament's agents
 
 MAX_LINEUPS = 20_000
-
-
-def sides_of(ruleset: Ruleset) -> list[str]:
-    """The sides in order of play. One agent plays all the seats of a side."""
-    return list(dict.fromkeys(ruleset.sides))
 
 
 class Fixture(NamedTuple):

@@ -16,12 +16,11 @@ from numpy.typing import NDArray
 
 from warboard.benchmarks.tournament.entrants import Entrant
 from warboard.benchmarks.tournament.referee import ENDINGS, Played, action_type
-from warboard.benchmarks.tournament.schedule import Lineup, sides_of
-from warboard.configs.errors import InputError
-from warboard.configs.schema import within
+from warboard.benchmarks.tournament.schedule import Lineup
+from warboard.configs.errors import InputError, within
 from warboard.configs.settings import differences
 from warboard.engine import Game, checks
-from warboard.engine.ruleset import Ruleset, restore_ruleset
+from warboard.engine.ruleset import Ruleset, restore_ruleset, sides_of
 
 VERSION = 1
 _APPLICATION_ID = int.from_bytes(b"WARB")

@@ -12,8 +12,7 @@ from warboard.agents.registry import describe_error
 from warboard.cli import narration
 from warboard.cli.web import previews
 from warboard.cli.web.layout import drawn, layers
-from warboard.configs.errors import InputError
-from warboard.configs.schema import within
+from warboard.configs.errors import InputError, within
 from warboard.engine import Game, View
 from warboard.envs.drawing import pictures
 from warboard.envs.replays import Replay

@@ -7,8 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from warboard.configs.errors import InputError
-from warboard.configs.schema import within
+from warboard.configs.errors import InputError, within
 from warboard.engine.anniversary.combat.simulation import (
     ATTACKER_WINS,
     CAPTURE,

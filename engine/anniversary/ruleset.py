@@ -7,8 +7,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from warboard.configs import files
-from warboard.configs.errors import InputError
-from warboard.configs.schema import validate, within
+from warboard.configs.errors import InputError, within
+from warboard.configs.schema import validate
 from warboard.engine.anniversary import kernels
 from warboard.engine.anniversary.data.board import Board
 from warboard.engine.anniversary.data.config import Config

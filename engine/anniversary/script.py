@@ -53,7 +53,7 @@ def play(game: Game, script: str) -> list[str]:
 def _spelling(word: str, board: Board) -> str:
     for names in (board.names, KIND_NAMES, POWER_NAMES):
         if names.knows(word):
-            return fold(names[names.find(word)])
+            return fold(names.spelt(word))
     if fold(word).isdecimal() and not re.fullmatch(r"[1-9][0-9]{0,8}", word):
         raise IllegalActionError(f"{word!r} is not an amount, which is a whole number from 1")
     return fold(word)

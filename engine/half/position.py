@@ -6,9 +6,9 @@ from typing import Annotated, Any, Literal
 import numpy as np
 from pydantic import Field, StrictInt
 
-from warboard.configs.errors import InputError, brief
+from warboard.configs.errors import InputError, brief, within
 from warboard.configs.names import Names
-from warboard.configs.schema import Schema, validate, within
+from warboard.configs.schema import Schema, validate
 from warboard.engine.core import bits, rng
 from warboard.engine.core.jit import jit
 from warboard.engine.core.state import Records

@@ -4,6 +4,7 @@ import math
 from collections.abc import Iterator
 from functools import lru_cache
 
+from warboard.engine.half.names import armies_text
 from warboard.engine.ruleset import Ruleset
 from warboard.envs.drawing import palette
 from warboard.envs.drawing.palette import ALARM, FAINT_INK, INK, PAPER, WHITE
@@ -116,7 +117,7 @@ class Chessboard:
 
 def _standing(position: Position, player: str) -> str:
     armies = sum(position["forces"][player].values())
-    return {0: "out", 1: "1 army"}.get(armies, f"{armies} armies")
+    return armies_text(armies) if armies else "out"
 
 
 def _move_words(move: Position) -> str:

@@ -7,10 +7,10 @@ from typing import Annotated, Any
 
 from pydantic import BeforeValidator, Field
 
-from warboard.configs.errors import InputError
+from warboard.configs.errors import InputError, within
 from warboard.configs.files import locate, read_config
 from warboard.configs.names import Names
-from warboard.configs.schema import Schema, validate, within
+from warboard.configs.schema import Schema, validate
 from warboard.envs.drawing.scene import Outline, Point
 
 Border = frozenset[str]

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Mapping
 
+from warboard.engine.anniversary.data.vocabulary import say_force
 from warboard.envs.drawing import palette
 from warboard.envs.drawing.bitmap import text_width
 from warboard.envs.drawing.palette import FAINT_INK, INK, WHITE
@@ -27,23 +28,19 @@ def region_lines(name: str, region: Position) -> list[str]:
     facts += [region["city"]] if region.get("city") else []
     facts += [key for key in ("closed", "dormant", "fortification", "battle") if region.get(key)]
     facts += [f"damage {region['damage']}"] if region.get("damage") else []
-    forces = [f"{power}: {_listed(units)}" for power, units in region["units"].items()]
+    forces = [f"{power}: {say_force(units)}" for power, units in region["units"].items()]
     return [f"{name} ({', '.join(facts)})" if facts else name, *forces]
 
 
 def holdings(power: Position) -> list[str]:
     """What a power has besides its cash and its units on the board."""
     facts = {
-        "to place": _listed(power["unplaced"]),
+        "to place": say_force(power["unplaced"]),
         "aid": power["aid"],
         "research tokens": power["tokens"],
         "technologies": ", ".join(power["technologies"]),
     }
     return [f"{name}: {value}" for name, value in facts.items() if value]
-
-
-def _listed(units: Mapping[str, int]) -> str:
-    return ", ".join(f"{count} {unit}" for unit, count in units.items())
 
 
 def lines(position: Position) -> list[str]:

@@ -32,7 +32,7 @@ class World:
         self.colours = {power: palette.POWERS[power] for power in start["powers"]}
         names = Names("region", regions)
         self._fortified = {
-            names[names.find(name)]: [names[names.find(other)] for other in facing]
+            names.spelt(name): [names.spelt(other) for other in facing]
             for name, facing in ruleset.config.get("combat", {}).get("fortifications", {}).items()
         }
         self._fills = {**self.colours, "neutral": palette.NEUTRAL}

@@ -1,6 +1,5 @@
 """The network for the Anniversary games: regions share a scorer and hear their neighbours."""
 
-import math
 from typing import Literal
 
 import numpy as np
@@ -10,14 +9,13 @@ from warboard.agents.learned.map import features
 from warboard.agents.learned.map.atlas import Travel, make_atlas
 from warboard.agents.learned.map.features import SIGNALS, SLOTS, WIDTH, Input
 from warboard.agents.learned.map.scales import ONE
-from warboard.agents.learned.network import Array, Masks, Network, Ops, Weights, layer
+from warboard.agents.learned.network import RELU_GAIN, Array, Masks, Network, Ops, Weights, layer
 from warboard.configs.errors import InputError
 from warboard.configs.schema import Schema
 from warboard.engine.anniversary.ruleset import AnniversaryRuleset
 from warboard.engine.core.state import Bytes, allocate
 from warboard.engine.ruleset import Ruleset
 
-_RELU_GAIN = math.sqrt(2)
 _CONTEXT = Input.CONTEXT_END - Input.SUMMARY
 _SUMMARY = Input.ORIGIN - Input.SUMMARY
 _HEAD_START = 20.0  # of the logits of the actions that have a slot
@@ -51,7 +49,6 @@ class MapNetwork(Network):
         self._neighbours = np.full((ruleset.action_count, max(borders.sum(axis=1).max(), 1)), -1)
         for region, flags in enumerate(borders):
             self._neighbours[region, : flags.sum()] = flags.nonzero()[0]
-        self._observation_size = self.input_size
         self.input_size = features.input_size(self._regions)
 
     def encode(self, observations: Bytes, masks: Masks = None) -> Bytes:
@@ -68,16 +65,16 @@ class MapNetwork(Network):
         narrow, wide = self.settings.action_width, self.settings.summary_width
         message, critic = self.settings.message_width, self.settings.critic_width
         return {
-            "summary0": (_CONTEXT, wide, _RELU_GAIN),
-            "summary1": (wide, wide, _RELU_GAIN),
+            "summary0": (_CONTEXT, wide, RELU_GAIN),
+            "summary1": (wide, wide, RELU_GAIN),
             "choices": (wide, self.ruleset.action_count - self._regions, 0.1),
             "context": (wide, 2 * narrow, 0.5),
             "message": (SIGNALS, message, 0.5),
-            "action": (WIDTH + message, narrow, _RELU_GAIN),
-            "mix": (narrow, narrow, _RELU_GAIN),
+            "action": (WIDTH + message, narrow, RELU_GAIN),
+            "mix": (narrow, narrow, RELU_GAIN),
             "score": (narrow, 1, 0.1),
-            "critic0": (_SUMMARY, critic, _RELU_GAIN),
-            "critic1": (critic, critic, _RELU_GAIN),
+            "critic0": (_SUMMARY, critic, RELU_GAIN),
+            "critic1": (critic, critic, RELU_GAIN),
             "value": (critic, 1, 0.1),
         }
 

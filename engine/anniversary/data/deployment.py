@@ -2,8 +2,7 @@
 
 from collections.abc import Mapping
 
-from warboard.configs.errors import InputError
-from warboard.configs.schema import within
+from warboard.configs.errors import InputError, within
 from warboard.engine.anniversary.data.board import Board
 from warboard.engine.anniversary.data.pieces import Piece, in_game, pieces_in, write_pieces
 from warboard.engine.anniversary.data.position import Position, PowerPosition, RegionPosition

@@ -6,8 +6,8 @@ from typing import Annotated, Any, Literal
 
 from pydantic import BeforeValidator, Field
 
-from warboard.configs.errors import InputError
-from warboard.configs.schema import Schema, validate, within
+from warboard.configs.errors import InputError, within
+from warboard.configs.schema import Schema, validate
 from warboard.engine.anniversary.data.board import Board
 from warboard.engine.anniversary.data.config import Config, Round
 from warboard.engine.anniversary.data.tables import left_out, side_name
@@ -112,7 +112,7 @@ def set_up(config: Config, board: Board) -> Position:
     regions: dict[str, dict[str, Any]] = {name: {} for name in board.names}
 
     def region(name: str) -> dict[str, Any]:
-        return regions[board.names[board.names.find(name)]]
+        return regions[board.names.spelt(name)]
 
     def own(names: Iterable[str], owner: str) -> None:
         for name in names:
@@ -180,7 +180,7 @@ def overlay(start: Position, changes: Position, config: Config, board: Board) ->
         wars |= {frozenset(("italy", "united_kingdom"))} if "italy" in powers else set()
     if config.politics and _minors_have_joined(changes, config):
         regions = {name: old.model_copy(update={"dormant": False}) for name, old in regions.items()}
-    named = [board.names[board.names.find(typed)] for typed in changes.regions]
+    named = [board.names.spelt(typed) for typed in changes.regions]
     for name, region in zip(named, changes.regions.values(), strict=True):
         if named.count(name) > 1:
             raise InputError(f"regions: {name} is given twice")

@@ -2,8 +2,7 @@
 
 from collections.abc import Iterable
 
-from warboard.configs.errors import InputError
-from warboard.configs.schema import within
+from warboard.configs.errors import InputError, within
 from warboard.engine.anniversary.data.board import Board
 from warboard.engine.anniversary.data.config import Config, Goal, Politics
 from warboard.engine.anniversary.data.records import fields

@@ -2,9 +2,8 @@
 
 from collections.abc import Iterable
 
-from warboard.configs.errors import InputError
+from warboard.configs.errors import InputError, within
 from warboard.configs.names import fold
-from warboard.configs.schema import within
 from warboard.engine.anniversary.data.config import Config, UnitType
 from warboard.engine.anniversary.data.vocabulary import KIND_NAMES, POWER_NAMES
 from warboard.engine.anniversary.machinery.sets import each, has

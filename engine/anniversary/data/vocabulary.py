@@ -89,7 +89,7 @@ def meaning(key: str) -> str:
     """For merging configs: the same for every name of one unit, power or region."""
     for names in (KIND_NAMES, POWER_NAMES):
         if names.knows(key):
-            return fold(names[names.find(key)])
+            return fold(names.spelt(key))
     return fold(key).removesuffix("ssr")
 
 
@@ -106,7 +106,7 @@ def say_force(force: Mapping[str, int]) -> str:
 
 
 def _spelt(names: Names) -> AfterValidator:
-    return AfterValidator(lambda name: names[names.find(name)])
+    return AfterValidator(names.spelt)
 
 
 def distinct(names: Names) -> BeforeValidator:
