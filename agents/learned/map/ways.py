@@ -1,0 +1,80 @@
+"""The survey's distances: to prizes, the front, harbours and fleets."""
+
+import math
+
+import numpy as np
+
+from warboard.agents.learned.map.atlas import FAR, ROOM, Atlas, Travel
+from warboard.agents.learned.map.forces import (
+    all_hits,
+    read,
+)
+from warboard.agents.learned.map.survey import (
+    Survey,
+    Way,
+    at,
+    troops,
+)
+from warboard.engine.anniversary.layout import Column
+from warboard.engine.anniversary.terms import OWNERS, Kind
+from warboard.engine.core.bits import wide
+from warboard.engine.core.jit import inlined, jit
+from warboard.engine.core.state import Bytes
+
+_EMBARKING = 42  # as a toll
+
+
+@jit
+def draw(a: Atlas, s: Survey, way: int, travel: int, source: int, handicap: int) -> None:
+    ways, tolls = s.ways[way], a.tolls[travel, source]
+    extra = np.uint8(min(max(handicap, 0), FAR))
+    most = np.uint8(FAR - extra)
+    for region in range(ROOM):
+        ways[region] = min(ways[region], np.uint8(min(tolls[region], most) + extra))
+
+
+@inlined
+def _handicap(worth: float) -> int:
+    """A prize draws as much as one of 1 / e its worth that is three steps nearer."""
+    return int(23 * math.log(80 / worth))
+
+
+@jit
+def find_ways(a: Atlas, s: Survey, seen: Bytes) -> None:
+    air, land, sea = Travel.AIR + 0, Travel.LAND + 0, Travel.SEA + 0
+    for region in range(a.regions):
+        if at(seen, region, Column.SEA):
+            if s.hostile[region]:
+                draw(a, s, Way.FLEET + 0, sea, region, wide(0))
+            if at(seen, region, Column.OWN + Kind.TRANSPORT):
+                draw(a, s, Way.CONVOY + 0, sea, region, wide(0))
+            continue
+        ours = at(seen, region, Column.OWN_LAND) or at(seen, region, Column.ALLIED_LAND)
+        if s.friendly[region] and not at(seen, region, Column.TAKEN):
+            draw(a, s, Way.HOME + 0, air, region, wide(0))
+        if s.hostile[region]:
+            draw(a, s, Way.FRONT + 0, land, region, wide(0))
+        open_now = s.hostile[region] or s.claim[region]
+        if open_now or not (ours or at(seen, region, Column.OWNER) == OWNERS):
+            handicap = _handicap(s.worth[region] * (1.0 if open_now else 0.5))
+            draw(a, s, Way.PRIZE + 0, land, region, handicap)
+            if at(seen, region, Column.CITY) or a.goal[region]:
+                draw(a, s, Way.CITY + 0, air, region, wide(0))
+    for shore in range(a.regions):
+        if a.coast[shore] and s.ways[Way.PRIZE, shore] < FAR:
+            garrison = all_hits(read(s.foes, shore))
+            handicap = int(23 * math.log(1 + garrison / 6)) if garrison else 0
+            draw(a, s, Way.BEACH + 0, sea, shore, s.ways[Way.PRIZE, shore] + handicap)
+    for region in range(a.regions):
+        way = Way.BEACH + 0 if at(seen, region, Column.SEA) else Way.PRIZE + 0
+        s.ways[Way.PULL, region] = s.ways[way, region]
+    for shore in range(a.regions):
+        shipped = s.ways[Way.BEACH, shore] + _EMBARKING
+        s.port[shore] = a.coast[shore] and s.friendly[shore] and shipped < s.ways[Way.PRIZE, shore]
+        if s.port[shore]:
+            harbour = at(seen, shore, Column.FACTORY) and at(seen, shore, Column.OWN_LAND)
+            waiting = troops(seen, shore, Column.OWN + 0) + 2 * harbour
+            if harbour:
+                draw(a, s, Way.PULL + 0, land, shore, shipped)
+            if waiting:
+                draw(a, s, Way.TROOPS + 0, sea, shore, int(12 * math.log(8 / min(waiting, 8))))
