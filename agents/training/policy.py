@@ -11,6 +11,7 @@ from torch import Tensor, nn
 
 from warboard.agents.learned.checkpoint import Tensors, check_tensors
 from warboard.agents.learned.network import Network
+from warboard.configs.errors import InputError
 
 _ILLEGAL = -1e8
 _MOMENTS = ("step", "exp_avg", "exp_avg_sq")
@@ -83,6 +84,8 @@ class NetworkPolicy(MaskableActorCriticPolicy):
         self, obs: Tensor, deterministic: bool = False, action_masks: Any = None
     ) -> tuple[Tensor, Tensor, Tensor]:
         log_probabilities, values = self.outputs(obs, action_masks)
+        if not (log_probabilities.sum(dtype=torch.float64) + values.sum()).isfinite():
+            raise InputError("training has diverged; lower the learning rate")
         if deterministic:
             actions = log_probabilities.argmax(dim=1, keepdim=True)
         else:

@@ -200,3 +200,14 @@ def test_a_stored_number_too_large_for_compiled_code_is_refused(tmp_path, key):
     edit(tmp_path, lambda manifest: manifest["training"].update({key: 2**64}))
     with pytest.raises(InputError, match=f"cannot be resumed: {key}"):
         prepare(SHORT, tmp_path, resume=True)
+
+
+def test_a_network_that_overflows_stops_training_and_keeps_its_checkpoint(tmp_path):
+    trained(tmp_path)
+    saved = checkpoint.load(tmp_path, SHORT)
+    huge = {name: array * np.float32(1e30) for name, array in saved.weights.items()}
+    checkpoint.save(tmp_path, saved.network, huge, saved.manifest.training)
+    before = weights_name(tmp_path)
+    with pytest.raises(InputError, match="diverged"):
+        prepare(SHORT, tmp_path, steps=64, resume=True).learn()
+    assert weights_name(tmp_path) == before
