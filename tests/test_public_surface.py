@@ -12,6 +12,7 @@ from pathlib import Path
 import typer
 
 from warboard.cli.main import build_app
+from warboard.engine import Batch, Game, View, load_ruleset
 
 PINNED = Path(__file__).parent / "fixtures" / "public-surface.txt"
 # Each with the names that the manual gives, or with all that it exports.
@@ -31,7 +32,20 @@ MODULES = {
 # Classes that users meet as results, with their public members.
 RESULTS = {
     "agents.training:Run": ["learn", "stop"],
+    "envs.aec:TurnEnv": None,
+    "envs.parallel:TurnParallelEnv": None,
     "envs.learner:LearnerGames": ["__init__"],  # the keywords of the single-learner adapters
+}
+# The attributes that objects get as they are made.
+ATTRIBUTES = {
+    "Batch": (lambda: Batch("wwii-half"), "ruleset size threads turns"),
+    "Game": (lambda: Game("wwii-half"), "ruleset seed"),
+    "View": (lambda: View(Batch("wwii-half")), "ruleset"),
+    "Ruleset": (
+        lambda: load_ruleset("wwii-half"),
+        "name version config seats sides action_count observation_shape observation_high",
+    ),
+    "AnniversaryRuleset": (lambda: load_ruleset("aa-1939"), "regions region_features adjacency"),
 }
 
 
@@ -69,6 +83,9 @@ def surface():
         name, member = place.split(":")
         thing = getattr(importlib.import_module(f"warboard.{name}"), member)
         lines += lines_of(f"warboard.{name}.{member}", thing, members)
+    for name, (make, attributes) in ATTRIBUTES.items():
+        made = make()
+        lines += [f"{name}().{key}" for key in attributes.split() if hasattr(made, key)]
     for name, command in sorted(typer.main.get_command(build_app()).commands.items()):
         for parameter in command.params:
             lines += [
