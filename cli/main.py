@@ -1,8 +1,11 @@
 """The `warboard` command."""
 
+import errno
 import importlib
+import io
 import sys
 from collections.abc import Sequence
+from contextlib import suppress
 from typing import Annotated
 
 import typer
@@ -24,6 +27,7 @@ COMMANDS: list[str] = [
     "bench",
     "config",
 ]
+_NO_ROOM = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
 
 
 def _print_version(wanted: bool) -> None:
@@ -60,13 +64,28 @@ def build_app() -> typer.Typer:
 def main(arguments: Sequence[str] | None = None) -> int:
     """Run the command line and return its exit status, which is 2 for bad input."""
     arguments = with_ray_address(sys.argv[1:] if arguments is None else arguments)
+    if isinstance(sys.stdout, io.TextIOWrapper):  # users' names need not fit its encoding
+        sys.stdout.reconfigure(errors="backslashreplace")
     try:
-        build_app()(arguments, prog_name="warboard")
+        return _run(arguments)
     except InputError as error:
         print(f"Error: {error}", file=sys.stderr)
-        return 2
+    except OSError as error:
+        if error.errno not in _NO_ROOM:
+            raise
+        print(f"Error: cannot write: {error.strerror}", file=sys.stderr)
+        with suppress(OSError):  # or Python would try its buffer again on the way out
+            sys.stdout.close()
+    return 2
+
+
+def _run(arguments: Sequence[str]) -> int:
+    try:
+        build_app()(arguments, prog_name="warboard")
     except SystemExit as stop:
         if not isinstance(stop.code, int | None):
             raise
+        with suppress(BrokenPipeError):
+            sys.stdout.flush()
         return stop.code or 0
     return 0

@@ -5,9 +5,11 @@ import copy
 import json
 import os
 import re
+import shutil
 import threading
 import tomllib
 from collections.abc import Callable, Mapping
+from contextlib import suppress
 from functools import lru_cache
 from pathlib import Path
 from typing import Any
@@ -181,16 +183,29 @@ def merge(
 
 
 def write_atomically(path: Path, data: bytes) -> None:
-    """Replace `path` in one step, so that a failed write leaves the old file whole."""
+    """Replace the file at `path` in one step, so that a failed write leaves the old one whole.
+
+    A link is followed, and a device or a pipe is written to: replacing those would destroy them.
+    """
+    try:
+        if path.exists() and not path.is_file():
+            path.write_bytes(data)
+        else:
+            _replace(Path(os.path.realpath(path)), data)
+    except OSError as error:
+        raise InputError(f"{path}: cannot write: {error.strerror}") from None
+
+
+def _replace(path: Path, data: bytes) -> None:
     partial = path.parent / f".{path.name}.{threading.get_native_id()}.partial"
     try:
         with partial.open("wb") as file:
+            with suppress(OSError):  # there is no old file, or the disk has no permissions
+                shutil.copymode(path, partial)
             file.write(data)
             file.flush()
             os.fsync(file.fileno())
         partial.replace(path)
-    except OSError as error:
-        raise InputError(f"{path}: cannot write: {error.strerror}") from None
     finally:
         if os.path.exists(partial):
             partial.unlink()

@@ -160,3 +160,36 @@ def test_a_tournament_that_fills_the_disk_keeps_its_games_and_goes_on_later(tmp_
         run_tournament("wwii-half", ["random", "random"], games=400, db=file) for file in (db, None)
     )
     assert resumed == undisturbed
+
+
+def test_saving_keeps_a_link_and_the_permissions_of_its_file(tmp_path):
+    file, link = tmp_path / "file", tmp_path / "link"
+    file.touch(0o600)
+    link.symlink_to(file)
+    write_atomically(link, b"new")
+    assert link.is_symlink()
+    assert (file.read_bytes(), file.stat().st_mode & 0o777) == (b"new", 0o600)
+
+
+def test_saving_writes_to_a_pipe_and_leaves_it_there(tmp_path):
+    os.mkfifo(pipe := tmp_path / "pipe")
+    reader = os.open(pipe, os.O_RDONLY | os.O_NONBLOCK)
+    write_atomically(pipe, b"new")
+    assert (os.read(reader, 10), pipe.is_fifo()) == (b"new", True)
+    os.close(reader)
+
+
+@pytest.mark.parametrize("command", ["config wwii-half", "show wwii-half --json", "config"])
+def test_output_that_fills_the_disk_is_a_clear_error(tmp_path, command):
+    with (tmp_path / "out").open("w") as out:
+        arguments = [sys.executable, "-BE", "-c", FILES_CANNOT_GROW, "10", *command.split()]
+        ran = subprocess.run(arguments, stdout=out, stderr=subprocess.PIPE, text=True)
+    assert (ran.returncode, ran.stderr) == (2, "Error: cannot write: File too large\n")
+
+
+def test_a_name_that_the_terminal_cannot_show_does_not_lose_the_results():
+    main = "import sys; from warboard.cli.main import main; sys.exit(main())"
+    arguments = ("tournament", "wwii-half", "random:name=Zoë", "greedy", "--games", 2)
+    ran = python(main, *arguments, env=os.environ | {"PYTHONIOENCODING": "ascii"})
+    assert ran.returncode == 0, ran.stderr
+    assert r"Zo\xeb" in ran.stdout
