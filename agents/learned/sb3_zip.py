@@ -78,7 +78,8 @@ def _read(path: Path) -> tuple[Any, Tensors]:
     except InputError:
         raise
     except Exception as error:  # zipfile passes on whatever its decompressors raise
-        raise InputError(f"not a file that MaskablePPO saved: {str(error)[:100]}") from None
+        cause = str(error)[:100] or "it is cut short or damaged"  # an EOFError has no text
+        raise InputError(f"not a file that MaskablePPO saved: {cause}") from None
     data = parse_json(text)
     try:
         state = torch.load(io.BytesIO(saved), map_location="cpu", weights_only=True)

@@ -84,6 +84,18 @@ def test_what_cannot_be_played_is_refused(tmp_path):
         load_agent(path, "wwii-half")
 
 
+def test_a_member_that_runs_past_the_end_is_refused_with_a_cause(tmp_path):
+    path = tmp_path / "model.zip"
+    with zipfile.ZipFile(path, "w") as archive:
+        archive.writestr("policy.pth", "tensors")
+        archive.writestr("data", "{}")
+    data = bytearray(path.read_bytes())
+    data[29] = 0x7F  # the length of the first member's extra field
+    path.write_bytes(data)
+    with pytest.raises(InputError, match=r"MaskablePPO saved: \w"):
+        load_agent(path, "wwii-half")
+
+
 def test_the_example_trains_and_plays_its_file(tmp_path, monkeypatch, capsys):
     path = str(tmp_path / "model.zip")
     monkeypatch.setattr("sys.argv", ["maskable_ppo.py", "1", path])
