@@ -24,22 +24,21 @@ from warboard.engine.ruleset import Ruleset, restore_ruleset, sides_of
 
 VERSION = 1
 _APPLICATION_ID = int.from_bytes(b"WARB")
-_SCHEMA = (
-    f"PRAGMA application_id = {_APPLICATION_ID}",
-    f"PRAGMA user_version = {VERSION}",
-    """CREATE TABLE tournament (
+# A stored file must have these very words, so changing one needs a new version.
+_TABLES = {
+    "tournament": """CREATE TABLE tournament (
         game TEXT NOT NULL, config TEXT NOT NULL, game_version INTEGER NOT NULL,
         sides TEXT NOT NULL, seed INTEGER NOT NULL)""",
-    """CREATE TABLE agents (
+    "agents": """CREATE TABLE agents (
         id INTEGER PRIMARY KEY, name TEXT NOT NULL UNIQUE, fingerprint TEXT NOT NULL)""",
-    "CREATE TABLE lineups (id INTEGER PRIMARY KEY, agents TEXT NOT NULL UNIQUE)",
-    """CREATE TABLE games (
+    "lineups": "CREATE TABLE lineups (id INTEGER PRIMARY KEY, agents TEXT NOT NULL UNIQUE)",
+    "games": """CREATE TABLE games (
         lineup INTEGER NOT NULL REFERENCES lineups, number INTEGER NOT NULL,
         seed INTEGER NOT NULL, agents TEXT NOT NULL, winners INTEGER NOT NULL,
         ending TEXT NOT NULL, rounds INTEGER NOT NULL, digest INTEGER NOT NULL,
         offender TEXT, reason TEXT, actions BLOB NOT NULL,
         PRIMARY KEY (lineup, number))""",
-)
+}
 OUTCOME = np.dtype([("winners", "u1"), ("ending", "u1"), ("rounds", "u4"), ("digest", "i8")])
 
 
@@ -167,7 +166,9 @@ class Store:
         """Refuse to mix this run's games with games played on other terms."""
         execute = self._connection.execute
         if not execute("SELECT 1 FROM sqlite_master").fetchone():
-            for statement in _SCHEMA:
+            execute(f"PRAGMA application_id = {_APPLICATION_ID}")
+            execute(f"PRAGMA user_version = {VERSION}")
+            for statement in _TABLES.values():
                 execute(statement)
             config, sides = json.dumps(ruleset.config), json.dumps(sides_of(ruleset))
             row = (ruleset.name, config, ruleset.version, sides, seed)
@@ -255,6 +256,7 @@ def _read_header(connection: sqlite3.Connection) -> tuple[Ruleset, int]:
     (version,) = connection.execute("PRAGMA user_version").fetchone()
     if version != VERSION:
         raise InputError(f"its format is version {version}, and this Warboard reads {VERSION}")
+    _check_tables(connection)
     row = connection.execute("SELECT game, config, game_version, seed FROM tournament").fetchone()
     try:
         name, config_text, game_version, seed = row
@@ -267,3 +269,15 @@ def _read_header(connection: sqlite3.Connection) -> tuple[Ruleset, int]:
             f"its games are of version {game_version} of {name}, not {ruleset.version}"
         )
     return ruleset, seed
+
+
+def _check_tables(connection: sqlite3.Connection) -> None:
+    """A damaged definition, a trigger or a unique index would change what our statements do."""
+    for table, statement in _TABLES.items():
+        found = connection.execute(
+            "SELECT sql FROM sqlite_master "
+            "WHERE lower(tbl_name) = ? AND sql NOT LIKE 'CREATE INDEX %'",
+            (table,),
+        )
+        if [str(sql).split() for (sql,) in found] != [statement.split()]:
+            raise InputError(f"its table `{table}` is missing or altered")

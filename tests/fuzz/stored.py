@@ -214,10 +214,10 @@ def database(random, folder):
     arguments = load_ruleset(shipped_rules("wwii-half"), max_rounds=3), agents
     with accepted():
         run_tournament(*arguments, games=2, seed=seed, db=path)
-    if spoil_a_cell := random.random() < 0.7:
+    if random.random() < 0.7:
         with closing(sqlite3.connect(path, isolation_level=None)) as connection:
             _spoil_cell(connection, random)
-    if not spoil_a_cell:
+    else:
         data = path.read_bytes()
         used = [place for place in range(0, len(data), 64) if any(data[place : place + 64])]
         place = random.choice(used)

@@ -101,13 +101,34 @@ def test_an_edited_agent_must_take_a_new_name(db, tmp_path):
         ("DELETE FROM tournament", "damaged"),
         ("UPDATE games SET winners = 0", "damaged"),
         ("UPDATE games SET rounds = 'many'", "damaged"),
-        ("DROP TABLE games", "no such table"),
+        ("DROP TABLE games", "table `games` is missing or altered"),
+        ("CREATE UNIQUE INDEX mine ON agents (id)", "table `agents` is missing or altered"),
+        ("CREATE TRIGGER mine AFTER INSERT ON LINEUPS BEGIN SELECT 1; END", "table `lineups`"),
     ],
 )
 def test_a_damaged_file_is_refused_by_name(db, damage, message):
     query(db, damage)
     with pytest.raises(InputError, match=f"#1.sqlite.*{message}"):
         run_tournament("wwii-half", ["random", "random"], games=2, db=db)
+
+
+def test_a_damaged_table_definition_is_refused(db):
+    # SQLite's own check passes this file, in which new agents would get no id.
+    db.write_bytes(
+        db.read_bytes().replace(b"INTEGER PRIMARY KEY, name", b"INTEGER RIMARY  KEY, name")
+    )
+    assert query(db, "PRAGMA quick_check") == [("ok",)]
+    with pytest.raises(InputError, match="table `agents` is missing or altered"):
+        run_tournament("wwii-half", ["greedy", "search"], games=2, db=db)
+
+
+def test_a_user_may_add_tables_views_and_plain_indexes(db):
+    query(db, "create table notes (text)")
+    query(db, "create view wins as select winners from games")
+    query(db, "create  index by_ending on games (ending)")
+    query(db, "ANALYZE")
+    run_tournament("wwii-half", ["random", "random"], games=20, db=db)
+    assert query(db, "SELECT count(*) FROM wins") == [(20,)]
 
 
 def test_other_files_are_left_as_they_are(tmp_path):
