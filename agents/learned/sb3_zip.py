@@ -23,6 +23,7 @@ from warboard.engine.ruleset import Ruleset
 _MOST_BYTES = 2**30
 _ACTIVATIONS = {"Tanh": "tanh", "ReLU": "relu"}
 _KNOWN_TENSOR = re.compile(r"(mlp_extractor\.(policy|value)_net\.\d+|action_net|value_net)\.\w+")
+_NOT_SAVED = "not a file that MaskablePPO saved"
 _ONLY_MLP = "only a plain MlpPolicy can be read; wrap any other in an agent class of your own"
 
 
@@ -54,7 +55,7 @@ def _activation(data: Any) -> str:
     try:
         module, options = data["policy_class"]["__module__"], dict(data["policy_kwargs"])
     except (KeyError, TypeError, ValueError):
-        raise InputError("not a file that MaskablePPO saved") from None
+        raise InputError(f"{_NOT_SAVED}: its data describes no policy") from None
     if module != "sb3_contrib.common.maskable.policies" or "features_extractor_class" in options:
         raise InputError(_ONLY_MLP)
     name = str(options.get("activation_fn", "Tanh")).rpartition(".")[2].removesuffix("'>")
@@ -70,16 +71,18 @@ def _read(path: Path) -> tuple[Any, Tensors]:
 
     try:
         with zipfile.ZipFile(path) as archive:
-            if any(
-                archive.getinfo(name).file_size > _MOST_BYTES for name in ("data", "policy.pth")
-            ):
-                raise InputError(f"it unpacks to over {_MOST_BYTES >> 30} GB")
+            for name in ("data", "policy.pth"):
+                if name not in archive.namelist():
+                    raise InputError(f"{_NOT_SAVED}: it has no {name}")
+                if archive.getinfo(name).file_size > _MOST_BYTES:
+                    raise InputError(f"it unpacks to over {_MOST_BYTES >> 30} GB")
             text, saved = archive.read("data"), archive.read("policy.pth")
     except InputError:
         raise
-    except Exception as error:  # zipfile passes on whatever its decompressors raise
-        cause = str(error)[:100] or "it is cut short or damaged"  # an EOFError has no text
-        raise InputError(f"not a file that MaskablePPO saved: {cause}") from None
+    except PermissionError as error:
+        raise InputError(f"cannot read it: {error.strerror}") from None
+    except Exception:  # zipfile and its decompressors raise many kinds, some with no readable text
+        raise InputError(f"{_NOT_SAVED}: it is damaged, cut short or not a zip") from None
     data = parse_json(text)
     try:
         state = torch.load(io.BytesIO(saved), map_location="cpu", weights_only=True)

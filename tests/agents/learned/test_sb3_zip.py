@@ -84,15 +84,24 @@ def test_what_cannot_be_played_is_refused(tmp_path):
         load_agent(path, "wwii-half")
 
 
-def test_a_member_that_runs_past_the_end_is_refused_with_a_cause(tmp_path):
+@pytest.mark.parametrize("place", [26, 29], ids=["name's length", "extra field's length"])
+def test_a_damaged_member_is_refused_with_a_plain_cause(tmp_path, place):
     path = tmp_path / "model.zip"
     with zipfile.ZipFile(path, "w") as archive:
         archive.writestr("policy.pth", "tensors")
         archive.writestr("data", "{}")
     data = bytearray(path.read_bytes())
-    data[29] = 0x7F  # the length of the first member's extra field
+    data[place] = 0x7F  # in the first member's header
     path.write_bytes(data)
-    with pytest.raises(InputError, match=r"MaskablePPO saved: \w"):
+    with pytest.raises(InputError, match=r"saved: it is damaged, cut short or not a zip$"):
+        load_agent(path, "wwii-half")
+
+
+def test_a_missing_member_is_named(tmp_path):
+    path = tmp_path / "model.zip"
+    with zipfile.ZipFile(path, "w") as archive:
+        archive.writestr("data", "{}")
+    with pytest.raises(InputError, match=r"it has no policy\.pth"):
         load_agent(path, "wwii-half")
 
 
