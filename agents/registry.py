@@ -32,7 +32,7 @@ _BUILT_IN: dict[str, dict[str, str]] = {
         "random": "warboard.agents.base:RandomAgent",
         "greedy": "warboard.agents.anniversary.bots:GreedyAgent",
         "general": "warboard.agents.anniversary.bots:GeneralAgent",
-        "search": "warboard.agents.anniversary.search:SearchAgent",
+        "search": "warboard.agents.anniversary.search.agent:SearchAgent",
         "trained": "warboard.agents.learned.checkpoint:shipped_agent",
     },
 }

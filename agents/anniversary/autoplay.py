@@ -4,11 +4,11 @@ from typing import Any
 
 import numpy as np
 
-from warboard.agents.anniversary import answers
 from warboard.agents.anniversary.linking import address_of, call
+from warboard.agents.anniversary.script import answers
 from warboard.engine import threads
 from warboard.engine.anniversary import kernels
-from warboard.engine.core.jit import jit
+from warboard.engine.compile.jit import jit
 from warboard.engine.core.state import Bytes, Indices, Records
 from warboard.engine.view import View
 

@@ -6,8 +6,9 @@ from weakref import WeakKeyDictionary
 
 import numpy as np
 
-from warboard.agents.anniversary import answers, autoplay
-from warboard.agents.anniversary.mind import MIND, WEIGHTS
+from warboard.agents.anniversary import autoplay
+from warboard.agents.anniversary.memory import MEMORY, WEIGHTS
+from warboard.agents.anniversary.script import answers
 from warboard.agents.anniversary.strategy import DEFAULT, Strategy, load_strategy
 from warboard.agents.base import Agent
 from warboard.configs.errors import InputError
@@ -65,7 +66,7 @@ class GeneralAgent(Agent):
         _check_game(view.ruleset)
         minds = self._minds.get(view._batch)
         if minds is None:
-            minds = self._minds[view._batch] = allocate(MIND, len(view._batch))
+            minds = self._minds[view._batch] = allocate(MEMORY, len(view._batch))
         return minds
 
     def _plan(self, view: View, minds: Records) -> tuple[Records, Indices]:

@@ -12,7 +12,7 @@ import numpy as np
 from numba import types
 from numba.extending import intrinsic, overload
 
-from warboard.engine.core.jit import COMPILED
+from warboard.engine.compile.jit import COMPILED
 
 _ADDRESSES: dict[tuple[object, ...], int] = {}
 

@@ -9,9 +9,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from warboard.agents.half.worth import NEVER, WIN, Worth, place_of, worth_for
-from warboard.engine.core import bits, rng
-from warboard.engine.core.bits import wide
-from warboard.engine.core.jit import inlined, jit
+from warboard.engine.compile import bits
+from warboard.engine.compile.casts import wide
+from warboard.engine.compile.jit import inlined, jit
+from warboard.engine.core import rng
 from warboard.engine.core.state import Bytes, record_type
 from warboard.engine.half import board
 from warboard.engine.half.state import (

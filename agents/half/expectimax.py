@@ -13,9 +13,9 @@ import numpy as np
 from warboard.agents.half import choices
 from warboard.agents.half.choices import Choices
 from warboard.agents.half.worth import Worth, evaluate
+from warboard.engine.compile.casts import wide
+from warboard.engine.compile.jit import borrow, jit
 from warboard.engine.core import rng
-from warboard.engine.core.bits import wide
-from warboard.engine.core.jit import borrow, jit
 from warboard.engine.core.state import Bytes, Indices, Records, record_type
 from warboard.engine.half import board, ending, rules
 from warboard.engine.half.state import ONE_ARMY, PASS, RANKS, SUITS, Question, State, Tables

@@ -7,9 +7,9 @@ from warboard.agents.half import choices
 from warboard.agents.half.worth import Worth, worth_table
 from warboard.configs.errors import InputError
 from warboard.engine import threads
+from warboard.engine.compile.casts import wide
+from warboard.engine.compile.jit import borrow, jit
 from warboard.engine.core import rng
-from warboard.engine.core.bits import wide
-from warboard.engine.core.jit import borrow, jit
 from warboard.engine.core.state import Indices, Records, allocate
 from warboard.engine.view import View
 

@@ -10,8 +10,8 @@ from functools import cache
 import numpy as np
 from numpy.typing import NDArray
 
-from warboard.engine.core.bits import wide
-from warboard.engine.core.jit import inlined, jit
+from warboard.engine.compile.casts import wide
+from warboard.engine.compile.jit import inlined, jit
 from warboard.engine.half.state import (
     ARMIES_MASK,
     MOST_ARMIES,

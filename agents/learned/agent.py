@@ -8,8 +8,8 @@ from numpy.typing import NDArray
 from warboard.agents.base import Agent
 from warboard.agents.learned.network import Network, NumpyOps, Weights
 from warboard.configs.errors import InputError
+from warboard.engine.compile.jit import jit
 from warboard.engine.core import rng
-from warboard.engine.core.jit import jit
 from warboard.engine.core.state import Bytes, Indices
 from warboard.engine.view import View
 from warboard.envs.controls import Controls

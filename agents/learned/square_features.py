@@ -7,8 +7,8 @@ from enum import IntEnum
 
 import numpy as np
 
-from warboard.engine.core.bits import wide
-from warboard.engine.core.jit import inlined, jit
+from warboard.engine.compile.casts import wide
+from warboard.engine.compile.jit import inlined, jit
 from warboard.engine.core.state import Bytes, Indices
 from warboard.engine.half import observation as layout
 from warboard.engine.half.state import (

@@ -14,7 +14,7 @@ from warboard.agents.base import Agent
 from warboard.agents.registry import describe_error
 from warboard.benchmarks.tournament.schedule import Fixture
 from warboard.engine import Batch, Ending, IllegalActionError, View, checks
-from warboard.engine.core.jit import jit
+from warboard.engine.compile.jit import jit
 from warboard.engine.core.state import Bytes, Indices
 from warboard.engine.ruleset import Ruleset, sides_of
 

@@ -5,10 +5,7 @@ one carrier (B-AIR-7). These stages visit the regions in `State.pending`.
 """
 
 from warboard.engine.anniversary.machinery import log, pool
-from warboard.engine.anniversary.machinery.compiler import rule
-from warboard.engine.anniversary.machinery.intrinsics import units_in
 from warboard.engine.anniversary.machinery.questions import candidate, nominate, offer, offer_kinds
-from warboard.engine.anniversary.machinery.sets import each, empty, has, only
 from warboard.engine.anniversary.movement import landing
 from warboard.engine.anniversary.relations import (
     friendly_land,
@@ -29,6 +26,9 @@ from warboard.engine.anniversary.terms import (
     Status,
     Verb,
 )
+from warboard.engine.compile.program import rule
+from warboard.engine.compile.records import units_in
+from warboard.engine.compile.sets import each, empty, has, only
 
 
 @rule

@@ -1,9 +1,6 @@
 """Income and national objectives (B-INC, B-NO, V-INC-1 to 3)."""
 
 from warboard.engine.anniversary.machinery import log
-from warboard.engine.anniversary.machinery.compiler import rule
-from warboard.engine.anniversary.machinery.intrinsics import units_in
-from warboard.engine.anniversary.machinery.sets import Regions, each, has, size
 from warboard.engine.anniversary.relations import (
     friends_of,
     has_economy,
@@ -21,6 +18,9 @@ from warboard.engine.anniversary.terms import (
     Power,
     Tech,
 )
+from warboard.engine.compile.program import rule
+from warboard.engine.compile.records import units_in
+from warboard.engine.compile.sets import Regions, each, has, size
 
 
 @rule

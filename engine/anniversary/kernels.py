@@ -4,8 +4,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from warboard.engine.anniversary import rules
+from warboard.engine.compile.jit import jit
 from warboard.engine.core import stepping
-from warboard.engine.core.jit import jit
 from warboard.engine.core.state import Bytes, Indices, Records
 
 _RESET, _RESUME, _STEP = range(3)

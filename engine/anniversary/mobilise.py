@@ -2,8 +2,6 @@
 
 from warboard.engine.anniversary import decks
 from warboard.engine.anniversary.machinery import log, pool
-from warboard.engine.anniversary.machinery.compiler import rule
-from warboard.engine.anniversary.machinery.intrinsics import units_in
 from warboard.engine.anniversary.machinery.questions import (
     amount,
     candidate,
@@ -13,9 +11,8 @@ from warboard.engine.anniversary.machinery.questions import (
     offer_kinds,
     pick,
 )
-from warboard.engine.anniversary.machinery.sets import Regions, each, empty, has, only
 from warboard.engine.anniversary.movement import landing
-from warboard.engine.anniversary.movement.survey import home_land
+from warboard.engine.anniversary.movement.terrain import home_land
 from warboard.engine.anniversary.relations import facilities, has_economy, near
 from warboard.engine.anniversary.state import State, Tables
 from warboard.engine.anniversary.terms import (
@@ -35,6 +32,10 @@ from warboard.engine.anniversary.terms import (
     Status,
     Verb,
 )
+from warboard.engine.compile.casts import wide
+from warboard.engine.compile.program import rule
+from warboard.engine.compile.records import units_in
+from warboard.engine.compile.sets import Regions, each, empty, has, only
 
 
 @rule
@@ -143,7 +144,7 @@ def _offer_placeable(t: Tables, s: State, rescuing: bool) -> None:
 @rule
 def _most_to_place(t: Tables, s: State) -> int:
     order = s.order
-    most = s.unplaced[s.power, order.kind] + 0
+    most = wide(s.unplaced[s.power, order.kind])
     if order.rescuing or order.kind == Kind.FACTORY:
         return 1
     if s.power == Power.CHINA:

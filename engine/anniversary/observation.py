@@ -4,10 +4,7 @@ import numpy as np
 
 from warboard.engine.anniversary import purchase
 from warboard.engine.anniversary.layout import PIECES, Column, Fact, Ledger, Option
-from warboard.engine.anniversary.machinery.compiler import hot_rule, rule
-from warboard.engine.anniversary.machinery.intrinsics import units_in
 from warboard.engine.anniversary.machinery.questions import candidate, likeness
-from warboard.engine.anniversary.machinery.sets import Regions, each, first, has, only, size
 from warboard.engine.anniversary.movement import reach
 from warboard.engine.anniversary.relations import has_tech, income_of, side_of
 from warboard.engine.anniversary.state import MAX_EVENTS, State, Tables, Unit
@@ -27,7 +24,10 @@ from warboard.engine.anniversary.terms import (
     Status,
     Verb,
 )
-from warboard.engine.core.bits import wide
+from warboard.engine.compile.casts import wide
+from warboard.engine.compile.program import hot_rule, rule
+from warboard.engine.compile.records import units_in
+from warboard.engine.compile.sets import Regions, each, first, has, only, size
 from warboard.engine.core.state import Bytes
 
 _AIR_MISSIONS = Status.RAIDING | Status.INTERCEPTING | Status.SCRAMBLED | Status.DROPPED

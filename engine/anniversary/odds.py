@@ -22,7 +22,6 @@ from warboard.engine.anniversary.data.pieces import Piece, write_pieces
 from warboard.engine.anniversary.data.records import fields
 from warboard.engine.anniversary.data.unit_tables import loss_order
 from warboard.engine.anniversary.data.vocabulary import KIND_NAMES, TECH_NAMES, parse_force
-from warboard.engine.anniversary.machinery.sets import each, first, has, only
 from warboard.engine.anniversary.ruleset import AnniversaryRuleset, anniversary_rules
 from warboard.engine.anniversary.state import MAX_UNITS, STATE, State, Tables
 from warboard.engine.anniversary.terms import (
@@ -46,6 +45,7 @@ from warboard.engine.anniversary.terms import (
     Tech,
 )
 from warboard.engine.checks import MAX_SEED, whole_number
+from warboard.engine.compile.sets import each, first, has, only
 from warboard.engine.core import rng
 from warboard.engine.core.state import Records, allocate, duplicate
 from warboard.engine.game import Game

@@ -1,10 +1,7 @@
 """War and peace in 1939 (V-POL), and the neutrals and minors who join (V-NEU-2, 3)."""
 
 from warboard.engine.anniversary.machinery import log, pool
-from warboard.engine.anniversary.machinery.compiler import rule
-from warboard.engine.anniversary.machinery.intrinsics import units_in
 from warboard.engine.anniversary.machinery.questions import offer, offer_powers
-from warboard.engine.anniversary.machinery.sets import each, empty, has, only, size
 from warboard.engine.anniversary.relations import granted_island, in_truce, set_owner
 from warboard.engine.anniversary.state import State, Tables
 from warboard.engine.anniversary.terms import (
@@ -17,6 +14,9 @@ from warboard.engine.anniversary.terms import (
     Status,
     Verb,
 )
+from warboard.engine.compile.program import rule
+from warboard.engine.compile.records import units_in
+from warboard.engine.compile.sets import each, empty, has, only, size
 
 
 @rule

@@ -1,14 +1,12 @@
 """Purchase and repair (B-BUY), Lend-Lease (V-INC-4, 5) and China's recruits."""
 
 from warboard.engine.anniversary.machinery import log
-from warboard.engine.anniversary.machinery.compiler import rule
 from warboard.engine.anniversary.machinery.questions import (
     amount,
     offer,
     offer_amounts,
     offer_powers,
 )
-from warboard.engine.anniversary.machinery.sets import Regions, each, empty, has, only, size
 from warboard.engine.anniversary.relations import facilities, has_economy, has_tech, land_of
 from warboard.engine.anniversary.state import MAX_SCHEDULE, MAX_UNITS, State, Tables
 from warboard.engine.anniversary.terms import (
@@ -26,6 +24,8 @@ from warboard.engine.anniversary.terms import (
     Tech,
     Verb,
 )
+from warboard.engine.compile.program import rule
+from warboard.engine.compile.sets import Regions, each, empty, has, only, size
 
 MAX_AID = 30_000
 

@@ -1,11 +1,11 @@
 """Research (B-TECH-1 to 4). What each technology does is with the rule that it changes."""
 
 from warboard.engine.anniversary.machinery import log
-from warboard.engine.anniversary.machinery.compiler import rule
 from warboard.engine.anniversary.machinery.questions import amount, offer, offer_amounts
 from warboard.engine.anniversary.relations import has_economy, has_tech
 from warboard.engine.anniversary.state import State, Tables
 from warboard.engine.anniversary.terms import FIRST_NUMBER, NONE, NOWHERE, Event, Power, Stage, Verb
+from warboard.engine.compile.program import rule
 
 _CHART = 0b111111
 _EVERY_TECHNOLOGY = _CHART << 6 | _CHART

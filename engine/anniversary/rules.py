@@ -3,13 +3,14 @@
 from warboard.engine.anniversary import decks, mobilise, politics, purchase, research, turn, victory
 from warboard.engine.anniversary.combat import battle, casualties, commitments, raids, sequence
 from warboard.engine.anniversary.machinery import questions
-from warboard.engine.anniversary.machinery.compiler import announce, rule
-from warboard.engine.anniversary.machinery.intrinsics import copy_record, prefetch_next
-from warboard.engine.anniversary.machinery.sets import each, empty, first, only, size
 from warboard.engine.anniversary.movement import orders
 from warboard.engine.anniversary.observation import observe, update_observation
 from warboard.engine.anniversary.state import MAX_FORCED, State, Tables
 from warboard.engine.anniversary.terms import CHOICES, FIRST_KIND, NUMBERS, Stage, Verb
+from warboard.engine.compile.casts import wide
+from warboard.engine.compile.program import announce, rule
+from warboard.engine.compile.records import copy_record, prefetch_next
+from warboard.engine.compile.sets import each, empty, first, only, size
 from warboard.engine.core import rng
 from warboard.engine.core.state import Bytes, Ending
 
@@ -98,7 +99,7 @@ def _sole_answer(s: State) -> int:
 @rule
 def play_on(t: Tables, s: State, choice: int) -> None:
     """Apply `choice`, and play on to the next question that has two answers or more."""
-    viewer = s.asked + 0
+    viewer = wide(s.asked)
     s.event_count = s.forced_count = 0
     s.changed = empty()
     while s.ending == Ending.NONE:

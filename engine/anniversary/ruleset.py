@@ -19,10 +19,10 @@ from warboard.engine.anniversary.data.records import fields, settled
 from warboard.engine.anniversary.data.tables import make_tables, seat_names, side_name
 from warboard.engine.anniversary.data.vocabulary import meaning, opened
 from warboard.engine.anniversary.layout import Column, Fact
-from warboard.engine.anniversary.machinery.sets import has
 from warboard.engine.anniversary.state import STATE, Tables
 from warboard.engine.anniversary.terms import CHOICES
 from warboard.engine.anniversary.words import narration, refusals, wording
+from warboard.engine.compile.sets import has
 from warboard.engine.core.state import Records
 from warboard.engine.ruleset import GameSource, Kernels, Ruleset, load_ruleset
 

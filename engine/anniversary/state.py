@@ -7,9 +7,9 @@ import numpy as np
 from numpy import int8, int16, int32, int64, uint8
 from numpy.typing import NDArray
 
-from warboard.engine.anniversary.machinery.sets import STORED, Regions
 from warboard.engine.anniversary.terms import KINDS, NUMBERS, OWNERS, POWERS
-from warboard.engine.core.jit import COMPILED
+from warboard.engine.compile.jit import COMPILED
+from warboard.engine.compile.sets import STORED, Regions
 from warboard.engine.core.state import GameState, record_type
 
 MAX_REGIONS = 250
@@ -190,7 +190,7 @@ class State(GameState, Protocol):
     pending: RegionSet  # what the current stage has yet to visit
     sites: RegionSet  # where the mover may place units
 
-    # The mover's view of the board, from `movement.survey`.
+    # The mover's view of the board, from `movement.terrain`.
     friends: Mask
     friendly: RegionSet
     hostile: RegionSet  # in the combat move, blitzed territories stay in it

@@ -130,7 +130,7 @@ class Stage(IntEnum):
     # turn
     BEGIN_TURN = 0
     ENTER_PHASE = auto()
-    SURVEY = auto()
+    TERRAIN = auto()
     NEXT_PHASE = auto()
     END_TURN = auto()
     FIRST_TO_FIGHT = auto()

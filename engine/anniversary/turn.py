@@ -2,11 +2,8 @@
 
 from warboard.engine.anniversary import income, mobilise, politics, purchase, research, victory
 from warboard.engine.anniversary.machinery import log, pool
-from warboard.engine.anniversary.machinery.compiler import rule
-from warboard.engine.anniversary.machinery.intrinsics import units_in
 from warboard.engine.anniversary.machinery.questions import offer_powers
-from warboard.engine.anniversary.machinery.sets import each, empty, has, only, size
-from warboard.engine.anniversary.movement import orders, survey
+from warboard.engine.anniversary.movement import orders, terrain
 from warboard.engine.anniversary.relations import land_of, side_of
 from warboard.engine.anniversary.state import State, Tables
 from warboard.engine.anniversary.terms import (
@@ -22,6 +19,9 @@ from warboard.engine.anniversary.terms import (
     Stage,
     Status,
 )
+from warboard.engine.compile.program import rule
+from warboard.engine.compile.records import units_in
+from warboard.engine.compile.sets import each, empty, has, only, size
 from warboard.engine.core.state import Ending
 
 
@@ -83,7 +83,7 @@ def _enter_phase(t: Tables, s: State) -> None:
         case Phase.COMBAT:
             s.stage = Stage.NEXT_BATTLE
         case Phase.MOBILISE:
-            s.stage = Stage.SURVEY
+            s.stage = Stage.TERRAIN
         case Phase.INCOME:
             income.collect(t, s)
             s.stage = Stage.END_TURN
@@ -142,8 +142,8 @@ def ask(t: Tables, s: State) -> None:
             _begin_turn(t, s)
         case Stage.ENTER_PHASE:
             _enter_phase(t, s)
-        case Stage.SURVEY:
-            survey.survey(t, s)
+        case Stage.TERRAIN:
+            terrain.work_out(t, s)
             s.stage = Stage.FROM
             if s.phase == Phase.MOBILISE:
                 mobilise.begin(t, s)

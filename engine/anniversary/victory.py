@@ -1,10 +1,10 @@
 """Victory (B-WIN, V-WIN), and how the sides stand before it."""
 
-from warboard.engine.anniversary.machinery.compiler import rule
-from warboard.engine.anniversary.machinery.sets import each, has, size
 from warboard.engine.anniversary.relations import belligerents, income_of, land_of, side_of
 from warboard.engine.anniversary.state import State, Tables
 from warboard.engine.anniversary.terms import ALLIES, AXIS, KINDS, NOWHERE, Kind
+from warboard.engine.compile.program import rule
+from warboard.engine.compile.sets import each, has, size
 from warboard.engine.core.state import Ending
 
 

@@ -3,7 +3,7 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from warboard.engine.core.jit import COMPILED, jit
+from warboard.engine.compile.jit import COMPILED, jit
 
 Stream = NDArray[np.uint64]
 

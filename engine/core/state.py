@@ -6,7 +6,7 @@ from typing import Annotated, Any, Protocol, get_type_hints
 import numpy as np
 from numpy.typing import NDArray
 
-from warboard.engine.core.jit import COMPILED
+from warboard.engine.compile.jit import COMPILED
 
 MAX_SEATS = 8
 _CACHE_LINE = 64

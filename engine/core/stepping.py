@@ -5,9 +5,10 @@ from typing import Annotated, Any, Protocol
 import numpy as np
 from numpy.typing import NDArray
 
-from warboard.engine.core import bits, planes, rng
-from warboard.engine.core.bits import wide
-from warboard.engine.core.jit import borrow, generic, inlined, jit
+from warboard.engine.compile import bits, planes
+from warboard.engine.compile.casts import wide
+from warboard.engine.compile.jit import borrow, generic, inlined, jit
+from warboard.engine.core import rng
 from warboard.engine.core.state import (
     MAX_SEATS,
     Bytes,

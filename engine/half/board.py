@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from warboard.engine.core import planes
-from warboard.engine.core.bits import wide
-from warboard.engine.core.jit import inlined
+from warboard.engine.compile import planes
+from warboard.engine.compile.casts import wide
+from warboard.engine.compile.jit import inlined
 from warboard.engine.half.state import ARMIES_MASK, MOST_ARMIES, OWNER_SHIFT, State, Tables
 
 NO_SQUARES = np.uint64(0)

@@ -1,7 +1,7 @@
 """Elimination, the round limit and the rewards."""
 
-from warboard.engine.core.bits import wide
-from warboard.engine.core.jit import jit
+from warboard.engine.compile.casts import wide
+from warboard.engine.compile.jit import jit
 from warboard.engine.core.state import Ending
 from warboard.engine.half.board import NO_SQUARES
 from warboard.engine.half.state import MOST_SEATS, NOWHERE, Question, State, Tables

@@ -2,9 +2,10 @@
 
 import numpy as np
 
-from warboard.engine.core import bits, rng
-from warboard.engine.core.bits import wide
-from warboard.engine.core.jit import jit
+from warboard.engine.compile import bits
+from warboard.engine.compile.casts import wide
+from warboard.engine.compile.jit import jit
+from warboard.engine.core import rng
 from warboard.engine.half import board, ending
 from warboard.engine.half.state import LOWEST_RANK, RANKS, SUITS, Event, State, Tables
 

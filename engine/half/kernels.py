@@ -3,8 +3,8 @@
 import numpy as np
 from numpy.typing import NDArray
 
+from warboard.engine.compile.jit import jit
 from warboard.engine.core import stepping
-from warboard.engine.core.jit import jit
 from warboard.engine.core.state import Bytes, Indices, Records
 from warboard.engine.half import rules
 

@@ -6,9 +6,9 @@ source, the target, the legal squares, and a plane of facts that are not about s
 
 import numpy as np
 
-from warboard.engine.core import bits, planes
-from warboard.engine.core.bits import wide
-from warboard.engine.core.jit import inlined, jit
+from warboard.engine.compile import bits, planes
+from warboard.engine.compile.casts import wide
+from warboard.engine.compile.jit import inlined, jit
 from warboard.engine.core.state import Bytes
 from warboard.engine.half import board
 from warboard.engine.half.state import (

@@ -9,8 +9,9 @@ from pydantic import Field, StrictInt
 from warboard.configs.errors import InputError, brief, within
 from warboard.configs.names import Names
 from warboard.configs.schema import Schema, validate
-from warboard.engine.core import bits, rng
-from warboard.engine.core.jit import jit
+from warboard.engine.compile import bits
+from warboard.engine.compile.jit import jit
+from warboard.engine.core import rng
 from warboard.engine.core.state import Records
 from warboard.engine.half import ending, invasion, turn
 from warboard.engine.half.config import Rank

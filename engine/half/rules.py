@@ -2,9 +2,9 @@
 
 import math
 
+from warboard.engine.compile.casts import wide
+from warboard.engine.compile.jit import jit
 from warboard.engine.core import rng
-from warboard.engine.core.bits import wide
-from warboard.engine.core.jit import jit
 from warboard.engine.core.state import MAX_SEATS, Ending
 from warboard.engine.half import board, invasion, turn
 from warboard.engine.half.observation import observe, update_observation, write_mask

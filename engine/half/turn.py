@@ -3,9 +3,9 @@
 Each `ask_` function puts its question, or answers it and moves on if it has only one answer.
 """
 
-from warboard.engine.core import bits
-from warboard.engine.core.bits import wide
-from warboard.engine.core.jit import inlined, jit
+from warboard.engine.compile import bits
+from warboard.engine.compile.casts import wide
+from warboard.engine.compile.jit import inlined, jit
 from warboard.engine.half import board, ending, invasion
 from warboard.engine.half.state import (
     MOST_ARMIES,

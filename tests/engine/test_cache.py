@@ -9,12 +9,12 @@ from pathlib import Path
 
 import pytest
 
-from warboard.engine.core import jit
+from warboard.engine.compile import jit
 
 FILES = {
     "constants.py": "BONUS = 1\n",
     "callee.py": """
-from warboard.engine.core.jit import jit
+from warboard.engine.compile.jit import jit
 from warboard.engine.constants import BONUS
 @jit
 def inner(x):
@@ -24,7 +24,7 @@ def inner(x):
 from warboard.engine import (
     callee,
 )
-from warboard.engine.core.jit import jit
+from warboard.engine.compile.jit import jit
 @jit
 def outer(x):
     return callee.inner(x)
@@ -37,9 +37,9 @@ SCRIPT = "from warboard.engine.caller import outer; print(outer(10), len(outer.s
 
 @pytest.fixture
 def engine(tmp_path):
-    """A copy of the engine's core, with three small modules beside it."""
+    """A copy of the engine's compiler, with three small modules beside it."""
     folder = tmp_path / "warboard" / "engine"
-    shutil.copytree(Path(jit.__file__).parent, folder / "core")
+    shutil.copytree(Path(jit.__file__).parent, folder / "compile")
     for name, source in FILES.items():
         (folder / name).write_text(source)
     return folder

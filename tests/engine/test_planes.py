@@ -3,7 +3,8 @@
 import numba
 import numpy as np
 
-from warboard.engine.core import bits, planes, stepping
+from warboard.engine.compile import bits, planes
+from warboard.engine.core import stepping
 
 
 def use_all(cells, word, low, out):

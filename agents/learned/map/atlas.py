@@ -8,7 +8,6 @@ from numpy.typing import NDArray
 
 from warboard.agents.learned.map.forces import PARTS, Force, Table
 from warboard.engine.anniversary.layout import PIECES
-from warboard.engine.anniversary.machinery.sets import each, has
 from warboard.engine.anniversary.ruleset import AnniversaryRuleset
 from warboard.engine.anniversary.state import MAX_RANGE, Tables
 from warboard.engine.anniversary.terms import (
@@ -24,6 +23,7 @@ from warboard.engine.anniversary.terms import (
     TAKEN_LAST,
     Kind,
 )
+from warboard.engine.compile.sets import each, has
 from warboard.engine.core.state import Records, allocate, record_type
 
 ROOM = 256  # for regions

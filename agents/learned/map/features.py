@@ -16,7 +16,7 @@ from warboard.agents.learned.map.rows import Row, write_choice, write_place, wri
 from warboard.agents.learned.map.scales import put, quantise, size
 from warboard.agents.learned.map.summary import Summary, summarise
 from warboard.agents.learned.map.survey import (
-    SURVEY,
+    TERRAIN,
     Odds,
     Survey,
     Way,
@@ -28,8 +28,8 @@ from warboard.engine.anniversary.terms import (
     NONE,
     Stage,
 )
-from warboard.engine.core.bits import wide
-from warboard.engine.core.jit import borrow, jit
+from warboard.engine.compile.casts import real, wide
+from warboard.engine.compile.jit import borrow, jit
 from warboard.engine.core.state import Bytes, Records, record_type
 
 SLOTS = 64  # for legal actions
@@ -51,7 +51,7 @@ class Input(IntEnum):
 
 
 class Scratch(Protocol):
-    survey: Annotated[Survey, SURVEY]
+    survey: Annotated[Survey, TERRAIN]
     prospects: Annotated[Table, np.float32, (ROOM, MOVERS * PER_MOVER)]
     numbers: Annotated[Table, np.float32, (Input.CONTEXT_END - Input.SUMMARY,)]
     heard: Annotated[Table, np.uint8, (ROOM,)]  # borders a legal region
@@ -72,7 +72,7 @@ def _write_signals(a: Atlas, s: Survey, seen: Bytes, region: int, row: Table) ->
         *(1.0 * at(seen, region, Column.CITY), 1.0 * at(seen, region, Column.FACTORY)),
         *(size(s.worth[region] / 2), 1.0 * at(seen, region, Column.BATTLE), 1.0 * s.port[region]),
         *(size(all_hits(held)), size(held.baggage / 4), size(all_hits(foes))),
-        *(2.0 * s.odds[region, Odds.CHANCE], size(s.odds[region, Odds.BEST_STAKE] + 0.0)),
+        *(2.0 * s.odds[region, Odds.CHANCE], size(real(s.odds[region, Odds.BEST_STAKE]))),
         size(1.0 * at(seen, region, Column.FREE_HOLDS)),
         (160.0 - s.ways[Way.PULL, region]) / 48,
         1.0 * (at(seen, region, Column.FOCUS) & 1),
@@ -111,10 +111,10 @@ def encode(
         origin, target, kind = _read_order(a, s, seen)
         numbers[:] = 0
         summarise(a, s, seen, numbers)
-        for region, start in ((origin, Input.ORIGIN + 0), (target, Input.DESTINATION + 0)):
+        for region, start in ((origin, wide(Input.ORIGIN)), (target, wide(Input.DESTINATION))):
             if region != NONE:
                 write_place(a, s, seen, prospects, region, numbers[start - Input.SUMMARY :])
-        quantise(numbers, out[Input.SUMMARY + 0 :])
+        quantise(numbers, out[wide(Input.SUMMARY) :])
 
         heard[:] = slot = 0
         for action in range(len(mask) - 1, -1, -1):

@@ -9,7 +9,8 @@ from typing import Any, NamedTuple
 
 from numpy.typing import NDArray
 
-from warboard.engine.core.jit import inlined, jit
+from warboard.engine.compile.casts import real
+from warboard.engine.compile.jit import inlined, jit
 
 Table = NDArray[Any]
 
@@ -39,13 +40,13 @@ class Outcome(NamedTuple):
 @inlined
 def read(table: Table, row: int) -> Force:
     return Force(
-        table[row, 0] + 0.0,
-        table[row, 1] + 0.0,
-        table[row, 2] + 0.0,
-        table[row, 3] + 0.0,
-        table[row, 4] + 0.0,
-        table[row, 5] + 0.0,
-        table[row, 6] + 0.0,
+        real(table[row, 0]),
+        real(table[row, 1]),
+        real(table[row, 2]),
+        real(table[row, 3]),
+        real(table[row, 4]),
+        real(table[row, 5]),
+        real(table[row, 6]),
     )
 
 

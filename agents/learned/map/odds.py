@@ -15,8 +15,8 @@ from warboard.agents.learned.map.forces import (
 from warboard.agents.learned.map.survey import LANDING_PARTY, Odds, Survey, Way, at
 from warboard.agents.learned.map.ways import draw
 from warboard.engine.anniversary.layout import Column
-from warboard.engine.core.bits import wide
-from warboard.engine.core.jit import jit
+from warboard.engine.compile.casts import wide
+from warboard.engine.compile.jit import jit
 from warboard.engine.core.state import Bytes
 
 THRIFT = 0.08  # the share of its price that using a unit costs, as it could attack elsewhere
@@ -84,4 +84,4 @@ def weigh_defence(a: Atlas, s: Survey, seen: Bytes, region: int) -> None:
     odds[Odds.BEST_CHANCE], odds[Odds.BEST_STAKE] = helped.chance, helped.gain
     prized = at(seen, region, Column.CITY) or a.goal[region]
     if prized and s.friendly[region] and now.chance > 0.15:
-        draw(a, s, Way.DANGER + 0, Travel.LAND + 0, region, wide(0))
+        draw(a, s, wide(Way.DANGER), wide(Travel.LAND), region, wide(0))

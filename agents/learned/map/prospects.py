@@ -15,7 +15,8 @@ from warboard.engine.anniversary.terms import (
     Kind,
     Phase,
 )
-from warboard.engine.core.jit import inlined, jit
+from warboard.engine.compile.casts import real, wide
+from warboard.engine.compile.jit import inlined, jit
 from warboard.engine.core.state import Bytes
 
 MOVERS = len(Mover)
@@ -33,11 +34,15 @@ def find_prospects(a: Atlas, s: Survey, seen: Bytes, prospects: Table) -> None:
     """For each region and each sort of mover there, the best of what it could do."""
     prospects.reshape(-1)[: a.regions * MOVERS * PER_MOVER] = 0
     for index in range(s.move_count):
-        mover, origin, target = s.moves[index, 0] + 0, s.moves[index, 1] + 0, s.moves[index, 2] + 0
+        mover, origin, target = (
+            wide(s.moves[index, 0]),
+            wide(s.moves[index, 1]),
+            wide(s.moves[index, 2]),
+        )
         first = mover * PER_MOVER
-        chance, stake = s.odds[target, Odds.CHANCE] + 0.0, s.odds[target, Odds.STAKE] + 0.0
-        best_chance = s.odds[target, Odds.BEST_CHANCE] + 0.0
-        best_stake = s.odds[target, Odds.BEST_STAKE] + 0.0
+        chance, stake = real(s.odds[target, Odds.CHANCE]), real(s.odds[target, Odds.STAKE])
+        best_chance = real(s.odds[target, Odds.BEST_CHANCE])
+        best_stake = real(s.odds[target, Odds.BEST_STAKE])
         if s.phase == Phase.COMBAT_MOVE:
             if all_hits(read(s.sent, target)):
                 _raise_to(prospects, origin, first, size(best_stake - stake))
@@ -46,14 +51,14 @@ def find_prospects(a: Atlas, s: Survey, seen: Bytes, prospects: Table) -> None:
                 _raise_to(prospects, origin, first + 2, size(best_stake) * (best_chance > 0.7))
                 _raise_to(prospects, origin, first + 3, best_chance)
                 needed = s.odds[target, Odds.LANDED] if mover == Mover.LIFT else best_stake
-                _raise_to(prospects, origin, first + 4, size(needed + 0.0))
+                _raise_to(prospects, origin, first + 4, size(real(needed)))
             continue
-        pull = s.ways[Way.PULL, target] + 0.0
+        pull = real(s.ways[Way.PULL, target])
         gain = (s.ways[Way.PULL, origin] - pull) / 8 + (2 if mover == Mover.LIFT else 0)
         if mover == Mover.SHIPS:
             guarded = at(seen, target, Column.OWN + Kind.TRANSPORT) > 0
             _raise_to(prospects, origin, first, size(stake - best_stake) * guarded)
-            lure = (s.ways[Way.TROOPS, origin] - (s.ways[Way.TROOPS, target] + 0.0)) / 5
+            lure = (s.ways[Way.TROOPS, origin] - (real(s.ways[Way.TROOPS, target]))) / 5
             _raise_to(prospects, origin, first + 1, lure)
         else:
             prized = at(seen, target, Column.CITY) > 0 or a.goal[target] > 0

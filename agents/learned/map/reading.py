@@ -26,8 +26,8 @@ from warboard.agents.learned.map.ways import find_ways
 from warboard.engine.anniversary.layout import PIECES, Column, Fact, Ledger
 from warboard.engine.anniversary.state import MAX_RANGE
 from warboard.engine.anniversary.terms import AXIS, OWNERS, POWERS, Kind, Phase, Power
-from warboard.engine.core.bits import wide
-from warboard.engine.core.jit import inlined, jit
+from warboard.engine.compile.casts import wide
+from warboard.engine.compile.jit import inlined, jit
 from warboard.engine.core.state import Bytes
 
 
@@ -63,20 +63,20 @@ def _scan(a: Atlas, s: Survey, seen: Bytes) -> None:
         worth = 0.5 + 2 * at(seen, region, Column.IPC) + 12.5 * city - 2.5 * (city == 1)
         s.worth[region] = 0.0 if at_sea else worth + 4 * factory + 30 * a.goal[region]
         if s.present[region]:
-            add(s.held, region, _block(a, seen, region, Column.OWN + 0, False))
+            add(s.held, region, _block(a, seen, region, wide(Column.OWN), False))
             for kind in range(PIECES):
                 s.owned[kind] += at(seen, region, Column.OWN + kind)
             if s.hostile[region]:
-                add(s.sent, region, _block(a, seen, region, Column.OWN + 0, True))
+                add(s.sent, region, _block(a, seen, region, wide(Column.OWN), True))
         if here & side & ~(1 << s.viewer):
-            add(s.held, region, _block(a, seen, region, Column.ALLIED + 0, False))
+            add(s.held, region, _block(a, seen, region, wide(Column.ALLIED), False))
         if s.occupied[region]:
-            add(s.foes, region, _block(a, seen, region, Column.OTHER + 0, False))
+            add(s.foes, region, _block(a, seen, region, wide(Column.OTHER), False))
             s.foes[region, 1] *= 1.3 if at(seen, region, Column.FORTIFICATION) else 1.0
         if factory and at(seen, region, Column.OWN_LAND) and s.phase < Phase.MOBILISE:
             room = max(at(seen, region, Column.IPC) - at(seen, region, Column.DAMAGE), 0)
-            recruits = min(seen[s.ledger + Ledger.UNPLACED + Kind.INFANTRY] + 0, room)
-            add(s.held, region, plus(NOBODY, read(a.defence, Kind.INFANTRY + 0), 1.0 * recruits))
+            recruits = min(wide(seen[s.ledger + Ledger.UNPLACED + Kind.INFANTRY]), room)
+            add(s.held, region, plus(NOBODY, read(a.defence, wide(Kind.INFANTRY)), 1.0 * recruits))
 
 
 @inlined
@@ -92,11 +92,11 @@ def _offer(a: Atlas, s: Survey, seen: Bytes, origin: int, kind: int, count: int)
     """Count some of the viewer's units as ready to come wherever they can go."""
     combat, move = s.phase == Phase.COMBAT_MOVE, a.move[kind]
     force = plus(NOBODY, unit(a, kind, combat, False), 1.0 * count)
-    mover, travel = Mover.SHIPS + 0, Travel.SEA + 0
+    mover, travel = wide(Mover.SHIPS), wide(Travel.SEA)
     if a.arm[kind] < Arm.AIR:
-        mover, travel = Mover.GROUND + 0, Travel.LAND + 0
+        mover, travel = wide(Mover.GROUND), wide(Travel.LAND)
     elif a.arm[kind] == Arm.AIR:
-        mover, travel = Mover.AIR + 0, Travel.AIR + 0
+        mover, travel = wide(Mover.AIR), wide(Travel.AIR)
     if combat and force.pips + force.air_pips == 0:
         return
     for index in range(1, a.within[travel, origin, move]):
@@ -111,7 +111,7 @@ def _offer(a: Atlas, s: Survey, seen: Bytes, origin: int, kind: int, count: int)
         elif mover == Mover.SHIPS:
             reaches = at_sea > 0
         elif combat:
-            steps = a.steps[travel, origin, target] + 0
+            steps = wide(a.steps[travel, origin, target])
             back = s.ways[Way.HOME, target] // 8 if not at(seen, origin, Column.SEA) else 1
             reaches = steps + back <= move
         else:
@@ -127,11 +127,11 @@ def _offer(a: Atlas, s: Survey, seen: Bytes, origin: int, kind: int, count: int)
 @jit
 def _offer_transports(a: Atlas, s: Survey, seen: Bytes, zone: int) -> None:
     committed = at(seen, zone, Column.COMMITTED)
-    aboard, waiting = max(troops(seen, zone, Column.OWN + 0) - committed, 0), 0
+    aboard, waiting = max(troops(seen, zone, wide(Column.OWN)) - committed, 0), 0
     for index in range(1, a.within[Travel.AIR, zone, 1]):
         shore = wide(a.nearest[Travel.AIR, zone, index])
         if s.friendly[shore]:
-            waiting += troops(seen, shore, Column.UNMOVED + 0)
+            waiting += troops(seen, shore, wide(Column.UNMOVED))
         elif committed and at(seen, shore, Column.BATTLE) == 2:
             add(s.sent, shore, plus(NOBODY, LANDING_PARTY, 1.0 * committed))
     party = aboard + min(waiting, at(seen, zone, Column.FREE_HOLDS))
@@ -143,30 +143,32 @@ def _offer_transports(a: Atlas, s: Survey, seen: Bytes, zone: int) -> None:
         shore = wide(a.nearest[Travel.SEA, zone, index])
         welcome = (s.friendly[shore] and not s.port[shore]) or s.claim[shore]
         if a.coast[shore] and (s.hostile[shore] > 0 if combat else welcome and aboard > 0):
-            _note(s, Mover.LIFT + 0, zone, shore)
+            _note(s, wide(Mover.LIFT), zone, shore)
             add(s.lifted, shore, plus(NOBODY, LANDING_PARTY, 1.0 * party))
 
 
 @jit
 def _threaten(a: Atlas, s: Survey, seen: Bytes, origin: int) -> None:
     at_sea = at(seen, origin, Column.SEA)
-    for kind in range(Kind.FIGHTER + 0 if at_sea else 0, PIECES):
+    for kind in range(wide(Kind.FIGHTER) if at_sea else 0, PIECES):
         count = at(seen, origin, Column.OTHER + kind)
         if not count:
             continue
         force = plus(NOBODY, surface(read(a.attack, kind)), 1.0 * count)
-        travel, move, land, sea = Travel.SEA + 0, a.move[kind], False, True
+        travel, move, land, sea = wide(Travel.SEA), a.move[kind], False, True
         if kind == Kind.TRANSPORT:
             cargo = 0
             for index in range(a.within[Travel.AIR, origin, 1]):
-                cargo += troops(seen, wide(a.nearest[Travel.AIR, origin, index]), Column.OTHER + 0)
+                cargo += troops(
+                    seen, wide(a.nearest[Travel.AIR, origin, index]), wide(Column.OTHER)
+                )
             force = plus(NOBODY, LANDING_PARTY, 1.0 * min(cargo, 2 * count))
             move, land, sea = move + 1, True, False
         elif a.arm[kind] == Arm.AIR:  # it has to land again
             force = plus(NOBODY, read(a.attack, kind), 1.0 * count)
-            travel, move, land = Travel.AIR + 0, min(move // 2 + 1, MAX_RANGE), True
+            travel, move, land = wide(Travel.AIR), min(move // 2 + 1, MAX_RANGE), True
         elif a.arm[kind] < Arm.AIR:
-            travel, land, sea = Travel.LAND + 0, True, False
+            travel, land, sea = wide(Travel.LAND), True, False
         for index in range(a.within[travel, origin, move] if force.pips + force.air_pips else 0):
             target = wide(a.nearest[travel, origin, index])
             if (sea if at(seen, target, Column.SEA) else land) and (index or at_sea):
@@ -198,7 +200,7 @@ def survey(a: Atlas, s: Survey, seen: Bytes) -> None:
         if s.occupied[region] and not at(seen, region, Column.UNALIGNED):
             _threaten(a, s, seen, region)
         if s.moving and s.present[region] and at(seen, region, Column.UNALIGNED) != 3:
-            for kind in range(Kind.FIGHTER + 0 if at_sea else 0, PIECES):
+            for kind in range(wide(Kind.FIGHTER) if at_sea else 0, PIECES):
                 count = at(seen, region, Column.UNMOVED + kind)
                 if count:
                     _offer(a, s, seen, region, kind, count)

@@ -30,8 +30,8 @@ from warboard.engine.anniversary.terms import (
     Status,
     Verb,
 )
-from warboard.engine.core.bits import wide
-from warboard.engine.core.jit import inlined, jit
+from warboard.engine.compile.casts import real, wide
+from warboard.engine.compile.jit import inlined, jit
 from warboard.engine.core.state import Bytes
 
 _WAYS = int(Way.BEACH)
@@ -70,7 +70,7 @@ def _write_units(a: Atlas, s: Survey, seen: Bytes, region: int, row: Table) -> N
             row[Row.UNITS + a.arm[kind]] += own
             row[Row.UNITS + ARMS + a.arm[kind]] += at(seen, region, Column.UNMOVED + kind)
     for place in range(Row.UNITS, Row.UNITS + 2 * ARMS):
-        row[place] = size(row[place] + 0.0)
+        row[place] = size(real(row[place]))
     special = (
         size(1.0 * at(seen, region, Column.ABOARD)),
         size(1.0 * at(seen, region, Column.COMMITTED)),
@@ -91,7 +91,9 @@ def _look_ashore(a: Atlas, s: Survey, seen: Bytes, zone: int) -> tuple[float, fl
         shore, appeal = wide(a.nearest[Travel.SEA, zone, index]), 0.0
         if s.phase == Phase.COMBAT_MOVE and s.lifted[shore, 0]:
             begun = all_hits(read(s.sent, shore)) > 0
-            appeal = size(s.odds[shore, Odds.LANDED + 0 if begun else Odds.BEST_STAKE + 0] + 0.0)
+            appeal = size(
+                real(s.odds[shore, wide(Odds.LANDED) if begun else wide(Odds.BEST_STAKE)])
+            )
         elif s.phase > Phase.COMBAT and (s.claim[shore] or s.friendly[shore] > s.port[shore]):
             appeal = (160.0 - s.ways[Way.PULL, shore]) / 40 + s.claim[shore]
         further = max(further, appeal)
@@ -110,7 +112,7 @@ def write_place(
     for index in range(1, a.within[Travel.SEA, region, 1]):
         other = wide(a.nearest[Travel.SEA, region, index])
         if at_sea:
-            shipping += troops(seen, other, Column.UNMOVED + 0) * s.port[other]
+            shipping += troops(seen, other, wide(Column.UNMOVED)) * s.port[other]
         elif at(seen, other, Column.FREE_HOLDS):
             shipping += at(seen, other, Column.FREE_HOLDS)
             for place in range(Mover.LIFT * PER_MOVER, MOVERS * PER_MOVER):
@@ -141,7 +143,7 @@ def write_place(
         size(1.0 * shipping),
         2 * region / a.regions,  # a teacher may break its ties by the board's order
     )
-    put(row, Row.STATE + 0, state)
+    put(row, wide(Row.STATE), state)
     _write_units(a, s, seen, region, row)
     held, foes, sent = read(s.held, region), read(s.foes, region), read(s.sent, region)
     ready, threat = read(s.ready, region), read(s.threat, region)
@@ -151,26 +153,26 @@ def write_place(
         *(size(threat.hits), size(threat.pips + threat.air_pips)),
         *(size(sent.hits), size(sent.pips + sent.air_pips)),
         *(size(ready.hits), size(ready.pips), size(ready.air_pips)),
-        size(s.lifted[region, 0] + 0.0),
+        size(real(s.lifted[region, 0])),
     )
-    put(row, Row.FORCES + 0, sums)
-    stake, best_stake = s.odds[region, Odds.STAKE] + 0.0, s.odds[region, Odds.BEST_STAKE] + 0.0
+    put(row, wide(Row.FORCES), sums)
+    stake, best_stake = real(s.odds[region, Odds.STAKE]), real(s.odds[region, Odds.BEST_STAKE])
     here, further = _look_ashore(a, s, seen, region) if at_sea else (0.0, 0.0)
     odds = (
         *(2.0 * s.odds[region, Odds.CHANCE], 2.0 * s.odds[region, Odds.BEST_CHANCE]),
         *(size(stake), size(best_stake), size(best_stake - stake)),
-        *(size(s.odds[region, Odds.LANDED] + 0.0), here, further),
+        *(size(real(s.odds[region, Odds.LANDED])), here, further),
     )
-    put(row, Row.ODDS + 0, odds)
+    put(row, wide(Row.ODDS), odds)
     for way in range(_WAYS):
-        toll = s.ways[way, region] + 0.0
+        toll = real(s.ways[way, region])
         row[Row.WAYS + way] = (160 - toll) / 48 if way <= Way.PRIZE else 2.5 - size(toll / 8)
 
 
 @jit
 def _write_progress(a: Atlas, s: Survey, origin: int, region: int, row: Table) -> None:
     for way in range(_WAYS):
-        row[Row.PROGRESS + way] = size((s.ways[way, origin] - (s.ways[way, region] + 0.0)) / 2)
+        row[Row.PROGRESS + way] = size((s.ways[way, origin] - (real(s.ways[way, region]))) / 2)
     marched = a.steps[Travel.LAND, origin, region]
     steps = a.steps[Travel.AIR, origin, region] / 2, 1.0 * (marched == 1), 1.0 * (marched == 2)
     put(row, Row.PROGRESS + _WAYS, steps)
@@ -179,7 +181,7 @@ def _write_progress(a: Atlas, s: Survey, origin: int, region: int, row: Table) -
 @inlined
 def _movable(a: Atlas, s: Survey, seen: Bytes, origin: int, kind: int) -> int:
     flown = s.phase > Phase.COMBAT and at(seen, origin, Column.LEAST_FLIGHT_LEFT) > 0
-    block = Column.OWN + 0 if flown and a.arm[kind] == Arm.AIR else Column.UNMOVED + 0
+    block = wide(Column.OWN) if flown and a.arm[kind] == Arm.AIR else wide(Column.UNMOVED)
     return at(seen, origin, block + kind)
 
 
@@ -245,14 +247,14 @@ def _write_move(
 def _write_kind(a: Atlas, s: Survey, seen: Bytes, kind: int, row: Table) -> None:
     attack, defence, arm = read(a.attack, kind), read(a.defence, kind), a.arm[kind]
     owned = s.owned[kind] if kind < PIECES else 0
-    unplaced = seen[s.ledger + Ledger.UNPLACED + kind] + 0.0
+    unplaced = real(seen[s.ledger + Ledger.UNPLACED + kind])
     facts = (
         *(a.cost[kind] / 8, a.move[kind] / 3, a.cap[kind] / 3),
         *((attack.pips + attack.air_pips) / 2, (defence.pips + defence.air_pips) / 2),
         *(1.0 * (arm == Arm.FOOT), 1.0 * (arm == Arm.AIR), 1.0 * (arm > Arm.AIR)),
         *(1.0 * (arm == Arm.TRANSPORT), size(owned + unplaced), size(unplaced)),
     )
-    put(row, Row.KIND + 0, facts)
+    put(row, wide(Row.KIND), facts)
 
 
 @jit
@@ -260,7 +262,7 @@ def write_choice(
     a: Atlas, s: Survey, seen: Bytes, order: tuple[int, int], kind: int, choice: int, row: Table
 ) -> None:
     """`kind` is the one that the order has chosen so far."""
-    number, most = choice - KINDS + 1, seen[s.facts + Fact.MOST] + 0
+    number, most = choice - KINDS + 1, wide(seen[s.facts + Fact.MOST])
     count, kinds = wide(255), 0
     if choice < KINDS:
         kind, kinds = choice, 1 << choice
@@ -270,7 +272,7 @@ def write_choice(
         own = seen[option + Option.OWNER] == s.viewer + 1
         held = (seen[option + Option.FIRST_KIND] > 0) + (seen[option + Option.SECOND_KIND] > 0)
         facts = (
-            *(size(seen[option + Option.COUNT] + 0.0), seen[option + Option.SPENT] / 2),
+            *(size(real(seen[option + Option.COUNT])), seen[option + Option.SPENT] / 2),
             *(1.0 * own, 1.0 * held, 1.0 * (seen[option + Option.STATUS] & Status.BARRED > 0)),
         )
         put(row, Row.NUMBER + 4, facts)
@@ -278,7 +280,7 @@ def write_choice(
         count = most if choice == _ALL else number + NUMBERS * seen[s.facts + Fact.PAGE]
         kinds = 1 << kind
         amount = size(1.0 * count), count / max(most, 1), size(1.0 * most - count), 1.0
-        put(row, Row.NUMBER + 0, amount)
+        put(row, wide(Row.NUMBER), amount)
     elif choice == _ALL:
         kinds = -1
     else:
@@ -286,8 +288,8 @@ def write_choice(
     if kind != NONE:
         _write_kind(a, s, seen, kind, row)
     if kinds and s.moving and order[0] != NONE:
-        _write_move(a, s, seen, order, kinds, count, row[Row.FIRST_MOVE + 0 :])
-        _write_move(a, s, seen, order, kinds, wide(1), row[Row.SECOND_MOVE + 0 :])
+        _write_move(a, s, seen, order, kinds, count, row[wide(Row.FIRST_MOVE) :])
+        _write_move(a, s, seen, order, kinds, wide(1), row[wide(Row.SECOND_MOVE) :])
 
 
 @jit
@@ -299,5 +301,5 @@ def write_region(
         _write_progress(a, s, origin, region, row)
     if s.moving:
         order = (region, wide(NONE)) if origin == NONE else (origin, region)
-        _write_move(a, s, seen, order, wide(~AIRCRAFT), wide(255), row[Row.FIRST_MOVE + 0 :])
-        _write_move(a, s, seen, order, wide(AIRCRAFT), wide(255), row[Row.SECOND_MOVE + 0 :])
+        _write_move(a, s, seen, order, wide(~AIRCRAFT), wide(255), row[wide(Row.FIRST_MOVE) :])
+        _write_move(a, s, seen, order, wide(AIRCRAFT), wide(255), row[wide(Row.SECOND_MOVE) :])

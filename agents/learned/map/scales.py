@@ -3,7 +3,7 @@
 import numpy as np
 
 from warboard.agents.learned.map.forces import Table
-from warboard.engine.core.jit import inlined, jit
+from warboard.engine.compile.jit import inlined, jit
 from warboard.engine.core.state import Bytes
 
 ONE = 32

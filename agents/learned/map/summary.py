@@ -8,7 +8,8 @@ from warboard.agents.learned.map.scales import put, size
 from warboard.agents.learned.map.survey import Odds, Survey, Way, at, troops
 from warboard.engine.anniversary.layout import PIECES, Column, Fact, Ledger, Option
 from warboard.engine.anniversary.terms import AXIS, KINDS, POWERS, Kind, Phase
-from warboard.engine.core.jit import inlined, jit
+from warboard.engine.compile.casts import real, wide
+from warboard.engine.compile.jit import inlined, jit
 from warboard.engine.core.state import Bytes
 
 _EARLY_ROUNDS = 5
@@ -47,7 +48,7 @@ def _write_battle(a: Atlas, s: Survey, seen: Bytes, out: Table) -> None:
         *(size(attack.hits), size(attack.air_hits), size(defence.hits), size(defence.air_hits)),
         size(1.0 * seen[s.facts + Fact.BATTLE_ROUND]),
     )
-    put(out, Summary.BATTLE + 0, battle)
+    put(out, wide(Summary.BATTLE), battle)
 
 
 @jit
@@ -60,18 +61,18 @@ def _write_needs(a: Atlas, s: Survey, seen: Bytes, out: Table) -> None:
             damage += at(seen, region, Column.DAMAGE)
             room += max(at(seen, region, Column.IPC) - at(seen, region, Column.DAMAGE), 0)
             if at(seen, region, Column.CITY) == 2:
-                peril = max(peril, s.odds[region, Odds.CHANCE] + 0.0)
+                peril = max(peril, real(s.odds[region, Odds.CHANCE]))
             if s.port[region]:
-                waiting += troops(seen, region, Column.OWN + 0)
+                waiting += troops(seen, region, wide(Column.OWN))
                 for index in range(1, a.within[Travel.SEA, region, 1]):
-                    zone = a.nearest[Travel.SEA, region, index] + 0
+                    zone = wide(a.nearest[Travel.SEA, region, index])
                     holds += at(seen, zone, Column.FREE_HOLDS)
                     at_sea = max(at_sea, all_hits(read(s.threat, zone)))
         elif at(seen, region, Column.OWN + Kind.TRANSPORT):
             at_sea = max(at_sea, all_hits(read(s.threat, region)))
     capacity = room
     for kind in range(KINDS):
-        count = seen[s.ledger + Ledger.UNPLACED + kind] + 0
+        count = wide(seen[s.ledger + Ledger.UNPLACED + kind])
         room -= count * a.cap[kind] * (kind < PIECES)
         count += s.owned[kind] if kind < PIECES else 0
         if Kind.SUBMARINE <= kind < PIECES:
@@ -87,7 +88,7 @@ def _write_needs(a: Atlas, s: Survey, seen: Bytes, out: Table) -> None:
         size(1.0 * seen[s.facts + Fact.LENT]),
         1.0 * (seen[s.facts + Fact.JAPANESE_ISLAND] > 0),
     )
-    put(out, Summary.NEEDS + 0, needs)
+    put(out, wide(Summary.NEEDS), needs)
 
 
 @jit
@@ -96,7 +97,7 @@ def _write_standing(a: Atlas, s: Survey, seen: Bytes, out: Table) -> None:
     goals = goals_held = 0.0
     for power in range(POWERS):
         ledger = s.facts + Fact.LEDGERS + power * Ledger.END
-        worth = seen[ledger + Ledger.CASH] + 0.0
+        worth = real(seen[ledger + Ledger.CASH])
         for kind in range(KINDS):
             worth += seen[ledger + Ledger.UNPLACED + kind] * a.cost[kind]
         out[Summary.INCOMES + power] = seen[ledger + Ledger.INCOME] / 24
@@ -119,7 +120,7 @@ def _write_standing(a: Atlas, s: Survey, seen: Bytes, out: Table) -> None:
         *(material / 600, other_material / 600, 2 * goals_held / max(goals, 1.0)),
         1.0 * (AXIS >> s.viewer & 1),
     )
-    put(out, Summary.STANDING + 0, standing)
+    put(out, wide(Summary.STANDING), standing)
 
 
 @jit
@@ -129,7 +130,7 @@ def _write_plans(a: Atlas, s: Survey, seen: Bytes, out: Table) -> None:
     losses = land_at_risk = cities_at_risk = goal_at_risk = goal_in_reach = 0.0
     forward = army = afloat = 0.0
     for region in range(a.regions):
-        chance, stake = s.odds[region, Odds.CHANCE] + 0.0, s.odds[region, Odds.STAKE] + 0.0
+        chance, stake = real(s.odds[region, Odds.CHANCE]), real(s.odds[region, Odds.STAKE])
         city, ipc = at(seen, region, Column.CITY) > 0, at(seen, region, Column.IPC)
         if s.hostile[region] and s.phase <= Phase.COMBAT:
             profit += stake - chance * s.worth[region]
@@ -145,7 +146,7 @@ def _write_plans(a: Atlas, s: Survey, seen: Bytes, out: Table) -> None:
         if s.friendly[region] or s.present[region]:
             worth = price(read(s.held, region))
             if at(seen, region, Column.SEA):
-                afloat += troops(seen, region, Column.OWN + 0)
+                afloat += troops(seen, region, wide(Column.OWN))
             else:
                 forward += worth * (160.0 - min(s.ways[Way.PULL, region], 160))
                 army += worth
@@ -154,7 +155,7 @@ def _write_plans(a: Atlas, s: Survey, seen: Bytes, out: Table) -> None:
         *(losses / 40, land_at_risk / 10, cities_at_risk, 2 * goal_at_risk),
         *(forward / max(army, 1.0) / 16 - 5, army / 400, size(afloat)),
     )
-    put(out, Summary.PLANS + 0, plans)
+    put(out, wide(Summary.PLANS), plans)
 
 
 @jit
@@ -163,7 +164,7 @@ def summarise(a: Atlas, s: Survey, seen: Bytes, out: Table) -> None:
         count = 1.0 * seen[s.facts + place]
         out[place] = count if place < Fact.ROUND else size(count)
     out[Fact.VOYAGE + Option.REGION] = 0
-    number = seen[s.facts + Fact.ROUND] + 0
+    number = wide(seen[s.facts + Fact.ROUND])
     out[Summary.ROUND + min(number, _EARLY_ROUNDS) - 1] = 1
     out[Summary.ROUND + _EARLY_ROUNDS] = number / 15
     out[Summary.ROUND + _EARLY_ROUNDS + 1] = seen[s.facts + Fact.ROUNDS_LEFT] == 0

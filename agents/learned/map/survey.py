@@ -17,8 +17,8 @@ from warboard.agents.learned.map.forces import (
 )
 from warboard.engine.anniversary.layout import PIECES, Column
 from warboard.engine.anniversary.terms import Kind, Phase
-from warboard.engine.core.bits import wide
-from warboard.engine.core.jit import inlined, jit
+from warboard.engine.compile.casts import wide
+from warboard.engine.compile.jit import inlined, jit
 from warboard.engine.core.state import Bytes, record_type
 
 LANDING_PARTY = Force(1.0, 1.5, 4.0, 0.0, 0.0, 0.0, 0.0)  # for each place on a transport
@@ -88,7 +88,7 @@ class Survey(Protocol):
     threat: _Forces  # what the other side could bring next turn
 
 
-SURVEY = record_type(Survey)
+TERRAIN = record_type(Survey)
 
 
 @inlined

@@ -17,8 +17,8 @@ from warboard.agents.learned.map.survey import (
 )
 from warboard.engine.anniversary.layout import Column
 from warboard.engine.anniversary.terms import OWNERS, Kind
-from warboard.engine.core.bits import wide
-from warboard.engine.core.jit import inlined, jit
+from warboard.engine.compile.casts import wide
+from warboard.engine.compile.jit import inlined, jit
 from warboard.engine.core.state import Bytes
 
 _EMBARKING = 42  # as a toll
@@ -41,40 +41,40 @@ def _handicap(worth: float) -> int:
 
 @jit
 def find_ways(a: Atlas, s: Survey, seen: Bytes) -> None:
-    air, land, sea = Travel.AIR + 0, Travel.LAND + 0, Travel.SEA + 0
+    air, land, sea = wide(Travel.AIR), wide(Travel.LAND), wide(Travel.SEA)
     for region in range(a.regions):
         if at(seen, region, Column.SEA):
             if s.hostile[region]:
-                draw(a, s, Way.FLEET + 0, sea, region, wide(0))
+                draw(a, s, wide(Way.FLEET), sea, region, wide(0))
             if at(seen, region, Column.OWN + Kind.TRANSPORT):
-                draw(a, s, Way.CONVOY + 0, sea, region, wide(0))
+                draw(a, s, wide(Way.CONVOY), sea, region, wide(0))
             continue
         ours = at(seen, region, Column.OWN_LAND) or at(seen, region, Column.ALLIED_LAND)
         if s.friendly[region] and not at(seen, region, Column.TAKEN):
-            draw(a, s, Way.HOME + 0, air, region, wide(0))
+            draw(a, s, wide(Way.HOME), air, region, wide(0))
         if s.hostile[region]:
-            draw(a, s, Way.FRONT + 0, land, region, wide(0))
+            draw(a, s, wide(Way.FRONT), land, region, wide(0))
         open_now = s.hostile[region] or s.claim[region]
         if open_now or not (ours or at(seen, region, Column.OWNER) == OWNERS):
             handicap = _handicap(s.worth[region] * (1.0 if open_now else 0.5))
-            draw(a, s, Way.PRIZE + 0, land, region, handicap)
+            draw(a, s, wide(Way.PRIZE), land, region, handicap)
             if at(seen, region, Column.CITY) or a.goal[region]:
-                draw(a, s, Way.CITY + 0, air, region, wide(0))
+                draw(a, s, wide(Way.CITY), air, region, wide(0))
     for shore in range(a.regions):
         if a.coast[shore] and s.ways[Way.PRIZE, shore] < FAR:
             garrison = all_hits(read(s.foes, shore))
             handicap = int(23 * math.log(1 + garrison / 6)) if garrison else 0
-            draw(a, s, Way.BEACH + 0, sea, shore, s.ways[Way.PRIZE, shore] + handicap)
+            draw(a, s, wide(Way.BEACH), sea, shore, s.ways[Way.PRIZE, shore] + handicap)
     for region in range(a.regions):
-        way = Way.BEACH + 0 if at(seen, region, Column.SEA) else Way.PRIZE + 0
+        way = wide(Way.BEACH) if at(seen, region, Column.SEA) else wide(Way.PRIZE)
         s.ways[Way.PULL, region] = s.ways[way, region]
     for shore in range(a.regions):
         shipped = s.ways[Way.BEACH, shore] + _EMBARKING
         s.port[shore] = a.coast[shore] and s.friendly[shore] and shipped < s.ways[Way.PRIZE, shore]
         if s.port[shore]:
             harbour = at(seen, shore, Column.FACTORY) and at(seen, shore, Column.OWN_LAND)
-            waiting = troops(seen, shore, Column.OWN + 0) + 2 * harbour
+            waiting = troops(seen, shore, wide(Column.OWN)) + 2 * harbour
             if harbour:
-                draw(a, s, Way.PULL + 0, land, shore, shipped)
+                draw(a, s, wide(Way.PULL), land, shore, shipped)
             if waiting:
-                draw(a, s, Way.TROOPS + 0, sea, shore, int(12 * math.log(8 / min(waiting, 8))))
+                draw(a, s, wide(Way.TROOPS), sea, shore, int(12 * math.log(8 / min(waiting, 8))))

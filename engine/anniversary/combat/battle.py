@@ -10,8 +10,6 @@ The last stage is BATTLE_OVER.
 
 from warboard.engine.anniversary.combat import casualties, fire, forces, retreat
 from warboard.engine.anniversary.machinery import log, pool
-from warboard.engine.anniversary.machinery.compiler import rule
-from warboard.engine.anniversary.machinery.intrinsics import units_in
 from warboard.engine.anniversary.machinery.questions import (
     amount,
     candidate,
@@ -21,7 +19,6 @@ from warboard.engine.anniversary.machinery.questions import (
     offer_kinds,
     pick,
 )
-from warboard.engine.anniversary.machinery.sets import each, empty, first, has, only, size
 from warboard.engine.anniversary.relations import is_enemy, side_of
 from warboard.engine.anniversary.state import State, Tables, Unit
 from warboard.engine.anniversary.terms import (
@@ -40,6 +37,9 @@ from warboard.engine.anniversary.terms import (
     Status,
     Verb,
 )
+from warboard.engine.compile.program import rule
+from warboard.engine.compile.records import units_in
+from warboard.engine.compile.sets import each, empty, first, has, only, size
 
 
 @rule

@@ -2,10 +2,7 @@
 
 from warboard.engine.anniversary import politics
 from warboard.engine.anniversary.machinery import log, pool
-from warboard.engine.anniversary.machinery.compiler import rule
-from warboard.engine.anniversary.machinery.intrinsics import units_in
 from warboard.engine.anniversary.machinery.questions import candidate, nominate
-from warboard.engine.anniversary.machinery.sets import each, has, only
 from warboard.engine.anniversary.relations import holds_capital, land_of, set_owner, side_of
 from warboard.engine.anniversary.state import State, Tables
 from warboard.engine.anniversary.terms import (
@@ -20,6 +17,10 @@ from warboard.engine.anniversary.terms import (
     Power,
     Status,
 )
+from warboard.engine.compile.casts import wide
+from warboard.engine.compile.program import rule
+from warboard.engine.compile.records import units_in
+from warboard.engine.compile.sets import each, has, only
 
 
 @rule
@@ -35,7 +36,7 @@ def _heir(t: Tables, s: State, territory: int) -> int:
 @rule
 def _plunder(t: Tables, s: State, loser: int) -> None:
     """B-CAP-5, V-CAP-1: a power has just lost its capital."""
-    cash = s.cash[loser] + 0
+    cash = wide(s.cash[loser])
     if t.variant and s.land[loser] & ~s.dormant:  # V-NEU-3
         log.credit(s, Event.CASH, loser, -min(cash, t.ipc[t.capital[loser]]))
     else:
@@ -62,7 +63,7 @@ def _restore(s: State, power: int) -> None:
 @rule
 def capture(t: Tables, s: State, territory: int) -> None:
     """B-CAP-2. The mover has a land unit in a territory that nobody defends."""
-    loser, heir = s.owner[territory] + 0, _heir(t, s, territory)
+    loser, heir = wide(s.owner[territory]), _heir(t, s, territory)
     set_owner(s, territory, heir)
     log.note(s, Event.CAPTURED, heir, territory)
     s.dormant &= ~only(territory)
@@ -148,7 +149,7 @@ def france_falls(t: Tables, s: State) -> None:
     for territory in each(t.everywhere & ~t.sea):
         if s.original_owner[territory] == france:
             lost = territory == t.capital[france] or territory == t.vichy
-            s.original_owner[territory] = NONE if lost else britain + 0
+            s.original_owner[territory] = NONE if lost else wide(britain)
         if s.owner[territory] == france:
             set_owner(s, territory, britain)
             s.taken &= ~only(territory)

@@ -8,8 +8,6 @@ within them, choosing until nothing more fits uses as many hits as any other cho
 
 from warboard.engine.anniversary.combat import fire, forces
 from warboard.engine.anniversary.machinery import log, pool
-from warboard.engine.anniversary.machinery.compiler import rule
-from warboard.engine.anniversary.machinery.intrinsics import units_in
 from warboard.engine.anniversary.machinery.questions import (
     amount,
     candidate,
@@ -18,7 +16,6 @@ from warboard.engine.anniversary.machinery.questions import (
     offer_kinds,
     pick,
 )
-from warboard.engine.anniversary.machinery.sets import each, first, has, size
 from warboard.engine.anniversary.movement import landing
 from warboard.engine.anniversary.state import MAX_UNITS, State, Tables, Unit
 from warboard.engine.anniversary.terms import (
@@ -36,6 +33,10 @@ from warboard.engine.anniversary.terms import (
     Stage,
     Status,
 )
+from warboard.engine.compile.casts import wide
+from warboard.engine.compile.program import rule
+from warboard.engine.compile.records import units_in
+from warboard.engine.compile.sets import each, first, has, size
 
 
 @rule
@@ -61,10 +62,10 @@ def _room(s: State, side: int, kind: int) -> int:
 def _eligible(t: Tables, s: State, side: int) -> int:
     """The kinds that may take the next hit."""
     battle = s.battle
-    kinds = battle.alive[side] + 0
+    kinds = wide(battle.alive[side])
     if battle.kills[side]:
         if battle.group != NONE:
-            return 1 << min(battle.group, Kind.BOMBER + 0)
+            return 1 << min(battle.group, wide(Kind.BOMBER))
         dearest = NONE
         for kind in each(kinds & fire.ARMOUR):  # V-UNIT-4
             if dearest == NONE or t.cost[kind] > t.cost[dearest]:
@@ -135,7 +136,7 @@ def _shed_guests(s: State, carrier: Unit, places: int) -> None:
 
 @rule
 def _hit(t: Tables, s: State, side: int, unit: Unit, fatal: bool) -> None:
-    battle, kind = s.battle, unit.kind + 0
+    battle, kind = s.battle, wide(unit.kind)
     damaged = NONE if fatal else t.after_hit[kind]
     forces.strike_off(s, side, unit)
     if battle.sudden:
@@ -161,7 +162,7 @@ def _hit(t: Tables, s: State, side: int, unit: Unit, fatal: bool) -> None:
 @rule
 def _hit_candidates(t: Tables, s: State, side: int, count: int) -> None:
     """Put a hit on each of the first `count` candidates, who are of one kind."""
-    battle, kind = s.battle, candidate(s, 0).kind + 0
+    battle, kind = s.battle, wide(candidate(s, 0).kind)
     fatal = battle.kills[side] > 0
     if fatal:
         battle.kills[side] -= count
@@ -250,7 +251,7 @@ def _has_choice(t: Tables, s: State, side: int, kinds: int) -> bool:
     """List the candidates. False if every way to take the hits among them comes to the same."""
     _nominate(s, side, kinds)
     fatal = s.battle.kills[side] > 0
-    points = s.candidate_count + 0 if fatal else _hit_points(t, s, side, kinds)
+    points = wide(s.candidate_count) if fatal else _hit_points(t, s, side, kinds)
     spared = points - _room(s, side, first(kinds))
     if spared <= 0:
         return False

@@ -1,8 +1,6 @@
 """Between the combat move and the battles: optional sea battles, scrambles and interceptors."""
 
 from warboard.engine.anniversary.machinery import log, pool
-from warboard.engine.anniversary.machinery.compiler import rule
-from warboard.engine.anniversary.machinery.intrinsics import units_in
 from warboard.engine.anniversary.machinery.questions import (
     amount,
     candidate,
@@ -12,7 +10,6 @@ from warboard.engine.anniversary.machinery.questions import (
     offer_kinds,
     pick,
 )
-from warboard.engine.anniversary.machinery.sets import Regions, each, empty, first, has, only
 from warboard.engine.anniversary.movement import duties
 from warboard.engine.anniversary.relations import near, open_sky_at_sea, side_of
 from warboard.engine.anniversary.state import State, Tables, Unit
@@ -25,6 +22,9 @@ from warboard.engine.anniversary.terms import (
     Status,
     Verb,
 )
+from warboard.engine.compile.program import rule
+from warboard.engine.compile.records import units_in
+from warboard.engine.compile.sets import Regions, each, empty, first, has, only
 
 
 @rule

@@ -1,9 +1,6 @@
 """Rolling a side's dice, and turning them into hits for the other side to take."""
 
 from warboard.engine.anniversary.machinery import log
-from warboard.engine.anniversary.machinery.compiler import rule
-from warboard.engine.anniversary.machinery.intrinsics import units_in
-from warboard.engine.anniversary.machinery.sets import each, has
 from warboard.engine.anniversary.relations import has_tech, side_of
 from warboard.engine.anniversary.state import State, Tables, Unit
 from warboard.engine.anniversary.terms import (
@@ -17,6 +14,10 @@ from warboard.engine.anniversary.terms import (
     Status,
     Tech,
 )
+from warboard.engine.compile.casts import wide
+from warboard.engine.compile.program import rule
+from warboard.engine.compile.records import units_in
+from warboard.engine.compile.sets import each, has
 
 ARMOUR = TANKS | 1 << Kind.MECHANIZED  # V-UNIT-4
 _SUPPORTED = FOOT | 1 << Kind.MECHANIZED  # V-UNIT-1
@@ -94,7 +95,7 @@ def volley(t: Tables, s: State, side: int) -> None:
         support = battle.firing[side, Kind.ARTILLERY] * each_lifts  # B-UNIT-14
         pairs = battle.firing[side, Kind.TANK] + battle.firing[side, Kind.TANK_DAMAGED]
     for kind in each(battle.armed[side]):
-        dice, value = battle.firing[side, kind] + 0, _value(t, s, side, kind)
+        dice, value = wide(battle.firing[side, kind]), _value(t, s, side, kind)
         dropped = battle.dropped if side == ATTACKER and kind == Kind.PARATROOPER else 0
         lifted = better = 0
         if has(_SUPPORTED, kind):
@@ -146,7 +147,7 @@ def flak(s: State) -> bool:
     battle.group = max(battle.group, Kind.TRANSPORT_PLANE - 1)
     while battle.flak and battle.group <= Kind.BOMBER:
         battle.group += 1
-        aircraft = battle.force[ATTACKER, min(battle.group, Kind.BOMBER + 0)] + 0
+        aircraft = wide(battle.force[ATTACKER, min(battle.group, wide(Kind.BOMBER))])
         if battle.group > Kind.BOMBER:
             aircraft = _laden_bombers(s) if aircraft else 0
         elif battle.group == Kind.BOMBER and aircraft:

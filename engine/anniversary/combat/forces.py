@@ -1,8 +1,5 @@
 """Who is in the battle, and what each side could hit."""
 
-from warboard.engine.anniversary.machinery.compiler import rule
-from warboard.engine.anniversary.machinery.intrinsics import units_in
-from warboard.engine.anniversary.machinery.sets import each, empty, has, only
 from warboard.engine.anniversary.relations import hunters_among, side_of
 from warboard.engine.anniversary.state import State, Tables, Unit
 from warboard.engine.anniversary.terms import (
@@ -18,6 +15,9 @@ from warboard.engine.anniversary.terms import (
     Power,
     Status,
 )
+from warboard.engine.compile.program import rule
+from warboard.engine.compile.records import units_in
+from warboard.engine.compile.sets import each, empty, has, only
 
 
 @rule

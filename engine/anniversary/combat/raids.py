@@ -6,9 +6,6 @@ base game:  BARRAGE -> RAID -> RAID_FLAK -> DOGFIGHT -> BOMB     (B-SBR, B-ESC)
 
 from warboard.engine.anniversary.combat import casualties, fire, forces
 from warboard.engine.anniversary.machinery import log, pool
-from warboard.engine.anniversary.machinery.compiler import rule
-from warboard.engine.anniversary.machinery.intrinsics import units_in
-from warboard.engine.anniversary.machinery.sets import each, has, only
 from warboard.engine.anniversary.relations import has_tech, side_of
 from warboard.engine.anniversary.state import State, Tables, Unit
 from warboard.engine.anniversary.terms import (
@@ -23,6 +20,9 @@ from warboard.engine.anniversary.terms import (
     Status,
     Tech,
 )
+from warboard.engine.compile.program import rule
+from warboard.engine.compile.records import units_in
+from warboard.engine.compile.sets import each, has, only
 
 
 @rule

@@ -2,9 +2,6 @@
 
 from warboard.engine.anniversary.combat import battle, capture
 from warboard.engine.anniversary.machinery import pool
-from warboard.engine.anniversary.machinery.compiler import rule
-from warboard.engine.anniversary.machinery.intrinsics import units_in
-from warboard.engine.anniversary.machinery.sets import Regions, each, empty, has, only
 from warboard.engine.anniversary.movement import land
 from warboard.engine.anniversary.relations import side_of
 from warboard.engine.anniversary.state import State, Tables
@@ -20,6 +17,9 @@ from warboard.engine.anniversary.terms import (
     Stage,
     Status,
 )
+from warboard.engine.compile.program import rule
+from warboard.engine.compile.records import units_in
+from warboard.engine.compile.sets import Regions, each, empty, has, only
 
 
 @rule

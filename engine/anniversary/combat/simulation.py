@@ -4,10 +4,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from warboard.engine.anniversary.combat import battle, casualties
-from warboard.engine.anniversary.machinery.compiler import rule
-from warboard.engine.anniversary.machinery.intrinsics import copy_record
 from warboard.engine.anniversary.machinery.questions import candidate
-from warboard.engine.anniversary.machinery.sets import empty, first, has
 from warboard.engine.anniversary.state import MAX_EVENTS, State, Tables
 from warboard.engine.anniversary.terms import (
     ATTACKER,
@@ -18,8 +15,12 @@ from warboard.engine.anniversary.terms import (
     Stage,
     Verb,
 )
+from warboard.engine.compile.casts import wide
+from warboard.engine.compile.jit import jit
+from warboard.engine.compile.program import rule
+from warboard.engine.compile.records import copy_record
+from warboard.engine.compile.sets import empty, first, has
 from warboard.engine.core import rng
-from warboard.engine.core.jit import jit
 from warboard.engine.core.state import Records
 
 # The first three add up to the runs. A stalemate is also a draw, and a capture is also a win.
@@ -33,7 +34,7 @@ def _stand_firm(s: State) -> int:
     """Nobody submerges, and nobody retreats unless they must."""
     for verb in (Verb.FIGHT, Verb.DONE, Verb.RETREAT):
         if has(s.choices, verb - FIRST_KIND):
-            return verb + 0
+            return wide(verb)
     return first(s.places)
 
 
@@ -100,7 +101,7 @@ def simulate(
         standing = gain = 0
         for row in range(len(sides)):
             unit, side = s.units[sides[row, 0]], sides[row, 1]
-            lost = t.cost[before.units[unit.number].kind] + 0
+            lost = wide(t.cost[before.units[unit.number].kind])
             if unit.region != NOWHERE:
                 survivors[side, unit.kind] += 1
                 standing |= sides[row, 2] << side

@@ -5,8 +5,8 @@ from collections.abc import Iterable, Mapping
 from warboard.configs.errors import InputError, brief, within
 from warboard.configs.names import Names, fold
 from warboard.engine.anniversary.data.config import Region
-from warboard.engine.anniversary.machinery.sets import Regions, each, has, only
 from warboard.engine.anniversary.terms import Verb
+from warboard.engine.compile.sets import Regions, each, has, only
 
 
 def _check_name(name: str) -> None:

@@ -13,7 +13,6 @@ from warboard.engine.anniversary.data.vocabulary import (
     POWER_NAMES,
     TECH_NAMES,
 )
-from warboard.engine.anniversary.machinery.sets import has, only
 from warboard.engine.anniversary.state import (
     MAX_SCHEDULE,
     MAX_UNITS,
@@ -31,6 +30,7 @@ from warboard.engine.anniversary.terms import (
     Power,
     Stage,
 )
+from warboard.engine.compile.sets import has, only
 
 
 def deploy(t: Tables, s: State, position: Position, board: Board) -> None:

@@ -13,9 +13,9 @@ from warboard.engine.anniversary.data.vocabulary import (
     POWER_NAMES,
     TECH_NAMES,
 )
-from warboard.engine.anniversary.machinery.sets import Regions, each, has, only, size
 from warboard.engine.anniversary.state import State, Tables
 from warboard.engine.anniversary.terms import NONE, NOWHERE, SHIPS, Phase, Stage, Status
+from warboard.engine.compile.sets import Regions, each, has, only, size
 
 _MARKS = {"repairing": Status.REPAIRING, "frozen": Status.FROZEN, "barred": Status.BARRED}
 # The questions at which a phase has no choice half made.

@@ -11,7 +11,6 @@ from warboard.engine.anniversary.data.vocabulary import (
     KIND_NAMES,
     POWER_NAMES,
 )
-from warboard.engine.anniversary.machinery.sets import has, only
 from warboard.engine.anniversary.state import (
     MAX_REGIONS,
     UNIT,
@@ -35,6 +34,7 @@ from warboard.engine.anniversary.terms import (
     Power,
     Status,
 )
+from warboard.engine.compile.sets import has, only
 
 Forces = Mapping[str, Mapping[str, int]]
 

@@ -24,9 +24,9 @@ from warboard.engine.anniversary.data.vocabulary import (
     whole,
 )
 from warboard.engine.anniversary.machinery.log import MAX_CASH
-from warboard.engine.anniversary.machinery.sets import has
 from warboard.engine.anniversary.state import MAX_SCRIPTED_DICE
 from warboard.engine.anniversary.terms import AIRCRAFT, SHIPS
+from warboard.engine.compile.sets import has
 
 Forces = Annotated[dict[OwnerName, Force], distinct(POWER_NAMES), Field(default_factory=dict)]
 Money = Annotated[int, whole(0, MAX_CASH)]

@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from warboard.engine.anniversary.machinery import sets
+from warboard.engine.compile import sets
 from warboard.engine.core.state import Records
 
 

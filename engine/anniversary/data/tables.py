@@ -8,9 +8,9 @@ from warboard.engine.anniversary.data.config import Config, Goal, Politics
 from warboard.engine.anniversary.data.records import fields
 from warboard.engine.anniversary.data.unit_tables import fill_units
 from warboard.engine.anniversary.data.vocabulary import POWER_NAMES
-from warboard.engine.anniversary.machinery.sets import Regions, each, has, only, size
 from warboard.engine.anniversary.state import MAX_OBJECTIVES, MAX_SCHEDULE, TABLES, Tables
 from warboard.engine.anniversary.terms import ALLIES, AXIS, NOWHERE, Power
+from warboard.engine.compile.sets import Regions, each, has, only, size
 from warboard.engine.core.state import Records, allocate
 
 _COPIED = (

@@ -6,7 +6,6 @@ from warboard.configs.errors import InputError, within
 from warboard.configs.names import fold
 from warboard.engine.anniversary.data.config import Config, UnitType
 from warboard.engine.anniversary.data.vocabulary import KIND_NAMES, POWER_NAMES
-from warboard.engine.anniversary.machinery.sets import each, has
 from warboard.engine.anniversary.state import MAX_RANGE, Tables
 from warboard.engine.anniversary.terms import (
     AIRCRAFT,
@@ -18,6 +17,7 @@ from warboard.engine.anniversary.terms import (
     SHIPS,
     Kind,
 )
+from warboard.engine.compile.sets import each, has
 
 _MOST_MOVES = ((LAND_UNITS, 2), (SHIPS, 6), (1 << Kind.FACTORY, 0))
 _UNARMED = (Kind.V1_ROCKET, Kind.TRANSPORT_PLANE, Kind.TRANSPORT, Kind.FACTORY)

@@ -1,1 +1,1 @@
-"""What the rules are written with: sets, the unit pool, dice and questions."""
+"""What the rules are written with: the unit pool, dice and questions."""

@@ -1,8 +1,9 @@
 """Dice, money and the log of what a step caused."""
 
-from warboard.engine.anniversary.machinery.compiler import hot_rule, rule
 from warboard.engine.anniversary.state import MAX_EVENTS, State, Unit
 from warboard.engine.anniversary.terms import NONE, NOWHERE, Event
+from warboard.engine.compile.casts import wide
+from warboard.engine.compile.program import hot_rule, rule
 from warboard.engine.core import rng
 
 MAX_CASH = 30_000
@@ -41,7 +42,7 @@ def note_unit(s: State, event: int, unit: Unit, origin: int) -> None:
 def roll(s: State, power: int, value: int) -> int:
     """One die. `value` is what it must not exceed to hit, or 0; it is only for the log."""
     if s.dice_used < s.dice_scripted:
-        face = s.dice[s.dice_used] + 0
+        face = wide(s.dice[s.dice_used])
         s.dice_used += 1
     else:
         face = rng.below(s.stream, 6) + 1

@@ -1,10 +1,10 @@
 """The units on the board: making, moving, loading and destroying them."""
 
 from warboard.engine.anniversary.machinery import log
-from warboard.engine.anniversary.machinery.compiler import rule
-from warboard.engine.anniversary.machinery.sets import only
 from warboard.engine.anniversary.state import State, Unit
 from warboard.engine.anniversary.terms import NONE, NOWHERE, Event
+from warboard.engine.compile.program import rule
+from warboard.engine.compile.sets import only
 
 
 @rule

@@ -5,7 +5,6 @@ the candidates and offers their kinds. `pick` then narrows them to one kind and,
 WHICH, to units that are alike in every way that matters.
 """
 
-from warboard.engine.anniversary.machinery.compiler import rule
 from warboard.engine.anniversary.state import State, Unit
 from warboard.engine.anniversary.terms import (
     FIRST_KIND,
@@ -18,6 +17,8 @@ from warboard.engine.anniversary.terms import (
     Status,
     Verb,
 )
+from warboard.engine.compile.casts import wide
+from warboard.engine.compile.program import rule
 
 
 @rule
@@ -99,7 +100,7 @@ def _passengers(s: State, holder: Unit) -> int:
 def likeness(s: State, unit: Unit) -> int:
     """Equal for units between which there is nothing to choose, and only for those."""
     holder = unit if unit.aboard == NONE else s.units[unit.aboard]
-    place = unit.region + 0
+    place = wide(unit.region)
     if unit.status & Status.FIGHTING:  # all in one region, but bound for or come from others
         place = unit.came_from if unit.status & Status.SCRAMBLED else unit.target
     key = (unit.kind << 4 | unit.owner) << 8 | place

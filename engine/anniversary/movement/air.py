@@ -1,9 +1,6 @@
 """Aircraft, and the missions of guns and V1s that act at a distance."""
 
 from warboard.engine.anniversary.machinery import log, pool
-from warboard.engine.anniversary.machinery.compiler import rule
-from warboard.engine.anniversary.machinery.intrinsics import units_in
-from warboard.engine.anniversary.machinery.sets import Regions, each, empty, has, only
 from warboard.engine.anniversary.movement import duties, land, reach
 from warboard.engine.anniversary.relations import facilities, has_tech, is_confined, near
 from warboard.engine.anniversary.state import State, Tables, Unit
@@ -19,6 +16,10 @@ from warboard.engine.anniversary.terms import (
     Tech,
     Verb,
 )
+from warboard.engine.compile.casts import wide
+from warboard.engine.compile.program import rule
+from warboard.engine.compile.records import units_in
+from warboard.engine.compile.sets import Regions, each, empty, has, only
 
 
 @rule
@@ -30,7 +31,7 @@ def raid_targets(t: Tables, s: State) -> Regions:
 @rule
 def escorts_wanted(t: Tables, s: State, territory: int) -> int:
     """B-ESC-1, V-CBT-3: how many more escorts may join a raid."""
-    bombers, room = False, t.air_cover + 0
+    bombers, room = False, wide(t.air_cover)
     for unit in units_in(s, territory):
         if unit.owner == s.power and unit.status & Status.RAIDING:
             bombers = bombers or unit.kind == Kind.BOMBER

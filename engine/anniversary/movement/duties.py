@@ -1,11 +1,11 @@
 """Trying a move of ships or aircraft against the duties that earlier moves have created."""
 
-from warboard.engine.anniversary.machinery.compiler import rule
-from warboard.engine.anniversary.machinery.intrinsics import units_in
-from warboard.engine.anniversary.machinery.sets import Regions, each, empty, has, only
 from warboard.engine.anniversary.movement import landing
 from warboard.engine.anniversary.state import State, Tables, Unit
 from warboard.engine.anniversary.terms import AIRCRAFT, CARRIERS, LAND_UNITS, Kind, Phase, Status
+from warboard.engine.compile.program import rule
+from warboard.engine.compile.records import units_in
+from warboard.engine.compile.sets import Regions, each, empty, has, only
 
 
 @rule

@@ -1,9 +1,7 @@
 """Carrying out an order once its questions are answered, and what comes after it."""
 
 from warboard.engine.anniversary.machinery import log, pool
-from warboard.engine.anniversary.machinery.compiler import rule
 from warboard.engine.anniversary.machinery.questions import candidate
-from warboard.engine.anniversary.machinery.sets import has, only
 from warboard.engine.anniversary.movement import air, land, landing, sea, transports
 from warboard.engine.anniversary.relations import near
 from warboard.engine.anniversary.state import State, Tables, Unit
@@ -20,6 +18,8 @@ from warboard.engine.anniversary.terms import (
     Status,
     Verb,
 )
+from warboard.engine.compile.program import rule
+from warboard.engine.compile.sets import has, only
 
 
 @rule
@@ -70,7 +70,7 @@ def finish(t: Tables, s: State) -> None:
     """End an order, and note whose moves it may have changed."""
     order = s.order
     if has(s.claimed & ~s.friendly, order.destination):
-        s.stage = Stage.SURVEY
+        s.stage = Stage.TERRAIN
         return
     ends = only(order.origin) | only(order.destination)
     if s.phase == Phase.NONCOMBAT_MOVE:

@@ -1,9 +1,6 @@
 """Which of the candidates one order may move together, and by which ways."""
 
-from warboard.engine.anniversary.machinery.compiler import rule
-from warboard.engine.anniversary.machinery.intrinsics import units_in
 from warboard.engine.anniversary.machinery.questions import candidate
-from warboard.engine.anniversary.machinery.sets import Regions, has
 from warboard.engine.anniversary.movement import air, duties, land, legality, sea, transports
 from warboard.engine.anniversary.state import State, Tables, Unit
 from warboard.engine.anniversary.terms import (
@@ -17,6 +14,10 @@ from warboard.engine.anniversary.terms import (
     Status,
     Verb,
 )
+from warboard.engine.compile.casts import wide
+from warboard.engine.compile.program import rule
+from warboard.engine.compile.records import units_in
+from warboard.engine.compile.sets import Regions, has
 
 
 @rule
@@ -87,7 +88,7 @@ def may_go_together(t: Tables, s: State, count: int, all_only: bool) -> bool:
 @rule
 def most(t: Tables, s: State) -> int:
     """How many of the candidates, who are all alike, the order may take."""
-    order, unit, most = s.order, candidate(s, 0), s.candidate_count + 0
+    order, unit, most = s.order, candidate(s, 0), wide(s.candidate_count)
     if is_loading(t, s, unit):
         return min(most, transports.room_for(t, s, unit, order.destination))
     if unit.kind == Kind.TRANSPORT and s.phase == Phase.COMBAT_MOVE:

@@ -3,12 +3,12 @@
 from warboard.engine.anniversary import politics
 from warboard.engine.anniversary.combat import capture
 from warboard.engine.anniversary.machinery import log, pool
-from warboard.engine.anniversary.machinery.compiler import rule
-from warboard.engine.anniversary.machinery.intrinsics import units_in
-from warboard.engine.anniversary.machinery.sets import Regions, each, empty, has, only
 from warboard.engine.anniversary.relations import has_tech, near, side_of
 from warboard.engine.anniversary.state import State, Tables, Unit
 from warboard.engine.anniversary.terms import BLITZERS, Event, Kind, Phase, Power, Status, Tech
+from warboard.engine.compile.program import rule
+from warboard.engine.compile.records import units_in
+from warboard.engine.compile.sets import Regions, each, empty, has, only
 
 
 @rule

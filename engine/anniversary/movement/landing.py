@@ -13,18 +13,6 @@ from typing import Annotated, Protocol
 
 import numpy as np
 
-from warboard.engine.anniversary.machinery.compiler import rule
-from warboard.engine.anniversary.machinery.intrinsics import temporary, units_in
-from warboard.engine.anniversary.machinery.sets import (
-    STORED,
-    Regions,
-    each,
-    empty,
-    first,
-    has,
-    only,
-    size,
-)
 from warboard.engine.anniversary.movement import reach
 from warboard.engine.anniversary.relations import has_tech, near
 from warboard.engine.anniversary.state import (
@@ -49,6 +37,19 @@ from warboard.engine.anniversary.terms import (
     Phase,
     Status,
     Tech,
+)
+from warboard.engine.compile.casts import wide
+from warboard.engine.compile.program import rule
+from warboard.engine.compile.records import temporary, units_in
+from warboard.engine.compile.sets import (
+    STORED,
+    Regions,
+    each,
+    empty,
+    first,
+    has,
+    only,
+    size,
 )
 
 ON_PURPOSE = 4096
@@ -264,7 +265,7 @@ def _find_place(plan: Plan, aircraft: int) -> bool:
                 vacancy = zone
                 while vacancy != NONE:
                     mover = plan.wanted_by[vacancy]
-                    plan.landing[mover], vacancy = vacancy, plan.landing[mover] + 0
+                    plan.landing[mover], vacancy = vacancy, wide(plan.landing[mover])
                 return True
     return False
 
@@ -328,7 +329,7 @@ def _search(t: Tables, s: State, plan: Plan, enough: int) -> int:
             depth -= 1
             continue
         plan.options[depth] = _next_option(t, s, plan, depth)
-        loss = plan.losses[depth] + 0
+        loss = wide(plan.losses[depth])
         if plan.options[depth] != _IDLE:
             _send(s, plan, depth, 1)
             tried += 1

@@ -1,9 +1,6 @@
 """What any of the mover's units may do in a move, by way of the module for its kind."""
 
-from warboard.engine.anniversary.machinery.compiler import rule
-from warboard.engine.anniversary.machinery.intrinsics import units_in
 from warboard.engine.anniversary.machinery.questions import nominate
-from warboard.engine.anniversary.machinery.sets import Regions, each, empty, has, only
 from warboard.engine.anniversary.movement import air, land, sea, transports
 from warboard.engine.anniversary.relations import is_confined
 from warboard.engine.anniversary.state import State, Tables, Unit
@@ -19,6 +16,9 @@ from warboard.engine.anniversary.terms import (
     Status,
     Verb,
 )
+from warboard.engine.compile.program import rule
+from warboard.engine.compile.records import units_in
+from warboard.engine.compile.sets import Regions, each, empty, has, only
 
 _MARCHERS = LAND_UNITS & ~(1 << Kind.AA_GUN | 1 << Kind.V1_ROCKET)
 

@@ -1,8 +1,6 @@
 """The questions of a move: from where, to where, what, on which mission, how many, by which way."""
 
 from warboard.engine.anniversary import decks
-from warboard.engine.anniversary.machinery.compiler import rule
-from warboard.engine.anniversary.machinery.intrinsics import units_in
 from warboard.engine.anniversary.machinery.questions import (
     amount,
     candidate,
@@ -12,7 +10,6 @@ from warboard.engine.anniversary.machinery.questions import (
     offer_kinds,
     pick,
 )
-from warboard.engine.anniversary.machinery.sets import each, empty, only, size
 from warboard.engine.anniversary.movement import (
     air,
     execution,
@@ -24,6 +21,9 @@ from warboard.engine.anniversary.movement import (
 )
 from warboard.engine.anniversary.state import State, Tables
 from warboard.engine.anniversary.terms import FIRST_KIND, NONE, NOWHERE, Phase, Stage, Status, Verb
+from warboard.engine.compile.program import rule
+from warboard.engine.compile.records import units_in
+from warboard.engine.compile.sets import each, empty, only, size
 
 
 @rule
@@ -34,7 +34,7 @@ def begin(t: Tables, s: State) -> None:
         if not s.fought:  # B-CHN-2: a shared turn has two combat moves
             s.foreign = t.everywhere & ~s.land[t.order[s.turn]]
     s.sources = empty()
-    s.stage = Stage.SURVEY
+    s.stage = Stage.TERRAIN
 
 
 @rule

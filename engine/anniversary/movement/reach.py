@@ -1,10 +1,10 @@
 """How far ships and aircraft get, from the mover's view of the board."""
 
-from warboard.engine.anniversary.machinery.compiler import rule
-from warboard.engine.anniversary.machinery.sets import Regions, each, empty, has, only
 from warboard.engine.anniversary.relations import has_tech, near
 from warboard.engine.anniversary.state import State, Tables, Unit
 from warboard.engine.anniversary.terms import Tech
+from warboard.engine.compile.program import rule
+from warboard.engine.compile.sets import Regions, each, empty, has, only
 
 
 @rule

@@ -1,11 +1,11 @@
 """Ships under way (B-MOVE-6 to 10, B-NCM-3 and 4)."""
 
 from warboard.engine.anniversary.machinery import log, pool
-from warboard.engine.anniversary.machinery.compiler import rule
-from warboard.engine.anniversary.machinery.sets import Regions, each, empty, has, only
 from warboard.engine.anniversary.movement import duties, landing, reach, transports
 from warboard.engine.anniversary.state import State, Tables, Unit
 from warboard.engine.anniversary.terms import CARRIERS, Event, Kind, Phase, Status
+from warboard.engine.compile.program import rule
+from warboard.engine.compile.sets import Regions, each, empty, has, only
 
 
 @rule

@@ -6,9 +6,6 @@ from the enemy ships that it started among. Until it has, it is the only unit th
 """
 
 from warboard.engine.anniversary.machinery import log
-from warboard.engine.anniversary.machinery.compiler import rule
-from warboard.engine.anniversary.machinery.intrinsics import units_in
-from warboard.engine.anniversary.machinery.sets import Regions, each, empty, has, only
 from warboard.engine.anniversary.movement import duties, land, reach
 from warboard.engine.anniversary.relations import is_confined, near
 from warboard.engine.anniversary.state import State, Tables, Unit
@@ -23,6 +20,9 @@ from warboard.engine.anniversary.terms import (
     Power,
     Status,
 )
+from warboard.engine.compile.program import rule
+from warboard.engine.compile.records import units_in
+from warboard.engine.compile.sets import Regions, each, empty, has, only
 
 
 @rule

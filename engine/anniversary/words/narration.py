@@ -6,10 +6,10 @@ from typing import Any, NamedTuple
 
 from warboard.engine.anniversary.data.board import Board
 from warboard.engine.anniversary.data.vocabulary import KIND_NAMES, TECH_NAMES, say_force
-from warboard.engine.anniversary.machinery.sets import has
 from warboard.engine.anniversary.state import MAX_EVENTS, State, Tables
 from warboard.engine.anniversary.terms import AXIS, Event
 from warboard.engine.anniversary.words.wording import place, title
+from warboard.engine.compile.sets import has
 from warboard.engine.core.state import Ending
 
 _LINES = {

@@ -3,7 +3,6 @@
 from warboard.engine.anniversary.data.board import Board
 from warboard.engine.anniversary.data.export import read_units
 from warboard.engine.anniversary.data.vocabulary import KIND_NAMES
-from warboard.engine.anniversary.machinery.sets import has
 from warboard.engine.anniversary.state import MAX_UNITS, State, Tables
 from warboard.engine.anniversary.terms import (
     AIRCRAFT,
@@ -16,6 +15,7 @@ from warboard.engine.anniversary.terms import (
     Verb,
 )
 from warboard.engine.anniversary.words.wording import answer_of, place, question, title
+from warboard.engine.compile.sets import has
 
 _PLACES = {
     Stage.MEND_SITE: "it has no damaged factory of yours",

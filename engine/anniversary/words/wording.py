@@ -2,7 +2,6 @@
 
 from warboard.engine.anniversary.data.board import Board
 from warboard.engine.anniversary.data.vocabulary import KIND_NAMES, POWER_NAMES
-from warboard.engine.anniversary.machinery.sets import has
 from warboard.engine.anniversary.state import State, Unit
 from warboard.engine.anniversary.terms import (
     FIRST_KIND,
@@ -16,6 +15,7 @@ from warboard.engine.anniversary.terms import (
     Status,
     Verb,
 )
+from warboard.engine.compile.sets import has
 
 _QUESTIONS = {
     Stage.FIRST_TO_FIGHT: "who moves and fights first?",

@@ -4,8 +4,8 @@ import numpy as np
 import pytest
 
 from warboard.agents import load_agent
-from warboard.agents.anniversary.mind import WEIGHTS
-from warboard.agents.anniversary.rollouts import Rollout
+from warboard.agents.anniversary.memory import WEIGHTS
+from warboard.agents.anniversary.search.rollouts import Rollout
 from warboard.engine import Batch, Game, InputError, View
 from warboard.engine.core.state import allocate
 

@@ -7,8 +7,6 @@ one's own, where it lies.
 
 from tests.engine.anniversary.soak.books import Breach, flag
 from tests.engine.anniversary.soak.frontiers import is_friendly, may_attack, may_enter_sea
-from warboard.engine.anniversary.machinery.compiler import rule
-from warboard.engine.anniversary.machinery.sets import each, empty, has, only
 from warboard.engine.anniversary.terms import (
     AIRCRAFT,
     CARRIER_AIRCRAFT,
@@ -19,6 +17,8 @@ from warboard.engine.anniversary.terms import (
     Status,
     Tech,
 )
+from warboard.engine.compile.program import rule
+from warboard.engine.compile.sets import each, empty, has, only
 
 
 @rule

@@ -2,8 +2,6 @@
 
 from tests.engine.anniversary.soak.books import Breach, Sight, allied, counted_as, flag
 from tests.engine.anniversary.soak.frontiers import is_beyond_china, is_neutral_america, shares
-from warboard.engine.anniversary.machinery.compiler import rule
-from warboard.engine.anniversary.machinery.sets import each, has, size
 from warboard.engine.anniversary.state import MAX_UNITS
 from warboard.engine.anniversary.terms import (
     AIRCRAFT,
@@ -24,6 +22,8 @@ from warboard.engine.anniversary.terms import (
     Power,
     Status,
 )
+from warboard.engine.compile.program import rule
+from warboard.engine.compile.sets import each, has, size
 
 _OUTLASTING_TURNS = Status.FROZEN | Status.BARRED | Status.REPAIRING
 _ONLY_IN_COMBAT = Status.FIGHTING | Status.SCRAMBLED

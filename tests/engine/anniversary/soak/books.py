@@ -5,8 +5,6 @@ from typing import Annotated, Any, Protocol
 
 from numpy import int8, int16, int32, int64
 
-from warboard.engine.anniversary.machinery.compiler import rule
-from warboard.engine.anniversary.machinery.sets import has
 from warboard.engine.anniversary.state import MAX_REGIONS, record_dtype
 from warboard.engine.anniversary.terms import (
     ALLIES,
@@ -20,6 +18,8 @@ from warboard.engine.anniversary.terms import (
     Power,
     Stage,
 )
+from warboard.engine.compile.program import rule
+from warboard.engine.compile.sets import has
 
 
 class Breach(IntEnum):

@@ -6,8 +6,6 @@ from tests.engine.anniversary.soak.books import Breach, Sight, clear_turn, flag,
 from tests.engine.anniversary.soak.compiled import kernel
 from tests.engine.anniversary.soak.income import check_income
 from tests.engine.anniversary.soak.ledger import enter_log
-from warboard.engine.anniversary.machinery.compiler import rule
-from warboard.engine.anniversary.machinery.sets import each, first, has, size
 from warboard.engine.anniversary.state import MAX_EVENTS, MAX_UNITS
 from warboard.engine.anniversary.terms import (
     AXIS,
@@ -20,7 +18,9 @@ from warboard.engine.anniversary.terms import (
     Power,
     Stage,
 )
-from warboard.engine.core.jit import borrow
+from warboard.engine.compile.jit import borrow
+from warboard.engine.compile.program import rule
+from warboard.engine.compile.sets import each, first, has, size
 from warboard.engine.core.state import Ending
 
 MOST_DECISIONS_A_TURN = 20_000

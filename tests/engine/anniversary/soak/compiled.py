@@ -6,8 +6,8 @@ from pathlib import Path
 
 import numba
 
-from warboard.engine.core import cache
-from warboard.engine.core.jit import COMPILED
+from warboard.engine.compile import cache
+from warboard.engine.compile.jit import COMPILED
 
 _IMPORT = re.compile(rf"^from {re.escape(__package__)}\.(\w+) import", re.M)
 

@@ -1,9 +1,9 @@
 """Where a power's units may go, by the books."""
 
 from tests.engine.anniversary.soak.books import allied
-from warboard.engine.anniversary.machinery.compiler import rule
-from warboard.engine.anniversary.machinery.sets import each, has
 from warboard.engine.anniversary.terms import AIRCRAFT, ALLIES, AXIS, NOWHERE, Power
+from warboard.engine.compile.program import rule
+from warboard.engine.compile.sets import each, has
 
 
 @rule

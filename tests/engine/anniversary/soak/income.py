@@ -2,10 +2,10 @@
 
 from tests.engine.anniversary.soak.books import Breach, Sight, allied, flag
 from tests.engine.anniversary.soak.frontiers import shares
-from warboard.engine.anniversary.machinery.compiler import rule
-from warboard.engine.anniversary.machinery.sets import each, has
 from warboard.engine.anniversary.state import MAX_SCHEDULE
 from warboard.engine.anniversary.terms import NONE, NOWHERE, SURFACE_WARSHIPS, Power, Tech
+from warboard.engine.compile.program import rule
+from warboard.engine.compile.sets import each, has
 
 
 @rule

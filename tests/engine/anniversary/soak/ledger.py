@@ -20,8 +20,6 @@ from tests.engine.anniversary.soak.frontiers import (
     washes,
 )
 from tests.engine.anniversary.soak.income import check_income, has_capital
-from warboard.engine.anniversary.machinery.compiler import rule
-from warboard.engine.anniversary.machinery.sets import each, has
 from warboard.engine.anniversary.state import MAX_SCHEDULE, MAX_UNITS
 from warboard.engine.anniversary.terms import (
     AIRCRAFT,
@@ -41,6 +39,8 @@ from warboard.engine.anniversary.terms import (
     Power,
     Tech,
 )
+from warboard.engine.compile.program import rule
+from warboard.engine.compile.sets import each, has
 
 
 def _events(*events):

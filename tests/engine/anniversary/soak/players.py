@@ -3,8 +3,6 @@
 import numpy as np
 
 from tests.engine.anniversary.soak.compiled import kernel
-from warboard.engine.anniversary.machinery.compiler import rule
-from warboard.engine.anniversary.machinery.sets import each, has
 from warboard.engine.anniversary.terms import (
     AXIS,
     CHOICES,
@@ -19,6 +17,8 @@ from warboard.engine.anniversary.terms import (
     Stage,
     Verb,
 )
+from warboard.engine.compile.program import rule
+from warboard.engine.compile.sets import each, has
 from warboard.engine.core import rng
 
 # Who plays, by the seed's remainder.

@@ -7,8 +7,8 @@ import numpy as np
 from warboard.configs.names import fold
 from warboard.engine.anniversary.data.records import fields
 from warboard.engine.anniversary.layout import Column, Fact
-from warboard.engine.anniversary.machinery.sets import each
 from warboard.engine.anniversary.terms import Stage
+from warboard.engine.compile.sets import each
 from warboard.engine.core.state import duplicate
 
 

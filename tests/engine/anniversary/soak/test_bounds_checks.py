@@ -6,8 +6,8 @@ import sys
 
 _PROBE = """
 import numba
-from warboard.engine.anniversary.machinery.compiler import rule
-from warboard.engine.anniversary.machinery.intrinsics import units_in
+from warboard.engine.compile.program import rule
+from warboard.engine.compile.records import units_in
 from warboard.engine.anniversary.state import MAX_UNITS, STATE
 from warboard.engine.core.state import allocate
 

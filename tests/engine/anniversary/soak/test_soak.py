@@ -10,7 +10,6 @@ from tests.engine.anniversary.soak import run
 from tests.engine.anniversary.soak.__main__ import main
 from tests.engine.anniversary.soak.run import Soak, SoakError
 from warboard.engine.anniversary.data.records import fields
-from warboard.engine.anniversary.machinery.sets import each, has
 from warboard.engine.anniversary.state import MAX_EVENTS
 from warboard.engine.anniversary.terms import (
     NONE,
@@ -22,6 +21,7 @@ from warboard.engine.anniversary.terms import (
     Stage,
     Status,
 )
+from warboard.engine.compile.sets import each, has
 from warboard.engine.ruleset import load_ruleset
 
 EVERY_GAME = """tokens technology bought recruited mended income moved loaded offloaded assault

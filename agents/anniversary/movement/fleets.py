@@ -2,13 +2,11 @@
 
 import math
 
-from warboard.agents.anniversary import forces, muster, orders, outlook, threats
-from warboard.agents.anniversary.forces import FORCE, Force
-from warboard.agents.anniversary.mind import NO_PULL, Group, Mind, Weights
-from warboard.agents.anniversary.muster import BEARABLE, IPCS_PER_PULL, WARSHIPS
-from warboard.engine.anniversary.machinery.compiler import rule
-from warboard.engine.anniversary.machinery.intrinsics import temporary, units_in
-from warboard.engine.anniversary.machinery.sets import Regions, each, has, only
+from warboard.agents.anniversary.assessment import forces, groups, outlook, threats
+from warboard.agents.anniversary.assessment.forces import FORCE, Force
+from warboard.agents.anniversary.assessment.groups import BEARABLE, IPCS_PER_PULL, WARSHIPS
+from warboard.agents.anniversary.memory import NO_PULL, Group, Memory, Weights
+from warboard.agents.anniversary.movement import orders
 from warboard.engine.anniversary.relations import facilities, near
 from warboard.engine.anniversary.state import State, Tables
 from warboard.engine.anniversary.terms import (
@@ -19,10 +17,13 @@ from warboard.engine.anniversary.terms import (
     SHIPS,
     SURFACE_WARSHIPS,
 )
+from warboard.engine.compile.program import rule
+from warboard.engine.compile.records import temporary, units_in
+from warboard.engine.compile.sets import Regions, each, has, only
 
 
 @rule
-def attackers_in(s: State, m: Mind, zone: int, force: Force) -> None:
+def attackers_in(s: State, m: Memory, zone: int, force: Force) -> None:
     forces.clear(force)
     for unit in units_in(s, zone):
         if unit.owner == s.power and unit.aboard == NONE:
@@ -30,7 +31,7 @@ def attackers_in(s: State, m: Mind, zone: int, force: Force) -> None:
 
 
 @rule
-def _find_charges(t: Tables, s: State, w: Weights, m: Mind) -> None:
+def _find_charges(t: Tables, s: State, w: Weights, m: Memory) -> None:
     """Warships are drawn to their transports, and a little to their home ports."""
     harbours = near(t, facilities(t, s) & s.land[s.power]) & s.open_sea
     for zone in each(t.sea):
@@ -41,13 +42,13 @@ def _find_charges(t: Tables, s: State, w: Weights, m: Mind) -> None:
 
 
 @rule
-def _best_berth(t: Tables, w: Weights, m: Mind, group: Group, zones: Regions) -> int:
+def _best_berth(t: Tables, w: Weights, m: Memory, group: Group, zones: Regions) -> int:
     force: Force = temporary(FORCE)
     best, goal = -1e9, NOWHERE
     for zone in each(zones):
         score = m.lure[zone] + 0.5 * max(m.pull[zone], -3.0) + 0.05 * (zone == group.region)
         if has(m.threatened, zone):
-            muster.fleet(m, zone, force)
+            groups.fleet(m, zone, force)
             score -= w.sea_caution * threats.exposure(t, m, zone, force) / IPCS_PER_PULL
         if score > best:
             best, goal = score, zone
@@ -55,7 +56,7 @@ def _best_berth(t: Tables, w: Weights, m: Mind, group: Group, zones: Regions) ->
 
 
 @rule
-def break_away(t: Tables, s: State, w: Weights, m: Mind) -> bool:
+def break_away(t: Tables, s: State, w: Weights, m: Memory) -> bool:
     """B-MOVE-9: ships that start among enemies stay for a battle only if they should win it."""
     force: Force = temporary(FORCE)
     for index in range(m.group_count):
@@ -75,14 +76,14 @@ def break_away(t: Tables, s: State, w: Weights, m: Mind) -> bool:
 
 
 @rule
-def escort_landings(t: Tables, s: State, m: Mind) -> bool:
+def escort_landings(t: Tables, s: State, m: Memory) -> bool:
     """Send warships along with an assault, to bombard and to meet a scramble."""
     for zone in each(s.assault_zones):
         contested = has(m.threatened, zone) or threats.scramblers(t, s, m, zone) > 0
         kinds = SURFACE_WARSHIPS - CARRIERS if contested else BOMBARDERS
         for index in range(m.group_count):
             group = m.groups[index]
-            free = muster.spare(group) > 0 and not has(s.assault_zones, group.region)
+            free = groups.spare(group) > 0 and not has(s.assault_zones, group.region)
             able = has(kinds, group.kind) and free and has(group.reach, zone)
             if able and orders.give(t, s, m, group.unit, zone, group.count):
                 return True
@@ -90,13 +91,13 @@ def escort_landings(t: Tables, s: State, m: Mind) -> bool:
 
 
 @rule
-def protect(t: Tables, s: State, m: Mind, zones: Regions) -> bool:
+def protect(t: Tables, s: State, m: Memory, zones: Regions) -> bool:
     """Bring warships to the transports in `zones`, where that lessens the expected loss."""
     force: Force = temporary(FORCE)
     for zone in each(zones & m.threatened & m.covered):
-        muster.standing(m, zone, force)
+        groups.standing(m, zone, force)
         alone = threats.exposure(t, m, zone, force)
-        muster.fleet(m, zone, force)
+        groups.fleet(m, zone, force)
         if alone <= BEARABLE or threats.exposure(t, m, zone, force) > alone + BEARABLE:
             continue
         for index in range(m.group_count):
@@ -108,21 +109,21 @@ def protect(t: Tables, s: State, m: Mind, zones: Regions) -> bool:
 
 
 @rule
-def cruise(t: Tables, s: State, w: Weights, m: Mind) -> bool:
+def cruise(t: Tables, s: State, w: Weights, m: Memory) -> bool:
     """Warships that no transport needs make for the front, as far as is safe."""
     force: Force = temporary(FORCE)
-    surveyed = False
+    lured = False
     for index in range(m.group_count):
         group = m.groups[index]
         if not has(WARSHIPS, group.kind) or group.kept:
             continue
         if has(m.convoys & m.threatened, group.region):
-            muster.standing(m, group.region, force)
+            groups.standing(m, group.region, force)
             if threats.exposure(t, m, group.region, force) <= BEARABLE:
                 continue
-        if not surveyed:
+        if not lured:
             _find_charges(t, s, w, m)
-            surveyed = True
+            lured = True
         goal = _best_berth(t, w, m, group, group.reach | only(group.region))
         if goal != group.region and orders.give(t, s, m, group.unit, goal, group.count):
             return True

@@ -1,11 +1,8 @@
 """The mover's own units: which may move, how far, and which must stay on guard."""
 
-from warboard.agents.anniversary import forces, threats
-from warboard.agents.anniversary.forces import FORCE, Force
-from warboard.agents.anniversary.mind import MAX_GROUPS, Group, Mind, Weights
-from warboard.engine.anniversary.machinery.compiler import rule
-from warboard.engine.anniversary.machinery.intrinsics import copy_record, temporary, units_in
-from warboard.engine.anniversary.machinery.sets import Regions, each, empty, has, only
+from warboard.agents.anniversary.assessment import forces, threats
+from warboard.agents.anniversary.assessment.forces import FORCE, Force
+from warboard.agents.anniversary.memory import MAX_GROUPS, Group, Memory, Weights
 from warboard.engine.anniversary.movement import land, reach
 from warboard.engine.anniversary.relations import facilities, is_confined, near
 from warboard.engine.anniversary.state import State, Tables, Unit
@@ -22,6 +19,10 @@ from warboard.engine.anniversary.terms import (
     Phase,
     Status,
 )
+from warboard.engine.compile.casts import real, wide
+from warboard.engine.compile.program import rule
+from warboard.engine.compile.records import copy_record, temporary, units_in
+from warboard.engine.compile.sets import Regions, each, empty, has, only
 
 WARSHIPS = SHIPS - (1 << Kind.TRANSPORT)
 IPCS_PER_PULL = 8.0  # the exposure that outweighs one unit of pull
@@ -35,7 +36,7 @@ def spare(group: Group) -> int:
 
 
 @rule
-def standing(m: Mind, region: int, force: Force) -> None:
+def standing(m: Memory, region: int, force: Force) -> None:
     """Make `force` the friendly units now in a region."""
     copy_record(force, m.allies[region])
     if has(m.occupied, region):
@@ -43,16 +44,16 @@ def standing(m: Mind, region: int, force: Force) -> None:
 
 
 @rule
-def garrison(t: Tables, s: State, m: Mind, territory: int, force: Force) -> None:
+def garrison(t: Tables, s: State, m: Memory, territory: int, force: Force) -> None:
     """`standing`, with the infantry that could still be placed there."""
     standing(m, territory, force)
     if has(facilities(t, s) & s.land[s.power] & ~s.taken, territory):
         recruits = min(s.unplaced[s.power, Kind.INFANTRY], t.ipc[territory] - s.damage[territory])
-        forces.add(force, m.profiles[KINDS + Kind.INFANTRY], max(recruits, 0) + 0.0)
+        forces.add(force, m.profiles[KINDS + Kind.INFANTRY], real(max(recruits, 0)))
 
 
 @rule
-def fleet(m: Mind, zone: int, force: Force) -> None:
+def fleet(m: Memory, zone: int, force: Force) -> None:
     """`standing`, with the warships that could still sail there."""
     standing(m, zone, force)
     if has(m.covered, zone):
@@ -67,7 +68,7 @@ def is_capital(t: Tables, s: State, territory: int) -> bool:
 
 @rule
 def bearable_peril(t: Tables, s: State, w: Weights, city: int) -> float:
-    return w.guard / 3 if is_capital(t, s, city) else w.guard + 0.0
+    return w.guard / 3 if is_capital(t, s, city) else real(w.guard)
 
 
 @rule
@@ -117,7 +118,7 @@ def _is_ready(t: Tables, s: State, unit: Unit) -> bool:
 
 
 @rule
-def _enlist(t: Tables, s: State, m: Mind, unit: Unit, first_here: int) -> None:
+def _enlist(t: Tables, s: State, m: Memory, unit: Unit, first_here: int) -> None:
     for index in range(first_here, m.group_count):
         group = m.groups[index]
         if group.kind == unit.kind and unit.kind != Kind.TRANSPORT:
@@ -139,9 +140,9 @@ def _enlist(t: Tables, s: State, m: Mind, unit: Unit, first_here: int) -> None:
 
 
 @rule
-def _post_guards(t: Tables, s: State, w: Weights, m: Mind, start: int, end: int) -> None:
+def _post_guards(t: Tables, s: State, w: Weights, m: Memory, start: int, end: int) -> None:
     """Keep as many of a city's groups as hold it, releasing infantry last."""
-    city = m.groups[start].region + 0
+    city = wide(m.groups[start].region)
     force: Force = temporary(FORCE)
     garrison(t, s, m, city, force)
     relieved: Force = temporary(FORCE)
@@ -157,7 +158,7 @@ def _post_guards(t: Tables, s: State, w: Weights, m: Mind, start: int, end: int)
             if not has(kinds, group.kind):
                 continue
             one = m.profiles[KINDS + group.kind]
-            group.kept = step = group.count + 0
+            group.kept = step = wide(group.count)
             while step and group.kept:
                 step = min(step, group.kept)
                 forces.add(force, one, -1.0 * step)
@@ -169,7 +170,7 @@ def _post_guards(t: Tables, s: State, w: Weights, m: Mind, start: int, end: int)
 
 
 @rule
-def _hold_reserves(t: Tables, s: State, w: Weights, m: Mind, city: int) -> None:
+def _hold_reserves(t: Tables, s: State, w: Weights, m: Memory, city: int) -> None:
     """Keep out of attacks the troops next door that a capital will need, if they can save it."""
     force: Force = temporary(FORCE)
     relieved: Force = temporary(FORCE)
@@ -188,9 +189,9 @@ def _hold_reserves(t: Tables, s: State, w: Weights, m: Mind, city: int) -> None:
 
 
 @rule
-def _post_picket(w: Weights, m: Mind, start: int, end: int) -> None:
+def _post_picket(w: Weights, m: Memory, start: int, end: int) -> None:
     """Leave nothing of value to be walked into."""
-    territory = m.groups[start].region + 0
+    territory = wide(m.groups[start].region)
     valuable = m.worth[territory] >= w.picket
     picket = NONE
     for index in range(start, end):
@@ -203,16 +204,16 @@ def _post_picket(w: Weights, m: Mind, start: int, end: int) -> None:
 
 
 @rule
-def _station_warships(t: Tables, m: Mind, start: int, end: int) -> None:
+def _station_warships(t: Tables, m: Memory, start: int, end: int) -> None:
     """Keep warships with the transports that rely on them, or else count them as cover."""
     force: Force = temporary(FORCE)
     forces.clear(force)
-    zone, zones = m.groups[start].region + 0, empty()
+    zone, zones = wide(m.groups[start].region), empty()
     for index in range(start, end):
         group = m.groups[index]
         if not has(WARSHIPS, group.kind):
             continue
-        if has(m.anchored & m.threatened, zone):
+        if has(m.moored & m.threatened, zone):
             group.kept = group.count
         else:
             zones |= group.reach
@@ -227,11 +228,11 @@ def _station_warships(t: Tables, m: Mind, start: int, end: int) -> None:
 
 
 @rule
-def call_up(t: Tables, s: State, w: Weights, m: Mind) -> None:
+def form(t: Tables, s: State, w: Weights, m: Memory) -> None:
     m.group_count, m.dock = 0, NOWHERE
-    m.occupied = m.covered = m.convoys = m.anchored = empty()
+    m.occupied = m.covered = m.convoys = m.moored = empty()
     for region in each(s.present[s.power]):
-        own, first_here = m.own[region], m.group_count + 0
+        own, first_here = m.own[region], wide(m.group_count)
         forces.clear(own)
         for unit in units_in(s, region):
             if unit.owner != s.power:
@@ -247,10 +248,10 @@ def call_up(t: Tables, s: State, w: Weights, m: Mind) -> None:
             if unit.kind == Kind.TRANSPORT:
                 m.convoys |= only(region)
                 if unit.spent or unit.target != NOWHERE or not ready:
-                    m.anchored |= only(region)
+                    m.moored |= only(region)
     first_here = 0
     for end in range(1, m.group_count + 1 if w.foresight else 0):
-        region = m.groups[first_here].region + 0
+        region = wide(m.groups[first_here].region)
         if end < m.group_count and m.groups[end].region == region:
             continue
         if has(t.sea, region):

@@ -2,11 +2,9 @@
 
 import math
 
-from warboard.agents.anniversary import forces, threats
-from warboard.agents.anniversary.mind import NO_PULL, Mind, Weights
+from warboard.agents.anniversary.assessment import forces, threats
+from warboard.agents.anniversary.memory import NO_PULL, Memory, Weights
 from warboard.engine.anniversary import relations, victory
-from warboard.engine.anniversary.machinery.compiler import rule
-from warboard.engine.anniversary.machinery.sets import Regions, each, empty, has, only, size
 from warboard.engine.anniversary.movement import reach
 from warboard.engine.anniversary.state import Numbers, State, Tables
 from warboard.engine.anniversary.terms import (
@@ -18,6 +16,9 @@ from warboard.engine.anniversary.terms import (
     Kind,
     Power,
 )
+from warboard.engine.compile.casts import real, wide
+from warboard.engine.compile.program import rule
+from warboard.engine.compile.sets import Regions, each, empty, has, only, size
 
 _AT_PEACE = 0.5  # the share of its pull that land has before it may be attacked
 _BEACH_GARRISON = 6.0  # the defenders that halve a shore's pull
@@ -27,7 +28,7 @@ _SIDESHOW = 16.0  # the most troops that it needs
 
 @rule
 def _rivals(t: Tables, s: State) -> int:
-    rivals = s.wars[s.power] + 0
+    rivals = wide(s.wars[s.power])
     for power in each(t.playing & ~relations.side_of(s.power)):
         next_turn = s.round_number + (power < s.power)
         american = power == Power.UNITED_STATES and next_turn >= t.us_entry_round
@@ -37,7 +38,7 @@ def _rivals(t: Tables, s: State) -> int:
 
 
 @rule
-def _count_others(t: Tables, s: State, m: Mind) -> None:
+def _count_others(t: Tables, s: State, m: Memory) -> None:
     for region in range(t.region_count):
         forces.clear(m.allies[region])
         forces.clear(m.foes[region])
@@ -63,7 +64,7 @@ def _count_others(t: Tables, s: State, m: Mind) -> None:
 
 
 @rule
-def _appraise_objectives(t: Tables, s: State, w: Weights, m: Mind) -> None:
+def _appraise_objectives(t: Tables, s: State, w: Weights, m: Memory) -> None:
     for index in range(t.objective_count):
         objective = t.objectives[index]
         held = objective.territories & relations.land_of(s, relations.side_of(objective.power))
@@ -75,7 +76,7 @@ def _appraise_objectives(t: Tables, s: State, w: Weights, m: Mind) -> None:
 
 
 @rule
-def _appraise(t: Tables, s: State, w: Weights, m: Mind) -> None:
+def _appraise(t: Tables, s: State, w: Weights, m: Memory) -> None:
     m.cities = t.cities | t.goal
     decisive = t.goal if t.goal else t.cities & t.everywhere
     most = max(victory.cities_of(t, s, AXIS), victory.cities_of(t, s, ALLIES))
@@ -116,13 +117,13 @@ def flow(t: Tables, s: State, field: Numbers, sources: Regions, over: Regions, t
 
 
 @rule
-def continent(t: Tables, s: State, m: Mind, territory: int) -> Regions:
+def continent(t: Tables, s: State, m: Memory, territory: int) -> Regions:
     land = m.friendly | relations.hostile_land(t, s, s.power)
     return reach.fly(t, territory, 5, land) & land
 
 
 @rule
-def troops_needed(m: Mind, land: Regions) -> float:
+def troops_needed(m: Memory, land: Regions) -> float:
     """To take all of `land`."""
     troops = 0.0
     for prize in each(land & ~m.friendly):
@@ -131,7 +132,7 @@ def troops_needed(m: Mind, land: Regions) -> float:
 
 
 @rule
-def _find_fronts(t: Tables, s: State, w: Weights, m: Mind) -> None:
+def _find_fronts(t: Tables, s: State, w: Weights, m: Memory) -> None:
     power = s.power
     hostile = relations.hostile_land(t, s, power)
     others = (AXIS | ALLIES) & ~relations.side_of(power)
@@ -145,14 +146,14 @@ def _find_fronts(t: Tables, s: State, w: Weights, m: Mind) -> None:
         island = not t.borders[prize] & ~t.sea
         worth = (m.worth[prize] + w.hold * t.ipc[prize] * island) * w.focus[s.owner[prize]]
         m.pull[prize] = math.log(worth if has(hostile | m.claims, prize) else worth * _AT_PEACE)
-    flow(t, s, m.pull, prizes & land, land, w.march + 0.0)
+    flow(t, s, m.pull, prizes & land, land, real(w.march))
 
     sea = relations.open_sea(t, s, power)
     for zone in each(sea):
         for shore in each(t.borders[zone] & (prizes | m.friendly)):
             garrison = forces.all_hits(m.foes[shore]) / _BEACH_GARRISON
             m.pull[zone] = max(m.pull[zone], m.pull[shore] - math.log(1 + garrison))
-    flow(t, s, m.pull, sea, sea, w.voyage + 0.0)
+    flow(t, s, m.pull, sea, sea, real(w.voyage))
 
     # Troops far from any front walk to a harbour where transports are built.
     harbours = relations.facilities(t, s) & s.land[power]
@@ -165,7 +166,7 @@ def _find_fronts(t: Tables, s: State, w: Weights, m: Mind) -> None:
             m.ports |= only(shore)
             if has(harbours, shore):
                 m.pull[shore] = best
-    flow(t, s, m.pull, m.ports & harbours, m.friendly, w.march + 0.0)
+    flow(t, s, m.pull, m.ports & harbours, m.friendly, real(w.march))
     m.sideshows = empty()
     for harbour in each(harbours & ~m.ports & t.cities):
         if (
@@ -177,7 +178,7 @@ def _find_fronts(t: Tables, s: State, w: Weights, m: Mind) -> None:
 
 
 @rule
-def look(t: Tables, s: State, w: Weights, m: Mind) -> None:
+def look(t: Tables, s: State, w: Weights, m: Memory) -> None:
     for side in range(2):
         for kind in range(KINDS):
             forces.describe(t, m.profiles[side * KINDS + kind], kind, side)

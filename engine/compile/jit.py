@@ -6,7 +6,7 @@ from typing import Any, TypeVar, cast
 import numba
 from numba.extending import intrinsic, overload
 
-from warboard.engine.core import cache
+from warboard.engine.compile import cache
 
 F = TypeVar("F", bound=Callable[..., Any])
 A = TypeVar("A")

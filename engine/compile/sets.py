@@ -18,7 +18,7 @@ from numba.core.typeconv import Conversion
 from numba.core.typing.templates import AbstractTemplate, infer_global, signature
 from numba.extending import lower_builtin, lower_cast, models, register_model
 
-from warboard.engine.core.jit import COMPILED
+from warboard.engine.compile.jit import COMPILED
 
 Regions = int
 STORED = np.dtype([("words", np.uint64, (4,))], align=True) if COMPILED else np.dtype(object)

@@ -3,8 +3,8 @@
 The plain functions say what they do, and are what runs when compilation is off.
 """
 
-from collections.abc import Iterator
-from typing import Any
+from collections.abc import Iterator, Sequence
+from typing import Any, Protocol, TypeVar
 
 import numpy as np
 from llvmlite import ir
@@ -12,16 +12,27 @@ from numba import types
 from numba.core import cgutils
 from numba.core.imputils import RefType, iternext_impl
 from numba.extending import lower_builtin, models, register_model, type_callable
+from numpy.typing import NDArray
 
-from warboard.engine.anniversary.state import State, Unit
-from warboard.engine.anniversary.terms import NONE
+Unit = TypeVar("Unit", covariant=True)
+
+_END = -1
 
 
-def units_in(s: State, region: int) -> Iterator[Unit]:
+class Pool(Protocol[Unit]):
+    """A record of `units`, linked by their 16-bit field `next` into lists that start at `head`."""
+
+    head: NDArray[Any]
+
+    @property
+    def units(self) -> Sequence[Unit]: ...
+
+
+def units_in(s: Pool[Unit], region: int) -> Iterator[Unit]:
     """The units in a region, cargo included. The loop may move or destroy only its current unit."""
     number = s.head[region]
-    while number != NONE:
-        unit = s.units[number]
+    while number != _END:
+        unit: Any = s.units[number]
         number = unit.next
         yield unit
 
@@ -36,7 +47,7 @@ def copy_record(target: Any, source: Any) -> None:
         target[name] = source[name]
 
 
-def prefetch_next(s: State) -> None:
+def prefetch_next(s: Any) -> None:
     """Start loading the state after `s` in memory, as far as its forced answers.
 
     A batch outgrows the caches, and its next game would otherwise wait for one line after another.
@@ -91,7 +102,7 @@ def _next(context: Any, builder: Any, signature: Any, args: Any, result: Any) ->
     kind = signature.args[0]
     walk = context.make_helper(builder, kind, args[0])
     number = builder.load(walk.number)
-    exists = builder.icmp_signed("!=", number, number.type(NONE))
+    exists = builder.icmp_signed("!=", number, number.type(_END))
     result.set_valid(exists)
     with builder.if_then(exists):
         unit = _element(context, builder, kind.state, walk.state, "units", number)

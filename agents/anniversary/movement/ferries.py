@@ -2,17 +2,19 @@
 
 import math
 
-from warboard.agents.anniversary import forces, muster, orders, outlook, threats
-from warboard.agents.anniversary.forces import FORCE, Force
-from warboard.agents.anniversary.mind import NO_PULL, Group, Mind, Weights
-from warboard.agents.anniversary.muster import IPCS_PER_PULL
-from warboard.engine.anniversary.machinery.compiler import rule
-from warboard.engine.anniversary.machinery.intrinsics import temporary
-from warboard.engine.anniversary.machinery.sets import Regions, each, empty, has, only
+from warboard.agents.anniversary.assessment import forces, groups, outlook, threats
+from warboard.agents.anniversary.assessment.forces import FORCE, Force
+from warboard.agents.anniversary.assessment.groups import IPCS_PER_PULL
+from warboard.agents.anniversary.memory import NO_PULL, Group, Memory, Weights
+from warboard.agents.anniversary.movement import orders
 from warboard.engine.anniversary.movement import reach
 from warboard.engine.anniversary.relations import facilities, near
 from warboard.engine.anniversary.state import State, Tables, Unit
 from warboard.engine.anniversary.terms import FOOT, NONE, NOWHERE, Kind, Status
+from warboard.engine.compile.casts import wide
+from warboard.engine.compile.program import rule
+from warboard.engine.compile.records import temporary
+from warboard.engine.compile.sets import Regions, each, empty, has, only
 
 TROOPS = (1 << Kind.AA_GUN) - 1  # the kinds worth shipping
 _TURNED_BACK = 30.0  # in IPCs, a landing that a scramble would stop
@@ -27,7 +29,7 @@ def _cargo(s: State, ship: Unit) -> int:
         if number != NONE:
             unit = s.units[number]
             if unit.owner == s.power and not unit.status & Status.DONE:
-                return number + 0
+                return wide(number)
     return NONE
 
 
@@ -40,12 +42,12 @@ def _room(s: State, ship: Unit) -> int:
 
 
 @rule
-def _best_load(m: Mind, shores: Regions, kinds: int) -> int:
+def _best_load(m: Memory, shores: Regions, kinds: int) -> int:
     """The group on one of `shores` with the hardest-hitting unit to spare."""
     best = NONE
     for index in range(m.group_count if kinds and shores & m.occupied else 0):
         group = m.groups[index]
-        free = muster.spare(group) > group.promised
+        free = groups.spare(group) > group.promised
         better = best == NONE or group.force.pips > m.groups[best].force.pips
         if has(kinds, group.kind) and has(shores, group.region) and free and better:
             best = index
@@ -53,13 +55,13 @@ def _best_load(m: Mind, shores: Regions, kinds: int) -> int:
 
 
 @rule
-def _anchorages(t: Tables, s: State, group: Group) -> Regions:
+def _landing_zones(t: Tables, s: State, group: Group) -> Regions:
     """The zones from which a transport could land troops in this combat move."""
     return (group.reach | only(group.region)) & (~s.hostile_sea | s.attacks)
 
 
 @rule
-def prepare_assaults(t: Tables, s: State, m: Mind) -> None:
+def prepare_assaults(t: Tables, s: State, m: Memory) -> None:
     """Give each transport the force that it holds or could load, and the shores in its reach."""
     claims = m.claims & t.everywhere
     for index in range(m.group_count):
@@ -68,7 +70,7 @@ def prepare_assaults(t: Tables, s: State, m: Mind) -> None:
             continue
         ship = s.units[group.unit]
         forces.clear(group.force)
-        shores = near(t, _anchorages(t, s, group)) & s.hostile & ~s.taken
+        shores = near(t, _landing_zones(t, s, group)) & s.hostile & ~s.taken
         if ship.target != NOWHERE:
             shores &= only(ship.target)
         for number in (ship.first, ship.second):
@@ -103,12 +105,12 @@ def prepare_assaults(t: Tables, s: State, m: Mind) -> None:
 
 
 @rule
-def anchorage(t: Tables, s: State, m: Mind, group: Group, target: int) -> tuple[int, float]:
+def landing_zone(t: Tables, s: State, m: Memory, group: Group, target: int) -> tuple[int, float]:
     """The best zone from which a transport assaults `target`, and the IPCs that it risks there."""
     force: Force = temporary(FORCE)
     best, least, risk = NOWHERE, 1e9, 0.0
-    for zone in each(_anchorages(t, s, group) & t.borders[target]):
-        muster.fleet(m, zone, force)
+    for zone in each(_landing_zones(t, s, group) & t.borders[target]):
+        groups.fleet(m, zone, force)
         here = threats.peril(t, m, zone, force) * (t.cost[Kind.TRANSPORT] + force.worth / 8)
         if force.hits < 1.5 * threats.scramblers(t, s, m, zone):
             here += _TURNED_BACK
@@ -119,13 +121,13 @@ def anchorage(t: Tables, s: State, m: Mind, group: Group, target: int) -> tuple[
 
 
 @rule
-def assault(t: Tables, s: State, m: Mind, group: Group, target: int) -> bool:
+def assault(t: Tables, s: State, m: Memory, group: Group, target: int) -> bool:
     """Order the next step of a landing: load, sail one zone, or go ashore."""
-    zone, ship = group.region + 0, s.units[group.unit]
+    zone, ship = wide(group.region), s.units[group.unit]
     if group.fetch != NONE and orders.give(t, s, m, m.groups[group.fetch].unit, zone, 1):
         return True
     cargo = _cargo(s, ship)
-    goal = anchorage(t, s, m, group, target)[0]
+    goal = landing_zone(t, s, m, group, target)[0]
     if cargo == NONE or goal == NOWHERE:
         return False
     if goal == zone:
@@ -140,7 +142,7 @@ def assault(t: Tables, s: State, m: Mind, group: Group, target: int) -> bool:
 
 
 @rule
-def _find_passengers(t: Tables, s: State, w: Weights, m: Mind) -> None:
+def _find_passengers(t: Tables, s: State, w: Weights, m: Memory) -> None:
     for zone in each(t.sea):
         m.lure[zone] = NO_PULL
     zones = empty()
@@ -149,7 +151,7 @@ def _find_passengers(t: Tables, s: State, w: Weights, m: Mind) -> None:
         for index in range(m.group_count):
             group = m.groups[index]
             if group.region == port and has(TROOPS, group.kind):
-                waiting += muster.spare(group)
+                waiting += groups.spare(group)
         for zone in each(t.borders[port] & s.open_sea if waiting >= 1 else empty()):
             m.lure[zone] = max(m.lure[zone], math.log(min(waiting, 8.0)))
             zones |= only(zone)
@@ -157,26 +159,26 @@ def _find_passengers(t: Tables, s: State, w: Weights, m: Mind) -> None:
 
 
 @rule
-def _hazard(t: Tables, s: State, w: Weights, m: Mind, group: Group, zone: int) -> float:
+def _hazard(t: Tables, s: State, w: Weights, m: Memory, group: Group, zone: int) -> float:
     if not has(m.threatened, zone):
         return 0.0
     force: Force = temporary(FORCE)
-    muster.fleet(m, zone, force)
+    groups.fleet(m, zone, force)
     if zone != group.region:
         force.baggage += m.own[group.region].baggage
     return w.sea_caution * threats.exposure(t, m, zone, force) / IPCS_PER_PULL
 
 
 @rule
-def _deliver(t: Tables, s: State, w: Weights, m: Mind, group: Group, cargo: int) -> bool:
+def _deliver(t: Tables, s: State, w: Weights, m: Memory, group: Group, cargo: int) -> bool:
     force: Force = temporary(FORCE)
-    best, goal, landing = -1e9, group.region + 0, NOWHERE
+    best, goal, landing = -1e9, wide(group.region), NOWHERE
     for zone in each(group.reach | only(group.region) & ~s.hostile_sea):
         toll = _hazard(t, s, w, m, group, zone) + 0.01 * (zone != group.region)
         if m.pull[zone] - toll > best:
             best, goal, landing = m.pull[zone] - toll, zone, NOWHERE
         for shore in each(t.borders[zone] & (s.friendly & ~m.ports | m.claims)):
-            muster.standing(m, shore, force)
+            groups.standing(m, shore, force)
             need = threats.peril(t, m, shore, force) if has(m.cities, shore) else 0.0
             score = m.pull[shore] + _ASHORE_NOW + 2 * need * (1 - need) - toll
             score += has(m.claims, shore)  # it costs no battle
@@ -189,8 +191,8 @@ def _deliver(t: Tables, s: State, w: Weights, m: Mind, group: Group, cargo: int)
 
 
 @rule
-def _fetch(t: Tables, s: State, w: Weights, m: Mind, group: Group) -> bool:
-    best, goal = -1e9, group.region + 0
+def _fetch(t: Tables, s: State, w: Weights, m: Memory, group: Group) -> bool:
+    best, goal = -1e9, wide(group.region)
     for zone in each(group.reach | only(group.region)):
         score = m.lure[zone] + 0.05 * m.pull[zone] - _hazard(t, s, w, m, group, zone)
         if score + 0.05 * (zone == group.region) > best:
@@ -199,17 +201,17 @@ def _fetch(t: Tables, s: State, w: Weights, m: Mind, group: Group) -> bool:
 
 
 @rule
-def _load(t: Tables, s: State, m: Mind, group: Group) -> bool:
+def _load(t: Tables, s: State, m: Memory, group: Group) -> bool:
     shores = t.borders[group.region] & m.ports
     load = _best_load(m, shores, _room(s, s.units[group.unit]))
     if load == NONE:
         return False
     troops = m.groups[load]
-    return orders.give(t, s, m, troops.unit, group.region, muster.spare(troops))
+    return orders.give(t, s, m, troops.unit, group.region, groups.spare(troops))
 
 
 @rule
-def ferry(t: Tables, s: State, w: Weights, m: Mind) -> bool:
+def ferry(t: Tables, s: State, w: Weights, m: Memory) -> bool:
     """The noncombat move of the transports: load, deliver, and go back for more."""
     for index in range(m.group_count):
         if m.groups[index].kind == Kind.TRANSPORT and _load(t, s, m, m.groups[index]):
@@ -225,13 +227,13 @@ def ferry(t: Tables, s: State, w: Weights, m: Mind) -> bool:
                 return True
         elif not has(m.ports, target) and orders.give(t, s, m, cargo, target, orders.EVERY_ONE):
             return True
-    surveyed = False
+    lured = False
     for index in range(m.group_count):
         group = m.groups[index]
         if group.kind == Kind.TRANSPORT and group.reach and _cargo(s, s.units[group.unit]) == NONE:
-            if not surveyed:
+            if not lured:
                 _find_passengers(t, s, w, m)
-                surveyed = True
+                lured = True
             if _fetch(t, s, w, m, group):
                 return True
     return False

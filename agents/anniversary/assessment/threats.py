@@ -1,21 +1,21 @@
 """What the enemy could bring against each region before the mover's next turn."""
 
-from warboard.agents.anniversary import forces
-from warboard.agents.anniversary.forces import FORCE, Force
-from warboard.agents.anniversary.mind import Mind, Weights
-from warboard.engine.anniversary.machinery.compiler import rule
-from warboard.engine.anniversary.machinery.intrinsics import copy_record, temporary, units_in
-from warboard.engine.anniversary.machinery.sets import Regions, each, empty, has, only
+from warboard.agents.anniversary.assessment import forces
+from warboard.agents.anniversary.assessment.forces import FORCE, Force
+from warboard.agents.anniversary.memory import Memory, Weights
 from warboard.engine.anniversary.movement import reach
 from warboard.engine.anniversary.relations import land_of, near, side_of
 from warboard.engine.anniversary.state import State, Tables
 from warboard.engine.anniversary.terms import AIRCRAFT, CARRIERS, LAND_UNITS, NONE, Kind, Power
+from warboard.engine.compile.program import rule
+from warboard.engine.compile.records import copy_record, temporary, units_in
+from warboard.engine.compile.sets import Regions, each, empty, has, only
 
 _SECOND_WAVE = 0.4  # powers attack one by one, so all but the strongest count for less
 
 
 @rule
-def _spread(m: Mind, force: Force, regions: Regions, touched: Regions) -> Regions:
+def _spread(m: Memory, force: Force, regions: Regions, touched: Regions) -> Regions:
     for region in each(regions):
         if not has(touched, region):
             forces.clear(m.scratch[region])
@@ -24,7 +24,7 @@ def _spread(m: Mind, force: Force, regions: Regions, touched: Regions) -> Region
 
 
 @rule
-def _landing_force(t: Tables, s: State, m: Mind, power: int, zone: int, force: Force) -> None:
+def _landing_force(t: Tables, s: State, m: Memory, power: int, zone: int, force: Force) -> None:
     """The troops that a power's transports in `zone` hold, or could load there or next door."""
     forces.clear(force)
     room = troops = 0
@@ -49,7 +49,7 @@ def _range(t: Tables, origin: int, kind: int, roads: Regions) -> Regions:
 
 
 @rule
-def _threats_of(t: Tables, s: State, m: Mind, power: int) -> Regions:
+def _threats_of(t: Tables, s: State, m: Memory, power: int) -> Regions:
     """Fill `m.scratch` for the regions returned."""
     force: Force = temporary(FORCE)
     touched = empty()
@@ -76,7 +76,7 @@ def _threats_of(t: Tables, s: State, m: Mind, power: int) -> Regions:
 
 
 @rule
-def assess(t: Tables, s: State, w: Weights, m: Mind) -> None:
+def assess(t: Tables, s: State, w: Weights, m: Memory) -> None:
     for power in each(m.rivals):
         for region in each(_threats_of(t, s, m, power)):
             force, threat = m.scratch[region], m.threat[region]
@@ -101,7 +101,7 @@ def assess(t: Tables, s: State, w: Weights, m: Mind) -> None:
 
 
 @rule
-def scramblers(t: Tables, s: State, m: Mind, zone: int) -> int:
+def scramblers(t: Tables, s: State, m: Memory, zone: int) -> int:
     """V-CBT-3: how many aircraft could rise from the cities around a zone to defend it."""
     count = 0
     for city in each(t.borders[zone] & t.cities & s.hostile):
@@ -110,7 +110,7 @@ def scramblers(t: Tables, s: State, m: Mind, zone: int) -> int:
 
 
 @rule
-def exposure(t: Tables, m: Mind, region: int, force: Force) -> float:
+def exposure(t: Tables, m: Memory, region: int, force: Force) -> float:
     """The IPCs that `force` can expect to lose, net, by ending the turn in `region`."""
     if not has(m.threatened, region):
         return 0.0
@@ -118,7 +118,7 @@ def exposure(t: Tables, m: Mind, region: int, force: Force) -> float:
 
 
 @rule
-def peril(t: Tables, m: Mind, region: int, force: Force) -> float:
+def peril(t: Tables, m: Memory, region: int, force: Force) -> float:
     """The chance that the enemy could wipe out `force` in `region`."""
     if not has(m.threatened, region):
         return 0.0

@@ -1,21 +1,11 @@
 """The noncombat move: guard the cities, ferry, advance, fall back, and land the aircraft."""
 
-from warboard.agents.anniversary import (
-    docks,
-    ferries,
-    fleets,
-    forces,
-    muster,
-    orders,
-    outlook,
-    threats,
-)
-from warboard.agents.anniversary.forces import FORCE, Force
-from warboard.agents.anniversary.mind import Group, Mind, Weights
-from warboard.agents.anniversary.muster import BEARABLE, IPCS_PER_PULL
-from warboard.engine.anniversary.machinery.compiler import rule
-from warboard.engine.anniversary.machinery.intrinsics import temporary
-from warboard.engine.anniversary.machinery.sets import each, empty, has, only
+from warboard.agents.anniversary.assessment import forces, groups, outlook, threats
+from warboard.agents.anniversary.assessment.forces import FORCE, Force
+from warboard.agents.anniversary.assessment.groups import BEARABLE, IPCS_PER_PULL
+from warboard.agents.anniversary.memory import Group, Memory, Weights
+from warboard.agents.anniversary.movement import ferries, fleets, orders
+from warboard.agents.anniversary.script import docks
 from warboard.engine.anniversary.movement import landing, reach
 from warboard.engine.anniversary.state import State, Tables
 from warboard.engine.anniversary.terms import (
@@ -28,29 +18,33 @@ from warboard.engine.anniversary.terms import (
     NOWHERE,
     Kind,
 )
+from warboard.engine.compile.casts import real, wide
+from warboard.engine.compile.program import rule
+from warboard.engine.compile.records import temporary
+from warboard.engine.compile.sets import each, empty, has, only
 
 _NO_PLACE_YET = -100.0  # the score of a zone that a carrier has still to reach
 
 
 @rule
-def _gather(m: Mind, territory: int, below: float, force: Force) -> None:
+def _gather(m: Memory, territory: int, below: float, force: Force) -> None:
     """Add the spare troops that can reach `territory` from places with less pull than `below`."""
     for index in range(m.group_count):
         group = m.groups[index]
         if has(group.reach, territory) and m.pull[group.region] < below:
-            forces.add(force, m.profiles[KINDS + group.kind], 1.0 * muster.spare(group))
+            forces.add(force, m.profiles[KINDS + group.kind], 1.0 * groups.spare(group))
 
 
 @rule
-def _guard(t: Tables, s: State, w: Weights, m: Mind) -> bool:
+def _guard(t: Tables, s: State, w: Weights, m: Memory) -> bool:
     """Reinforce the cities that are in danger and can be held, capitals first."""
     force: Force = temporary(FORCE)
     for capitals in (True, False):
         for city in each(m.cities & s.friendly & m.threatened):
-            if muster.is_capital(t, s, city) != capitals:
+            if groups.is_capital(t, s, city) != capitals:
                 continue
-            limit = muster.bearable_peril(t, s, w, city)
-            muster.garrison(t, s, m, city, force)
+            limit = groups.bearable_peril(t, s, w, city)
+            groups.garrison(t, s, m, city, force)
             if threats.peril(t, m, city, force) <= limit:
                 continue
             _gather(m, city, 1e9, force)
@@ -58,11 +52,11 @@ def _guard(t: Tables, s: State, w: Weights, m: Mind) -> bool:
                 continue
             for index in range(m.group_count):
                 group = m.groups[index]
-                if not has(group.reach, city) or not muster.spare(group):
+                if not has(group.reach, city) or not groups.spare(group):
                     continue
-                muster.garrison(t, s, m, city, force)
+                groups.garrison(t, s, m, city, force)
                 count = 0
-                while count < muster.spare(group) and threats.peril(t, m, city, force) > limit:
+                while count < groups.spare(group) and threats.peril(t, m, city, force) > limit:
                     forces.add(force, m.profiles[KINDS + group.kind], 1.0)
                     count += 1
                 if orders.give(t, s, m, group.unit, city, count):
@@ -71,19 +65,19 @@ def _guard(t: Tables, s: State, w: Weights, m: Mind) -> bool:
 
 
 @rule
-def _marchers(t: Tables, s: State, m: Mind, group: Group) -> int:
+def _marchers(t: Tables, s: State, m: Memory, group: Group) -> int:
     """How many may advance. A sideshow gets only what it needs, and the rest wait for ships."""
     if not has(m.sideshows, group.region):
-        return muster.spare(group)
+        return groups.spare(group)
     land = outlook.continent(t, s, m, group.region)
     short = outlook.troops_needed(m, land)
     for territory in each(land & m.occupied & ~m.sideshows):
         short -= m.own[territory].hits
-    return max(min(muster.spare(group), int(short)), 0)
+    return max(min(groups.spare(group), int(short)), 0)
 
 
 @rule
-def _advance(t: Tables, s: State, w: Weights, m: Mind) -> bool:
+def _advance(t: Tables, s: State, w: Weights, m: Memory) -> bool:
     """March to the place of greatest pull that all who can get there are enough to hold."""
     force: Force = temporary(FORCE)
     safe, unsafe = t.everywhere & ~m.threatened, empty()
@@ -100,13 +94,13 @@ def _advance(t: Tables, s: State, w: Weights, m: Mind) -> bool:
                 if m.pull[territory] <= max(best, m.pull[group.region] + 0.01):
                     continue
                 if not has(safe, territory):
-                    muster.garrison(t, s, m, territory, force)
+                    groups.garrison(t, s, m, territory, force)
                     _gather(m, territory, m.pull[territory] - 0.01, force)
                     if w.caution * threats.exposure(t, m, territory, force) > BEARABLE:
                         unsafe |= only(territory)
                         continue
                     safe |= only(territory)
-                best, mover, goal = m.pull[territory] + 0.0, index, territory
+                best, mover, goal = real(m.pull[territory]), index, territory
         if mover == NONE:
             return False
         group = m.groups[mover]
@@ -116,21 +110,21 @@ def _advance(t: Tables, s: State, w: Weights, m: Mind) -> bool:
 
 
 @rule
-def _fall_back(t: Tables, s: State, w: Weights, m: Mind) -> bool:
+def _fall_back(t: Tables, s: State, w: Weights, m: Memory) -> bool:
     """Withdraw from where the enemy would gain by attacking."""
     force: Force = temporary(FORCE)
     for index in range(m.group_count):
         group = m.groups[index]
-        origin, count = group.region + 0, muster.spare(group)
+        origin, count = wide(group.region), groups.spare(group)
         if not has(LAND_UNITS, group.kind) or count <= 0 or not has(m.threatened, origin):
             continue
-        muster.garrison(t, s, m, origin, force)
+        groups.garrison(t, s, m, origin, force)
         loss = w.caution * threats.exposure(t, m, origin, force)
         if loss <= BEARABLE:
             continue
         best, goal = m.pull[origin] - loss / BEARABLE, NOWHERE
         for territory in each(group.reach & s.friendly):
-            muster.garrison(t, s, m, territory, force)
+            groups.garrison(t, s, m, territory, force)
             forces.add(force, m.own[origin], 1.0)
             score = m.pull[territory] + 0.5 * has(m.cities, territory)
             score -= w.caution * threats.exposure(t, m, territory, force) / BEARABLE
@@ -142,21 +136,21 @@ def _fall_back(t: Tables, s: State, w: Weights, m: Mind) -> bool:
 
 
 @rule
-def _perch(t: Tables, s: State, w: Weights, m: Mind, group: Group, region: int) -> float:
+def _perch(t: Tables, s: State, w: Weights, m: Memory, group: Group, region: int) -> float:
     """How good a place `region` is for a group of aircraft to end the turn."""
     here = region == group.region
     if has(t.sea, region):
         places = landing.free_places(t, s, region, s.power) if has(m.occupied, region) else -1
         places += docks.new_decks(t, s) if region == m.dock else 0
         return m.pull[region] + 1.5 if places > 0 else _NO_PLACE_YET
-    score = m.pull[region] + 0.0
+    score = real(m.pull[region])
     for zone in each(t.borders[region] & t.sea):  # it can strike from the coast
         score = max(score, m.pull[zone] - w.embark)
     score *= t.attack[group.kind] > 0
     if not has(m.threatened, region):
         return score
     force: Force = temporary(FORCE)
-    muster.garrison(t, s, m, region, force)
+    groups.garrison(t, s, m, region, force)
     one = m.profiles[KINDS + group.kind]
     forces.add(force, one, -1.0 * group.count * here)
     without = threats.peril(t, m, region, force)
@@ -167,8 +161,8 @@ def _perch(t: Tables, s: State, w: Weights, m: Mind, group: Group, region: int) 
 
 
 @rule
-def _land(t: Tables, s: State, w: Weights, m: Mind, group: Group) -> bool:
-    origin = group.region + 0
+def _land(t: Tables, s: State, w: Weights, m: Memory, group: Group) -> bool:
+    origin = wide(group.region)
     spots = s.near_land[0] & s.may_stop
     if has(CARRIER_AIRCRAFT, group.kind):
         spots |= s.near_deck[0] & s.open_sky & s.may_stop
@@ -190,14 +184,14 @@ def _land(t: Tables, s: State, w: Weights, m: Mind, group: Group) -> bool:
                 best, goal = score, spot
         if goal == NOWHERE:
             break
-        if orders.give(t, s, m, group.unit, goal, 1 if has(t.sea, goal) else group.count + 0):
+        if orders.give(t, s, m, group.unit, goal, 1 if has(t.sea, goal) else wide(group.count)):
             return True
         spots &= ~only(goal)
     return False
 
 
 @rule
-def _rescue(t: Tables, s: State, m: Mind) -> bool:
+def _rescue(t: Tables, s: State, m: Memory) -> bool:
     """B-NCM-7: take a carrier to aircraft that have nowhere else to go."""
     for index in range(m.group_count):
         group = m.groups[index]
@@ -209,9 +203,9 @@ def _rescue(t: Tables, s: State, m: Mind) -> bool:
 
 
 @rule
-def next_order(t: Tables, s: State, w: Weights, m: Mind) -> bool:
+def next_order(t: Tables, s: State, w: Weights, m: Memory) -> bool:
     docks.expect_new_ships(t, s, w, m)
-    if _guard(t, s, w, m) or fleets.protect(t, s, m, m.anchored):
+    if _guard(t, s, w, m) or fleets.protect(t, s, m, m.moored):
         return True
     if _advance(t, s, w, m) or ferries.ferry(t, s, w, m) or _fall_back(t, s, w, m):
         return True

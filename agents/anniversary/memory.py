@@ -1,7 +1,7 @@
 """A bot's weights and its working memory.
 
 A bot keeps no plan. It works out each order afresh from the position, so that it can take over at
-any question. The `Mind` only saves repeating that work, under hashes of all that the work read.
+any question. The `Memory` only saves repeating that work, under hashes of all that the work read.
 """
 
 from collections.abc import Sequence
@@ -9,7 +9,7 @@ from typing import Annotated, Protocol
 
 import numpy as np
 
-from warboard.agents.anniversary.forces import FORCE, Force, Real
+from warboard.agents.anniversary.assessment.forces import FORCE, Force, Real
 from warboard.engine.anniversary.state import (
     MAX_REGIONS,
     Byte,
@@ -82,10 +82,10 @@ class Group(Protocol):
     force: Annotated[Force, FORCE]  # of one in attack; of a transport, its cargo
 
 
-class Mind(Protocol):
+class Memory(Protocol):
     plan: Short  # which weights it was worked out with
     outlook_key: Mask
-    muster_key: Mask
+    groups_key: Mask
     profiles: Annotated[Sequence[Force], FORCE, (2 * KINDS,)]  # by side, then kind
 
     # The order to give. Without one, `unit` is NONE.
@@ -117,17 +117,17 @@ class Mind(Protocol):
     threat: Forces
     scratch: Forces
 
-    # The muster of the mover's own units.
+    # The groups of the mover's own units.
     group_count: Short
     dock: Region  # where new ships will be launched
     occupied: RegionSet  # where `own` is valid
     covered: RegionSet  # where `cover` is valid
     convoys: RegionSet  # zones with transports
-    anchored: RegionSet  # zones with transports that have made their move
+    moored: RegionSet  # zones with transports that have made their move
     own: Forces
     cover: Forces  # warships that could sail here
     lure: Field  # the pull on empty transports, or on warships
     groups: Annotated[Sequence[Group], record_dtype(Group), (MAX_GROUPS,)]
 
 
-MIND = record_dtype(Mind)
+MEMORY = record_dtype(Memory)

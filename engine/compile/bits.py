@@ -6,15 +6,6 @@ from numba import types
 from numba.extending import intrinsic, overload
 
 
-def wide(number: Any) -> int:
-    """`number` as a signed 64-bit integer.
-
-    Compiled `int()` keeps a byte unsigned, and every other integer type or constant that a function
-    is called with compiles another copy of it.
-    """
-    return int(number)
-
-
 def count(word: Any) -> int:
     """The number of set bits."""
     return (int(word) % 2**64).bit_count()
@@ -39,6 +30,5 @@ def _cttz(context: Any, word: Any) -> Any:
 
 
 # numba compares the signatures of an overload and its implementation, annotations included.
-overload(wide, strict=False)(lambda number: lambda number: types.int64(number))
 overload(count, strict=False)(lambda word: lambda word: _ctpop(word))
 overload(lowest, strict=False)(lambda word: lambda word: _cttz(word))

@@ -1,11 +1,12 @@
 """Checking an order against the rules before it is begun, since none can be taken back."""
 
-from warboard.agents.anniversary.mind import Mind
-from warboard.engine.anniversary.machinery.compiler import rule
-from warboard.engine.anniversary.machinery.sets import has
+from warboard.agents.anniversary.memory import Memory
 from warboard.engine.anniversary.movement import legality
 from warboard.engine.anniversary.state import State, Tables, Unit
 from warboard.engine.anniversary.terms import NONE, Stage, Verb
+from warboard.engine.compile.casts import wide
+from warboard.engine.compile.program import rule
+from warboard.engine.compile.sets import has
 
 EVERY_ONE = 999
 
@@ -23,16 +24,16 @@ def continues(s: State, unit: Unit, destination: int) -> bool:
 
 
 @rule
-def give(t: Tables, s: State, m: Mind, number: int, destination: int, count: int) -> bool:
+def give(t: Tables, s: State, m: Memory, number: int, destination: int, count: int) -> bool:
     """Make it the order to move `count` units like this one, if that is legal."""
-    return give_mission(t, s, m, number, destination, count, Verb.MOVE + 0)
+    return give_mission(t, s, m, number, destination, count, wide(Verb.MOVE))
 
 
 @rule
 def give_mission(
-    t: Tables, s: State, m: Mind, number: int, destination: int, count: int, mission: int
+    t: Tables, s: State, m: Memory, number: int, destination: int, count: int, mission: int
 ) -> bool:
-    unit, origin = s.units[number], s.order.origin + 0
+    unit, origin = s.units[number], wide(s.order.origin)
     if s.order.transport == NONE and not has(s.sources, unit.region):
         return False
     if m.taking_over and not continues(s, unit, destination):

@@ -4,15 +4,13 @@ from typing import Annotated, Protocol
 
 import numpy as np
 
-from warboard.agents.anniversary import docks, forces, muster, threats
-from warboard.agents.anniversary.ferries import TROOPS
-from warboard.agents.anniversary.forces import FORCE, Force, Real
-from warboard.agents.anniversary.mind import Mind, Weights
-from warboard.agents.anniversary.muster import BEARABLE, WARSHIPS
+from warboard.agents.anniversary.assessment import forces, groups, threats
+from warboard.agents.anniversary.assessment.forces import FORCE, Force, Real
+from warboard.agents.anniversary.assessment.groups import BEARABLE, WARSHIPS
+from warboard.agents.anniversary.memory import Memory, Weights
+from warboard.agents.anniversary.movement.ferries import TROOPS
+from warboard.agents.anniversary.script import docks
 from warboard.engine.anniversary import purchase
-from warboard.engine.anniversary.machinery.compiler import rule
-from warboard.engine.anniversary.machinery.intrinsics import copy_record, temporary, units_in
-from warboard.engine.anniversary.machinery.sets import Regions, each, has
 from warboard.engine.anniversary.movement import reach
 from warboard.engine.anniversary.relations import facilities, near, open_sea
 from warboard.engine.anniversary.state import (
@@ -37,6 +35,10 @@ from warboard.engine.anniversary.terms import (
     Kind,
     Status,
 )
+from warboard.engine.compile.casts import wide
+from warboard.engine.compile.program import rule
+from warboard.engine.compile.records import copy_record, temporary, units_in
+from warboard.engine.compile.sets import Regions, each, has
 
 _NAVAL_SHARE = 0.6  # the most of a turn's money that goes on warships
 
@@ -104,7 +106,7 @@ def _can_buy(t: Tables, s: State, basket: Basket, kind: int) -> bool:
 
 
 @rule
-def _count_in(t: Tables, m: Mind, basket: Basket, kind: int) -> None:
+def _count_in(t: Tables, m: Memory, basket: Basket, kind: int) -> None:
     basket.owned[t.whole[kind]] += 1
     basket.decks += t.aircraft[kind]
     if kind == Kind.TRANSPORT:
@@ -115,7 +117,7 @@ def _count_in(t: Tables, m: Mind, basket: Basket, kind: int) -> None:
 
 
 @rule
-def _put(t: Tables, s: State, m: Mind, basket: Basket, kind: int) -> None:
+def _put(t: Tables, s: State, m: Memory, basket: Basket, kind: int) -> None:
     _count_in(t, m, basket, kind)
     basket.spent += t.cost[kind]
     basket.decks -= has(CARRIER_AIRCRAFT, kind)
@@ -131,7 +133,7 @@ def _put(t: Tables, s: State, m: Mind, basket: Basket, kind: int) -> None:
 
 
 @rule
-def _billets(t: Tables, s: State, m: Mind, site: int) -> int:
+def _billets(t: Tables, s: State, m: Memory, site: int) -> int:
     """How many more troops a site has a use for. In a port, they would otherwise pile up."""
     if not has(m.ports, site):
         return 2 * t.ipc[site]
@@ -146,7 +148,7 @@ def _billets(t: Tables, s: State, m: Mind, site: int) -> int:
 
 
 @rule
-def _take_stock(t: Tables, s: State, w: Weights, m: Mind, basket: Basket) -> None:
+def _take_stock(t: Tables, s: State, w: Weights, m: Memory, basket: Basket) -> None:
     power, sites = s.power, _sites(t, s, s.power)
     basket.cash, basket.aid, basket.room = s.cash[power], s.aid[power], capacity(t, s, power)
     basket.spent = basket.on_warships = basket.transports = basket.berths = basket.decks = 0
@@ -199,11 +201,11 @@ def _most_wanted(t: Tables, s: State, w: Weights, basket: Basket, kinds: int) ->
 
 
 @rule
-def _factory_site(t: Tables, s: State, m: Mind, territories: Regions) -> int:
+def _factory_site(t: Tables, s: State, m: Memory, territories: Regions) -> int:
     force: Force = temporary(FORCE)
     best, goal = -1e9, NOWHERE
     for territory in each(territories & ~facilities(t, s) & ~s.dormant):
-        muster.standing(m, territory, force)
+        groups.standing(m, territory, force)
         score = t.ipc[territory] + m.pull[territory] / 2 - 2 * has(m.ports, territory)
         safe = threats.peril(t, m, territory, force) < 0.2
         least = max(t.factory_min_ipc, 3 if has(m.ports, territory) else 2)
@@ -213,7 +215,7 @@ def _factory_site(t: Tables, s: State, m: Mind, territories: Regions) -> int:
 
 
 @rule
-def _enemy_at_sea(t: Tables, s: State, m: Mind) -> float:
+def _enemy_at_sea(t: Tables, s: State, m: Memory) -> float:
     """The strength of the worst threat to the waters that the power's transports need."""
     zones = near(t, _sites(t, s, s.power) & m.ports) & t.sea
     for zone in each(m.convoys):
@@ -226,7 +228,7 @@ def _enemy_at_sea(t: Tables, s: State, m: Mind) -> float:
 
 
 @rule
-def _is_safe(t: Tables, m: Mind, basket: Basket, destroyers: int) -> bool:
+def _is_safe(t: Tables, m: Memory, basket: Basket, destroyers: int) -> bool:
     """Whether one more transport would be safe in the dock, with so many more destroyers."""
     force: Force = temporary(FORCE)
     copy_record(force, basket.squadron)
@@ -236,7 +238,7 @@ def _is_safe(t: Tables, m: Mind, basket: Basket, destroyers: int) -> bool:
 
 
 @rule
-def _next_ship(t: Tables, s: State, w: Weights, m: Mind, basket: Basket, at_sea: float) -> int:
+def _next_ship(t: Tables, s: State, w: Weights, m: Memory, basket: Basket, at_sea: float) -> int:
     """Transports for the troops that wait, and warships to cover them; none only to be sunk."""
     money = basket.cash + basket.aid
     shipping = basket.waiting > basket.berths + 1 and basket.transports < w.transports
@@ -257,16 +259,18 @@ def _next_ship(t: Tables, s: State, w: Weights, m: Mind, basket: Basket, at_sea:
         and strength >= w.navy * at_sea / 2
         and _can_buy(t, s, basket, Kind.TRANSPORT)
     ):
-        return Kind.TRANSPORT + 0
+        return wide(Kind.TRANSPORT)
     if budget > 4 and (not safe or strength < w.navy * at_sea):
         return _most_wanted(t, s, w, basket, WARSHIPS - CARRIERS if basket.decks > -2 else WARSHIPS)
     return (
-        Kind.TRANSPORT + 0 if shipping and safe and _can_buy(t, s, basket, Kind.TRANSPORT) else NONE
+        wide(Kind.TRANSPORT)
+        if shipping and safe and _can_buy(t, s, basket, Kind.TRANSPORT)
+        else NONE
     )
 
 
 @rule
-def _next_kind(t: Tables, s: State, w: Weights, m: Mind, basket: Basket, at_sea: float) -> int:
+def _next_kind(t: Tables, s: State, w: Weights, m: Memory, basket: Basket, at_sea: float) -> int:
     kind = _next_ship(t, s, w, m, basket, at_sea)
     if kind != NONE:
         return kind
@@ -278,7 +282,7 @@ def _next_kind(t: Tables, s: State, w: Weights, m: Mind, basket: Basket, at_sea:
         if site == NOWHERE and excess >= 20 and basket.transports > 1:
             site = _factory_site(t, s, m, s.land[s.power] & near(t, near(t, m.convoys) & t.sea))
         if site != NOWHERE and _can_buy(t, s, basket, Kind.FACTORY):
-            return Kind.FACTORY + 0
+            return wide(Kind.FACTORY)
     if basket.billets <= 0:
         return _most_wanted(t, s, w, basket, AIRCRAFT)
     kinds = LAND_UNITS | AIRCRAFT
@@ -290,36 +294,36 @@ def _next_kind(t: Tables, s: State, w: Weights, m: Mind, basket: Basket, at_sea:
         if excess > 2 * infantry and t.cost[kind] < infantry * t.cap[kind] and not basket.aid:
             kinds &= ~(1 << kind)
     if basket.decks > 0 and _can_buy(t, s, basket, Kind.FIGHTER):
-        return Kind.FIGHTER + 0
+        return wide(Kind.FIGHTER)
     if excess >= t.cost[Kind.FIGHTER]:
         kind = _most_wanted(t, s, w, basket, kinds & ~FOOT)
         if kind != NONE:
             return kind
     kind = _most_wanted(t, s, w, basket, kinds)
-    return Kind.INFANTRY + 0 if kind == NONE and _can_buy(t, s, basket, Kind.INFANTRY) else kind
+    return wide(Kind.INFANTRY) if kind == NONE and _can_buy(t, s, basket, Kind.INFANTRY) else kind
 
 
 @rule
-def shopping_list(t: Tables, s: State, w: Weights, m: Mind) -> tuple[int, int]:
+def shopping_list(t: Tables, s: State, w: Weights, m: Memory) -> tuple[int, int]:
     """The next kind to buy, or NONE, and how many of it the whole purchase has."""
     basket: Basket = temporary(_BASKET)
     force: Force = temporary(FORCE)
     _take_stock(t, s, w, m, basket)
     at_sea = _enemy_at_sea(t, s, m)
-    capital, leader = t.capital[s.power] + 0, NONE
+    capital, leader = wide(t.capital[s.power]), NONE
     besieged = has(m.threatened & _sites(t, s, s.power), capital)
     if besieged:
-        muster.garrison(t, s, m, capital, force)
+        groups.garrison(t, s, m, capital, force)
     while True:
         recruits = basket.bought[Kind.INFANTRY] + s.unplaced[s.power, Kind.INFANTRY]
         urgent = besieged and recruits < t.ipc[capital] and _can_buy(t, s, basket, Kind.INFANTRY)
         if urgent and threats.peril(t, m, capital, force) > w.guard / 3:
-            kind = Kind.INFANTRY + 0
+            kind = wide(Kind.INFANTRY)
             forces.add(force, m.profiles[KINDS + kind], 1.0)
         else:
             kind = _next_kind(t, s, w, m, basket, at_sea)
         if kind == NONE:
-            return leader, 0 if leader == NONE else basket.bought[leader] + 0
+            return leader, 0 if leader == NONE else wide(basket.bought[leader])
         leader = kind if leader == NONE else leader
         aid = 0 if has(FOOT, kind) else min(basket.aid, purchase.price(t, s, kind))
         basket.aid -= aid
@@ -329,7 +333,7 @@ def shopping_list(t: Tables, s: State, w: Weights, m: Mind) -> tuple[int, int]:
 
 
 @rule
-def place_for(t: Tables, s: State, w: Weights, m: Mind, kind: int) -> int:
+def place_for(t: Tables, s: State, w: Weights, m: Memory, kind: int) -> int:
     """The best of the places offered for a new unit."""
     if kind == Kind.FACTORY:
         return _factory_site(t, s, m, s.places)
@@ -344,9 +348,9 @@ def place_for(t: Tables, s: State, w: Weights, m: Mind, kind: int) -> int:
             score = m.pull[region] + 0.05 * t.ipc[region]
             if has(m.ports, region) and has(LAND_UNITS, kind):
                 score += min(_billets(t, s, m, region), 6) / 4 - 0.8
-            muster.standing(m, region, force)
+            groups.standing(m, region, force)
             peril = threats.peril(t, m, region, force)
-            if muster.is_capital(t, s, region):
+            if groups.is_capital(t, s, region):
                 score += 20 * peril if has(FOOT, kind) else -20 * min(peril, 0.2)
             else:
                 forces.add(force, m.profiles[KINDS + Kind.INFANTRY], 1.0 * t.ipc[region])

@@ -21,8 +21,8 @@ from numba.core.registry import cpu_target
 from numba.core.typing.templates import AbstractTemplate, infer_global
 from numba.extending import lower_builtin
 
-from warboard.engine.anniversary.machinery.sets import widened
-from warboard.engine.core.jit import COMPILED
+from warboard.engine.compile.jit import COMPILED
+from warboard.engine.compile.sets import widened
 
 F = TypeVar("F", bound=Callable[..., Any])
 

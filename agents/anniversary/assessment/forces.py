@@ -9,10 +9,11 @@ from typing import Annotated, Protocol
 
 import numpy as np
 
-from warboard.engine.anniversary.machinery.compiler import rule
-from warboard.engine.anniversary.machinery.sets import has
 from warboard.engine.anniversary.state import Tables, record_dtype
 from warboard.engine.anniversary.terms import AIRCRAFT, ATTACKER, FOOT, NONE, TAKEN_LAST, Kind
+from warboard.engine.compile.casts import real
+from warboard.engine.compile.program import rule
+from warboard.engine.compile.sets import has
 
 Real = Annotated[float, np.float32]
 
@@ -77,12 +78,12 @@ def describe(t: Tables, force: Force, kind: int, side: int) -> None:
 
 @rule
 def all_hits(force: Force) -> float:
-    return force.hits + force.air_hits + 0.0
+    return real(force.hits + force.air_hits)
 
 
 @rule
 def firepower(force: Force) -> float:
-    return force.pips + min(force.supported, force.support) + force.air_pips + 0.0
+    return real(force.pips + min(force.supported, force.support) + force.air_pips)
 
 
 @rule
@@ -111,7 +112,7 @@ def fight(attack: Force, defence: Force, one_round: bool) -> tuple[float, float,
     if attackers < 0.01:
         return 0.0, 0.0, 0.0, 0.0
     if defenders < 0.01:
-        return 1.0, min(attack.hits + 0.0, 1.0), 0.0, 0.0
+        return 1.0, min(real(attack.hits), 1.0), 0.0, 0.0
     fire, return_fire = firepower(attack), firepower(defence)
     if one_round:  # V-CBT-2
         wins = _normal((fire / 6 - defenders + 0.5) / math.sqrt(fire / 10 + 0.01))

@@ -1,13 +1,14 @@
 """Declarations of war, the Burma Road deal and Lend-Lease."""
 
-from warboard.agents.anniversary import economy
-from warboard.agents.anniversary.mind import Weights
-from warboard.engine.anniversary.machinery.compiler import rule
-from warboard.engine.anniversary.machinery.intrinsics import units_in
-from warboard.engine.anniversary.machinery.sets import Regions, each, first, has
+from warboard.agents.anniversary.memory import Weights
+from warboard.agents.anniversary.script import economy
 from warboard.engine.anniversary.relations import near
 from warboard.engine.anniversary.state import State, Tables
 from warboard.engine.anniversary.terms import FIRST_KIND, FIRST_POWER, NONE, Stage, Verb
+from warboard.engine.compile.casts import wide
+from warboard.engine.compile.program import rule
+from warboard.engine.compile.records import units_in
+from warboard.engine.compile.sets import Regions, each, first, has
 
 _PATIENCE = 2  # rounds for which a war is put off while the enemy is stronger on the border
 
@@ -24,9 +25,9 @@ def _worth_in(t: Tables, s: State, regions: Regions, power: int) -> int:
 @rule
 def answer(t: Tables, s: State, w: Weights) -> int:
     if s.stage == Stage.OFFER_DEAL:
-        return first(s.places) if w.deal else Verb.DONE + 0
+        return first(s.places) if w.deal else wide(Verb.DONE)
     if s.stage == Stage.ANSWER_DEAL:
-        return Verb.YES + 0 if w.deal else Verb.NO + 0
+        return wide(Verb.YES) if w.deal else wide(Verb.NO)
     for target in each(t.playing):
         overdue = s.round_number - w.declare[target]
         if has(t.goal_side, s.power) and t.goal & s.land[target]:
@@ -36,7 +37,7 @@ def answer(t: Tables, s: State, w: Weights) -> int:
         own = _worth_in(t, s, near(t, s.land[target]), s.power)
         if overdue >= _PATIENCE or own > _worth_in(t, s, near(t, s.land[s.power]), target):
             return FIRST_POWER + target
-    return Verb.DONE + 0
+    return wide(Verb.DONE)
 
 
 @rule

@@ -7,8 +7,8 @@ from weakref import WeakKeyDictionary
 import numpy as np
 
 from warboard.agents.anniversary.bots import GeneralAgent, Source
-from warboard.agents.anniversary.mind import WEIGHTS
-from warboard.agents.anniversary.rollouts import Leads, Rollout
+from warboard.agents.anniversary.memory import WEIGHTS
+from warboard.agents.anniversary.search.rollouts import Leads, Rollout
 from warboard.agents.anniversary.strategy import DEFAULT
 from warboard.engine import checks, threads
 from warboard.engine.anniversary.terms import AXIS, POWERS, Phase, Stage

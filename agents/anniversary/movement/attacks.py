@@ -1,11 +1,9 @@
 """The combat move: complete the attacks begun, then begin the most profitable one left."""
 
-from warboard.agents.anniversary import ferries, fleets, forces, muster, orders, threats
-from warboard.agents.anniversary.forces import FORCE, Force
-from warboard.agents.anniversary.mind import Group, Mind, Weights
-from warboard.engine.anniversary.machinery.compiler import rule
-from warboard.engine.anniversary.machinery.intrinsics import copy_record, temporary, units_in
-from warboard.engine.anniversary.machinery.sets import Regions, each, empty, first, has, only
+from warboard.agents.anniversary.assessment import forces, groups, threats
+from warboard.agents.anniversary.assessment.forces import FORCE, Force
+from warboard.agents.anniversary.memory import Group, Memory, Weights
+from warboard.agents.anniversary.movement import ferries, fleets, orders
 from warboard.engine.anniversary.movement import air, reach
 from warboard.engine.anniversary.state import State, Tables
 from warboard.engine.anniversary.terms import (
@@ -21,6 +19,10 @@ from warboard.engine.anniversary.terms import (
     Status,
     Verb,
 )
+from warboard.engine.compile.casts import real, wide
+from warboard.engine.compile.program import rule
+from warboard.engine.compile.records import copy_record, temporary, units_in
+from warboard.engine.compile.sets import Regions, each, empty, first, has, only
 
 _LIFTS = 1 << Kind.TRANSPORT
 _HEAVY = LAND_UNITS - FOOT | SHIPS - CARRIERS - _LIFTS
@@ -31,7 +33,7 @@ _AIM_OF_A_SEA_BATTLE = 2.0  # in IPCs, beyond the ships sunk
 
 
 @rule
-def _committed(t: Tables, s: State, m: Mind, target: int, force: Force) -> None:
+def _committed(t: Tables, s: State, m: Memory, target: int, force: Force) -> None:
     """The units already sent against `target`."""
     forces.clear(force)
     zones = t.borders[target] & s.assault_zones if has(s.assaults, target) else empty()
@@ -46,7 +48,7 @@ def _committed(t: Tables, s: State, m: Mind, target: int, force: Force) -> None:
 
 
 @rule
-def _available(t: Tables, m: Mind, group: Group, target: int) -> int:
+def _available(t: Tables, m: Memory, group: Group, target: int) -> int:
     """Guards may leave a city to destroy the army that is the threat to it."""
     if not has(group.shores if group.kind == Kind.TRANSPORT else group.reach, target):
         return 0
@@ -55,12 +57,12 @@ def _available(t: Tables, m: Mind, group: Group, target: int) -> int:
     guards = group.kept > 1 and has(LAND_UNITS, group.kind)
     if guards and m.foes[target].hits > 0.6 * m.threat[group.post].hits:
         return group.count - 1
-    return muster.spare(group)
+    return groups.spare(group)
 
 
 @rule
 def _profit(
-    t: Tables, s: State, w: Weights, m: Mind, target: int, attack: Force, defence: Force
+    t: Tables, s: State, w: Weights, m: Memory, target: int, attack: Force, defence: Force
 ) -> tuple[float, float]:
     """The IPCs that an attack should gain, the counter-attack included, and its chance."""
     wins, captures, lost, killed = forces.fight(attack, defence, has(t.one_round, target))
@@ -83,7 +85,7 @@ def _profit(
         if not has(t.sea, target):  # infantry defends better than it attacks
             survivors.pips += survivors.supported
             survivors.squares += 3 * survivors.supported
-        caution = w.sea_caution / 2 if has(t.sea, target) else w.caution + 0.0
+        caution = w.sea_caution / 2 if has(t.sea, target) else real(w.caution)
         profit -= caution * captures * threats.exposure(t, m, target, survivors)
         if lasting > 0:
             profit += lasting * (1 - threats.peril(t, m, target, survivors))
@@ -99,9 +101,9 @@ def _only_submarines(s: State, zone: int) -> bool:
 
 
 @rule
-def _least_chance(t: Tables, s: State, w: Weights, m: Mind, target: int) -> float:
+def _least_chance(t: Tables, s: State, w: Weights, m: Memory, target: int) -> float:
     """In the last round there is nothing to save an army for."""
-    return 0.05 if s.round_number >= t.max_rounds and has(m.cities, target) else w.odds + 0.0
+    return 0.05 if s.round_number >= t.max_rounds and has(m.cities, target) else real(w.odds)
 
 
 @rule
@@ -109,7 +111,7 @@ def _size_up(
     t: Tables,
     s: State,
     w: Weights,
-    m: Mind,
+    m: Memory,
     target: int,
     committed: Force,
     defence: Force,
@@ -133,7 +135,7 @@ def _size_up(
         if wave == 4 and waves[4] == AIRCRAFT and attack.hits == 0 and not air_suffices:
             break
         for place in range(m.band_count):
-            index = m.band[place] + 0
+            index = wide(m.band[place])
             group = m.groups[index]
             if not has(waves[wave], group.kind):
                 continue
@@ -147,19 +149,19 @@ def _size_up(
                 forces.add(attack, group.force, 1.0 * step)
                 charges += m.thrift * step * (group.force.worth + group.force.air_worth)
                 if group.kind == Kind.TRANSPORT:
-                    charges += w.sea_caution / 2 * ferries.anchorage(t, s, m, group, target)[1]
+                    charges += w.sea_caution / 2 * ferries.landing_zone(t, s, m, group, target)[1]
                 if leader == NONE:
                     leader = index
                 profit, chance = _profit(t, s, w, m, target, attack, defence)
                 if profit - charges > best + 0.01 and (begun or chance >= least):
-                    best, count = profit - charges, m.groups[leader].sent + 0
+                    best, count = profit - charges, wide(m.groups[leader].sent)
                 if chance > 0.97 and not has(m.threatened, target):
                     return best, leader, count
     return best, leader, count
 
 
 @rule
-def _weigh(t: Tables, s: State, w: Weights, m: Mind, target: int) -> tuple[float, int, int]:
+def _weigh(t: Tables, s: State, w: Weights, m: Memory, target: int) -> tuple[float, int, int]:
     """The profit of the best attack on `target`, and the group and number to send next."""
     defence: Force = temporary(FORCE)
     copy_record(defence, m.foes[target])
@@ -193,7 +195,7 @@ def _weigh(t: Tables, s: State, w: Weights, m: Mind, target: int) -> tuple[float
 
 
 @rule
-def _send(t: Tables, s: State, m: Mind, group: Group, target: int, count: int) -> bool:
+def _send(t: Tables, s: State, m: Memory, group: Group, target: int, count: int) -> bool:
     """Order a group to `target`, or else strike that off its reach."""
     if group.kind == Kind.TRANSPORT:
         given = ferries.assault(t, s, m, group, target)
@@ -206,18 +208,18 @@ def _send(t: Tables, s: State, m: Mind, group: Group, target: int, count: int) -
 
 
 @rule
-def _richest(t: Tables, m: Mind, targets: Regions) -> int:
+def _richest(t: Tables, m: Memory, targets: Regions) -> int:
     best, most = first(targets), 0.0
     for target in each(targets):
         foes = m.foes[target]
-        worth = foes.worth + foes.baggage + 0.0 if has(t.sea, target) else m.worth[target] + 0.0
+        worth = real(foes.worth + foes.baggage) if has(t.sea, target) else real(m.worth[target])
         if worth > most:
             best, most = target, worth
     return best
 
 
 @rule
-def _complete_attacks(t: Tables, s: State, w: Weights, m: Mind, begun: Regions) -> bool:
+def _complete_attacks(t: Tables, s: State, w: Weights, m: Memory, begun: Regions) -> bool:
     for target in each(begun):
         while True:
             _, leader, count = _weigh(t, s, w, m, target)
@@ -229,7 +231,7 @@ def _complete_attacks(t: Tables, s: State, w: Weights, m: Mind, begun: Regions) 
 
 
 @rule
-def _open_attack(t: Tables, s: State, w: Weights, m: Mind, targets: Regions) -> bool:
+def _open_attack(t: Tables, s: State, w: Weights, m: Memory, targets: Regions) -> bool:
     """Without foresight, the richest target that pays is taken without a look at the rest."""
     while targets:
         best, goal, leader, count = 0.0, NOWHERE, NONE, 0
@@ -248,7 +250,7 @@ def _open_attack(t: Tables, s: State, w: Weights, m: Mind, targets: Regions) -> 
 
 
 @rule
-def _continue_voyage(t: Tables, s: State, w: Weights, m: Mind) -> bool:
+def _continue_voyage(t: Tables, s: State, w: Weights, m: Memory) -> bool:
     """A transport under way goes where it adds the most."""
     for index in range(m.group_count):
         group = m.groups[index]
@@ -266,7 +268,7 @@ def _continue_voyage(t: Tables, s: State, w: Weights, m: Mind) -> bool:
 
 
 @rule
-def _raid(t: Tables, s: State, w: Weights, m: Mind) -> bool:
+def _raid(t: Tables, s: State, w: Weights, m: Memory) -> bool:
     """Idle bombers go for the largest factory, if the damage is worth one in six of them."""
     targets = air.raid_targets(t, s)
     for index in range(m.group_count):
@@ -281,13 +283,13 @@ def _raid(t: Tables, s: State, w: Weights, m: Mind) -> bool:
                 undamaged -= int(2 * m.own[target].air_hits) + 99 * (m.own[target].hits > 0)
             if undamaged > most:
                 goal, most = target, undamaged
-        if goal != NOWHERE and orders.give_mission(t, s, m, group.unit, goal, 1, Verb.RAID + 0):
+        if goal != NOWHERE and orders.give_mission(t, s, m, group.unit, goal, 1, wide(Verb.RAID)):
             return True
     return False
 
 
 @rule
-def next_order(t: Tables, s: State, w: Weights, m: Mind) -> bool:
+def next_order(t: Tables, s: State, w: Weights, m: Memory) -> bool:
     ferries.prepare_assaults(t, s, m)
     m.thrift = w.thrift
     if s.order.transport != NONE:

@@ -1,8 +1,5 @@
 """The mover's view of the board, worked out once a phase and again when politics change it."""
 
-from warboard.engine.anniversary.machinery.compiler import rule
-from warboard.engine.anniversary.machinery.intrinsics import units_in
-from warboard.engine.anniversary.machinery.sets import Regions, each, empty, has, only
 from warboard.engine.anniversary.movement import landing, reach
 from warboard.engine.anniversary.relations import (
     claimable_land,
@@ -28,10 +25,13 @@ from warboard.engine.anniversary.terms import (
     Phase,
     Power,
 )
+from warboard.engine.compile.program import rule
+from warboard.engine.compile.records import units_in
+from warboard.engine.compile.sets import Regions, each, empty, has, only
 
 
 @rule
-def _survey_fleets(s: State, sea: Regions) -> None:
+def _find_fleets(s: State, sea: Regions) -> None:
     """B-MAP-3, B-MOVE-8."""
     enemies = s.wars[s.power]
     zones = empty()
@@ -52,7 +52,7 @@ def _survey_fleets(s: State, sea: Regions) -> None:
 
 
 @rule
-def _survey_own_side(t: Tables, s: State) -> Regions:
+def _find_own_side(t: Tables, s: State) -> Regions:
     """Note the side's transports and the mover's aircraft at sea.
 
     Returns every zone where a friendly carrier might end this turn, and perhaps some others.
@@ -97,7 +97,7 @@ def home_land(s: State) -> Regions:
 
 
 @rule
-def survey(t: Tables, s: State) -> None:
+def work_out(t: Tables, s: State) -> None:
     power = s.power
     s.friends = friends_of(s, power)
     s.friendly = friendly_land(t, s, power)
@@ -108,7 +108,7 @@ def survey(t: Tables, s: State) -> None:
         adjacent = near(t, s.hostile)
         s.beaches, s.front = adjacent & t.sea, adjacent | near(t, adjacent & s.friendly)
     if s.phase != Phase.MOBILISE:
-        _survey_fleets(s, t.sea)
+        _find_fleets(s, t.sea)
 
     # B-MOB-1, B-CHN-8, V-NEU-3
     producing = power != Power.CHINA and has_economy(t, s, power)
@@ -128,5 +128,5 @@ def survey(t: Tables, s: State) -> None:
     if s.phase == Phase.MOBILISE and not landing.has_new_carrier(s):
         return
     _spread(t, s, s.friendly & ~s.taken, s.near_land)  # B-AIR-3
-    _spread(t, s, _survey_own_side(t, s), s.near_deck)
+    _spread(t, s, _find_own_side(t, s), s.near_deck)
     s.stranded = landing.stranded(t, s, landing.FREE)

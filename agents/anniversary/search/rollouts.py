@@ -4,12 +4,10 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from warboard.agents.anniversary import answers
 from warboard.agents.anniversary.linking import address_of, call
-from warboard.agents.anniversary.mind import MIND
+from warboard.agents.anniversary.memory import MEMORY
+from warboard.agents.anniversary.script import answers
 from warboard.engine.anniversary import kernels, relations
-from warboard.engine.anniversary.machinery.compiler import rule
-from warboard.engine.anniversary.machinery.sets import each, has
 from warboard.engine.anniversary.state import MAX_SCRIPTED_DICE, Numbers, State, Tables
 from warboard.engine.anniversary.terms import (
     ALLIES,
@@ -22,9 +20,11 @@ from warboard.engine.anniversary.terms import (
     Phase,
     Stage,
 )
+from warboard.engine.compile.casts import wide
+from warboard.engine.compile.jit import jit
+from warboard.engine.compile.program import rule
+from warboard.engine.compile.sets import each, has
 from warboard.engine.core import rng
-from warboard.engine.core.bits import wide
-from warboard.engine.core.jit import jit
 from warboard.engine.core.state import Ending, Records, allocate
 
 # Any run of these scores within about one hit of its average, whatever it must roll.
@@ -49,7 +49,7 @@ class Rollout:
     def __init__(self, tables: Records, state: Records, weights: Records, seed: int) -> None:
         self.ledger = np.zeros(NOWHERE + 1, np.int64)  # by region: the Axis's gains in battle
         self._tables, self._state, self._weights, self._seed = tables, state, weights, seed
-        self._copy, self._mind = allocate(state.dtype, 1), allocate(MIND, 1)
+        self._copy, self._mind = allocate(state.dtype, 1), allocate(MEMORY, 1)
         self._now = int(state["round_number"][0]) * POWERS + int(state["turn"][0])
         row = np.zeros(1, np.int64)
         self._choose = address_of(answers.choose, tables, state, row, weights, row, self._mind, row)

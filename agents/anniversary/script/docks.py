@@ -1,16 +1,17 @@
 """Where new ships are launched, and whether they would survive there."""
 
-from warboard.agents.anniversary import forces, muster, threats
-from warboard.agents.anniversary.forces import FORCE, Force
-from warboard.agents.anniversary.mind import Mind, Weights
-from warboard.agents.anniversary.muster import BEARABLE, IPCS_PER_PULL, WARSHIPS
-from warboard.engine.anniversary.machinery.compiler import rule
-from warboard.engine.anniversary.machinery.intrinsics import temporary
-from warboard.engine.anniversary.machinery.sets import Regions, each, empty, has, only
+from warboard.agents.anniversary.assessment import forces, groups, threats
+from warboard.agents.anniversary.assessment.forces import FORCE, Force
+from warboard.agents.anniversary.assessment.groups import BEARABLE, IPCS_PER_PULL, WARSHIPS
+from warboard.agents.anniversary.memory import Memory, Weights
 from warboard.engine.anniversary.movement import reach
 from warboard.engine.anniversary.relations import near
 from warboard.engine.anniversary.state import State, Tables
 from warboard.engine.anniversary.terms import CARRIERS, KINDS, NOWHERE, SHIPS, Kind, Phase
+from warboard.engine.compile.casts import real
+from warboard.engine.compile.program import rule
+from warboard.engine.compile.records import temporary
+from warboard.engine.compile.sets import Regions, each, empty, has, only
 
 
 @rule
@@ -28,7 +29,7 @@ def shipyards(t: Tables, sites: Regions) -> Regions:
 
 
 @rule
-def launch(t: Tables, m: Mind, force: Force, kind: int, count: int) -> None:
+def launch(t: Tables, m: Memory, force: Force, kind: int, count: int) -> None:
     """Add new ships, and the aircraft that their decks are likely to get."""
     forces.add(force, m.profiles[KINDS + kind], 1.0 * count)
     forces.add(force, m.profiles[KINDS + Kind.FIGHTER], 0.75 * t.aircraft[kind] * count)
@@ -43,18 +44,18 @@ def new_decks(t: Tables, s: State) -> int:
 
 
 @rule
-def squadron(t: Tables, s: State, m: Mind, zone: int, force: Force) -> None:
+def squadron(t: Tables, s: State, m: Memory, zone: int, force: Force) -> None:
     """Make `force` the old ships that could end this turn in a zone."""
-    muster.fleet(m, zone, force)
+    groups.fleet(m, zone, force)
     for other in each(m.occupied & t.sea & ~only(zone) if s.phase == Phase.PURCHASE else empty()):
         if has(reach.fly(t, other, 2, t.sea), zone):
-            baggage = force.baggage + 0.0
+            baggage = real(force.baggage)
             forces.add(force, m.own[other], 0.8)
             force.baggage = baggage
 
 
 @rule
-def best(t: Tables, s: State, w: Weights, m: Mind, zones: Regions, transport: bool) -> int:
+def best(t: Tables, s: State, w: Weights, m: Memory, zones: Regions, transport: bool) -> int:
     """The one of `zones` in which to launch what has been bought."""
     force: Force = temporary(FORCE)
     most, goal = -1e9, NOWHERE
@@ -76,7 +77,7 @@ def best(t: Tables, s: State, w: Weights, m: Mind, zones: Regions, transport: bo
 
 
 @rule
-def expect_new_ships(t: Tables, s: State, w: Weights, m: Mind) -> None:
+def expect_new_ships(t: Tables, s: State, w: Weights, m: Memory) -> None:
     """In the noncombat move, count what has been bought as if it lay in its dock already."""
     kinds = 0
     for kind in each(SHIPS):

@@ -1,11 +1,8 @@
 """Choices in battle: engaging, scrambling, submerging, casualties and retreat."""
 
-from warboard.agents.anniversary import forces
-from warboard.agents.anniversary.forces import FORCE, Force
-from warboard.agents.anniversary.mind import Weights
-from warboard.engine.anniversary.machinery.compiler import rule
-from warboard.engine.anniversary.machinery.intrinsics import temporary, units_in
-from warboard.engine.anniversary.machinery.sets import each, first, has
+from warboard.agents.anniversary.assessment import forces
+from warboard.agents.anniversary.assessment.forces import FORCE, Force
+from warboard.agents.anniversary.memory import Weights
 from warboard.engine.anniversary.state import State, Tables
 from warboard.engine.anniversary.terms import (
     ATTACKER,
@@ -17,6 +14,10 @@ from warboard.engine.anniversary.terms import (
     Stage,
     Verb,
 )
+from warboard.engine.compile.casts import wide
+from warboard.engine.compile.program import rule
+from warboard.engine.compile.records import temporary, units_in
+from warboard.engine.compile.sets import each, first, has
 
 
 @rule
@@ -63,10 +64,10 @@ def _retreat(t: Tables, s: State, w: Weights) -> int:
     if has(s.choices, Verb.FIGHT - FIRST_KIND):
         wins, gain = _prospects(t, s)
         if wins >= w.retreat or gain >= 0:
-            return Verb.FIGHT + 0
-    best, most = Verb.RETREAT + 0, -1
+            return wide(Verb.FIGHT)
+    best, most = wide(Verb.RETREAT), -1
     for refuge in each(s.places):
-        company = 4 * has(t.cities, refuge) + 0
+        company = wide(4 * has(t.cities, refuge))
         for unit in units_in(s, refuge):
             company += has(s.friends, unit.owner)
         if company > most:
@@ -80,16 +81,16 @@ def answer(t: Tables, s: State, w: Weights) -> int:
     if stage == Stage.ENGAGE:
         zone = s.order.destination
         worthwhile = not has(s.assault_zones, zone) and _chance_at_sea(t, s, zone, 0) >= w.odds
-        return Verb.YES + 0 if worthwhile else Verb.NO + 0
+        return wide(Verb.YES) if worthwhile else wide(Verb.NO)
     if stage == Stage.SCRAMBLE:
         for zone in each(s.places):
             if _chance_at_sea(t, s, zone, 1) < 0.6:
                 return zone
-        return Verb.DONE + 0
+        return wide(Verb.DONE)
     if stage == Stage.SUBMERGE:
         wins = _prospects(t, s)[0]
         losing = wins < w.retreat if s.asked == s.power else wins > 0.5
-        return Verb.ALL + 0 if losing else Verb.DONE + 0
+        return wide(Verb.ALL) if losing else wide(Verb.DONE)
     if stage == Stage.RETREAT:
         return _retreat(t, s, w)
     if stage == Stage.CASUALTY:
@@ -98,8 +99,8 @@ def answer(t: Tables, s: State, w: Weights) -> int:
             if has(s.choices, kind):
                 return FIRST_KIND + kind
     if stage == Stage.OVERFLOW and has(s.choices, Verb.DONE - FIRST_KIND):
-        return Verb.DONE + 0
+        return wide(Verb.DONE)
     if stage == Stage.DIVERT and s.places & ~t.sea:
         return first(s.places & ~t.sea)
     offers_all = has(s.choices, Verb.ALL - FIRST_KIND)
-    return FIRST_KIND + first(s.choices) if s.choices and not offers_all else Verb.ALL + 0
+    return FIRST_KIND + first(s.choices) if s.choices and not offers_all else wide(Verb.ALL)

@@ -1,20 +1,10 @@
 """Answering each question of the rules."""
 
-from warboard.agents.anniversary import (
-    attacks,
-    battles,
-    diplomacy,
-    economy,
-    forces,
-    marches,
-    muster,
-    orders,
-    outlook,
-)
-from warboard.agents.anniversary.mind import Mind, Weights
+from warboard.agents.anniversary.assessment import forces, groups, outlook
+from warboard.agents.anniversary.memory import Memory, Weights
+from warboard.agents.anniversary.movement import attacks, marches, orders
+from warboard.agents.anniversary.script import battles, diplomacy, economy
 from warboard.engine.anniversary.machinery import questions
-from warboard.engine.anniversary.machinery.compiler import rule
-from warboard.engine.anniversary.machinery.sets import each, first, has
 from warboard.engine.anniversary.state import State, Tables
 from warboard.engine.anniversary.terms import (
     AXIS,
@@ -32,8 +22,10 @@ from warboard.engine.anniversary.terms import (
     Stage,
     Verb,
 )
-from warboard.engine.core.bits import wide
-from warboard.engine.core.jit import jit
+from warboard.engine.compile.casts import wide
+from warboard.engine.compile.jit import jit
+from warboard.engine.compile.program import rule
+from warboard.engine.compile.sets import each, first, has
 from warboard.engine.core.state import Indices, Records
 
 _KINDS = (1 << KINDS) - 1
@@ -55,7 +47,7 @@ def _mix(key: int, value: int) -> int:
 
 @rule
 def _keys(t: Tables, s: State) -> tuple[int, int]:
-    """Hashes of what the outlook depends on, and of what the muster and the order depend on."""
+    """Hashes of what the outlook depends on, and of what the groups and the order depend on."""
     world = _scramble(s.power | wide(s.round_number) << 4 | wide(s.japanese_island) << 32)
     own = _scramble(s.phase | s.order.transport + 1 << 4)
     for number in range(s.unit_top):  # the hottest loop, so it has no branch
@@ -84,8 +76,8 @@ def _keys(t: Tables, s: State) -> tuple[int, int]:
 
 
 @rule
-def _plan(t: Tables, s: State, w: Weights, m: Mind, taking_over: bool) -> None:
-    muster.call_up(t, s, w, m)
+def _plan(t: Tables, s: State, w: Weights, m: Memory, taking_over: bool) -> None:
+    groups.form(t, s, w, m)
     m.unit, m.taking_over = NONE, taking_over
     if s.phase == Phase.COMBAT_MOVE:
         attacks.next_order(t, s, w, m)
@@ -94,18 +86,18 @@ def _plan(t: Tables, s: State, w: Weights, m: Mind, taking_over: bool) -> None:
 
 
 @rule
-def _think(t: Tables, s: State, w: Weights, m: Mind) -> None:
-    """Bring the outlook, the muster and, in a move, the order up to date."""
+def _think(t: Tables, s: State, w: Weights, m: Memory) -> None:
+    """Bring the outlook, the groups and, in a move, the order up to date."""
     world, own = _keys(t, s)
     if m.outlook_key != world:
         outlook.look(t, s, w, m)
         m.outlook_key = world
-    if m.muster_key != own or s.stage == Stage.FROM:
+    if m.groups_key != own or s.stage == Stage.FROM:
         _plan(t, s, w, m, False)
-        m.muster_key = own
+        m.groups_key = own
     if m.unit != NONE and not orders.continues(s, s.units[m.unit], m.destination):
         _plan(t, s, w, m, True)  # the best order that begins as this one has
-        m.muster_key = 0
+        m.groups_key = 0
 
 
 @rule
@@ -115,7 +107,7 @@ def _number(s: State, count: int) -> int:
     if count >= s.most:
         return _ALL
     if count > s.skipped + NUMBERS:
-        return Verb.MORE + 0
+        return wide(Verb.MORE)
     return FIRST_NUMBER + max(count - s.skipped - 1, 0)
 
 
@@ -142,7 +134,7 @@ def _route(t: Tables, s: State) -> int:
 
 
 @rule
-def _least_harm(t: Tables, s: State, m: Mind) -> int:
+def _least_harm(t: Tables, s: State, m: Memory) -> int:
     """Where to go with an order that another began, and that the bot would not have given."""
     best, most = NONE, -1e9
     for place in each(s.places):
@@ -154,36 +146,36 @@ def _least_harm(t: Tables, s: State, m: Mind) -> int:
 
 
 @rule
-def _move(t: Tables, s: State, m: Mind) -> int:
+def _move(t: Tables, s: State, m: Memory) -> int:
     if m.unit == NONE:
         return _least_harm(t, s, m) if s.stage == Stage.TO or s.stage == Stage.VOYAGE else NONE
     unit, stage = s.units[m.unit], s.stage
     if stage == Stage.FROM:
-        return unit.region + 0
+        return wide(unit.region)
     if stage == Stage.VOYAGE:  # a shore to load from, or else where the order leads
-        return unit.region + 0 if not has(t.sea, unit.region) else m.destination + 0
+        return wide(unit.region) if not has(t.sea, unit.region) else wide(m.destination)
     if stage == Stage.TO:
-        return m.destination + 0
+        return wide(m.destination)
     if stage == Stage.WHAT:
         return FIRST_KIND + unit.kind
     if stage == Stage.MISSION:
-        return m.mission + 0
+        return wide(m.mission)
     if stage == Stage.MOVE_AMOUNT:
         return _number(s, m.count)
     for option in each(s.choices >> KINDS & (1 << NUMBERS) - 1):
         if questions.likeness(s, s.units[s.options[option]]) == questions.likeness(s, unit):
             return FIRST_NUMBER + option
-    return Verb.MORE + 0
+    return wide(Verb.MORE)
 
 
 @rule
-def _buy(t: Tables, s: State, w: Weights, m: Mind) -> int:
+def _buy(t: Tables, s: State, w: Weights, m: Memory) -> int:
     if s.stage == Stage.BUY:
         if has(s.choices, Verb.REPAIR - FIRST_KIND) and economy.surplus(t, s, s.power) > 0:
-            return Verb.REPAIR + 0
+            return wide(Verb.REPAIR)
         may_lend = has(s.choices, Verb.LEND_LEASE - FIRST_KIND) and not s.lent
         if may_lend and diplomacy.loan(t, s, w)[1] > 0:
-            return Verb.LEND_LEASE + 0
+            return wide(Verb.LEND_LEASE)
     kind, count = economy.shopping_list(t, s, w, m)
     if s.stage == Stage.BUY:
         return _DONE if kind == NONE else FIRST_KIND + kind
@@ -193,7 +185,7 @@ def _buy(t: Tables, s: State, w: Weights, m: Mind) -> int:
 @rule
 def _next_to_place(t: Tables, s: State) -> int:
     """Ships first, since few sites can launch them, and then whatever is hardest to fit."""
-    best, most = Verb.REPAIR + 0, -1
+    best, most = wide(Verb.REPAIR), -1
     for kind in each(s.choices & _KINDS):
         score = t.cap[kind] + 16 * has(SHIPS, kind)
         if score > most:
@@ -202,7 +194,7 @@ def _next_to_place(t: Tables, s: State) -> int:
 
 
 @rule
-def _considered(t: Tables, s: State, w: Weights, m: Mind) -> int:
+def _considered(t: Tables, s: State, w: Weights, m: Memory) -> int:
     """The answer to a question that takes thought about the whole board."""
     _think(t, s, w, m)
     if s.phase == Phase.PURCHASE:
@@ -213,7 +205,7 @@ def _considered(t: Tables, s: State, w: Weights, m: Mind) -> int:
 
 
 @rule
-def _preferred(t: Tables, s: State, w: Weights, m: Mind) -> int:
+def _preferred(t: Tables, s: State, w: Weights, m: Memory) -> int:
     stage = s.stage
     moving = Stage.FROM <= stage <= Stage.MOVE_AMOUNT
     if stage == Stage.WHICH:
@@ -247,7 +239,7 @@ def _preferred(t: Tables, s: State, w: Weights, m: Mind) -> int:
 
 
 @rule
-def answer(t: Tables, s: State, w: Weights, m: Mind) -> int:
+def answer(t: Tables, s: State, w: Weights, m: Memory) -> int:
     """The preferred answer if it is legal, as it may not be in an order that another began."""
     choice = _preferred(t, s, w, m)
     if choice >= FIRST_KIND:
@@ -275,6 +267,6 @@ def choose(
     for row in range(len(games)):
         s, m = states[games[row]], minds[games[row]]
         if m.plan != plans[row]:
-            m.plan, m.outlook_key, m.muster_key = plans[row], 0, 0
+            m.plan, m.outlook_key, m.groups_key = plans[row], 0, 0
         choice = answer(t, s, weights[2 * plans[row] + (not has(AXIS, s.asked))], m)
         out[row] = choice if choice < FIRST_KIND else choice - FIRST_KIND + t.region_count

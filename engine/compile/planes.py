@@ -10,8 +10,9 @@ import numpy as np
 from llvmlite import ir
 from numba import types
 from numba.extending import intrinsic, overload
+from numpy.typing import NDArray
 
-from warboard.engine.core.state import Bytes
+Bytes = NDArray[np.uint8]
 
 
 def between(cells: Bytes, low: int, high: int) -> np.uint64:

@@ -1,0 +1,1 @@
+"""The scripted answer to every question. `answers` hands each to the module in charge."""

@@ -1,0 +1,1 @@
+"""The bot that tries its plans out on copies of the game."""
