@@ -2,11 +2,9 @@
 
 from abc import ABC, abstractmethod
 
-import numpy as np
 from numpy.typing import ArrayLike
 
-from warboard.engine.core import stepping
-from warboard.engine.core.state import Indices
+from warboard.engine.play.policies import Uniform
 from warboard.engine.view import View
 
 
@@ -18,10 +16,5 @@ class Agent(ABC):
         """One legal action for each row of `view`."""
 
 
-class RandomAgent(Agent):
+class RandomAgent(Uniform, Agent):
     """Picks uniformly among the legal actions."""
-
-    def act(self, view: View) -> Indices:
-        actions = np.empty(len(view), np.int64)
-        stepping.sample_seeded(view.masks.view(np.uint8), view.seeds, actions)
-        return actions

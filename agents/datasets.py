@@ -20,8 +20,9 @@ from warboard.agents.registry import load_agent
 from warboard.configs.errors import InputError, brief, within
 from warboard.configs.files import parse_json, write_atomically
 from warboard.configs.schema import Schema, validate
-from warboard.engine import Batch, View, checks
+from warboard.engine import Batch, checks
 from warboard.engine.core.state import Bytes, Indices
+from warboard.engine.play.seating import Seating
 from warboard.engine.ruleset import GameSource, Ruleset, load_ruleset, restore_ruleset, sides_of
 
 __all__ = ["Dataset", "Decisions", "play_games", "read_games"]
@@ -112,24 +113,17 @@ def play_games(game: GameSource, agents: Sequence[str], games: int, seed: int = 
     loaded = [load_agent(agent, ruleset) for agent in agents]
     sides = [sides_of(ruleset).index(side) for side in ruleset.sides]
     players = ((np.arange(games)[:, np.newaxis] + sides) % len(agents)).astype(np.uint8)
-    results, records = np.zeros(players.shape, np.float32), []
+    results, names = np.zeros(players.shape, np.float32), list(map(os.fspath, agents))
+    records: list[NDArray[np.uint16]] = []
     for first in range(0, games, _AT_ONCE):
         batch = Batch(ruleset, min(_AT_ONCE, games - first), seed + first)
-        live, steps, lengths = np.arange(len(batch)), [], np.zeros(len(batch), np.int64)
-        while len(live):
-            asked, actions = players[first + live, batch.seats[live]], np.zeros_like(lengths)
-            for index in np.unique(asked):
-                own = live[asked == index]
-                answers = loaded[index].act(View(batch, own))
-                actions[own] = checks.integers(f"{agents[index]}'s actions", answers, len(own))
-            batch.step(actions[live], live)
-            steps.append(actions.astype(np.uint16))
-            lengths[live] += 1
-            results[first + live] += batch.rewards[live]
-            live = live[~batch.done[live]]
-        by_game = np.stack(steps, axis=1)
-        records += [row[:length].copy() for row, length in zip(by_game, lengths, strict=True)]
-    lengths, names = np.array([len(record) for record in records]), list(map(os.fspath, agents))
+        seating, live = Seating(batch, loaded, log=True), np.arange(len(batch))
+        seating.roles = names
+        seating.seat(live, players[first + live])
+        seating.play(live)
+        results[first + live] = batch.rewards
+        records += map(seating.take_actions, live.tolist())
+    lengths = np.array([len(record) for record in records])
     seeds = seed + np.arange(games)
     return Dataset(ruleset, names, seeds, lengths, players, results, np.concatenate(records))
 

@@ -12,7 +12,7 @@ from typing import Any, TypeVar
 from unittest import mock
 
 from warboard.configs.errors import InputError
-from warboard.engine import threads
+from warboard.engine.play import threads
 
 T = TypeVar("T")
 

@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 
 from warboard.configs.errors import InputError
-from warboard.engine.core import stepping
+from warboard.engine.compile.jit import jit
 from warboard.engine.core.state import Indices
 
 MAX_SEED = 2**63 - 1
@@ -41,6 +41,19 @@ def integers(
 
 def indices(name: str, values: Any, length: int | None, bound: int) -> Indices:
     array = integers(name, values, length)
-    if not stepping.all_up_to(array, bound - 1):
+    if not _all_up_to(array, bound - 1):
         raise InputError(f"{name} must be from 0 to {bound - 1}")
     return array
+
+
+def listed(values: Any) -> Any:
+    """A lone integer as a list of one."""
+    return [values] if isinstance(values, int | np.integer) else values
+
+
+@jit
+def _all_up_to(numbers: Indices, most: int) -> bool:
+    inside = True
+    for k in range(len(numbers)):
+        inside &= 0 <= numbers[k] <= most
+    return inside

@@ -11,10 +11,10 @@ from numpy.typing import NDArray
 
 from warboard.configs.names import fold
 from warboard.engine.checks import MAX_SEED, IllegalActionError, whole_number
-from warboard.engine.core import rng
 from warboard.engine.core.state import Bytes, Ending, Records, allocate, duplicate
+from warboard.engine.play.slots import new_identities
+from warboard.engine.play.threads import Guard
 from warboard.engine.ruleset import GameSource, Ruleset, load_ruleset
-from warboard.engine.threads import Guard
 
 _ONLY_GAME = np.zeros(1, np.int64)
 _NOT_WHOLE = re.compile(r"^\s*[-\u2212.]\s*\d|^\s*\d+[.,/]\d")
@@ -40,11 +40,8 @@ class Game:
     ) -> None:
         ruleset = load_ruleset(game, **options)
         seed = whole_number("seed", seed, 0, MAX_SEED)
-        state = allocate(ruleset.state_type, 1)
-        if position is None:
-            ruleset.kernels.reset(ruleset.tables, state, 0, seed)
-        else:
-            ruleset.set_position(state, position, seed)
+        start, state = ruleset.start_from(position), allocate(ruleset.state_type, 1)
+        ruleset.kernels.stepping.begin_one(ruleset.tables, state, start, seed)
         self._adopt(ruleset, state, seed)
         self._start = copy.deepcopy(position)
         self._actions = array("H")
@@ -55,10 +52,11 @@ class Game:
         self._state = state
         self._guard = Guard()
         self._start = self._actions = None
-        self._decisions = 0
+        (self._identity,) = new_identities(1)
         self._seat, self._ending, self._paid = state["seat"], state["ending"], state["paid"]
         self._mask = np.zeros(ruleset.action_count, np.uint8)
-        ruleset.kernels.write_mask(ruleset.tables, state, 0, self._mask)
+        masks = self._mask.reshape(1, -1)
+        ruleset.kernels.stepping.write_masks(ruleset.tables, state, _ONLY_GAME, masks)
 
     @classmethod
     def _from_state(cls, ruleset: Ruleset, state: Records, seed: int) -> "Game":
@@ -105,6 +103,17 @@ class Game:
         return tuple(bool(paid >> seat & 1) for seat in range(len(self.ruleset.seats)))
 
     @property
+    def key(self) -> int:
+        """A 64-bit hash that is equal for equal public positions, however play reached them.
+
+        A game changes as it is played, so `==` and `hash` stay those of the object.
+        """
+        keys = np.empty(1, np.uint64)
+        with self._guard:
+            self.ruleset.kernels.stepping.keys(self.ruleset.tables, self._state, keys)
+        return keys.item()
+
+    @property
     def question(self) -> str:
         """What the mover is being asked."""
         return "the game is over" if self.done else self.ruleset.question(self._state)
@@ -127,7 +136,7 @@ class Game:
         seat = self.seat if seat is None else whole_number("seat", seat, 0, len(ruleset.seats) - 1)
         observation = np.empty(ruleset.observation_shape, np.uint8)
         with self._guard:
-            ruleset.kernels.observe_games(
+            ruleset.kernels.observing.observe(
                 ruleset.tables,
                 self._state,
                 _ONLY_GAME,
@@ -150,8 +159,9 @@ class Game:
         with self._guard:
             if not self._mask[number]:
                 raise IllegalActionError(f"{self.ruleset.name}: {self._refusal(number)}")
-            self.ruleset.kernels.step(self.ruleset.tables, self._state, number, self._mask)
-            self._decisions += 1
+            self.ruleset.kernels.stepping.step_one(
+                self.ruleset.tables, self._state, number, self._mask
+            )
             if self._actions is not None:
                 self._actions.append(number)
 
@@ -159,25 +169,24 @@ class Game:
         """An independent copy. With a `seed`, its future dice and cards differ from this game's."""
         with self._guard:
             twin = self._from_state(self.ruleset, self._state, self.seed)
-            twin._decisions = self._decisions
         if seed is None:
             twin._start, twin._actions = self._start, copy.copy(self._actions)
         else:
             twin.seed = whole_number("seed", seed, 0, MAX_SEED)
-            rng.start(np.asarray(twin._state["stream"][0]), twin.seed)
+            self.ruleset.kernels.stepping.reseed_one(self.ruleset.tables, twin._state, twin.seed)
         return twin
 
     def __copy__(self) -> "Game":
         return self.clone()
 
     def __getstate__(self) -> tuple[Any, ...]:
-        history = self._start, self._actions, self._decisions
+        history = self._start, self._actions
         return self.ruleset, self._state.tobytes(), self.seed, history
 
     def __setstate__(self, saved: tuple[Any, ...]) -> None:
         ruleset, data, seed, history = saved
         self._adopt(ruleset, duplicate(np.frombuffer(data, ruleset.state_type)), seed)
-        self._start, self._actions, self._decisions = history
+        self._start, self._actions = history
 
     def __repr__(self) -> str:
         return f"<Game {self.ruleset.name}, round {self.round}: {self.question}>"

@@ -2,12 +2,13 @@
 
 import importlib
 import json
+import math
 import os
 from abc import ABC, abstractmethod
 from collections.abc import Mapping, Sequence
-from functools import lru_cache, reduce
+from functools import cached_property, lru_cache, reduce
 from types import ModuleType
-from typing import Any, ClassVar, Protocol
+from typing import Any, ClassVar, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -15,50 +16,28 @@ from numpy.typing import NDArray
 from warboard.configs.errors import InputError, brief
 from warboard.configs.files import ROOT, locate, plain, read_layers
 from warboard.configs.names import Names, lookup
-from warboard.engine.core.state import Bytes, Indices, Records
+from warboard.engine.checks import whole_number
+from warboard.engine.core.state import Bytes, Indices, Records, allocate, duplicate
+from warboard.engine.play.interface import Topic
+from warboard.engine.play.kernels import Kernels
 
-# A config's `rules` key, and its module. That has `build(name, config)`, which makes the Ruleset,
-# and `merge(config, changes)`.
+# A config's `rules` key, and its module. That has `build(name, config, version)`, which makes the
+# Ruleset, and `merge(config, changes)`.
 _FAMILIES = {
     "wwii-half": "warboard.engine.half.ruleset",
     "anniversary": "warboard.engine.anniversary.ruleset",
 }
 
 
-class Kernels(Protocol):
-    """A game's compiled entry points. `core.stepping` says what each does."""
+class Symmetry(NamedTuple):
+    """A way to turn a position into one that plays alike, as orders to index with.
 
-    def reset(self, tables: Records, states: Records, game: int, seed: int) -> None: ...
+    The other position has `observation.ravel()[cells]` and `mask[actions]`, and action `a` here is
+    `actions[a]` there.
+    """
 
-    def step(self, tables: Records, states: Records, action: int, mask: Bytes) -> None:
-        """Step the first game and write its new mask."""
-
-    def write_mask(self, tables: Records, states: Records, game: int, mask: Bytes) -> None: ...
-
-    def step_games(
-        self,
-        tables: Records,
-        states: Records,
-        slots: Records,
-        observations: Bytes,
-        masks: Bytes,
-        final_states: Records,
-        games: Indices,
-        actions: Indices,
-    ) -> int: ...
-
-    def observe_games(
-        self, tables: Records, states: Records, games: Indices, seats: Indices, out: Bytes
-    ) -> None: ...
-
-    def potentials(
-        self,
-        tables: Records,
-        states: Records,
-        games: Indices,
-        seats: Indices,
-        out: NDArray[np.float32],
-    ) -> None: ...
+    cells: Indices
+    actions: Indices
 
 
 class Ruleset(ABC):
@@ -68,23 +47,45 @@ class Ruleset(ABC):
     """
 
     family: ClassVar[str]  # the config's `rules` key
-    version: ClassVar[int]  # of the observations and actions
-    kernels: ClassVar[Kernels]
+    rules: ClassVar[Any]  # the module that is its `play.interface.Rules`
+    observers: ClassVar[Sequence[Any]]  # a `play.interface.Observer` for each version
     state_type: ClassVar[np.dtype[np.void]]
-    games_per_thread: ClassVar[int]  # with fewer, waking a thread costs more than it saves
+    effort: ClassVar[float]  # roughly, the microseconds that a step takes
 
     name: str
     config: dict[str, Any]  # whole and JSON-ready: loading it gives this Ruleset again
+    version: int  # of the observations
     tables: Records
+    start: Records  # the set-up, before `rules.begin`
+    topics: tuple[Topic, ...]
     seats: tuple[str, ...]
     sides: tuple[str, ...]  # for each seat, the team whose result it shares
     action_count: int
     observation_shape: tuple[int, ...]
 
+    @cached_property
+    def kernels(self) -> Kernels:
+        return Kernels(self.rules, self.observers[self.version])
+
+    @cached_property
+    def rules_text(self) -> str:
+        """Equal for rulesets whose games are interchangeable, whatever their names and versions."""
+        return json.dumps(self.config)
+
     @property
     def observation_high(self) -> Bytes:
         """An upper bound, of at least 1, for each entry of an observation."""
-        return np.full(self.observation_shape, 255, np.uint8)
+        return self.observers[self.version].high(self)
+
+    @property
+    def symmetries(self) -> list[Symmetry]:
+        """The first changes nothing."""
+        cells = np.arange(math.prod(self.observation_shape))
+        return [Symmetry(cells, np.arange(self.action_count))]
+
+    def follows_up(self, states: Records, games: Indices) -> NDArray[np.bool_]:
+        """Which questions go on with an order that a bot could not take over."""
+        return np.zeros(len(games), np.bool_)
 
     @abstractmethod
     def question(self, state: Records) -> str:
@@ -107,11 +108,19 @@ class Ruleset(ABC):
         """The public position as JSON-ready data."""
 
     @abstractmethod
-    def set_position(self, state: Records, position: Mapping[str, Any], seed: int) -> None:
-        """Check `position` and write it into a zeroed state, ready for its first question."""
+    def set_position(self, state: Records, position: Mapping[str, Any]) -> None:
+        """Check `position` and write it into a zeroed state, ready for `rules.begin`."""
+
+    def start_from(self, position: Mapping[str, Any] | None) -> Records:
+        """A new array of one state: the position, or else the set-up."""
+        if position is None:
+            return duplicate(self.start)
+        state = allocate(self.state_type, 1)
+        self.set_position(state, position)
+        return state
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return _build, (self.name, json.dumps(self.config))
+        return _build, (self.name, self.rules_text, self.version)
 
     def __repr__(self) -> str:
         return f"<Ruleset {self.name}>"
@@ -121,7 +130,13 @@ GameSource = str | os.PathLike[str] | Ruleset
 
 
 def load_ruleset(game: GameSource, **options: Any) -> Ruleset:
-    """The rules of a shipped game or a TOML file, with `options` over the config's keys."""
+    """The rules of a shipped game or a TOML file, with `options` over the config's keys.
+
+    The option `version` chooses the observation. It is no part of the rules or their config.
+    """
+    if "version" in options:
+        version = options.pop("version")
+        return observed(load_ruleset(game, **options), version)
     if isinstance(game, Ruleset):
         return varied(game, options)
     if not isinstance(game, str | os.PathLike):
@@ -145,7 +160,17 @@ def sides_of(ruleset: Ruleset) -> list[str]:
 
 def varied(ruleset: Ruleset, changes: Mapping[str, Any]) -> Ruleset:
     """A game of the same name, with `changes` over its config."""
-    return _layered(ruleset.name, [ruleset.config, changes]) if changes else ruleset
+    if not changes:
+        return ruleset
+    return observed(_layered(ruleset.name, [ruleset.config, changes]), ruleset.version)
+
+
+def observed(ruleset: Ruleset, version: Any) -> Ruleset:
+    """The same rules, with that version of the observation."""
+    version = whole_number(f"{ruleset.name}: version", version, 0, len(ruleset.observers) - 1)
+    return (
+        ruleset if version == ruleset.version else _build(ruleset.name, ruleset.rules_text, version)
+    )
 
 
 def restore_ruleset(name: str, config: Mapping[str, Any]) -> Ruleset:
@@ -154,7 +179,7 @@ def restore_ruleset(name: str, config: Mapping[str, Any]) -> Ruleset:
         text = json.dumps(config, default=plain)
     except (TypeError, ValueError, RecursionError) as error:
         raise InputError(f"a config cannot hold that: {error}") from None
-    return _build(name, text)
+    return _build(name, text, 0)
 
 
 def _layered(name: str, layers: Sequence[Mapping[str, Any]]) -> Ruleset:
@@ -178,7 +203,7 @@ def _family(layers: Sequence[Any]) -> ModuleType:
 
 
 @lru_cache(maxsize=32)
-def _build(name: str, config_json: str) -> Ruleset:
+def _build(name: str, config_json: str, version: int) -> Ruleset:
     config = json.loads(config_json)
-    ruleset: Ruleset = _family([config]).build(name, config)
+    ruleset: Ruleset = _family([config]).build(name, config, version)
     return ruleset

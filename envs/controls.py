@@ -7,14 +7,10 @@ from numpy.typing import NDArray
 
 from warboard.configs.errors import InputError, brief, within
 from warboard.configs.names import Names
-from warboard.engine.anniversary.data.tables import side_name
-from warboard.engine.anniversary.terms import POWERS, Phase, Power
-from warboard.engine.batch import Batch
-from warboard.engine.core.state import Indices
 from warboard.engine.ruleset import Ruleset
+from warboard.engine.view import View, topics_of
 
 DEFAULT_DELEGATE = "greedy"
-_PHASES = [phase.name.lower() for phase in Phase if phase != Phase.INCOME]
 
 
 class Controls:
@@ -22,23 +18,24 @@ class Controls:
 
     def __init__(self, ruleset: Ruleset, names: str | Sequence[str]) -> None:
         with within("controls"):
-            if ruleset.family != "anniversary":
+            playing = list(dict.fromkeys(topic.power for topic in ruleset.topics if topic.power))
+            known_phases = list(
+                dict.fromkeys(topic.phase for topic in ruleset.topics if topic.phase)
+            )
+            if not playing:
                 raise InputError(f"{ruleset.name} has no powers or phases to choose from")
             names = [names] if isinstance(names, str) else names
             if not isinstance(names, Sequence) or not names:
                 raise InputError(f"must name powers or phases, not {brief(names)}")
-            playing = [
-                power.name.lower() for power in Power if ruleset.tables["playing"][0] >> power & 1
-            ]
-            known = Names("power or phase", [*playing, *_PHASES])
+            known = Names("power or phase", [*playing, *known_phases])
             chosen = {known.spelt(str(name)) for name in names}
         powers = [name for name in playing if name in chosen] or playing
-        phases = [name for name in _PHASES if name in chosen] or _PHASES
-        self.sides = {side_name(power) for power in powers}
-        self._table = np.zeros((POWERS, len(Phase)), np.bool_)
-        rows, columns = [Power[p.upper()] for p in powers], [Phase[p.upper()] for p in phases]
-        self._table[np.ix_(rows, columns)] = True
+        phases = [name for name in known_phases if name in chosen] or known_phases
+        self.sides = {
+            ruleset.sides[topic.seat] for topic in ruleset.topics if topic.power in powers
+        }
+        self.covered = np.array([t.power in powers and t.phase in phases for t in ruleset.topics])
 
-    def cover(self, batch: Batch, games: Indices) -> NDArray[np.bool_]:
-        """Whether the open question of each of `games` is the learner's."""
-        return self._table[batch._states["asked"][games], batch._states["phase"][games]]
+    def cover(self, view: View) -> NDArray[np.bool_]:
+        """Whether each row's question is the learner's."""
+        return self.covered[topics_of(view)]

@@ -1,7 +1,8 @@
 """One learner against opponents, in many games: the core of the single-agent adapters."""
 
+import copy
 import numbers
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -15,13 +16,17 @@ from warboard.engine.batch import Batch
 from warboard.engine.core import rng
 from warboard.engine.core.state import Bytes, Indices
 from warboard.engine.game import Game
+from warboard.engine.play.places import CALLER, OVER
+from warboard.engine.play.players import Named, Player
+from warboard.engine.play.policies import Uniform
+from warboard.engine.play.seating import Seating
 from warboard.engine.ruleset import GameSource, sides_of
 from warboard.engine.view import View
 from warboard.envs import common
 from warboard.envs.controls import DEFAULT_DELEGATE, Controls
-from warboard.envs.opponents import Named, Opponent, Opponents, cumulative_shares, resolve
+from warboard.envs.opponents import Opponents, cumulative_shares, resolve
 
-_LEARNER, _DELEGATE = -1, -2
+_NOBODY = Uniform()
 _OPPONENT_DRAW = 200
 _MOST_UNASKED_GAMES = 100
 
@@ -36,7 +41,7 @@ class Episode:
     truncated: bool
     length: int  # the learner's decisions
     observation: Bytes  # the last position, from the learner's side
-    opponents: list[Opponent]
+    opponents: list[Player]
 
 
 @dataclass
@@ -56,7 +61,7 @@ class LearnerGames:
     own seeds and the learner's actions in it.
     """
 
-    _allows_spells = True  # in which a compiled bot plays on by itself, without `_play`
+    _logs = False  # whether the seating keeps the actions, for `_played`
 
     def __init__(
         self,
@@ -83,12 +88,13 @@ class LearnerGames:
         self.by_round = discount == "round"
         self._keep_lead, self.lenient = bool(keep_lead), lenient
         self._batch = Batch(game, size, threads=threads, **options)
+        self._position = self.first_position = copy.deepcopy(options.get("position"))
         self.ruleset = ruleset = self._batch.ruleset
         self.size = size = self._batch.size
         self.sides = sides_of(ruleset)
         self._fixed_side = None if side is None else Names("side", self.sides).find(str(side))
         self._controls = None if controls is None else Controls(ruleset, controls)
-        self._delegates: dict[int, Opponent] = {}
+        self._delegates: list[Player] = []
         if self._controls is not None:
             self._delegate_to(DEFAULT_DELEGATE if delegate is None else delegate, self._controls)
         elif delegate is not None:
@@ -96,29 +102,19 @@ class LearnerGames:
         self._side_of_seat = np.array([self.sides.index(name) for name in ruleset.sides])
         self._first_seat = np.array([ruleset.sides.index(name) for name in self.sides])
 
-        self._view_buffers()
+        self._seating = Seating(self._batch, [], log=self._logs)
         self._live = np.zeros(size, np.bool_)
         self._seeds = np.zeros(size, np.int64)
         self._side = np.zeros(size, np.int64)
         self._lengths = np.zeros(size, np.int64)
         self._unasked = np.zeros(size, np.int64)  # games in a row that never asked the learner
         self._potentials = np.zeros(size, np.float32)
-        self._players = np.full((size, len(ruleset.seats)), _LEARNER)  # keys of the roster
-        self._roster: dict[int, Opponent] = {}
+        self._players = np.full((size, len(ruleset.seats)), CALLER)  # of the seating's agents
         self.seeded = False
         self.set_opponents(opponents, weights)
 
-    def _view_buffers(self) -> None:
-        """They cost too much to ask for at every opponent's answer."""
-        self._seats, self._done = self._batch.seats, self._batch.done
-        self._terminated = self._batch.terminated
-
-    def __setstate__(self, saved: dict[str, Any]) -> None:
-        vars(self).update(saved)
-        self._view_buffers()  # a copy of a view no longer follows the batch
-
     def _delegate_to(self, delegate: Named, controls: Controls) -> None:
-        (self._delegates[_DELEGATE],) = resolve([delegate], self.ruleset)
+        self._delegates = resolve([delegate], self.ruleset)
         sides = [index for index, name in enumerate(self.sides) if name in controls.sides]
         if self._fixed_side is not None and self._fixed_side not in sides:
             raise InputError(f"controls: names no power of the {self.sides[self._fixed_side]}")
@@ -129,12 +125,26 @@ class LearnerGames:
         """Whom new games draw from, for each other side. Games in play keep their opponents."""
         agents = resolve(opponents, self.ruleset)
         self._shares = cumulative_shares(weights, len(agents))
-        roster = {key: agent for key, agent in self._roster.items() if key in self._players}
-        keys = {id(agent): key for key, agent in roster.items()}
+        seating, first = self._seating, len(self._delegates)
+        # The delegate comes first. A place that no game in play refers to is free.
+        roster = [*self._delegates, *seating.agents[first:]]
+        places = {id(roster[place]): place for place in range(first, len(roster))}
+        wanted = {places.get(id(agent)) for agent in agents} | set(
+            np.unique(self._players).tolist()
+        )
+        free = [place for place in range(first, len(roster)) if place not in wanted]
+        for place in free:
+            roster[place] = _NOBODY
         for agent in agents:
-            roster[keys.setdefault(id(agent), max(roster, default=-1) + 1)] = agent
-        self._roster = roster
-        self._candidates = [keys[id(agent)] for agent in agents]
+            if id(agent) not in places:
+                place = places[id(agent)] = free.pop() if free else len(roster)
+                roster[place : place + 1] = [agent]
+        seating.set_agents(roster)
+        roles = ["delegate"] * first + ["opponent"] * (len(roster) - first)
+        seating.roles = [
+            f"the {role} {type(a).__name__}" for role, a in zip(roles, roster, strict=True)
+        ]
+        self._candidates = [places[id(agent)] for agent in agents]
 
     def observations(self) -> Bytes:
         """A new array with a flat row a game, from the side of the seat that is asked."""
@@ -149,6 +159,14 @@ class LearnerGames:
     def game(self, index: int) -> Game:
         """A copy of one game's position."""
         return self._batch.game(index)
+
+    def start_from(self, position: Mapping[str, Any] | None) -> None:
+        """Where games begin from now on: a position, or else the set-up."""
+        self._seating.start_from(position)
+        self._position = copy.deepcopy(position)
+
+    def view(self, games: Indices | None = None) -> View:
+        return View(self._batch, games)
 
     def reset(self, seeds: ArrayLike, games: Indices | None = None) -> None:
         """Start from `seeds`, which also choose the learner's first sides."""
@@ -169,9 +187,11 @@ class LearnerGames:
         games = np.arange(self.size)
         for played in range(lengths.max()):
             games = games[lengths[games] > played]
-            self._play(choose(games), games)
+            self._batch.step(choose(games), games)
             self._unasked[games] = 0
-            self._settle(games, None, restart=True)
+            seats = self._first_seat[self._side[games]]
+            over = self._batch.done[games] | self._batch.terminated[games, seats]
+            self._settle(games[over], None, restart=True)
         self._ask_learner(np.arange(self.size))
 
     def step(self, actions: ArrayLike, games: Indices | None = None, restart: bool = False) -> Step:
@@ -186,20 +206,20 @@ class LearnerGames:
         chosen = checks.integers(name, actions, self.size, checks.IllegalActionError)[games]
         size = self.size
         step = Step(np.zeros(size, np.float32), np.zeros(size, np.bool_), np.ones(size, np.int64))
-        rounds = self._batch._states["round_number"][games]
+        rounds = self._seating.current("round_number")[games]
         if self.lenient:
             step.replaced[games] = common.forgive(chosen, self._batch.masks[games])
-        self._play(chosen, games)
+        for game, reason in self._seating.give(games, chosen).items():
+            raise checks.IllegalActionError(f"{self.ruleset.name}, game {game}: {reason}")
         self._lengths[games] += 1
         self._unasked[games] = 0
 
         before = self._potentials[games]
         self._live[games] = False  # until the opponents have answered, as one of them may raise
-        going_on = self._settle(games, step, restart)
-        self._ask_learner(going_on, step, restart)
+        self._ask_learner(games, step, restart)
         same_episode = self._live[games] & (self._lengths[games] > 0)
         if self.by_round:
-            begun = self._batch._states["round_number"][games] - rounds
+            begun = self._seating.current("round_number")[games] - rounds
             step.elapsed[games] = np.where(same_episode, begun, 1)
         if self._shaping:
             discounts = (self._gamma ** step.elapsed[games]).astype(np.float32)
@@ -207,11 +227,11 @@ class LearnerGames:
             step.rewards[games] += self._shaping * (discounts * after - before)
         return step
 
-    def _play(self, actions: Indices, games: Indices) -> None:
-        self._batch.step(actions, games)
+    def _played(self) -> None:
+        """Called whenever play has stopped, before a game that is over makes way for the next."""
 
     def _begin(self, games: Indices, seeds: Indices, sides: Indices) -> None:
-        self._batch.reset(seeds, games)
+        self._seating.reset(games, seeds)
         self._live[games] = False
         self._seeds[games] = seeds
         self._side[games] = (
@@ -220,8 +240,13 @@ class LearnerGames:
         self._lengths[games] = 0
         for index, seed in zip(games.tolist(), seeds.tolist(), strict=True):
             players = np.array([self._draw(seed, side) for side in range(len(self.sides))])
-            players[self._side[index]] = _LEARNER
+            players[self._side[index]] = CALLER
             self._players[index] = players[self._side_of_seat]
+        self._seating.seat(games, self._players[games], 1 << self._first_seat[self._side[games]])
+        if self._controls is not None:
+            owners = self._seating.owners[games]
+            owners[(owners == CALLER) & ~self._controls.covered] = 0  # the delegate
+            self._seating.owners[games] = owners
 
     def _begin_next(self, games: Indices) -> None:
         seeds = np.array([common.next_seed(seed) for seed in self._seeds[games].tolist()], np.int64)
@@ -232,69 +257,41 @@ class LearnerGames:
         return self._candidates[self._shares.searchsorted(point, side="right")]
 
     def _ask_learner(self, games: Indices, step: Step | None = None, restart: bool = False) -> None:
-        """Let the opponents play, each in all its games at once, until the learner is asked."""
-        batch = self._batch
-        waiting = np.zeros(self.size, np.bool_)
+        """Let the others play until the learner is asked."""
+        seating, waiting = self._seating, np.zeros(self.size, np.bool_)
         while len(games):
-            players = self._players[games, self._seats[games]]
-            if self._controls is not None:
-                players[(players == _LEARNER) & ~self._controls.cover(batch, games)] = _DELEGATE
-            theirs = players != _LEARNER
-            if np.count_nonzero(theirs) < len(games):
-                waiting[games[~theirs]] = True
-                games, players = games[theirs], players[theirs]
-            if len(games):
-                self._play_opponents(games, players)
-                games = self._settle(games, step, restart)
+            seating.clear_reports()
+            try:
+                seating.play(games)
+            finally:
+                self._played()
+            over = seating.status[games] == OVER
+            waiting[games[~over]] = True
+            games = self._settle(games[over], step, restart)
         self._live |= waiting
         if self._shaping:
             games = waiting.nonzero()[0]
-            self._potentials[games] = batch.potentials(self._first_seat[self._side[games]], games)
-
-    def _play_opponents(self, games: Indices, players: Indices) -> None:
-        actions, asked = np.empty(len(games), np.int64), np.ones(len(games), np.bool_)
-        spells: list[tuple[Any, int, Indices]] = []
-        for key, opponent in (self._roster | self._delegates).items():
-            rows = (players == key).nonzero()[0]
-            plays_on = key != _DELEGATE and getattr(opponent, "_plays_on", False)
-            if len(rows) and plays_on and self._allows_spells:
-                spells.append((opponent, key, games[rows]))
-                asked[rows] = False
-            elif len(rows):
-                answers = opponent.act(View(self._batch, games[rows]))
-                role = "delegate" if key == _DELEGATE else "opponent"
-                name = f"the actions of the {role} {type(opponent).__name__}"
-                actions[rows] = checks.integers(name, answers, len(rows), checks.IllegalActionError)
-        try:
-            self._play(actions[asked], games[asked])
-        except checks.IllegalActionError as error:
-            whose = "an opponent's or the delegate's" if self._delegates else "an opponent's"
-            raise checks.IllegalActionError(f"{whose} action in {error}") from None
-        for opponent, key, own in spells:  # last, as a step clears every game's report
-            seats = (self._players[own] == key) @ (1 << np.arange(self._players.shape[1]))
-            opponent._play_seats(View(self._batch, own), seats)
+            seats = self._first_seat[self._side[games]]
+            self._potentials[games] = self._batch.potentials(seats, games)
 
     def _settle(self, games: Indices, step: Step | None, restart: bool) -> Indices:
-        """Record the episodes that the last actions ended, and return the games that go on."""
-        batch = self._batch
-        seats = self._first_seat[self._side[games]]
-        over = self._done[games] | self._terminated[games, seats]
-        if not np.count_nonzero(over):
+        """Record the episodes of games that are over, and return those that have begun again."""
+        if not len(games):
             return games
-        asked = self._lengths[games] > 0
+        seats, asked = self._first_seat[self._side[games]], self._lengths[games] > 0
         if step is not None:
             for final in (True, False):
-                rows = over & asked & (batch.done[games] == final)
+                rows = asked & (self._batch.done[games] == final)
                 if rows.any():
                     self._record(step, games[rows], seats[rows], final)
         # A game that ended before the learner was asked is no episode.
-        self._unasked[games[over & ~asked]] += 1
+        self._unasked[games[~asked]] += 1
         if self._unasked.max() > _MOST_UNASKED_GAMES:
             raise InputError(f"{self.ruleset.name}: the learner is never asked anything")
-        again = over & (~asked | restart)
-        if again.any():
-            self._begin_next(games[again])
-        return games[~over | again]
+        again = games[~asked | restart]
+        if len(again):
+            self._begin_next(again)
+        return again
 
     def _record(self, step: Step, games: Indices, seats: Indices, final: bool) -> None:
         batch = self._batch
@@ -317,7 +314,7 @@ class LearnerGames:
                     truncated=bool(truncated[row]),
                     length=int(self._lengths[index]),
                     observation=observations[row],
-                    opponents=[self._roster[key] for key in keys if key != _LEARNER],
+                    opponents=[self._seating.agents[key] for key in keys if key != CALLER],
                 )
             )
 

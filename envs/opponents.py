@@ -1,59 +1,26 @@
 """Who plays the seats that the learner does not."""
 
-import os
-from collections.abc import Callable, Sequence
-from functools import cache
-from importlib import metadata
-from typing import Protocol, runtime_checkable
+from collections.abc import Sequence
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from warboard.configs.errors import InputError
-from warboard.engine.core import stepping
-from warboard.engine.core.state import Indices
+from warboard.engine.play import players
+from warboard.engine.play.players import Named, Player
+from warboard.engine.play.policies import Uniform
 from warboard.engine.ruleset import Ruleset
-from warboard.engine.view import View
 
-
-@runtime_checkable
-class Opponent(Protocol):
-    def act(self, view: View) -> ArrayLike:
-        """One legal action for each row of `view`."""
-
-
-Named = Opponent | str | os.PathLike[str]
 Opponents = Named | Sequence[Named] | None
 
 
-class _Random:
-    def act(self, view: View) -> Indices:
-        actions = np.empty(len(view), np.int64)
-        stepping.sample_seeded(view.masks.view(np.uint8), view.seeds, actions)
-        return actions
-
-
-@cache
-def _loader() -> Callable[[str, Ruleset], Opponent]:
-    """Agents lie above this layer, so they offer their names to it through an entry point."""
-    for entry in metadata.entry_points(group="warboard.opponents", name="load"):
-        loader: Callable[[str, Ruleset], Opponent] = entry.load()
-        return loader
-    raise InputError("opponents can be named only when warboard is installed; pass an agent")
-
-
-def resolve(opponents: Opponents, ruleset: Ruleset) -> list[Opponent]:
+def resolve(opponents: Opponents, ruleset: Ruleset) -> list[Player]:
     """One or several agents, or their names or paths, as a list of agents. None is random play."""
     if opponents is None:
-        return [_Random()]
+        return [Uniform()]
     several = isinstance(opponents, Sequence) and not isinstance(opponents, str)
-    resolved = []
-    for opponent in opponents if several else [opponents]:  # type: ignore[union-attr]
-        if isinstance(opponent, str | os.PathLike):
-            opponent = _loader()(os.fspath(opponent), ruleset)
-        if isinstance(opponent, type) or not isinstance(opponent, Opponent):
-            raise InputError(f"an opponent is a name or an object with act(view), not {opponent!r}")
-        resolved.append(opponent)
+    listed = opponents if several else [opponents]
+    resolved = [players.resolve(one, ruleset, "an opponent") for one in listed]  # type: ignore[union-attr]
     if not resolved:
         raise InputError("opponents must not be empty")
     return resolved

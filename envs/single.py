@@ -23,15 +23,15 @@ class _RecordedGame(LearnerGames):
     """One game, mirrored in a `Game`, which keeps the actions and the last position."""
 
     mirror: Game
-    _allows_spells = False
+    _logs = True
 
     def _begin(self, games: Indices, seeds: Indices, sides: Indices) -> None:
         super()._begin(games, seeds, sides)
-        self.mirror = Game(self.ruleset, int(seeds[0]))
+        self.mirror = Game(self.ruleset, int(self._batch.seeds[0]), position=self._position)
 
-    def _play(self, actions: Indices, games: Indices) -> None:
-        super()._play(actions, games)
-        self.mirror.step(int(actions[0]))
+    def _played(self) -> None:
+        for action in self._seating.take_actions(0).tolist():
+            self.mirror.step(action)
 
 
 class GymEnv(gymnasium.Env[Any, Any]):
@@ -69,10 +69,12 @@ class GymEnv(gymnasium.Env[Any, Any]):
     def reset(
         self, *, seed: int | None = None, options: dict[str, Any] | None = None
     ) -> tuple[Bytes, dict[str, Any]]:
-        if seed is None and self._games.seeded:
+        going_on = seed is None and self._games.seeded
+        first = None if going_on else common.first_seed(seed)
+        self._games.start_from((options or {}).get("position", self._games.first_position))
+        if first is None:
             self._games.restart(_ONLY_GAME)
         else:
-            first = common.first_seed(seed)
             super().reset(seed=first)
             self._games.reset([first])
         self._over = False

@@ -1,6 +1,6 @@
-"""A bot's weights and its working memory.
+"""The script's working memory.
 
-A bot keeps no plan. It works out each order afresh from the position, so that it can take over at
+It works out each order afresh from the position, so that it can take over at
 any question. The `Memory` only saves repeating that work, under hashes of all that the work read.
 """
 
@@ -10,6 +10,7 @@ from typing import Annotated, Protocol
 import numpy as np
 
 from warboard.agents.anniversary.assessment.forces import FORCE, Force, Real
+from warboard.agents.anniversary.weights import Field
 from warboard.engine.anniversary.state import (
     MAX_REGIONS,
     Byte,
@@ -20,48 +21,13 @@ from warboard.engine.anniversary.state import (
     Short,
     record_dtype,
 )
-from warboard.engine.anniversary.terms import KINDS, OWNERS
+from warboard.engine.anniversary.terms import KINDS
+from warboard.engine.compile.program import rule
 
 MAX_GROUPS = 256  # units beyond these stand still
 NO_PULL = -30.0
 
-Field = Annotated[Numbers, np.float32, (MAX_REGIONS,)]
 Forces = Annotated[Sequence[Force], FORCE, (MAX_REGIONS,)]
-
-
-class Weights(Protocol):
-    """A strategy as numbers. `configs/strategies/balanced.toml` says what each means."""
-
-    foresight: Byte
-    deal: Byte
-    income: Real
-    city: Real
-    capital: Real
-    objectives: Real
-    hold: Real
-    alarm: Real
-    sea_alarm: Real
-    raids: Real
-    picket: Real
-    odds: Real
-    thrift: Real
-    caution: Real
-    sea_caution: Real
-    retreat: Real
-    guard: Real
-    march: Real
-    voyage: Real
-    embark: Real
-    navy: Real
-    transports: Real
-    lend_lease: Real
-    focus: Annotated[Numbers, np.float32, (OWNERS,)]
-    declare: Annotated[Numbers, np.int16, (OWNERS,)]
-    army: Annotated[Numbers, np.float32, (KINDS,)]
-    dread: Field  # set by `search` alone: how much more than usual to fear an attack on a region
-
-
-WEIGHTS = record_dtype(Weights)
 
 
 class Group(Protocol):
@@ -83,7 +49,6 @@ class Group(Protocol):
 
 
 class Memory(Protocol):
-    plan: Short  # which weights it was worked out with
     outlook_key: Mask
     groups_key: Mask
     profiles: Annotated[Sequence[Force], FORCE, (2 * KINDS,)]  # by side, then kind
@@ -131,3 +96,9 @@ class Memory(Protocol):
 
 
 MEMORY = record_dtype(Memory)
+
+
+@rule
+def forget(m: Memory) -> None:
+    """For other weights, which the hashes leave out."""
+    m.outlook_key = m.groups_key = 0

@@ -57,7 +57,7 @@ class Strategy(Schema):
     army: dict[KindName, Amount]
 
     def write(self, weights: Any) -> None:
-        """Fill a record of `memory.WEIGHTS`."""
+        """Fill a record of `weights.WEIGHTS`."""
         for key, value in self:
             if isinstance(value, dict):
                 names = KIND_NAMES if key == "army" else POWER_NAMES

@@ -51,7 +51,7 @@ class Choices(Protocol):
     # By place: what sending so many armies is worth, and how many forces could take one.
     sending: Annotated[_Floats, np.float64, (MOST_SEATS, _MOST_SENT + 2)]
     receivers: Annotated[NDArray[np.int64], np.int64, (MOST_SEATS,)]
-    leaving: Annotated[NDArray[np.float32], np.float32, (MOST_ARMIES,)]  # see `_survey_leaving`
+    leaving: Annotated[NDArray[np.float32], np.float32, (MOST_ARMIES,)]  # see `_weigh_leaving`
     raise_square: Annotated[int, np.int64]
     best_raise: Annotated[float, np.float64]
     second_raise: Annotated[float, np.float64]
@@ -79,7 +79,7 @@ def _offer(c: Choices, gain: float, source: int, target: int, amount: int) -> No
 
 
 @jit
-def _survey_cards(s: State, c: Choices) -> None:
+def _weigh_cards(s: State, c: Choices) -> None:
     below = 0
     for rank in range(RANKS):
         c.chance[LOWEST_RANK + rank] = below / s.cards_left
@@ -87,7 +87,7 @@ def _survey_cards(s: State, c: Choices) -> None:
 
 
 @jit
-def _survey_raises(s: State, worth: Worth, c: Choices) -> None:
+def _weigh_raises(s: State, worth: Worth, c: Choices) -> None:
     c.raise_square, c.best_raise, c.second_raise = NOWHERE, 0.0, 0.0
     empty = board.empty_squares(s, s.seat)
     while empty:
@@ -101,7 +101,7 @@ def _survey_raises(s: State, worth: Worth, c: Choices) -> None:
 
 
 @jit
-def _survey_sending(t: Tables, s: State, worth: Worth, c: Choices, owner: int) -> None:
+def _weigh_sending(t: Tables, s: State, worth: Worth, c: Choices, owner: int) -> None:
     """Assumes that `owner` sends armies where they do the most."""
     place = place_of(t, s.seat, owner)
     sign = -1.0 if place else 1.0
@@ -124,7 +124,7 @@ def _survey_sending(t: Tables, s: State, worth: Worth, c: Choices, owner: int) -
 
 
 @inlined
-def _survey_leaving(t: Tables, s: State, worth: Worth, c: Choices, source: int) -> None:
+def _weigh_leaving(t: Tables, s: State, worth: Worth, c: Choices, source: int) -> None:
     """The most that 1 to 10 armies leaving a square can gain, with the raise but not the target."""
     present = wide(s.boards[s.seat, source] & ARMIES_MASK)
     may_raise = not board.capital_taken(t, s, wide(s.seat))
@@ -179,10 +179,10 @@ def _weigh_moves(t: Tables, s: State, worth: Worth, c: Choices, source: int, tar
 @jit
 def _shortlist_moves(t: Tables, s: State, worth: Worth, c: Choices) -> None:
     seat = wide(s.seat)
-    _survey_cards(s, c)
-    _survey_raises(s, worth, c)
+    _weigh_cards(s, c)
+    _weigh_raises(s, worth, c)
     for owner in range(wide(t.seats)):
-        _survey_sending(t, s, worth, c, owner)
+        _weigh_sending(t, s, worth, c, owner)
 
     reachable = ~board.full_forces(s, seat)
     enemies = ~(board.forces(s, seat) | board.empty_squares(s, seat))
@@ -198,7 +198,7 @@ def _shortlist_moves(t: Tables, s: State, worth: Worth, c: Choices) -> None:
         source = bits.lowest(sources)
         sources = board.without_lowest(sources)
         targets = t.neighbours[source] & reachable
-        _survey_leaving(t, s, worth, c, source)
+        _weigh_leaving(t, s, worth, c, source)
         while targets:
             target = bits.lowest(targets)
             if enemies & board.only(target) or _may_enter(s, worth, c, target):

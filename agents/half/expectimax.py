@@ -6,19 +6,23 @@ worst for the searcher.
 """
 
 import math
+from collections.abc import Sequence
 from typing import Annotated, Protocol
 
 import numpy as np
 
 from warboard.agents.half import choices
-from warboard.agents.half.choices import Choices
-from warboard.agents.half.worth import Worth, evaluate
+from warboard.agents.half.choices import CHOICES, Choices
+from warboard.agents.half.worth import Worth, Worths, evaluate
 from warboard.engine.compile.casts import wide
-from warboard.engine.compile.jit import borrow, jit
+from warboard.engine.compile.interrupts import listen
+from warboard.engine.compile.jit import jit
+from warboard.engine.compile.linking import separate
+from warboard.engine.compile.records import temporary
 from warboard.engine.core import rng
-from warboard.engine.core.state import Bytes, Indices, Records, record_type
+from warboard.engine.core.state import Bytes, Indices, record_type
 from warboard.engine.half import board, ending, rules
-from warboard.engine.half.state import ONE_ARMY, PASS, RANKS, SUITS, Question, State, Tables
+from warboard.engine.half.state import ONE_ARMY, PASS, RANKS, STATE, SUITS, Question, State, Tables
 
 
 class Ply(Protocol):
@@ -34,7 +38,29 @@ class Ply(Protocol):
     expected: Annotated[float, np.float64]  # the plan's value, from the outcomes tried so far
 
 
-PLY = record_type(Ply)
+_DEEPEST = 18  # turns, which a million simulations reach
+_UNHEARD = 4096  # lines between two calls of `listen`
+
+
+class Settings(Worths, Protocol):
+    depth: Annotated[int, np.int64]
+    widths: Annotated[Indices, np.int64, (_DEEPEST,)]  # how many plans to try in each turn ahead
+
+
+class Tally(Protocol):
+    lines: Annotated[int, np.int64]  # scored for this game
+    padding: Annotated[Bytes, np.uint8, (56,)]  # so that threads share no cache line
+
+
+class _Tree(Protocol):
+    """The line being tried, a turn to a row."""
+
+    line: Annotated[Sequence[State], STATE, (_DEEPEST + 1,)]
+    plies: Annotated[Sequence[Ply], record_type(Ply), (_DEEPEST + 1,)]
+    lists: Annotated[Sequence[Choices], CHOICES, (_DEEPEST + 1,)]
+
+
+SETTINGS, TALLY, _TREE = record_type(Settings), record_type(Tally), record_type(_Tree)
 
 
 @jit
@@ -95,30 +121,35 @@ def _first_width(s: State, width: int) -> int:
 
 
 @jit
-def _search(
-    t: Tables, table: Worth, widths: Indices, line: Records, plies: Records, lists: Records
-) -> int:
-    """Leave the best plan in the first ply, and return the number of lines scored.
+def _search(t: Tables, settings: Settings, tree: _Tree, tally: Tally) -> None:
+    """Leave the best plan in the first ply.
 
     This is a recursion written as a loop, as numba cannot safely cache a recursive function.
     """
+    table, widths, line, plies, lists = (
+        settings.table,
+        settings.widths,
+        tree.line,
+        tree.plies,
+        tree.lists,
+    )
     searcher = wide(line[0].seat)
     choices.shortlist(t, line[0], table, lists[0], _first_width(line[0], widths[0]))
     _open(plies[0], line[0], searcher)
-    depth = scored = wide(0)
+    depth = wide(0)
     while True:
         ply, below, c = plies[depth], plies[depth + 1], lists[depth]
         if ply.weight_left == 0 and (ply.plan + 1 == c.found or ply.best >= ply.enough):
             if depth == 0:
-                return scored
+                return
             value = ply.side * ply.best
             depth -= 1
         else:
             succeeds = _next_outcome(t, line[depth], c, ply)
-            line[depth + 1] = line[depth]
             s = line[depth + 1]
+            rules.copy(t, s, line[depth])
             _play_turn(t, line[depth], s, table, lists[depth + 1], c.plans[ply.plan], succeeds)
-            if depth + 1 < len(widths) and s.question != Question.NONE:
+            if depth + 1 < settings.depth and s.question != Question.NONE:
                 depth += 1
                 choices.shortlist(t, s, table, lists[depth], widths[depth])
                 _open(below, s, searcher)
@@ -126,7 +157,9 @@ def _search(
                     below.enough = (ply.expected - ply.best) / ply.weight
                 continue
             value = _score(t, s, table, lists[depth + 1], searcher)
-            scored += 1
+            tally.lines += 1
+            if tally.lines % _UNHEARD == 0:
+                listen()
         _record(plies[depth], value)
 
 
@@ -151,30 +184,12 @@ def _record(ply: Ply, value: float) -> None:
         ply.best, ply.best_plan = ply.expected, ply.plan
 
 
-@jit
-def choose(
-    tables: Records,
-    states: Records,
-    games: Indices,
-    seeds: Indices,
-    table: Worth,
-    widths: Indices,
-    line: Records,
-    plies: Records,
-    lists: Records,
-    out: Indices,
-) -> int:
-    """Search each game, and return the lines scored.
-
-    `line`, `plies` and `lists` are working space, each one longer than `widths`.
-    """
-    scored = 0
-    for row in range(len(games)):
-        line[0] = states[games[row]]
-        for depth in range(len(plies)):
-            rng.start(lists[depth].stream, rng.derive(seeds[row], depth))
-        scored += _search(
-            tables[0], borrow(table), borrow(widths), borrow(line), borrow(plies), borrow(lists)
-        )
-        out[row] = choices.answer(states[games[row]], lists[0].plans[plies[0].best_plan])
-    return scored
+@separate
+def choose(t: Tables, s: State, settings: Settings, tally: Tally, seed: int, identity: int) -> int:
+    tree: _Tree = temporary(_TREE)
+    rules.copy(t, tree.line[0], s)
+    rules.reseed(t, tree.line[0], seed)
+    for depth in range(settings.depth + 1):
+        rng.start(tree.lists[depth].stream, rng.derive(seed, depth))
+    _search(t, settings, tree, tally)
+    return choices.answer(s, tree.lists[0].plans[tree.plies[0].best_plan])

@@ -1,58 +1,36 @@
 """The player that makes the most of its own turn and looks no further."""
 
-import numpy as np
+from functools import cache
+from typing import Any
 
 from warboard.agents.base import Agent
 from warboard.agents.half import choices
-from warboard.agents.half.worth import Worth, worth_table
-from warboard.configs.errors import InputError
-from warboard.engine import threads
+from warboard.agents.half.choices import CHOICES, Choices
+from warboard.agents.half.worth import WORTHS, Worths, seats_of, worth_record
 from warboard.engine.compile.casts import wide
-from warboard.engine.compile.jit import borrow, jit
+from warboard.engine.compile.linking import separate
+from warboard.engine.compile.records import temporary
 from warboard.engine.core import rng
-from warboard.engine.core.state import Indices, Records, allocate
-from warboard.engine.view import View
+from warboard.engine.half.state import State, Tables
+from warboard.engine.play.policies import Compiled, Policy
+from warboard.engine.ruleset import Ruleset
 
-_GAMES_PER_THREAD = 256
 
-
-class GreedyAgent(Agent):
+class GreedyAgent(Compiled, Agent):
     """Plays the move, sending and raise whose expected worth is highest, counting cards."""
 
-    def act(self, view: View) -> Indices:
-        table = table_for(view)
-        actions, seeds = np.empty(len(view), np.int64), view.seeds
-
-        def choose(part: slice) -> None:
-            scratch = allocate(choices.CHOICES, 1)
-            games = view._games[part]
-            _choose(
-                view.ruleset.tables, view._states, games, seeds[part], table, scratch, actions[part]
-            )
-
-        threads.split(choose, len(view), view.threads, _GAMES_PER_THREAD)
-        return actions
+    def compiled_policy(self, ruleset: Ruleset) -> Policy:
+        return _policy(seats_of(ruleset))
 
 
-def table_for(view: View) -> Worth:
-    if view.ruleset.family != "wwii-half":
-        raise InputError(f"this agent plays WWII 1/2, not {view.ruleset.name}")
-    return worth_table(len(view.ruleset.seats))
+@cache
+def _policy(seats: int) -> Policy:
+    return Policy(_choose, effort=1.0, settings=worth_record(WORTHS, seats))
 
 
-@jit
-def _choose(
-    tables: Records,
-    states: Records,
-    games: Indices,
-    seeds: Indices,
-    table: Worth,
-    scratch: Records,
-    out: Indices,
-) -> None:
-    c = scratch[0]
-    for row in range(len(games)):
-        s = states[games[row]]
-        rng.start(c.stream, seeds[row])
-        choices.shortlist(tables[0], s, borrow(table), c, wide(1))
-        out[row] = choices.answer(s, c.plans[0])
+@separate
+def _choose(t: Tables, s: State, settings: Worths, memory: Any, seed: int, identity: int) -> int:
+    c: Choices = temporary(CHOICES)
+    rng.start(c.stream, seed)
+    choices.shortlist(t, s, settings.table, c, wide(1))
+    return choices.answer(s, c.plans[0])

@@ -1,66 +1,42 @@
 """The player that looks several turns ahead."""
 
-import math
-
-import numpy as np
-
 from warboard.agents.base import Agent
 from warboard.agents.half import expectimax
-from warboard.agents.half.choices import CHOICES, MOST_CHOICES
-from warboard.agents.half.greedy import table_for
-from warboard.engine import checks, threads
-from warboard.engine.core.state import Indices, allocate
-from warboard.engine.view import View
+from warboard.agents.half.choices import MOST_CHOICES
+from warboard.agents.half.worth import seats_of, worth_record
+from warboard.engine import Batch, checks
+from warboard.engine.play.policies import Compiled, Policy
+from warboard.engine.ruleset import Ruleset
 
 _REPLIES = 2
 _FEWEST_FIRST = 8
-_SIMULATIONS_PER_THREAD = 500
-_SIMULATIONS_PER_CALL = 200_000  # compiled code does not notice Ctrl-C until it returns
 
 
-class SearchAgent(Agent):
+class SearchAgent(Compiled, Agent):
     """Expectimax. `simulations` is the most lines of play that it tries for one decision."""
 
     def __init__(self, simulations: int = 48) -> None:
         self.simulations = checks.whole_number("simulations", simulations, 1, 1_000_000)
-        self.lines_scored = 0  # so far; a line with an invasion is scored for both outcomes
-        self._widths = _widths(self.simulations)
+        self._policies: dict[int, Policy] = {}
 
-    def act(self, view: View) -> Indices:
-        ruleset, table = view.ruleset, table_for(view)
-        actions, seeds = np.empty(len(view), np.int64), view.seeds
-        rows_per_call = max(1, _SIMULATIONS_PER_CALL // self.simulations)
+    def compiled_policy(self, ruleset: Ruleset) -> Policy:
+        seats = seats_of(ruleset)
+        if seats not in self._policies:
+            settings, widths = worth_record(expectimax.SETTINGS, seats), _widths(self.simulations)
+            settings["depth"], settings["widths"][0, : len(widths)] = len(widths), widths
+            effort = 2.0 * self.simulations
+            self._policies[seats] = Policy(expectimax.choose, effort, settings, expectimax.TALLY)
+        return self._policies[seats]
 
-        def choose(part: slice) -> int:
-            line = allocate(ruleset.state_type, len(self._widths) + 1)
-            plies = allocate(expectimax.PLY, len(line))
-            lists = allocate(CHOICES, len(line))
-            scored = 0
-            for first in range(part.start, part.stop, rows_per_call):
-                rows = slice(first, min(first + rows_per_call, part.stop))
-                scored += expectimax.choose(
-                    ruleset.tables,
-                    view._states,
-                    view._games[rows],
-                    seeds[rows],
-                    table,
-                    self._widths,
-                    line,
-                    plies,
-                    lists,
-                    actions[rows],
-                )
-            return scored
-
-        least = math.ceil(_SIMULATIONS_PER_THREAD / self.simulations)
-        self.lines_scored += sum(threads.split(choose, len(view), view.threads, least))
-        return actions
+    def lines_scored(self, batch: Batch) -> int:
+        """So far. A line with an invasion is scored for both outcomes."""
+        return int(self.compiled_policy(batch.ruleset).memory(batch)["lines"].sum())
 
 
-def _widths(simulations: int) -> Indices:
+def _widths(simulations: int) -> list[int]:
     """How many plans to try in each turn ahead, so that their product is within the budget."""
     turns_after = 0
     while simulations >= _FEWEST_FIRST * _REPLIES ** (turns_after + 1):
         turns_after += 1
     first = min(simulations // _REPLIES**turns_after, MOST_CHOICES)
-    return np.array([first, *[_REPLIES] * turns_after], np.int64)
+    return [first, *[_REPLIES] * turns_after]

@@ -5,21 +5,25 @@ opponent counts against the seat, shared among the opponents still playing.
 """
 
 from dataclasses import dataclass
-from functools import cache
+from typing import Annotated, Protocol
 
 import numpy as np
 from numpy.typing import NDArray
 
+from warboard.configs.errors import InputError
 from warboard.engine.compile.casts import wide
 from warboard.engine.compile.jit import inlined, jit
+from warboard.engine.core.state import Records, allocate, record_type
 from warboard.engine.half.state import (
     ARMIES_MASK,
     MOST_ARMIES,
+    MOST_SEATS,
     OWNER_SHIFT,
     SQUARES,
     State,
     Tables,
 )
+from warboard.engine.ruleset import Ruleset
 
 # [horizon, living opponents as bits, square in the seat's frame, owner's place after it, armies]
 Worth = NDArray[np.float32]
@@ -29,6 +33,15 @@ NEVER = -1e9  # the worth of 11 to 20 armies on a square
 HORIZONS = 8  # with fewer rounds than this left, capitals matter less and less
 
 Curve = tuple[float, float, float]  # a force of n armies is worth a + b * log(n) + c * n
+
+
+class Worths(Protocol):
+    """A policy's settings begin with the table, which has room for four seats."""
+
+    table: Annotated[Worth, np.float32, (HORIZONS + 1, 8, SQUARES, MOST_SEATS, 2 * MOST_ARMIES + 1)]
+
+
+WORTHS = record_type(Worths)
 
 
 @dataclass(frozen=True)
@@ -65,7 +78,19 @@ def _along(curve: Curve) -> NDArray[np.float64]:
     return np.array([0, *(curve[0] + curve[1] * np.log(armies) + curve[2] * armies)])
 
 
-@cache
+def seats_of(ruleset: Ruleset) -> int:
+    if ruleset.family != "wwii-half":
+        raise InputError(f"this agent plays WWII 1/2, not {ruleset.name}")
+    return len(ruleset.seats)
+
+
+def worth_record(dtype: np.dtype[np.void], seats: int) -> Records:
+    """One record that begins as `Worths` does."""
+    record, table = allocate(dtype, 1), worth_table(seats)
+    record["table"][0, :, : table.shape[1], :, :seats] = table
+    return record
+
+
 def worth_table(seats: int) -> Worth:
     weights = WEIGHTS[seats]
     armies = np.arange(MOST_ARMIES + 1)

@@ -57,15 +57,17 @@ class NetworkAgent(Agent):
 
     def act(self, view: View) -> Indices:
         ours = self.network.ruleset
-        if view.ruleset.observation_shape != ours.observation_shape:
-            raise InputError(f"this agent plays {ours.name}, not {view.ruleset.name}")
+        seen, wanted = ((r.version, r.observation_shape) for r in (view.ruleset, ours))
+        if seen != wanted:
+            mine, given = (f"{r.name}-v{r.version}" for r in (ours, view.ruleset))
+            raise InputError(f"this agent plays {mine}, not {given}")
         if self.delegation is None:
             return self._answer(view)
         controls, delegate = self.delegation
-        actions, own = np.empty(len(view), np.int64), controls.cover(view._batch, view._games)
+        actions, own = np.empty(len(view), np.int64), controls.cover(view)
         for rows, answer in ((own, self._answer), (~own, delegate.act)):
             if rows.any():
-                actions[rows] = answer(View(view._batch, view._games[rows]))
+                actions[rows] = answer(view.select(rows))
         return actions
 
     def _answer(self, view: View) -> Indices:

@@ -2,7 +2,6 @@
 
 import numpy as np
 import torch
-from numpy.typing import NDArray
 from sb3_contrib import MaskablePPO
 
 from warboard.agents.base import Agent
@@ -10,23 +9,11 @@ from warboard.agents.training.encoded import EncodedEnv
 from warboard.agents.training.policy import NetworkPolicy
 from warboard.agents.training.settings import Imitation
 from warboard.engine import checks
-from warboard.engine.anniversary.terms import Stage
 from warboard.engine.core.state import Indices
-from warboard.engine.view import View
+from warboard.engine.view import follow_ups
 from warboard.envs.learner import LearnerGames
 
 _UNLABELLED = -1
-# The questions that go on with an order. The bots have no view on one that they did not begin.
-_FOLLOW_UPS = np.isin(
-    np.arange(len(Stage)),
-    [
-        Stage.WHICH,
-        Stage.BUY_AMOUNT,
-        Stage.LEND_TO,
-        Stage.LEND_AMOUNT,
-        *range(Stage.TO, Stage.ROUTE),
-    ],
-)
 
 
 class Lesson:
@@ -43,7 +30,7 @@ class Lesson:
 
     def guide(self, actions: Indices) -> Indices:
         """Note the teacher's answers, and return the actions to play."""
-        self._astray &= self._following_up()
+        self._astray &= follow_ups(self._games.view())
         taught = (~self._astray).nonzero()[0]
         labels = np.full(len(actions), _UNLABELLED)
         labels[taught] = self._ask(taught)
@@ -60,18 +47,13 @@ class Lesson:
         self._games.skip(lengths, self._ask)
 
     def _ask(self, games: Indices) -> Indices:
-        view = View(self._games._batch, games)
+        view = self._games.view(games)
         answers = self._teacher.act(view) if len(games) else games
         name = "the teacher's actions"
         actions = checks.indices(name, answers, len(games), view.ruleset.action_count)
         if not view.masks[np.arange(len(games)), actions].all():
             raise checks.IllegalActionError(f"one of {name} is illegal")
         return actions
-
-    def _following_up(self) -> NDArray[np.bool_]:
-        if self._games.ruleset.family != "anniversary":
-            return np.zeros(self._games.size, np.bool_)
-        return _FOLLOW_UPS[self._games._batch._states["stage"]]
 
 
 class WarmStartedPPO(MaskablePPO):

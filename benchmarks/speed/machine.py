@@ -12,7 +12,7 @@ from typing import Any
 
 import numpy as np
 
-from warboard.engine import threads
+from warboard.engine.play import threads
 
 CAN_PIN = hasattr(os, "sched_setaffinity") and os.path.isdir("/proc/self/task")
 

@@ -8,7 +8,7 @@ import numpy as np
 from warboard.agents.half.search import SearchAgent
 from warboard.benchmarks.speed.workload import LIBRARY, Tally, Workload, aec_workload
 from warboard.engine import Batch, View
-from warboard.engine.core.stepping import SLOT
+from warboard.engine.play.slots import SLOT
 from warboard.engine.ruleset import Ruleset, load_ruleset
 from warboard.envs import make
 
@@ -65,11 +65,11 @@ def _search_workload(ruleset: Ruleset) -> Workload:
     batch, agent = Batch(ruleset, _SEARCHED_GAMES, threads=1), SearchAgent()
 
     def decide(tally: Tally) -> None:
-        turns, lines, started = batch.turns, agent.lines_scored, time.perf_counter()
+        turns, lines, started = batch.turns, agent.lines_scored(batch), time.perf_counter()
         actions = agent.act(View(batch))
         tally.seconds += time.perf_counter() - started
         batch.step(actions)
-        tally.simulations += agent.lines_scored - lines
+        tally.simulations += agent.lines_scored(batch) - lines
         tally.decisions += len(batch)
         tally.turns += batch.turns - turns
         tally.games += int(np.count_nonzero(batch.done))

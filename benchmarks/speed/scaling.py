@@ -8,7 +8,9 @@ from statistics import median
 
 from warboard.benchmarks.speed import machine, ours
 from warboard.benchmarks.speed.workload import Row, Tally, Workload, summarise
-from warboard.engine import Batch, threads
+from warboard.engine import Batch
+from warboard.engine.play import threads
+from warboard.engine.play.policies import WORTH_A_THREAD
 from warboard.engine.ruleset import Ruleset
 
 SIZES = tuple(4**power for power in range(9))
@@ -35,7 +37,7 @@ def by_threads(ruleset: Ruleset, seconds: float, passes: int) -> Row:
     The three take turns in short spells of the same games, so that they meet the same machine.
     """
     count = threads.available()
-    each = max(2 * ruleset.games_per_thread, _LEAST_FOR_A_THREAD)
+    each = max(int(2 * WORTH_A_THREAD / ruleset.effort), _LEAST_FOR_A_THREAD)
     single, shared = (ours.batch_workload(ruleset, count * each, n) for n in (1, count))
     apart = [ours.batch_workload(ruleset, each, seed=each * part) for part in range(count)]
     gains, ceilings = [], []

@@ -1,5 +1,7 @@
 """Writing the observation, whole or only where the last step changed it. See `layout`."""
 
+from typing import Any
+
 import numpy as np
 
 from warboard.engine.anniversary import purchase
@@ -25,6 +27,7 @@ from warboard.engine.anniversary.terms import (
     Verb,
 )
 from warboard.engine.compile.casts import wide
+from warboard.engine.compile.linking import separate
 from warboard.engine.compile.program import hot_rule, rule
 from warboard.engine.compile.records import units_in
 from warboard.engine.compile.sets import Regions, each, first, has, only, size
@@ -36,6 +39,14 @@ _EVERYONE = (1 << POWERS) - 1
 _PRIVATE = (Event.TECHNOLOGY, Event.BOUGHT, Event.RECRUITED, Event.CASH, Event.AID, Event.PLACED)
 _PUBLIC = (Event.CAPTURED, Event.CLAIMED, Event.DEAL_ACCEPTED, Event.FORFEITED)
 _PRIVATE_EVENTS, _PUBLIC_EVENTS = (sum(1 << e for e in events) for events in (_PRIVATE, _PUBLIC))
+
+
+def shape(ruleset: Any) -> tuple[int, ...]:
+    return (len(ruleset.regions) * Column.END + Fact.END,)
+
+
+def high(ruleset: Any) -> Bytes:
+    return np.full(shape(ruleset), 255, np.uint8)
 
 
 @rule
@@ -283,21 +294,20 @@ def _write_ledgers(t: Tables, s: State, powers: int, out: Bytes, at: int) -> Non
             out[start + Ledger.UNPLACED + kind] = min(s.unplaced[power, kind], 255)
 
 
-@rule
-def observe(t: Tables, s: State, seat: int, observation: Bytes) -> None:
-    """A seat that holds a whole side sees as the power being asked, or else as its first."""
-    viewer = s.asked if t.seat_of[s.asked] == seat else t.power_of[seat]
+@separate
+def _write(t: Tables, s: State, viewer: int, whole: bool, observation: Bytes) -> None:
+    """One entry point for two uses, as each would compile all of this module."""
     facts = t.region_count * Column.END
-    _write_rows(t, s, viewer, t.everywhere, observation)
+    regions = t.everywhere if whole else s.changed
+    _write_rows(t, s, viewer, regions, observation)
     _write_question(t, s, viewer, observation, facts)
-    _write_ledgers(t, s, _EVERYONE, observation, facts)
+    powers = _changed_ledgers(s) if t.everywhere & ~regions else _EVERYONE
+    if powers:
+        _write_ledgers(t, s, powers, observation, facts)
 
 
 @rule
-def update_observation(t: Tables, s: State, observation: Bytes) -> None:
-    facts = t.region_count * Column.END
-    _write_rows(t, s, s.asked, s.changed, observation)
-    _write_question(t, s, s.asked, observation, facts)
+def _changed_ledgers(s: State) -> int:
     powers = (s.phase <= Phase.PURCHASE) << s.power  # research tokens may have been used up
     for index in range(s.event_count):
         entry = s.events[index]
@@ -305,7 +315,16 @@ def update_observation(t: Tables, s: State, observation: Bytes) -> None:
             powers = _EVERYONE
         elif has(_PRIVATE_EVENTS, entry.event):
             powers |= 1 << entry.power
-    if s.event_count == MAX_EVENTS or not t.everywhere & ~s.changed:
-        powers = _EVERYONE
-    if powers:
-        _write_ledgers(t, s, powers, observation, facts)
+    return _EVERYONE if s.event_count == MAX_EVENTS else powers
+
+
+@hot_rule
+def observe(t: Tables, s: State, seat: int, observation: Bytes) -> None:
+    """A seat that holds a whole side sees as the power being asked, or else as its first."""
+    viewer = s.asked if t.seat_of[s.asked] == seat else t.power_of[seat]
+    _write(t, s, viewer, True, observation)
+
+
+@hot_rule
+def update(t: Tables, s: State, observation: Bytes) -> None:
+    _write(t, s, s.asked, False, observation)

@@ -1,7 +1,7 @@
 """The Anniversary games as a `Ruleset`."""
 
 from collections.abc import Mapping
-from typing import Any, ClassVar
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from warboard.configs import files
 from warboard.configs.errors import InputError, within
 from warboard.configs.schema import validate
-from warboard.engine.anniversary import kernels
+from warboard.engine.anniversary import observation, rules
 from warboard.engine.anniversary.data.board import Board
 from warboard.engine.anniversary.data.config import Config
 from warboard.engine.anniversary.data.deployment import deploy
@@ -18,13 +18,22 @@ from warboard.engine.anniversary.data.position import Position, overlay, set_up
 from warboard.engine.anniversary.data.records import fields, settled
 from warboard.engine.anniversary.data.tables import make_tables, seat_names, side_name
 from warboard.engine.anniversary.data.vocabulary import meaning, opened
-from warboard.engine.anniversary.layout import Column, Fact
+from warboard.engine.anniversary.layout import Column
 from warboard.engine.anniversary.state import STATE, Tables
-from warboard.engine.anniversary.terms import CHOICES
+from warboard.engine.anniversary.terms import CHOICES, POWERS, Phase, Power, Stage
 from warboard.engine.anniversary.words import narration, refusals, wording
 from warboard.engine.compile.sets import has
-from warboard.engine.core.state import Records
-from warboard.engine.ruleset import GameSource, Kernels, Ruleset, load_ruleset
+from warboard.engine.core.state import Indices, Records
+from warboard.engine.play.interface import Topic
+from warboard.engine.ruleset import GameSource, Ruleset, load_ruleset
+
+_FOLLOW_UPS = np.isin(
+    np.arange(len(Stage)),
+    [
+        *(Stage.WHICH, Stage.BUY_AMOUNT, Stage.LEND_TO, Stage.LEND_AMOUNT),
+        *(Stage.TO, Stage.WHAT, Stage.MISSION, Stage.MOVE_AMOUNT),
+    ],
+)
 
 
 class AnniversaryRuleset(Ruleset):
@@ -34,14 +43,14 @@ class AnniversaryRuleset(Ruleset):
     """
 
     family = "anniversary"
-    version = 0
-    kernels: ClassVar[Kernels] = kernels
+    rules = rules
+    observers = (observation,)
     state_type = STATE
-    games_per_thread = 32
+    effort = 2.0
     region_features = int(Column.END)
 
-    def __init__(self, name: str, config: Config) -> None:
-        self.name = name
+    def __init__(self, name: str, config: Config, version: int) -> None:
+        self.name, self.version = name, version
         self.config = config.model_dump(mode="json", exclude_unset=True, exclude_none=True)
         self._config = config
         self._board = board = Board(config.regions)
@@ -54,13 +63,25 @@ class AnniversaryRuleset(Ruleset):
         self.seats = seat_names(config)
         self.sides = self.seats if config.seats == "sides" else tuple(map(side_name, self.seats))
         self.action_count = len(self.regions) + CHOICES
-        self.observation_shape = (len(self.regions) * Column.END + Fact.END,)
+        self.observation_shape = self.observers[version].shape(self)
+        self.start = self.tables["start"]
+        self.topics = tuple(
+            self._topic(power, phase) for power in Power for phase in Phase if power < POWERS
+        )
+
+    def _topic(self, power: Power, phase: Phase) -> Topic:
+        if not has(self._tables.playing, power) or phase == Phase.INCOME:  # never asked
+            return Topic(0)
+        return Topic(int(self._tables.seat_of[power]), power.name.lower(), phase.name.lower())
 
     @property
     def adjacency(self) -> NDArray[np.bool_]:
         """(regions, regions): which border each other."""
         indices = range(len(self.regions))
         return np.array([[has(borders, i) for i in indices] for borders in self._board.borders])
+
+    def follows_up(self, states: Records, games: Indices) -> NDArray[np.bool_]:
+        return _FOLLOW_UPS[states["stage"][games]]
 
     def question(self, state: Records) -> str:
         return wording.question(settled(state), self._board)
@@ -77,15 +98,14 @@ class AnniversaryRuleset(Ruleset):
     def position(self, state: Records) -> dict[str, Any]:
         return {"game": self.name} | export(self._tables, settled(state), self._config, self._board)
 
-    def set_position(self, state: Records, position: Mapping[str, Any], seed: int) -> None:
+    def set_position(self, state: Records, position: Mapping[str, Any]) -> None:
         changes = validate(Position, dict(position) if isinstance(position, Mapping) else position)
         whole = overlay(self._set_up, changes, self._config, self._board)
         deploy(self._tables, fields(state), whole, self._board)
-        kernels.resume(self.tables, state, seed)
 
 
-def build(name: str, config: Mapping[str, Any]) -> AnniversaryRuleset:
-    return AnniversaryRuleset(name, validate(Config, config))
+def build(name: str, config: Mapping[str, Any], version: int) -> AnniversaryRuleset:
+    return AnniversaryRuleset(name, validate(Config, config), version)
 
 
 def merge(config: Mapping[str, Any], changes: Mapping[str, Any]) -> dict[str, Any]:

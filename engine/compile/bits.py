@@ -1,9 +1,12 @@
-"""Single-instruction operations on 64-bit words."""
+"""Operations on 64-bit words."""
 
 from typing import Any
 
+import numpy as np
 from numba import types
 from numba.extending import intrinsic, overload
+
+from warboard.engine.compile.jit import inlined
 
 
 def count(word: Any) -> int:
@@ -14,6 +17,15 @@ def count(word: Any) -> int:
 def lowest(word: Any) -> int:
     """The index of the lowest set bit of a word that is not zero."""
     return (int(word) & -int(word)).bit_length() - 1
+
+
+@inlined
+def nth(word: Any, place: int) -> int:
+    """The index of the set bit that has `place` others below it."""
+    bits = np.uint64(word)
+    for _ in range(place):
+        bits &= bits - np.uint64(1)
+    return lowest(bits)
 
 
 @intrinsic

@@ -14,6 +14,7 @@ import shutil
 import sys
 import time
 import uuid
+from collections.abc import Callable
 from functools import cache
 from pathlib import Path
 from typing import Any
@@ -28,6 +29,10 @@ _IMPORT = re.compile(
     r"^\s*(?:from warboard\.([\w.]+) import (\([^)]*\)|.*)|import warboard\.([\w.]+))", re.M
 )
 _KEEP_UNUSED_SECONDS = 14 * 24 * 3600
+
+GIVEN = "__given__"  # the global that holds the modules for which a template is compiled
+# By symbol, what loads each function that other code calls without holding a copy of it.
+LINKS: dict[str, Callable[[], None]] = {}
 
 
 def _file(module: Path) -> Path | None:
@@ -48,8 +53,8 @@ def _scan(path: Path) -> tuple[bytes, frozenset[Path]]:
     return hashlib.sha256(source).digest(), frozenset(p for p in imported if p)
 
 
-def _digest(path: Path) -> str:
-    seen, waiting = {path}, [path]
+def _digest(paths: list[Path]) -> str:
+    seen, waiting = set(paths), paths
     while waiting:
         found = _scan(waiting.pop())[1] - seen
         seen |= found
@@ -73,11 +78,16 @@ def _root() -> Path:
 
 
 @cache
-def folder_for(module: str, file: str) -> Path:
-    folder = _root() / f"{module}-{_digest(Path(file))}"
+def folder_for(module: str, *files: str) -> Path:
+    folder = _root() / f"{module}-{_digest(list(map(Path, files)))}"
     with contextlib.suppress(OSError):
         os.utime(folder)
     return folder
+
+
+def folder_of(function: Any) -> Path:
+    given = (module.__file__ for module in function.__globals__.get(GIVEN, {}).values())
+    return folder_for(function.__module__, function.__code__.co_filename, *given)
 
 
 class FunctionCache(caching.NullCache):
@@ -104,12 +114,18 @@ class FunctionCache(caching.NullCache):
         if hashlib.sha256(code).digest() != checksum:
             return None
         rtsys.initialize(context)  # numba would also import all that compiling needs: half a second
-        return compiler.CompileResult._rebuild(context, *pickle.loads(code))
+        links, reduced = pickle.loads(code)
+        for link in links:
+            link()
+        return compiler.CompileResult._rebuild(context, *reduced)
 
     def save_overload(self, signature: Any, result: Any) -> None:
         if result.library.has_dynamic_globals:  # it refers to this process's memory
             return
-        path, code = self._path(signature, result.codegen), serialize.dumps(result._reduce())
+        called = (function.name for function in result.library._final_module.functions)
+        links = [LINKS[symbol] for symbol in called if symbol in LINKS]
+        path = self._path(signature, result.codegen)
+        code = serialize.dumps((links, result._reduce()))
         unfinished = path.with_name(f"{path.name}.{uuid.uuid4().hex}")
         try:
             self._folder.mkdir(parents=True, exist_ok=True)

@@ -29,16 +29,15 @@ def inlined(function: F) -> F:
 def _cached(function: F, **options: bool) -> F:
     dispatcher = numba.njit(**_OPTIONS, **options)(function)
     if COMPILED:
-        folder = cache.folder_for(function.__module__, function.__code__.co_filename)
-        dispatcher._cache = cache.FunctionCache(function, folder)
+        dispatcher._cache = cache.FunctionCache(function, cache.folder_of(function))
     return cast(F, dispatcher)
 
 
 def generic(function: F) -> F:
-    """For a function that takes a game's rules module as an argument.
+    """For a function that takes a compiled function as an argument.
 
     It is compiled into its caller and never cached by itself, as its own imports do not show
-    which rules it will run.
+    what it will run.
     """
     return cast(F, numba.njit(inline="always", **_OPTIONS)(function))
 

@@ -21,9 +21,9 @@ def between(cells: Bytes, low: int, high: int) -> np.uint64:
     return np.uint64(np.packbits(inside, bitorder="little").view("<u8")[0])
 
 
-def write_bits(word: np.uint64, out: Bytes, start: int) -> None:
+def write_bits(word: np.uint64 | int, out: Bytes, start: int) -> None:
     """Write each bit of `word` as a byte."""
-    packed = np.array([word], "<u8").view(np.uint8)
+    packed = np.array([int(word) % 2**64], "<u8").view(np.uint8)
     out[start : start + 64] = np.unpackbits(packed, bitorder="little")
 
 

@@ -11,6 +11,7 @@ from llvmlite import ir
 from numba import types
 from numba.core import cgutils
 from numba.core.imputils import RefType, iternext_impl
+from numba.core.typing.templates import AbstractTemplate, infer_global
 from numba.extending import lower_builtin, models, register_model, type_callable
 from numpy.typing import NDArray
 
@@ -47,11 +48,29 @@ def copy_record(target: Any, source: Any) -> None:
         target[name] = source[name]
 
 
-def prefetch_next(s: Any) -> None:
-    """Start loading the state after `s` in memory, as far as its forced answers.
+def clear_record(record: Any) -> None:
+    for name in record.dtype.names:
+        record[name] = np.zeros((), record.dtype[name].base)
 
-    A batch outgrows the caches, and its next game would otherwise wait for one line after another.
-    """
+
+def copy_before(target: Any, source: Any, field: str) -> None:
+    """Copy the fields that come before `field`, which must be a constant."""
+    for name in source.dtype.names[: source.dtype.names.index(field)]:
+        target[name] = source[name]
+
+
+def copy_first(target: Any, source: Any, count: int) -> None:
+    """Copy the first elements of a flat, contiguous array."""
+    target[:count] = source[:count]
+
+
+def same_bytes(one: Any, other: Any) -> bool:
+    """For records that were cleared before they were filled, and hold no sets."""
+    return bool(one.tobytes() == other.tobytes())
+
+
+def prefetch_before(record: Any, field: str) -> None:
+    """Start loading the fields that come before `field`, which must be a constant."""
 
 
 class _UnitsType(types.SimpleIteratorType):
@@ -117,15 +136,68 @@ def _copy(context: Any, builder: Any, signature: Any, args: Any) -> Any:
     return context.get_dummy_value()
 
 
-type_callable(prefetch_next)(lambda _: lambda s: types.void)
+type_callable(clear_record)(lambda _: lambda record: types.void)
 
 
-@lower_builtin(prefetch_next, types.Record)
+@lower_builtin(clear_record, types.Record)
+def _clear(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+    cgutils.memset(builder, args[0], cgutils.intp_t(signature.args[0].size), 0)
+    return context.get_dummy_value()
+
+
+def _with_field_name(function: Any) -> None:
+    @infer_global(function)
+    class Typing(AbstractTemplate):
+        prefer_literal = True
+
+        def generic(self, arguments: Any, keywords: Any) -> Any:
+            return types.void(*arguments)
+
+
+_with_field_name(copy_before)
+_with_field_name(prefetch_before)
+
+
+@lower_builtin(copy_before, types.Record, types.Record, types.StringLiteral)
+def _copy_before(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+    kind, _, field = signature.args
+    cgutils.raw_memcpy(builder, *args[:2], cgutils.intp_t(kind.offset(field.literal_value)), 1)
+    return context.get_dummy_value()
+
+
+type_callable(copy_first)(
+    lambda _: lambda target, source, count: types.void(target, target, types.int64)
+)
+
+
+@lower_builtin(copy_first, types.Array, types.Array, types.int64)
+def _copy_first(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+    kind, count = signature.args[0], args[2]
+    target, source = (context.make_array(kind)(context, builder, array) for array in args[:2])
+    for array in (target, source) if context.enable_boundscheck else ():
+        cgutils.do_boundscheck(context, builder, count, builder.add(array.nitems, count.type(1)))
+    cgutils.raw_memcpy(builder, target.data, source.data, count, target.itemsize)
+    return context.get_dummy_value()
+
+
+type_callable(same_bytes)(lambda _: lambda one, other: types.boolean if one == other else None)
+
+
+@lower_builtin(same_bytes, types.Record, types.Record)
+def _same_bytes(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+    pointers = [builder.bitcast(record, cgutils.voidptr_t) for record in args]
+    kind = ir.FunctionType(cgutils.int32_t, [cgutils.voidptr_t, cgutils.voidptr_t, cgutils.intp_t])
+    compare = cgutils.get_or_insert_function(builder.module, kind, "memcmp")
+    size = cgutils.intp_t(signature.args[0].size)
+    return cgutils.is_null(builder, builder.call(compare, [*pointers, size]))
+
+
+@lower_builtin(prefetch_before, types.Record, types.StringLiteral)
 def _prefetch(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-    kind, word = signature.args[0], cgutils.int32_t
+    (kind, field), word = signature.args, cgutils.int32_t
     hint = ir.FunctionType(ir.VoidType(), [cgutils.voidptr_t, word, word, word])
     prefetch = cgutils.get_or_insert_function(builder.module, hint, "llvm.prefetch.p0")
-    for offset in range(kind.size, kind.size + kind.offset("forced"), 64):
+    for offset in range(0, kind.offset(field.literal_value), 64):
         line = cgutils.pointer_add(builder, args[0], offset, cgutils.voidptr_t)
         builder.call(prefetch, [line, word(0), word(2), word(1)])  # to read, as data, into L2
     return context.get_dummy_value()
@@ -137,4 +209,6 @@ type_callable(temporary)(lambda _: lambda dtype: dtype.dtype)
 @lower_builtin(temporary, types.DType)
 def _temporary(context: Any, builder: Any, signature: Any, args: Any) -> Any:
     words = cgutils.alloca_once(builder, cgutils.intp_t, size=signature.return_type.size // 8 + 1)
+    if signature.return_type.size >= 256:  # a state is laid out by cache lines
+        words.align = 64
     return builder.bitcast(words, context.get_value_type(signature.return_type))

@@ -44,3 +44,9 @@ def next_word(stream: Stream) -> np.uint64:
 def below(stream: Stream, bound: int) -> int:
     """A number from 0 to `bound` - 1. Its bias is under `bound` / 2**32."""
     return int(np.int64((next_word(stream) >> np.uint64(32)) * np.uint64(bound) >> np.uint64(32)))
+
+
+@jit
+def mix(key: np.uint64, value: int) -> np.uint64:
+    """A hash with one more value in it."""
+    return _scramble(np.uint64(key) + _GAMMA ^ np.uint64(np.int64(value)))

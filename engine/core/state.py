@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from warboard.engine.compile.jit import COMPILED
 
 MAX_SEATS = 8
-_CACHE_LINE = 64
+CACHE_LINE = 64
 
 Records = NDArray[Any]
 Bytes = NDArray[np.uint8]
@@ -32,6 +32,7 @@ class GameState(Protocol):
     results: Annotated[NDArray[np.float32], np.float32, (MAX_SEATS,)]  # 0 until a seat is paid
     turns: Annotated[int, np.int32]  # player turns completed
     round_number: Annotated[int, np.int32]  # from 1
+    decisions: Annotated[int, np.uint32]  # made since the game began
     seat: Annotated[int, np.uint8]  # who answers the question; once the game is over, who last did
     paid: Annotated[int, np.uint8]  # a bit for each seat that has its result and plays no more
     ending: Annotated[int, np.uint8]
@@ -45,8 +46,8 @@ def record_type(protocol: type) -> np.dtype[np.void]:
 
 def aligned_bytes(count: int) -> Bytes:
     """Zeros that start on a cache line, so that no vector store to a row straddles two."""
-    spare = np.zeros(count + _CACHE_LINE, np.uint8)
-    start = -spare.ctypes.data % _CACHE_LINE
+    spare = np.zeros(count + CACHE_LINE, np.uint8)
+    start = -spare.ctypes.data % CACHE_LINE
     return spare[start : start + count]
 
 

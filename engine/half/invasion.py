@@ -25,6 +25,8 @@ def draw_card(s: State) -> int:
     for rank in range(RANKS):
         skip -= wide(s.unseen[rank])
         drawn += skip >= 0
+    if s.next_card:
+        drawn, s.next_card = s.next_card - LOWEST_RANK, 0
     s.unseen[drawn] -= 1
     s.cards_left -= 1
     if s.cards_left == 0:

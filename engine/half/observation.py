@@ -4,18 +4,22 @@ Seats are counted from the viewer, in order of play. After a plane of armies for
 source, the target, the legal squares, and a plane of facts that are not about squares.
 """
 
+from typing import Any
+
 import numpy as np
 
 from warboard.engine.compile import bits, planes
 from warboard.engine.compile.casts import wide
 from warboard.engine.compile.jit import inlined, jit
-from warboard.engine.core.state import Bytes
+from warboard.engine.core.state import Bytes, Indices
 from warboard.engine.half import board
 from warboard.engine.half.state import (
-    ACTIONS,
+    MOST_ARMIES,
+    MOST_SEATS,
     OWNER_SHIFT,
     RANKS,
     SQUARES,
+    SUITS,
     Question,
     State,
     Tables,
@@ -36,16 +40,29 @@ CARDS_LEFT = 37
 ROUNDS_LEFT = 40  # after this one, up to 255
 ROUND = 41  # 3 digits in base 256, the lowest first
 
-_BEYOND_SQUARES = ACTIONS - SQUARES
+
+def shape(ruleset: Any) -> tuple[int, ...]:
+    return len(ruleset.seats) + OTHER_PLANES, 8, 8
 
 
-@inlined
-def write_mask(t: Tables, s: State, mask: Bytes) -> None:
-    # The second write overlaps the first, so that it ends where the mask does.
-    kept = s.open_squares >> np.uint64(_BEYOND_SQUARES)
-    others = np.uint64(s.open_others) << np.uint64(SQUARES - _BEYOND_SQUARES)
-    planes.write_bits(s.open_squares, mask, 0)
-    planes.write_bits(kept | others, mask, _BEYOND_SQUARES)
+def high(ruleset: Any) -> Bytes:
+    bounds = np.ones(shape(ruleset), np.uint8)
+    bounds[: len(ruleset.seats)] = MOST_ARMIES
+    facts = bounds[-1].reshape(-1)
+    facts[ARMIES:][:MOST_SEATS] = 255
+    facts[TO_SEND:][:MOST_SEATS] = MOST_ARMIES // 2
+    facts[UNSEEN:][:RANKS] = SUITS
+    facts[CARDS_LEFT] = RANKS * SUITS
+    facts[ROUNDS_LEFT] = 255
+    facts[ROUND:][:3] = 255
+    return bounds
+
+
+def turned(ruleset: Any, squares: Indices) -> Indices:
+    """The order of the flattened observation when the board is read in the order of `squares`."""
+    cells = np.arange(shape(ruleset)[0] * SQUARES).reshape(-1, SQUARES)
+    cells[:-1] = cells[:-1, squares]
+    return cells.ravel()
 
 
 @inlined
@@ -118,5 +135,5 @@ def observe(t: Tables, s: State, seat: int, observation: Bytes) -> None:
 
 
 @inlined
-def update_observation(t: Tables, s: State, observation: Bytes) -> None:
+def update(t: Tables, s: State, observation: Bytes) -> None:
     observe(t, s, wide(s.seat), observation)  # finding what changed would cost more than this

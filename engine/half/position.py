@@ -9,11 +9,7 @@ from pydantic import Field, StrictInt
 from warboard.configs.errors import InputError, brief, within
 from warboard.configs.names import Names
 from warboard.configs.schema import Schema, validate
-from warboard.engine.compile import bits
-from warboard.engine.compile.jit import jit
-from warboard.engine.core import rng
-from warboard.engine.core.state import Records
-from warboard.engine.half import ending, invasion, turn
+from warboard.engine.core.state import Records, allocate
 from warboard.engine.half.config import Rank
 from warboard.engine.half.names import CARD_NAMES, SQUARE_NAMES
 from warboard.engine.half.state import (
@@ -22,6 +18,8 @@ from warboard.engine.half.state import (
     NOWHERE,
     OWNER_SHIFT,
     SQUARES,
+    STARTING_ARMIES,
+    STATE,
     SUITS,
     Question,
     State,
@@ -106,9 +104,16 @@ def _last_move(t: Tables, s: State, seats: Names) -> dict[str, Any] | None:
     }
 
 
-def restore(
-    tables: Records, state: Records, seats: Names, data: Mapping[str, Any], seed: int
-) -> None:
+def set_up(tables: Records) -> Records:
+    """H-1."""
+    t, state = tables.view(np.recarray)[0], allocate(STATE, 1)
+    seats = Names("player", map(str, range(t.seats)))
+    forces = {seat: {square: STARTING_ARMIES} for seat, square in _capitals(t, seats).items()}
+    restore(tables, state, seats, {"forces": forces})
+    return state
+
+
+def restore(tables: Records, state: Records, seats: Names, data: Mapping[str, Any]) -> None:
     t, s = tables.view(np.recarray)[0], state.view(np.recarray)[0]
     with within("position"):
         if not isinstance(data, Mapping):
@@ -124,8 +129,7 @@ def restore(
         _set_cards(s, position)
         _set_last_move(s, seats, position)
         _set_question(t, s, seats, position)
-        received = _set_sending(t, s, seats, position)
-    _resume(tables, state, seed, np.uint64(received))
+        s.open_squares = _set_sending(t, s, seats, position)  # as `rules.begin` expects
 
 
 def _set_forces(t: Tables, s: State, seats: Names, position: _Position) -> None:
@@ -215,27 +219,3 @@ def _set_sending(t: Tables, s: State, seats: Names, position: _Position) -> int:
     if any(force_on(s, square)[0] != s.seat for square in received):
         raise InputError(f"received: must be forces of {seats[s.seat]}")
     return sum(1 << int(t.to_frame[s.seat, square]) for square in received)
-
-
-@jit
-def _resume(tables: Records, states: Records, seed: int, received: np.uint64) -> None:
-    """Put the position's question, or the next one with a choice."""
-    t, s = tables[0], states[0]
-    rng.start(s.stream, seed)
-    s.last_seat = s.seat
-    ending.pay_eliminated(t, s)
-    if s.question == Question.FROM:
-        turn.ask_source(s)
-    elif s.question == Question.TO:
-        turn.ask_target(t, s)
-    elif s.question == Question.AMOUNT:
-        turn.ask_amount(t, s)
-    elif s.question == Question.RAISE:
-        turn.ask_raise(t, s)
-    elif s.question == Question.NONE:
-        ending.end_game(t, s)
-    else:
-        s.open_squares = invasion.other_forces(t, s, s.seat) & ~received
-        if bits.count(s.open_squares) <= s.to_send[s.seat]:
-            invasion.send_to_all(t, s, s.seat, s.open_squares)
-            turn.ask_sending(t, s)

@@ -1,50 +1,50 @@
 """WWII 1/2 as a `Ruleset`."""
 
 from collections.abc import Mapping
-from typing import Any, ClassVar
+from typing import Any
 
 import numpy as np
 
 from warboard.configs import files
 from warboard.configs.names import Names
 from warboard.configs.schema import validate
-from warboard.engine.core.state import Bytes, Records
-from warboard.engine.half import kernels, observation, wording
+from warboard.engine.core.state import Records
+from warboard.engine.half import observation, rules, wording
 from warboard.engine.half import position as positions
 from warboard.engine.half.config import Config, make_tables
-from warboard.engine.half.state import ACTIONS, MOST_ARMIES, MOST_SEATS, RANKS, STATE, SUITS
-from warboard.engine.ruleset import Kernels, Ruleset
+from warboard.engine.half.state import ACTIONS, SQUARES, STATE
+from warboard.engine.play.interface import Topic
+from warboard.engine.ruleset import Ruleset, Symmetry
 
 
 class HalfRuleset(Ruleset):
     family = "wwii-half"
-    version = 0
-    kernels: ClassVar[Kernels] = kernels
+    rules = rules
+    observers = (observation,)
     state_type = STATE
-    games_per_thread = 4096
+    effort = 0.04
 
-    def __init__(self, name: str, config: Config) -> None:
-        self.name = name
+    def __init__(self, name: str, config: Config, version: int) -> None:
+        self.name, self.version = name, version
         self.config = config.model_dump()
         self.tables = make_tables(config)
         self.seats = self.sides = tuple(f"player_{seat}" for seat in range(config.players))
         self.action_count = ACTIONS
-        self.observation_shape = (config.players + observation.OTHER_PLANES, 8, 8)
+        self.observation_shape = self.observers[version].shape(self)
+        self.topics = tuple(map(Topic, range(config.players)))
+        self.start = positions.set_up(self.tables)
         self._names = Names("player", self.seats)
         self._tables = _record(self.tables)
 
     @property
-    def observation_high(self) -> Bytes:
-        high = np.ones(self.observation_shape, np.uint8)
-        high[: len(self.seats)] = MOST_ARMIES
-        facts = high[-1].reshape(-1)
-        facts[observation.ARMIES :][:MOST_SEATS] = 255
-        facts[observation.TO_SEND :][:MOST_SEATS] = MOST_ARMIES // 2
-        facts[observation.UNSEEN :][:RANKS] = SUITS
-        facts[observation.CARDS_LEFT] = RANKS * SUITS
-        facts[observation.ROUNDS_LEFT] = 255
-        facts[observation.ROUND :][:3] = 255
-        return high
+    def symmetries(self) -> list[Symmetry]:
+        """For two, the mirror through the capitals. For four, that would reverse the turn order."""
+        (same,) = super().symmetries
+        if len(self.seats) > 2:
+            return [same]
+        mirror = np.arange(SQUARES).reshape(8, 8).T.ravel()
+        actions = np.concatenate([mirror, same.actions[SQUARES:]])
+        return [same, Symmetry(self.observers[self.version].turned(self, mirror), actions)]
 
     def question(self, state: Records) -> str:
         return wording.question(_record(state))
@@ -61,8 +61,8 @@ class HalfRuleset(Ruleset):
     def position(self, state: Records) -> dict[str, Any]:
         return positions.export(self._tables, _record(state), self._names)
 
-    def set_position(self, state: Records, position: Mapping[str, Any], seed: int) -> None:
-        positions.restore(self.tables, state, self._names, position, seed)
+    def set_position(self, state: Records, position: Mapping[str, Any]) -> None:
+        positions.restore(self.tables, state, self._names, position)
 
 
 class _Fields:
@@ -85,5 +85,5 @@ def _record(records: Records) -> Any:
 merge = files.merge
 
 
-def build(name: str, config: Mapping[str, Any]) -> HalfRuleset:
-    return HalfRuleset(name, validate(Config, config))
+def build(name: str, config: Mapping[str, Any], version: int) -> HalfRuleset:
+    return HalfRuleset(name, validate(Config, config), version)

@@ -78,6 +78,7 @@ class State(GameState, Protocol):
     last_seat: Annotated[int, np.uint8]  # who answered the last question
     last_square: Annotated[int, np.uint8]  # where they sent or raised an army
     last_card: Annotated[int, np.uint8]  # 0 before the first
+    next_card: Annotated[int, np.uint8]  # a card that has been forced, or 0
     # The last move. It has no armies before the first, and no defenders unless it invaded.
     move_seat: Annotated[int, np.uint8]
     move_source: Annotated[int, np.uint8]
@@ -86,7 +87,7 @@ class State(GameState, Protocol):
     move_defender: Annotated[int, np.uint8]
     move_defenders: Annotated[int, np.uint8]
     move_sent: Annotated[Bytes, np.uint8, (2,)]  # the invaders and defenders that found a force
-    padding: Annotated[Bytes, np.uint8, (25,)]  # so that each board is one cache line
+    padding: Annotated[Bytes, np.uint8, (16,)]  # so that each board is one cache line
     boards: Annotated[Bytes, np.uint8, (MOST_SEATS, SQUARES)]  # one a frame; the first is unturned
 
 

@@ -9,7 +9,8 @@ import pytest
 
 from warboard.benchmarks.speed import machine, ours, peers, run, scaling, startup
 from warboard.benchmarks.speed.workload import Workload
-from warboard.engine import load_ruleset, threads
+from warboard.engine import load_ruleset
+from warboard.engine.play import threads
 
 SHORT = load_ruleset("wwii-half", max_rounds=2)
 

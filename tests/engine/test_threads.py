@@ -4,7 +4,8 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from warboard.engine import Batch, Game, IllegalActionError, threads
+from warboard.engine import Batch, Game, IllegalActionError
+from warboard.engine.play import threads
 
 
 def test_the_parts_cover_the_work_and_are_no_smaller_than_asked():

@@ -2,7 +2,8 @@
 
 from warboard.agents.anniversary.assessment import forces, threats
 from warboard.agents.anniversary.assessment.forces import FORCE, Force
-from warboard.agents.anniversary.memory import MAX_GROUPS, Group, Memory, Weights
+from warboard.agents.anniversary.memory import MAX_GROUPS, Group, Memory
+from warboard.agents.anniversary.weights import Weights
 from warboard.engine.anniversary.movement import land, reach
 from warboard.engine.anniversary.relations import facilities, is_confined, near
 from warboard.engine.anniversary.state import State, Tables, Unit

@@ -3,7 +3,8 @@
 import math
 
 from warboard.agents.anniversary.assessment import forces, threats
-from warboard.agents.anniversary.memory import NO_PULL, Memory, Weights
+from warboard.agents.anniversary.memory import NO_PULL, Memory
+from warboard.agents.anniversary.weights import Weights
 from warboard.engine.anniversary import relations, victory
 from warboard.engine.anniversary.movement import reach
 from warboard.engine.anniversary.state import Numbers, State, Tables

@@ -2,7 +2,8 @@
 
 from warboard.agents.anniversary.assessment import forces
 from warboard.agents.anniversary.assessment.forces import FORCE, Force
-from warboard.agents.anniversary.memory import Memory, Weights
+from warboard.agents.anniversary.memory import Memory
+from warboard.agents.anniversary.weights import Weights
 from warboard.engine.anniversary.movement import reach
 from warboard.engine.anniversary.relations import land_of, near, side_of
 from warboard.engine.anniversary.state import State, Tables

@@ -5,8 +5,9 @@ import math
 from warboard.agents.anniversary.assessment import forces, groups, outlook, threats
 from warboard.agents.anniversary.assessment.forces import FORCE, Force
 from warboard.agents.anniversary.assessment.groups import BEARABLE, IPCS_PER_PULL, WARSHIPS
-from warboard.agents.anniversary.memory import NO_PULL, Group, Memory, Weights
+from warboard.agents.anniversary.memory import NO_PULL, Group, Memory
 from warboard.agents.anniversary.movement import orders
+from warboard.agents.anniversary.weights import Weights
 from warboard.engine.anniversary.relations import facilities, near
 from warboard.engine.anniversary.state import State, Tables
 from warboard.engine.anniversary.terms import (

@@ -3,9 +3,10 @@
 from warboard.agents.anniversary.assessment import forces, groups, outlook, threats
 from warboard.agents.anniversary.assessment.forces import FORCE, Force
 from warboard.agents.anniversary.assessment.groups import BEARABLE, IPCS_PER_PULL
-from warboard.agents.anniversary.memory import Group, Memory, Weights
+from warboard.agents.anniversary.memory import Group, Memory
 from warboard.agents.anniversary.movement import ferries, fleets, orders
 from warboard.agents.anniversary.script import docks
+from warboard.agents.anniversary.weights import Weights
 from warboard.engine.anniversary.movement import landing, reach
 from warboard.engine.anniversary.state import State, Tables
 from warboard.engine.anniversary.terms import (

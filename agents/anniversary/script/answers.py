@@ -1,13 +1,14 @@
 """Answering each question of the rules."""
 
 from warboard.agents.anniversary.assessment import forces, groups, outlook
-from warboard.agents.anniversary.memory import Memory, Weights
+from warboard.agents.anniversary.memory import Memory
 from warboard.agents.anniversary.movement import attacks, marches, orders
 from warboard.agents.anniversary.script import battles, diplomacy, economy
+from warboard.agents.anniversary.weights import Plan, Weights, weights_of
 from warboard.engine.anniversary.machinery import questions
+from warboard.engine.anniversary.machinery.questions import action_of
 from warboard.engine.anniversary.state import State, Tables
 from warboard.engine.anniversary.terms import (
-    AXIS,
     FIRST_KIND,
     FIRST_NUMBER,
     FIRST_POWER,
@@ -23,10 +24,9 @@ from warboard.engine.anniversary.terms import (
     Verb,
 )
 from warboard.engine.compile.casts import wide
-from warboard.engine.compile.jit import jit
+from warboard.engine.compile.linking import separate
 from warboard.engine.compile.program import rule
 from warboard.engine.compile.sets import each, first, has
-from warboard.engine.core.state import Indices, Records
 
 _KINDS = (1 << KINDS) - 1
 _WORD = (1 << 63) - 1
@@ -239,9 +239,8 @@ def _preferred(t: Tables, s: State, w: Weights, m: Memory) -> int:
 
 
 @rule
-def answer(t: Tables, s: State, w: Weights, m: Memory) -> int:
+def _legal(s: State, choice: int) -> int:
     """The preferred answer if it is legal, as it may not be in an order that another began."""
-    choice = _preferred(t, s, w, m)
     if choice >= FIRST_KIND:
         if has(s.choices, choice - FIRST_KIND):
             return choice
@@ -252,21 +251,13 @@ def answer(t: Tables, s: State, w: Weights, m: Memory) -> int:
     return first(s.places) if s.places else FIRST_KIND + first(s.choices)
 
 
-@jit
-def choose(
-    tables: Records,
-    states: Records,
-    games: Indices,
-    weights: Records,
-    plans: Indices,
-    minds: Records,
-    out: Indices,
-) -> None:
-    """Each row's plan is a pair of `weights`, the Axis's and the Allies'. Each state has a mind."""
-    t = tables[0]
-    for row in range(len(games)):
-        s, m = states[games[row]], minds[games[row]]
-        if m.plan != plans[row]:
-            m.plan, m.outlook_key, m.groups_key = plans[row], 0, 0
-        choice = answer(t, s, weights[2 * plans[row] + (not has(AXIS, s.asked))], m)
-        out[row] = choice if choice < FIRST_KIND else choice - FIRST_KIND + t.region_count
+@separate
+def answer(t: Tables, s: State, plan: Plan, m: Memory) -> int:
+    """The script's action."""
+    return action_of(t, _legal(s, _preferred(t, s, weights_of(plan, s.asked), m)))
+
+
+@separate
+def choose(t: Tables, s: State, plan: Plan, m: Memory, seed: int, identity: int) -> int:
+    """The script as a policy."""
+    return answer(t, s, plan, m)

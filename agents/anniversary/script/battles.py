@@ -2,7 +2,7 @@
 
 from warboard.agents.anniversary.assessment import forces
 from warboard.agents.anniversary.assessment.forces import FORCE, Force
-from warboard.agents.anniversary.memory import Weights
+from warboard.agents.anniversary.weights import Weights
 from warboard.engine.anniversary.state import State, Tables
 from warboard.engine.anniversary.terms import (
     ATTACKER,

@@ -1,7 +1,7 @@
 """Declarations of war, the Burma Road deal and Lend-Lease."""
 
-from warboard.agents.anniversary.memory import Weights
 from warboard.agents.anniversary.script import economy
+from warboard.agents.anniversary.weights import Weights
 from warboard.engine.anniversary.relations import near
 from warboard.engine.anniversary.state import State, Tables
 from warboard.engine.anniversary.terms import FIRST_KIND, FIRST_POWER, NONE, Stage, Verb

@@ -3,7 +3,8 @@
 from warboard.agents.anniversary.assessment import forces, groups, threats
 from warboard.agents.anniversary.assessment.forces import FORCE, Force
 from warboard.agents.anniversary.assessment.groups import BEARABLE, IPCS_PER_PULL, WARSHIPS
-from warboard.agents.anniversary.memory import Memory, Weights
+from warboard.agents.anniversary.memory import Memory
+from warboard.agents.anniversary.weights import Weights
 from warboard.engine.anniversary.movement import reach
 from warboard.engine.anniversary.relations import near
 from warboard.engine.anniversary.state import State, Tables

@@ -5,7 +5,7 @@ the candidates and offers their kinds. `pick` then narrows them to one kind and,
 WHICH, to units that are alike in every way that matters.
 """
 
-from warboard.engine.anniversary.state import State, Unit
+from warboard.engine.anniversary.state import State, Tables, Unit
 from warboard.engine.anniversary.terms import (
     FIRST_KIND,
     FIRST_NUMBER,
@@ -19,6 +19,11 @@ from warboard.engine.anniversary.terms import (
 )
 from warboard.engine.compile.casts import wide
 from warboard.engine.compile.program import rule
+
+
+@rule
+def action_of(t: Tables, answer: int) -> int:
+    return answer if answer < FIRST_KIND else answer - FIRST_KIND + t.region_count
 
 
 @rule

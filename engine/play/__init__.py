@@ -1,0 +1,1 @@
+"""The one play loop, and all else that runs games whatever their rules."""

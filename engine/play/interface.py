@@ -1,0 +1,71 @@
+"""What each game offers to compiled code. `t` is its tables record, and `s` a state."""
+
+from typing import Any, NamedTuple, Protocol
+
+import numpy as np
+
+from warboard.engine.core.state import Bytes
+
+
+class Rules(Protocol):
+    """A game's `rules` module. Calling these never compiles the rules again."""
+
+    def begin(self, t: Any, s: Any, seed: int) -> None:
+        """Play on from a set-up or a position to its first question."""
+
+    def copy(self, t: Any, target: Any, source: Any) -> None:
+        """Make `target` the game `source`, moving only what is in use. They must be two records."""
+
+    def reseed(self, t: Any, s: Any, seed: int) -> None:
+        """Give a game dice and cards of its own."""
+
+    def step(self, t: Any, s: Any, action: int) -> None:
+        """Apply a legal action and play on to the next question with two answers or more."""
+
+    def is_legal(self, t: Any, s: Any, action: int) -> bool:
+        """For any number at all."""
+
+    def count_legal(self, t: Any, s: Any) -> int:
+        """0 once the game is over."""
+
+    def nth_legal(self, t: Any, s: Any, place: int) -> int:
+        """The legal action that has `place` others below it."""
+
+    def write_mask(self, t: Any, s: Any, mask: Bytes) -> None:
+        """Write 1 for each legal action and 0 for the rest."""
+
+    def topic(self, t: Any, s: Any) -> int:
+        """The sort of question, as an index into `Ruleset.topics`. It decides who answers."""
+
+    def key(self, t: Any, s: Any) -> np.uint64:
+        """A hash of the public position, which does not depend on how play got there."""
+
+    def potential(self, t: Any, s: Any, seat: int) -> float:
+        """How well `seat` stands, from -1 to 1, for reward shaping."""
+
+    def prefetch(self, s: Any) -> None:
+        """Start loading a game that is about to be stepped."""
+
+
+class Observer(Protocol):
+    """One version of a game's observation: a module apart from the rules."""
+
+    def shape(self, ruleset: Any) -> tuple[int, ...]:
+        """In Python, as is `high`."""
+
+    def high(self, ruleset: Any) -> Bytes:
+        """`Ruleset.observation_high`."""
+
+    def observe(self, t: Any, s: Any, seat: int, observation: Bytes) -> None:
+        """Write every byte of the flattened observation from `seat`'s side."""
+
+    def update(self, t: Any, s: Any, observation: Bytes) -> None:
+        """`observe` for the mover, over the mover's observation from before the last step."""
+
+
+class Topic(NamedTuple):
+    """A sort of question. A learner may answer some of a seat's and leave the rest."""
+
+    seat: int
+    power: str | None = None
+    phase: str | None = None

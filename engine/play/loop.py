@@ -1,0 +1,152 @@
+"""A template: the one loop that plays a game, and the seating of policies at many."""
+
+from collections.abc import Callable
+from typing import Annotated, Any, Protocol
+
+import numpy as np
+
+from warboard.engine.compile.casts import wide
+from warboard.engine.compile.interrupts import listen
+from warboard.engine.compile.jit import borrow, generic, inlined, jit
+from warboard.engine.compile.linking import call, element, separate
+from warboard.engine.compile.records import temporary
+from warboard.engine.compile.templates import given, instantiate
+from warboard.engine.core import rng
+from warboard.engine.core.state import Bytes, Ending, Indices, Records, record_type
+from warboard.engine.play import stepping as template
+from warboard.engine.play.interface import Rules
+from warboard.engine.play.places import NO_ACTION, OVER, SPENT, Log, Seated
+from warboard.engine.play.slots import Mark, Slot, decision_seed
+
+rules: Rules = given(globals(), "rules")
+stepping = instantiate(template, rules=rules)
+
+UNHEARD = 8192  # decisions between two calls of `listen`. A slow policy calls it itself
+
+
+class _Chance(Protocol):
+    stream: Annotated[rng.Stream, np.uint64, (1,)]
+
+
+_CHANCE = record_type(_Chance)
+
+
+@generic
+def play(choose: Callable[..., int], t: Any, s: Any, context: Any, most: int) -> int:
+    """Play what `choose(t, s, context)` answers, and return the number of decisions.
+
+    It stops when the game ends, after `most` decisions, or at an answer of NO_ACTION.
+    """
+    decisions = 0
+    while decisions < most and s.ending == Ending.NONE:
+        action = choose(t, s, context)
+        if action == NO_ACTION:
+            break
+        if not rules.is_legal(t, s, action):
+            raise RuntimeError("a compiled policy chose an illegal action")
+        stepping.advance(t, s, action)
+        decisions += 1
+        if decisions % UNHEARD == 0:
+            listen()
+    return decisions
+
+
+@separate
+def uniform(t: Any, s: Any, settings: Any, memory: Any, seed: int, identity: int) -> int:
+    """The policy of random play."""
+    chance: _Chance = temporary(_CHANCE)
+    rng.start(chance.stream, seed)
+    return stepping.random_action(t, s, chance.stream)
+
+
+@inlined
+def _ask(policy: Seated, t: Any, s: Any, slot: Slot, game: int, seed: int) -> int:
+    settings = element(policy.settings, 0, 0)
+    memory = element(policy.memory, policy.memory_size, game)
+    return call(policy.choose, (t, s, settings, memory, seed, slot.identity))
+
+
+@jit
+def answer(
+    tables: Records,
+    states: Records,
+    slots: Records,
+    policies: Records,
+    games: Indices,
+    seeds: Indices,
+    out: Indices,
+) -> None:
+    """What the first of `policies` would play in each of `games`."""
+    for k in range(len(games)):
+        game = games[k]
+        out[k] = _ask(policies[0], tables[0], states[game], slots[game], game, seeds[k])
+        if k % UNHEARD == UNHEARD - 1:
+            listen()
+
+
+@inlined
+def _seated(t: Any, s: Any, context: Any) -> int:
+    """The answer of whoever owns the question, or else NO_ACTION and why in `place.status`."""
+    game, place, slot, policies, log = context
+    action, place.answer = wide(place.answer), NO_ACTION
+    if s.paid & place.leaving:
+        place.status = OVER
+        return NO_ACTION
+    if action == NO_ACTION:
+        owner = wide(place.owners[rules.topic(t, s)])
+        if owner < 0 or not policies[owner].choose:
+            place.status = owner
+            return NO_ACTION
+        action = _ask(policies[owner], t, s, slot, game, decision_seed(slot, s))
+    if len(log):
+        log[place.logged] = action
+        place.logged += 1
+    return action
+
+
+@jit
+def play_seats(
+    tables: Records,
+    states: Records,
+    slots: Records,
+    marks: Bytes,
+    masks: Bytes,
+    start: Records,
+    final_states: Records,
+    places: Records,
+    policies: Records,
+    logs: Log,
+    games: Indices,
+    restart: bool,
+) -> tuple[int, int, int]:
+    """Play each game as far as compiled code can. Returns the decisions, turns and games played."""
+    t, log_rows, mask_rows = tables[0], borrow(logs), borrow(masks)
+    decisions = turns = ended = heard = 0
+    for game in games:
+        s, place, slot = states[game], places[game], slots[game]
+        context = game, place, slot, borrow(policies), log_rows[game]
+        mark, before = wide(marks[game]), decisions
+        place.status = SPENT
+        while True:
+            turns_before, paid_before = wide(s.turns), wide(s.paid)
+            played = play(_seated, t, s, context, place.allowance)
+            place.allowance -= played
+            decisions += played
+            turns += s.turns - turns_before
+            over = s.ending != Ending.NONE
+            if over or s.paid != paid_before:
+                stepping.settle(t, s, slot, paid_before, start[0], final_states[game])
+                mark |= Mark.REPORTED | Mark.STALE
+            if decisions - heard >= UNHEARD:
+                heard = decisions
+                listen()
+            ended += over
+            if over and not restart:
+                place.status = OVER
+            if not (over and restart):
+                break
+        if decisions > before:
+            one_step = decisions == before + 1 and not mark & Mark.BEHIND
+            marks[game] = mark | (wide(Mark.BEHIND) if one_step else wide(Mark.STALE))
+            rules.write_mask(t, s, mask_rows[game])
+    return decisions, turns, ended

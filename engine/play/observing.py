@@ -1,0 +1,95 @@
+"""A template: the work that writes a batch's observations, for one version of them."""
+
+from typing import Any
+
+import numpy as np
+
+from warboard.engine.compile.casts import wide
+from warboard.engine.compile.jit import borrow, inlined, jit
+from warboard.engine.compile.templates import given, instantiate
+from warboard.engine.core.state import Bytes, Indices, Records
+from warboard.engine.play import stepping as template
+from warboard.engine.play.interface import Observer, Rules
+from warboard.engine.play.slots import Mark, clear_reports
+
+rules: Rules = given(globals(), "rules")
+observer: Observer = given(globals(), "observer")
+stepping = instantiate(template, rules=rules)
+
+_CHUNK_BYTES = 16_384  # of states: they stay in the first-level cache between the two loops
+_OUT_OF_DATE = int(Mark.BEHIND | Mark.STALE)
+
+
+@jit
+def observe(tables: Records, states: Records, games: Indices, seats: Indices, out: Bytes) -> None:
+    rows = borrow(out)
+    for k in range(len(games)):
+        observer.observe(tables[0], states[games[k]], seats[k], rows[k])
+
+
+@inlined
+def _write(t: Any, s: Any, one_step_behind: bool, observation: Bytes) -> None:
+    if one_step_behind:
+        observer.update(t, s, observation)
+    else:
+        observer.observe(t, s, wide(s.seat), observation)
+
+
+@jit
+def catch_up(
+    tables: Records, states: Records, marks: Bytes, observations: Bytes, games: Indices
+) -> None:
+    """Write those observations of `games` that are out of date."""
+    rows = borrow(observations)
+    for game in games:
+        if marks[game] & _OUT_OF_DATE:
+            _write(tables[0], states[game], not marks[game] & Mark.STALE, rows[game])
+            marks[game] &= Mark.REPORTED
+
+
+@jit
+def step(
+    tables: Records,
+    states: Records,
+    slots: Records,
+    marks: Bytes,
+    observations: Bytes,
+    masks: Bytes,
+    start: Records,
+    final_states: Records,
+    games: Indices,
+    actions: Indices,
+    checked: bool,
+) -> int:
+    """Apply actions and restart the games that end.
+
+    Returns the turns completed. Unless `checked`, it first clears every report, or else does
+    nothing and returns -1 if an action is illegal.
+    """
+    if not checked:
+        if stepping.first_illegal(tables, states, games, actions) >= 0:
+            return -1
+        clear_reports(slots, marks)
+    t = tables[0]
+    observation_rows, mask_rows = borrow(observations), borrow(masks)
+    turns = 0
+    # Rules branch unpredictably and observing does not, so each runs faster in a loop of its own.
+    chunk = max(1, _CHUNK_BYTES // states.itemsize)
+    for first in range(0, len(games), chunk):
+        places = range(np.uint64(first), np.uint64(min(first + chunk, len(games))))
+        rules.prefetch(states[games[min(first + chunk, len(games) - 1)]])
+        for k in places:
+            i = np.uint64(games[k])
+            s = states[i]
+            turns_before, paid_before = s.turns, s.paid
+            stepping.advance(t, s, actions[k])
+            turns += s.turns - turns_before
+            if (s.paid ^ paid_before) | s.ending:
+                stepping.settle(t, s, slots[i], wide(paid_before), start[0], final_states[i])
+                marks[i] |= Mark.REPORTED | Mark.STALE
+        for k in places:
+            i = np.uint64(games[k])
+            _write(t, states[i], not marks[i] & _OUT_OF_DATE, observation_rows[i])
+            marks[i] &= Mark.REPORTED
+            rules.write_mask(t, states[i], mask_rows[i])
+    return wide(turns)

@@ -1,0 +1,211 @@
+"""Agents seated at a batch's games: how everything but a caller's own `step` plays them."""
+
+from collections.abc import Mapping, Sequence
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from warboard.engine import checks
+from warboard.engine.core.state import Indices, Records, allocate
+from warboard.engine.play import threads
+from warboard.engine.play.places import NO_ACTION, PLACE, SEATED, SPENT, UNLIMITED, Log
+from warboard.engine.play.players import Player
+from warboard.engine.play.policies import WORTH_A_THREAD, policy_of
+from warboard.engine.play.slots import Mark, clear_reports
+from warboard.engine.view import View
+
+if TYPE_CHECKING:
+    from warboard.engine.batch import Batch
+
+_SHARES = 32  # of the games, for each thread: spells differ in length, and cores in speed
+_LOG_LENGTH = 1024
+
+
+class Seating:
+    """Compiled policies play on in the loop, and the other agents are asked for many games at once.
+
+    A game that ends restarts, and is played on only with `restart`. Either way the batch reports
+    all that was paid since `clear_reports`. With `log`, each game's actions are kept until taken.
+    """
+
+    def __init__(
+        self, batch: "Batch", agents: Sequence[Player], restart: bool = False, log: bool = False
+    ) -> None:
+        self.batch = batch
+        self.decisions = self.ended = 0
+        self._restart = restart
+        self._places = allocate(PLACE, len(batch))
+        self._places["answer"] = NO_ACTION
+        self._left = np.full(len(batch), UNLIMITED)
+        self._log: Log = np.zeros((len(batch), _LOG_LENGTH if log else 0), np.uint16)
+        self._spilled: dict[int, list[Log]] = {}
+        self._seat_of_topic = np.array([topic.seat for topic in batch.ruleset.topics])
+        self._spell = float(UNLIMITED)  # decisions that a game lately played in one go
+        self.set_agents(agents)
+
+    def set_agents(self, agents: Sequence[Player]) -> None:
+        self.agents = list(agents)
+        self.roles = [f"the agent {type(agent).__name__}" for agent in agents]  # for messages
+        self._link()
+
+    def _link(self) -> None:
+        agents = self.agents
+        # They own the records to which `_seated` points.
+        self._policies = [policy_of(agent, self.batch.ruleset) for agent in agents]
+        self._seated = allocate(SEATED, len(agents))
+        for index, policy in enumerate(self._policies):
+            if policy is not None:
+                self._seated[index] = policy.seated(self.batch)[0]
+        efforts = [policy.effort for policy in self._policies if policy is not None]
+        self._effort = self.batch.ruleset.effort + max(efforts, default=0)
+        self.compiled = None not in self._policies
+
+    def __getstate__(self) -> dict[str, Any]:
+        return vars(self) | {"_policies": None, "_seated": None}  # addresses hold only here
+
+    def seat(self, games: Indices, owners: ArrayLike, leaving: ArrayLike = 0) -> None:
+        """`owners` are by game and seat: an index into `agents`, or CALLER.
+
+        `leaving` has a bit for each seat with whose result a game counts as OVER.
+        """
+        self.owners[games] = np.asarray(owners)[..., self._seat_of_topic]
+        self._places["leaving"][games] = leaving
+        self.withdraw(games)
+
+    @property
+    def owners(self) -> NDArray[np.int16]:
+        """By game and topic. Write to it to share a seat's questions out."""
+        return self._places["owners"][:, : len(self._seat_of_topic)]
+
+    @property
+    def status(self) -> NDArray[np.int16]:
+        """Why each game last stopped: CALLER, SPENT, OVER, or the agent that was asked."""
+        return self._places["status"]
+
+    def salt(self, games: Indices, salts: ArrayLike) -> None:
+        """Make the agents' own random choices differ between games of one seed."""
+        self.batch._slots["salt"][games] = salts
+
+    def start_from(self, position: Mapping[str, Any] | None) -> None:
+        start = self.batch.ruleset.start_from(position)
+        self.batch._start = start
+
+    def reset(self, games: Indices, seeds: Indices) -> None:
+        """`Batch.reset` for checked arguments, which writes no observation."""
+        with self.batch._guard:
+            self.batch._reset(games, np.array(seeds, np.int64))
+
+    def clear_reports(self) -> None:
+        clear_reports(self.batch._slots, self.batch._marks)
+
+    def final(self, field: str) -> Records:
+        """A field of `GameState`, by game, in the last one that ended."""
+        return self.batch._final_states[field]
+
+    def current(self, field: str) -> Records:
+        """The same, in the games in play."""
+        return self.batch._states[field]
+
+    def give(self, games: Indices, actions: Indices) -> dict[int, str]:
+        """Answer the open questions of `games`. Or else say why, by game, for the illegal ones."""
+        batch = self.batch
+        first_illegal = batch.ruleset.kernels.stepping.first_illegal
+        refused, start = {}, 0
+        while (
+            at := first_illegal(batch.ruleset.tables, batch._states, games[start:], actions[start:])
+        ) >= 0:
+            start += at + 1
+            game = int(games[start - 1])
+            refused[game] = batch.game(game)._refusal(int(actions[start - 1]))
+        if not refused:
+            self._places["answer"][games] = actions
+        return refused
+
+    def withdraw(self, games: Indices) -> None:
+        """Take back answers that have not been played."""
+        self._places["answer"][games] = NO_ACTION
+
+    def ask(self, agent: int, games: Indices, view: View) -> bool:
+        """Get an agent's answers. A subclass may instead return False, to leave the games be."""
+        whose = self.roles[agent]
+        answers, error = self.agents[agent].act(view), checks.IllegalActionError
+        actions = checks.integers(f"the actions of {whose}", answers, len(games), error)
+        for game, reason in self.give(games, actions).items():
+            raise error(
+                f"the action of {whose} in {self.batch.ruleset.name}, game {game}: {reason}"
+            )
+        return True
+
+    def play(self, games: Indices, allowance: int = UNLIMITED) -> None:
+        """Play distinct games until each is OVER, is SPENT or asks the CALLER."""
+        self.allow(games, allowance)
+        while len(games):
+            games = self.advance(games)
+
+    def allow(self, games: Indices, decisions: int) -> None:
+        self._left[games] = decisions
+
+    def advance(self, games: Indices) -> Indices:
+        """One round of `play`: compiled play, then the agents. Returns the games that go on."""
+        places, logging = self._places, bool(self._log.size)
+        allowed = self._left[games]
+        if logging:
+            allowed = np.minimum(allowed, _LOG_LENGTH - places["logged"][games])
+        places["allowance"][games] = allowed
+        self._play_compiled(games, min(self._spell, int(allowed[0])))
+        self._left[games] -= allowed - places["allowance"][games]
+        status = places["status"][games]
+        going_on = status >= 0
+        if not self.compiled:
+            for agent in np.bincount(status[going_on]).nonzero()[0].tolist():
+                rows = status == agent
+                own = games[rows]
+                if not self.ask(agent, own, View._of_checked(self.batch, own)):
+                    going_on[rows] = places["answer"][own] != NO_ACTION
+        if logging:
+            full = games[places["logged"][games] == _LOG_LENGTH]
+            for game in full.tolist():
+                self._spilled.setdefault(game, []).append(self._log[game].copy())
+            places["logged"][full] = 0
+            going_on |= (status == SPENT) & (self._left[games] > 0)
+        return games[going_on]
+
+    def take_actions(self, game: int) -> Log:
+        """What a game has played since they were last taken."""
+        logged = self._places["logged"]
+        actions = np.concatenate([*self._spilled.pop(game, ()), self._log[game, : logged[game]]])
+        logged[game] = 0
+        return actions
+
+    def take_last_actions(self, games: Indices) -> Log:
+        """The same, for games that have played one action each."""
+        self._places["logged"][games] = 0
+        return self._log[games, 0]
+
+    def _play_compiled(self, games: Indices, spell: float) -> None:
+        if self._seated is None:
+            self._link()
+        batch = self.batch
+        records = batch.ruleset.tables, batch._states, batch._slots, batch._marks, batch._masks
+        own = batch._start, batch._final_states, self._places, self._seated, self._log
+        play_seats = batch.ruleset.kernels.loop.play_seats
+
+        def work(part: slice) -> tuple[int, int, int]:
+            return play_seats(*records, *own, games[part], self._restart)
+
+        least = 1 + int(WORTH_A_THREAD / (self._effort * max(spell, 1)))
+        with batch._guard:
+            batch._behind = True
+            try:
+                counts = threads.split(work, len(games), batch.threads, least, _SHARES)
+            except BaseException:  # a game may have stopped anywhere between two decisions
+                batch._marks[games] |= int(Mark.STALE | Mark.REPORTED)
+                self.withdraw(games)
+                batch._write_masks(games)
+                raise
+            decisions, turns, ended = map(sum, zip(*counts, strict=True))
+            batch.turns += turns
+        self.decisions += decisions
+        self.ended += ended
+        self._spell = decisions / len(games)

@@ -1,0 +1,164 @@
+"""A template: starting, stepping, copying and reading the games of a batch.
+
+`start` is an array of one state, the set-up or the position from which games begin.
+"""
+
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from warboard.configs.errors import InputError
+from warboard.engine.compile.jit import borrow, inlined, jit
+from warboard.engine.compile.templates import given
+from warboard.engine.core import rng
+from warboard.engine.core.state import Bytes, Ending, Indices, Records
+from warboard.engine.play.interface import Rules
+from warboard.engine.play.slots import (
+    Slot,
+    decision_seed,
+    next_seed,
+    renew,
+    report,
+    set_seed,
+)
+
+rules: Rules = given(globals(), "rules")
+
+KEEP_SEED = -1
+_MOST_UNASKED_GAMES = 100
+
+
+@inlined
+def advance(t: Any, s: Any, action: int) -> None:
+    s.decisions += 1
+    rules.step(t, s, action)
+
+
+@jit
+def _deal(t: Any, s: Any, start: Any, seed: int) -> int:
+    """Begin a game, and return its seed: a later one if chance ends it before anyone is asked."""
+    for _ in range(_MOST_UNASKED_GAMES):
+        rules.copy(t, s, start)
+        rules.begin(t, s, seed)
+        if s.ending == Ending.NONE:
+            return seed
+        seed = next_seed(seed)
+    raise InputError("the game is over before anyone is asked")
+
+
+@jit
+def settle(t: Any, s: Any, slot: Slot, paid_before: int, start: Any, final: Any) -> None:
+    """Report the results since `paid_before`, and restart a game that has ended."""
+    report(slot, s, paid_before)
+    if s.ending != Ending.NONE:
+        rules.copy(t, final, s)
+        slot.seed = _deal(t, s, start, next_seed(slot.seed))
+        renew(slot)
+
+
+@inlined
+def random_action(t: Any, s: Any, stream: rng.Stream) -> int:
+    return rules.nth_legal(t, s, rng.below(stream, rules.count_legal(t, s)))
+
+
+@jit
+def begin_one(tables: Records, states: Records, start: Records, seed: int) -> None:
+    rules.copy(tables[0], states[0], start[0])
+    rules.begin(tables[0], states[0], seed)
+
+
+@jit
+def reseed_one(tables: Records, states: Records, seed: int) -> None:
+    rules.reseed(tables[0], states[0], seed)
+
+
+@jit
+def step_one(tables: Records, states: Records, action: int, mask: Bytes) -> None:
+    advance(tables[0], states[0], action)
+    rules.write_mask(tables[0], states[0], mask)
+
+
+@jit
+def reset(
+    tables: Records, states: Records, slots: Records, start: Records, games: Indices, seeds: Indices
+) -> None:
+    for k in range(len(games)):
+        slot = slots[games[k]]
+        set_seed(slot, _deal(tables[0], states[games[k]], start[0], seeds[k]))
+        renew(slot)
+
+
+@jit
+def copy(
+    tables: Records,
+    from_states: Records,
+    from_slots: Records,
+    sources: Indices,
+    states: Records,
+    slots: Records,
+    targets: Indices,
+    seeds: Indices,
+) -> None:
+    """No target may be another's source. A seed of KEEP_SEED keeps the dice and cards."""
+    t = tables[0]
+    shared = from_states.ctypes.data == states.ctypes.data
+    for k in range(len(targets)):
+        s, slot, from_slot = states[targets[k]], slots[targets[k]], from_slots[sources[k]]
+        if not shared or sources[k] != targets[k]:
+            rules.copy(t, s, from_states[sources[k]])
+        if seeds[k] != KEEP_SEED:
+            rules.reseed(t, s, seeds[k])
+            set_seed(slot, seeds[k])
+        else:
+            slot.seed, slot.sampler[0] = from_slot.seed, from_slot.sampler[0]
+        renew(slot)
+
+
+@jit
+def write_masks(tables: Records, states: Records, games: Indices, masks: Bytes) -> None:
+    rows = borrow(masks)
+    for game in games:
+        rules.write_mask(tables[0], states[game], rows[game])
+
+
+@jit
+def first_illegal(tables: Records, states: Records, games: Indices, actions: Indices) -> int:
+    """The place in `actions` of the first illegal one, or -1."""
+    for k in range(len(games)):
+        if not rules.is_legal(tables[0], states[np.uint64(games[k])], actions[k]):
+            return k
+    return -1
+
+
+@jit
+def sample(tables: Records, states: Records, slots: Records, out: Indices) -> None:
+    """One uniformly random legal action a game, from streams apart from the games' own."""
+    for i in range(len(slots)):
+        out[i] = random_action(tables[0], states[i], slots[i].sampler)
+
+
+@jit
+def decision_seeds(states: Records, slots: Records, games: Indices, out: Indices) -> None:
+    for k in range(len(games)):
+        out[k] = decision_seed(slots[games[k]], states[games[k]])
+
+
+@jit
+def keys(tables: Records, states: Records, out: NDArray[np.uint64]) -> None:
+    for i in range(len(states)):
+        out[i] = rules.key(tables[0], states[i])
+
+
+@jit
+def topics(tables: Records, states: Records, games: Indices, out: Indices) -> None:
+    for k in range(len(games)):
+        out[k] = rules.topic(tables[0], states[games[k]])
+
+
+@jit
+def potentials(
+    tables: Records, states: Records, games: Indices, seats: Indices, out: NDArray[np.float32]
+) -> None:
+    for k in range(len(games)):
+        out[k] = rules.potential(tables[0], states[games[k]], seats[k])
