@@ -27,6 +27,7 @@ _FAMILIES = {
     "wwii-half": "warboard.engine.half.ruleset",
     "anniversary": "warboard.engine.anniversary.ruleset",
 }
+_UNCHANGING = "a Ruleset is shared and never changes; load_ruleset(ruleset, key=value) varies it"
 
 
 class Symmetry(NamedTuple):
@@ -53,24 +54,25 @@ class Ruleset(ABC):
     effort: ClassVar[float]  # roughly, the microseconds that a step takes
 
     name: str
-    config: dict[str, Any]  # whole and JSON-ready: loading it gives this Ruleset again
     version: int  # of the observations
-    tables: Records
+    tables: Records  # frozen, as is `start`
     start: Records  # the set-up, before `rules.begin`
     topics: tuple[Topic, ...]
     seats: tuple[str, ...]
     sides: tuple[str, ...]  # for each seat, the team whose result it shares
     action_count: int
     observation_shape: tuple[int, ...]
+    _config_json: str
+    _shared = False
+
+    @property
+    def config(self) -> dict[str, Any]:
+        """A new copy, whole and JSON-ready: loading it gives this Ruleset again."""
+        return json.loads(self._config_json)
 
     @cached_property
     def kernels(self) -> Kernels:
         return Kernels(self.rules, self.observers[self.version])
-
-    @cached_property
-    def rules_text(self) -> str:
-        """Equal for rulesets whose games are interchangeable, whatever their names and versions."""
-        return json.dumps(self.config)
 
     @property
     def observation_high(self) -> Bytes:
@@ -119,8 +121,16 @@ class Ruleset(ABC):
         self.set_position(state, position)
         return state
 
+    def __setattr__(self, name: str, value: Any) -> None:
+        if self._shared:
+            raise AttributeError(_UNCHANGING)
+        super().__setattr__(name, value)
+
+    def __delattr__(self, name: str) -> None:
+        raise AttributeError(_UNCHANGING)
+
     def __reduce__(self) -> tuple[Any, ...]:
-        return _build, (self.name, self.rules_text, self.version)
+        return _build, (self.name, self._config_json, self.version)
 
     def __repr__(self) -> str:
         return f"<Ruleset {self.name}>"
@@ -169,7 +179,7 @@ def observed(ruleset: Ruleset, version: Any) -> Ruleset:
     """The same rules, with that version of the observation."""
     version = whole_number(f"{ruleset.name}: version", version, 0, len(ruleset.observers) - 1)
     return (
-        ruleset if version == ruleset.version else _build(ruleset.name, ruleset.rules_text, version)
+        ruleset if version == ruleset.version else _build(ruleset.name, ruleset._config_json, version)
     )
 
 
@@ -206,4 +216,5 @@ def _family(layers: Sequence[Any]) -> ModuleType:
 def _build(name: str, config_json: str, version: int) -> Ruleset:
     config = json.loads(config_json)
     ruleset: Ruleset = _family([config]).build(name, config, version)
+    ruleset._shared = True
     return ruleset

@@ -65,6 +65,6 @@ def from_games(given: Any) -> Saved:
 
 
 def check_same_rules(wanted: Ruleset, given: Ruleset) -> None:
-    if given is not wanted and given.rules_text != wanted.rules_text:
+    if given is not wanted and given._config_json != wanted._config_json:
         other = "other options" if given.name == wanted.name else given.name
         raise InputError(f"these games are of {other}, and cannot be played as {wanted.name}")

@@ -1,5 +1,6 @@
 """Replays: a game, finished or not, stored as its config, seed and actions."""
 
+import copy
 import hashlib
 import json
 import os
@@ -53,8 +54,8 @@ class Replay:
                 "this game has no replay, as it was reseeded or copied out of a batch part-way"
             )
         labels = _labels(players, game.ruleset)
-        actions = tuple(game._actions)
-        return cls(game.ruleset, game.seed, actions, game._start, labels, _outcome(game))
+        actions, start = tuple(game._actions), copy.deepcopy(game._start)
+        return cls(game.ruleset, game.seed, actions, start, labels, _outcome(game))
 
     @classmethod
     def load(cls, path: str | os.PathLike[str]) -> "Replay":

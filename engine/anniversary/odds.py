@@ -47,7 +47,7 @@ from warboard.engine.anniversary.terms import (
 from warboard.engine.checks import MAX_SEED, whole_number
 from warboard.engine.compile.sets import each, first, has, only
 from warboard.engine.core import rng
-from warboard.engine.core.state import Records, allocate, duplicate
+from warboard.engine.core.state import Records, allocate, duplicate, frozen
 from warboard.engine.game import Game
 from warboard.engine.ruleset import GameSource
 
@@ -129,7 +129,7 @@ def battle_odds(
     write_pieces(s, pieces)
     _set_scene(t, s, pieces, fortified, one_round)
     units = [unit for unit in read_units(s) if unit.region == region]
-    return _estimate(tables, states, region, units, runs, seed)
+    return _estimate(frozen(tables), states, region, units, runs, seed)
 
 
 def pending(game: Game, runs: int = 2000) -> dict[str, dict[str, Any]]:

@@ -1,5 +1,6 @@
 """The Anniversary games as a `Ruleset`."""
 
+import json
 from collections.abc import Mapping
 from typing import Any
 
@@ -23,7 +24,7 @@ from warboard.engine.anniversary.state import STATE, Tables
 from warboard.engine.anniversary.terms import CHOICES, POWERS, Phase, Power, Stage
 from warboard.engine.anniversary.words import narration, refusals, wording
 from warboard.engine.compile.sets import has
-from warboard.engine.core.state import Indices, Records
+from warboard.engine.core.state import Indices, Records, frozen
 from warboard.engine.play.interface import Topic
 from warboard.engine.ruleset import GameSource, Ruleset, load_ruleset
 
@@ -51,15 +52,17 @@ class AnniversaryRuleset(Ruleset):
 
     def __init__(self, name: str, config: Config, version: int) -> None:
         self.name, self.version = name, version
-        self.config = config.model_dump(mode="json", exclude_unset=True, exclude_none=True)
+        given = config.model_dump(mode="json", exclude_unset=True, exclude_none=True)
+        self._config_json = json.dumps(given)
         self._config = config
         self._board = board = Board(config.regions)
         self.regions: tuple[str, ...] = tuple(board.names)
-        self.tables = make_tables(config, board)
-        self._tables: Tables = settled(self.tables)
+        tables = make_tables(config, board)
         self._set_up = set_up(config, board)
         with within("the set-up"):
-            deploy(self._tables, fields(self.tables).start, self._set_up, board)
+            deploy(settled(tables), fields(tables).start, self._set_up, board)
+        self.tables = frozen(tables)
+        self._tables: Tables = settled(self.tables)
         self.seats = seat_names(config)
         self.sides = self.seats if config.seats == "sides" else tuple(map(side_name, self.seats))
         self.action_count = len(self.regions) + CHOICES

@@ -21,6 +21,7 @@ from typing import Any
 
 import numba
 import numpy as np
+import platformdirs
 from numba.core import caching, compiler, serialize
 from numba.core.runtime import rtsys
 
@@ -68,8 +69,8 @@ def _digest(paths: list[Path]) -> str:
 @cache
 def _root() -> Path:
     """The cache's folder, without the entries that have gone unused."""
-    user_cache = os.environ.get("XDG_CACHE_HOME") or os.path.expanduser("~/.cache")
-    root = Path(os.environ.get("WARBOARD_CACHE_DIR") or Path(user_cache, "warboard")) / "compiled"
+    chosen = os.environ.get("WARBOARD_CACHE_DIR")
+    root = Path(chosen or platformdirs.user_cache_dir("warboard", appauthor=False), "compiled")
     with contextlib.suppress(OSError):  # it may be unreadable, or another process may be pruning
         for entry in root.glob("warboard.*-*"):
             if time.time() - entry.stat().st_mtime > _KEEP_UNUSED_SECONDS:

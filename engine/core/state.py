@@ -63,3 +63,15 @@ def duplicate(records: Records) -> Records:
     if not COMPILED:
         return records.copy().view(np.recarray)
     return records.view(np.uint8, np.ndarray).copy().view(records.dtype)
+
+
+def frozen(array: NDArray[Any]) -> NDArray[Any]:
+    """A copy to share: it lies in `bytes`, so that numpy will not make it writable again.
+
+    numba compiles a kernel once more for it, so give a kernel only frozen tables.
+    """
+    if array.dtype.hasobject:  # sets of regions, with compilation off
+        owner = array.copy()
+        owner.flags.writeable = False
+        return owner.view()
+    return np.frombuffer(array.tobytes(), array.dtype).reshape(array.shape).view(type(array))

@@ -1,5 +1,6 @@
 """WWII 1/2 as a `Ruleset`."""
 
+import json
 from collections.abc import Mapping
 from typing import Any
 
@@ -8,7 +9,7 @@ import numpy as np
 from warboard.configs import files
 from warboard.configs.names import Names
 from warboard.configs.schema import validate
-from warboard.engine.core.state import Records
+from warboard.engine.core.state import Records, frozen
 from warboard.engine.half import observation, rules, wording
 from warboard.engine.half import position as positions
 from warboard.engine.half.config import Config, make_tables
@@ -26,13 +27,13 @@ class HalfRuleset(Ruleset):
 
     def __init__(self, name: str, config: Config, version: int) -> None:
         self.name, self.version = name, version
-        self.config = config.model_dump()
-        self.tables = make_tables(config)
+        self._config_json = json.dumps(config.model_dump())
+        self.tables = frozen(make_tables(config))
         self.seats = self.sides = tuple(f"player_{seat}" for seat in range(config.players))
         self.action_count = ACTIONS
         self.observation_shape = self.observers[version].shape(self)
         self.topics = tuple(map(Topic, range(config.players)))
-        self.start = positions.set_up(self.tables)
+        self.start = frozen(positions.set_up(self.tables))
         self._names = Names("player", self.seats)
         self._tables = _record(self.tables)
 

@@ -7,9 +7,11 @@ import sys
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
+import platformdirs
 import pytest
 
 from warboard.engine.compile import jit
+from warboard.engine.compile.cache import _root
 
 FILES = {
     "constants.py": "BONUS = 1\n",
@@ -67,6 +69,14 @@ def test_an_edit_to_a_callee_or_its_constant_recompiles_the_caller(engine, tmp_p
     assert run(engine, cache) == ["9", "0"]
     (engine / "constants.py").write_text("BONUS = 3\n")
     assert run(engine, cache) == ["7", "0"]
+
+
+def test_the_cache_is_in_the_platforms_folder_unless_one_is_chosen(monkeypatch, tmp_path):
+    monkeypatch.setattr(platformdirs, "user_cache_dir", lambda name, **_: str(tmp_path / name))
+    monkeypatch.setenv("WARBOARD_CACHE_DIR", "")
+    assert _root.__wrapped__() == tmp_path / "warboard" / "compiled"
+    monkeypatch.setenv("WARBOARD_CACHE_DIR", str(tmp_path / "chosen"))
+    assert _root.__wrapped__() == tmp_path / "chosen" / "compiled"
 
 
 def test_code_runs_where_no_cache_can_be_written(engine, tmp_path):
