@@ -75,7 +75,7 @@ def _print_report(result: _Row) -> None:
     where = "one core" if machine["pinned"] else "one thread (peers may use more: cannot pin here)"
     console.print(f"{machine['processor']}, {where}, median of {result['passes']}")
     _print_table(
-        "A second, with observations and masks but without choosing the actions",
+        "A second: playouts with choosing the actions, the rest with observations and masks",
         [row for row in result["results"] if row["decisions_per_second"]],
         {"Game": _label, "Through": _interface, **_RATES, "Choosing": _choosing},
     )
@@ -91,8 +91,8 @@ def _print_report(result: _Row) -> None:
             result["ratios"],
             {
                 "Ours": lambda row: f"{row['game']} {row['interface']}, {row['unit']}",
-                "Peer": lambda row: row["peer"],
-                "Ratio": lambda row: f"{row['ratio']:.1f}x",
+                "Peer": lambda row: f"{row['peer']} {row['peer_interface']}",
+                "Ratio": lambda row: f"{row['ratio']:.3g}x",
             },
         )
     if "scaling" in result:
@@ -151,10 +151,9 @@ _RATES: dict[str, Callable[[_Row], str]] = {
     "Games": lambda row: _short(row["games_per_second"]),
 }
 _LINES: dict[str, Callable[[_Row], str]] = {
-    "threads": lambda row: (
-        "{game}, {size:,} games: {threads} threads gain {gain:.2f}x,"
-        " and as many separate batches {separate_gain:.2f}x".format(**row)
-    ),
+    "copying": lambda row: "{game}: copy and step run at {share:.0%} of step alone".format(**row),
+    "threads": lambda row: _GAIN.format(method="step", **row),
+    "run_threads": lambda row: _GAIN.format(method="run", **row),
     "growth": lambda row: (
         "{game}: ten times the games take {tenfold:.1f}x the memory".format(**row)
         + ("" if row["growth_bytes"] is None else _GROWTH.format(**row))
@@ -169,3 +168,7 @@ _LINES: dict[str, Callable[[_Row], str]] = {
     ),
 }
 _GROWTH = "; {steps:,} steps add {growth_bytes:,} bytes"
+_GAIN = (
+    "{game}, {method} on {size:,} games: {threads} threads gain {gain:.2f}x,"
+    " and as many separate batches {separate_gain:.2f}x"
+)

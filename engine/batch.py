@@ -1,7 +1,8 @@
 """Many games of one kind, stepped together."""
 
 import math
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -10,6 +11,8 @@ from numpy.typing import ArrayLike, NDArray
 from warboard.configs.errors import InputError
 from warboard.engine import checks
 from warboard.engine import saved as saving
+from warboard.engine.checks import IllegalActionError
+from warboard.engine.compile.linking import bind
 from warboard.engine.core.state import Bytes, Indices, Records, aligned_bytes, allocate
 from warboard.engine.game import Game
 from warboard.engine.play import players, running, slots
@@ -61,6 +64,8 @@ class Batch:
         self.threads = checks.whole_number("threads", threads, 1, 1024)
         self.turns = 0  # player turns completed so far, over all games
 
+        self._actions_name = f"{ruleset.name}: actions"
+        self._games_per_thread = int(WORTH_A_THREAD / ruleset.effort)
         self._guard = threading.Guard()
         self._start = ruleset.start_from(position)
         self._states = allocate(ruleset.state_type, size)
@@ -145,27 +150,33 @@ class Batch:
     def step(self, actions: ArrayLike, games: ArrayLike | None = None) -> None:
         """Play one action in every game, or in each of `games`: all of them, or none."""
         chosen = self._all if games is None else self._select(games, distinct=True)
-        ruleset, count = self.ruleset, len(chosen)
-        name = f"{ruleset.name}: actions"
-        numbers = checks.integers(name, actions, count, checks.IllegalActionError)
-        step, states = ruleset.kernels.observing.step, self._states
-        records = ruleset.tables, states, self._slots, self._marks, self._observations, self._masks
+        numbers = checks.integers(self._actions_name, actions, len(chosen), IllegalActionError)
         with self._guard:
-            if self.threads == 1 or count * ruleset.effort < 2 * WORTH_A_THREAD:
-                turns = step(*records, self._start, self._final_states, chosen, numbers, False)
+            if self.threads == 1 or len(chosen) < 2 * self._games_per_thread:
+                turns = self._step(chosen, numbers, False)
                 if turns < 0:
                     self._check(chosen, numbers)
                 self.turns += turns
                 return
             self._check(chosen, numbers)
             slots.clear_reports(self._slots, self._marks)
+            step, least = self._step, self._games_per_thread
 
             def step_part(part: slice) -> int:
-                own = chosen[part], numbers[part]
-                return step(*records, self._start, self._final_states, *own, True)
+                return step(chosen[part], numbers[part], True)
 
-            least = int(WORTH_A_THREAD / ruleset.effort)
-            self.turns += sum(threading.split(step_part, count, self.threads, least))
+            self.turns += sum(threading.split(step_part, len(chosen), self.threads, least))
+
+    @cached_property
+    def _step(self) -> Callable[[Indices, Indices, bool], int]:
+        games = self.ruleset.tables, self._states, self._slots, self._marks
+        fixed = *games, self._observations, self._masks, self._start, self._final_states
+        return bind(
+            self.ruleset.kernels.observing.step, fixed, (self._all[:0], self._all[:0], True)
+        )
+
+    def __getstate__(self) -> dict[str, Any]:
+        return {key: value for key, value in vars(self).items() if key != "_step"}
 
     def run(
         self,
@@ -275,11 +286,10 @@ class Batch:
         return self.size
 
     def _check(self, games: Indices, actions: Indices) -> None:
-        ruleset = self.ruleset
-        fault = ruleset.kernels.stepping.first_illegal(ruleset.tables, self._states, games, actions)
+        fault = slots.first_illegal(self._masks, games, actions)
         if fault >= 0:
             reason = self.game(games[fault])._refusal(int(actions[fault]))
-            raise checks.IllegalActionError(f"{ruleset.name}, game {games[fault]}: {reason}")
+            raise IllegalActionError(f"{self.ruleset.name}, game {games[fault]}: {reason}")
 
     def _reset(self, games: Indices, seeds: Indices) -> None:
         """Leaves the observations to whoever reads them."""

@@ -9,6 +9,7 @@ from warboard.engine.compile.jit import jit
 from warboard.engine.core.state import Indices
 
 MAX_SEED = 2**63 - 1
+_INT64 = np.dtype(np.int64)
 
 
 class IllegalActionError(InputError):
@@ -27,6 +28,8 @@ def integers(
     name: str, values: Any, length: int | None, error: type[InputError] = InputError
 ) -> Indices:
     """`values` as a flat, writable int64 array, which is the one type that kernels compile for."""
+    if type(values) is np.ndarray and values.dtype is _INT64 and values.shape == (length,):
+        return values.copy()
     try:
         array = np.asarray(values)
     except (TypeError, ValueError):

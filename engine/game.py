@@ -218,3 +218,13 @@ class Game:
             return f"action {action} is illegal: the game is over"
         reason = self.ruleset.refusal(self._state, action)
         return f"action {action} ({self.describe(action)}) is illegal: {reason}"
+
+
+def same_luck(before: Game, after: Game) -> bool:
+    """Whether no die was rolled and no card turned in between."""
+    return before._state["stream"].tobytes() == after._state["stream"].tobytes()
+
+
+def history_of(game: Game) -> tuple[Mapping[str, Any] | None, tuple[int, ...]] | None:
+    """The position from which a game began and its actions, if with its seed they reproduce it."""
+    return None if game._actions is None else (copy.deepcopy(game._start), tuple(game._actions))

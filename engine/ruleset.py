@@ -51,6 +51,7 @@ class Ruleset(ABC):
     rules: ClassVar[Any]  # the module that is its `play.interface.Rules`
     observers: ClassVar[Sequence[Any]]  # a `play.interface.Observer` for each version
     state_type: ClassVar[np.dtype[np.void]]
+    questions_name_the_seat: ClassVar[bool]
     effort: ClassVar[float]  # roughly, the microseconds that a step takes
 
     name: str
@@ -179,7 +180,9 @@ def observed(ruleset: Ruleset, version: Any) -> Ruleset:
     """The same rules, with that version of the observation."""
     version = whole_number(f"{ruleset.name}: version", version, 0, len(ruleset.observers) - 1)
     return (
-        ruleset if version == ruleset.version else _build(ruleset.name, ruleset._config_json, version)
+        ruleset
+        if version == ruleset.version
+        else _build(ruleset.name, ruleset._config_json, version)
     )
 
 

@@ -87,10 +87,10 @@ class LearnerGames:
             raise InputError(f"discount must be 'decision' or 'round', not {brief(discount)}")
         self.by_round = discount == "round"
         self._keep_lead, self.lenient = bool(keep_lead), lenient
-        self._batch = Batch(game, size, threads=threads, **options)
+        self.batch = Batch(game, size, threads=threads, **options)
         self._position = self.first_position = copy.deepcopy(options.get("position"))
-        self.ruleset = ruleset = self._batch.ruleset
-        self.size = size = self._batch.size
+        self.ruleset = ruleset = self.batch.ruleset
+        self.size = size = self.batch.size
         self.sides = sides_of(ruleset)
         self._fixed_side = None if side is None else Names("side", self.sides).find(str(side))
         self._controls = None if controls is None else Controls(ruleset, controls)
@@ -102,7 +102,7 @@ class LearnerGames:
         self._side_of_seat = np.array([self.sides.index(name) for name in ruleset.sides])
         self._first_seat = np.array([ruleset.sides.index(name) for name in self.sides])
 
-        self._seating = Seating(self._batch, [], log=self._logs)
+        self._seating = Seating(self.batch, [], log=self._logs)
         self._live = np.zeros(size, np.bool_)
         self._seeds = np.zeros(size, np.int64)
         self._side = np.zeros(size, np.int64)
@@ -148,17 +148,17 @@ class LearnerGames:
 
     def observations(self) -> Bytes:
         """A new array with a flat row a game, from the side of the seat that is asked."""
-        return self._batch.observations.reshape(self.size, -1).copy()
+        return self.batch.observations.reshape(self.size, -1).copy()
 
     def masks(self) -> NDArray[np.bool_]:
-        return self._batch.masks.copy()
+        return self.batch.masks.copy()
 
     def side(self, index: int) -> str:
         return self.sides[self._side[index]]
 
     def game(self, index: int) -> Game:
         """A copy of one game's position."""
-        return self._batch.game(index)
+        return self.batch.game(index)
 
     def start_from(self, position: Mapping[str, Any] | None) -> None:
         """Where games begin from now on: a position, or else the set-up."""
@@ -166,7 +166,7 @@ class LearnerGames:
         self._position = copy.deepcopy(position)
 
     def view(self, games: Indices | None = None) -> View:
-        return View(self._batch, games)
+        return View(self.batch, games)
 
     def reset(self, seeds: ArrayLike, games: Indices | None = None) -> None:
         """Start from `seeds`, which also choose the learner's first sides."""
@@ -187,10 +187,10 @@ class LearnerGames:
         games = np.arange(self.size)
         for played in range(lengths.max()):
             games = games[lengths[games] > played]
-            self._batch.step(choose(games), games)
+            self.batch.step(choose(games), games)
             self._unasked[games] = 0
             seats = self._first_seat[self._side[games]]
-            over = self._batch.done[games] | self._batch.terminated[games, seats]
+            over = self.batch.done[games] | self.batch.terminated[games, seats]
             self._settle(games[over], None, restart=True)
         self._ask_learner(np.arange(self.size))
 
@@ -208,7 +208,7 @@ class LearnerGames:
         step = Step(np.zeros(size, np.float32), np.zeros(size, np.bool_), np.ones(size, np.int64))
         rounds = self._seating.current("round_number")[games]
         if self.lenient:
-            step.replaced[games] = common.forgive(chosen, self._batch.masks[games])
+            step.replaced[games] = common.forgive(chosen, self.batch.masks[games])
         for game, reason in self._seating.give(games, chosen).items():
             raise checks.IllegalActionError(f"{self.ruleset.name}, game {game}: {reason}")
         self._lengths[games] += 1
@@ -272,7 +272,7 @@ class LearnerGames:
         if self._shaping:
             games = waiting.nonzero()[0]
             seats = self._first_seat[self._side[games]]
-            self._potentials[games] = self._batch.potentials(seats, games)
+            self._potentials[games] = self.batch.potentials(seats, games)
 
     def _settle(self, games: Indices, step: Step | None, restart: bool) -> Indices:
         """Record the episodes of games that are over, and return those that have begun again."""
@@ -281,7 +281,7 @@ class LearnerGames:
         seats, asked = self._first_seat[self._side[games]], self._lengths[games] > 0
         if step is not None:
             for final in (True, False):
-                rows = asked & (self._batch.done[games] == final)
+                rows = asked & (self.batch.done[games] == final)
                 if rows.any():
                     self._record(step, games[rows], seats[rows], final)
         # A game that ended before the learner was asked is no episode.
@@ -294,7 +294,7 @@ class LearnerGames:
         return again
 
     def _record(self, step: Step, games: Indices, seats: Indices, final: bool) -> None:
-        batch = self._batch
+        batch = self.batch
         results = batch.rewards[games, seats]
         truncated = ~batch.terminated[games, seats]
         observations = batch.observe(seats, games, final).reshape(len(games), -1)

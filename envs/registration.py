@@ -3,7 +3,7 @@
 import gymnasium
 import pettingzoo
 
-# Each is its Ruleset's version, repeated so that registering loads no rules.
+# Each game's latest observation version, repeated so that registering loads no rules.
 VERSIONS = {
     "wwii-half": 0,
     "wwii-half-4p": 0,
@@ -16,13 +16,17 @@ VERSIONS = {
 
 
 def register() -> None:
-    for game, version in VERSIONS.items():
-        name = f"warboard/{game}-v{version}"
-        pettingzoo.register("aec", name, "warboard.envs:make", kwargs={"game": game})
-        pettingzoo.register("parallel", name, "warboard.envs:make_parallel", kwargs={"game": game})
-        gymnasium.register(
-            name,
-            entry_point="warboard.envs:GymEnv",
-            vector_entry_point="warboard.envs:GymVectorEnv",
-            kwargs={"game": game},
-        )
+    for game, latest in VERSIONS.items():
+        for version in range(latest + 1):
+            _register(f"warboard/{game}-v{version}", {"game": game, "version": version})
+
+
+def _register(name: str, options: dict[str, object]) -> None:
+    pettingzoo.register("aec", name, "warboard.envs:make", kwargs=options)
+    pettingzoo.register("parallel", name, "warboard.envs:make_parallel", kwargs=options)
+    gymnasium.register(
+        name,
+        entry_point="warboard.envs:GymEnv",
+        vector_entry_point="warboard.envs:GymVectorEnv",
+        kwargs=options,
+    )

@@ -27,7 +27,7 @@ class _RecordedGame(LearnerGames):
 
     def _begin(self, games: Indices, seeds: Indices, sides: Indices) -> None:
         super()._begin(games, seeds, sides)
-        self.mirror = Game(self.ruleset, int(self._batch.seeds[0]), position=self._position)
+        self.mirror = Game(self.ruleset, int(self.batch.seeds[0]), position=self._position)
 
     def _played(self) -> None:
         for action in self._seating.take_actions(0).tolist():

@@ -8,7 +8,6 @@ from tests.engine.anniversary.soak.run import Soak
 from warboard.agents.registry import built_in_agents, load_agent
 from warboard.engine import Batch, Game, View
 from warboard.engine.anniversary.odds import battle_odds
-from warboard.envs import GymVectorEnv
 
 
 def precompile(name):
@@ -18,10 +17,12 @@ def precompile(name):
     batch = Batch(name, 2)
     batch.step(batch.sample())
     batch.potentials(batch.seats)
+    batch.load(game.clone(seed=0), 0)
+    batch.run("random", 1)
+    assert len(batch.keys) == len(batch.observations)
     for agent in built_in_agents(batch.ruleset):
         batch.step(load_agent(agent, batch.ruleset).act(View(batch)))
     if batch.ruleset.family == "anniversary":
-        GymVectorEnv(name, 1, "greedy", side="allies").reset(seed=0)
         Soak(batch.ruleset, 1).step()
         battle_odds(name, "1 infantry", "1 infantry", runs=1)
     print(f"{batch.ruleset.family} is compiled ({time.monotonic() - started:.0f} s)", flush=True)

@@ -25,6 +25,7 @@ MODULES = {
     "engine": None,
     "engine.anniversary.odds": ["battle_odds", "pending"],
     "engine.anniversary.script": ["play"],
+    "engine.half.cards": None,
     "envs": None,
     "envs.drawing": ["image", "svg", "text"],
     "envs.sb3": None,
@@ -43,7 +44,8 @@ ATTRIBUTES = {
     "View": (lambda: View(Batch("wwii-half")), "ruleset"),
     "Ruleset": (
         lambda: load_ruleset("wwii-half"),
-        "name version config seats sides action_count observation_shape observation_high",
+        "name version config seats sides action_count observation_shape observation_high"
+        " symmetries",
     ),
     "AnniversaryRuleset": (lambda: load_ruleset("aa-1939"), "regions region_features adjacency"),
 }

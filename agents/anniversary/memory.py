@@ -21,7 +21,7 @@ from warboard.engine.anniversary.state import (
     Short,
     record_dtype,
 )
-from warboard.engine.anniversary.terms import KINDS
+from warboard.engine.anniversary.terms import KINDS, NOWHERE
 from warboard.engine.compile.program import rule
 
 MAX_GROUPS = 256  # units beyond these stand still
@@ -48,7 +48,27 @@ class Group(Protocol):
     force: Annotated[Force, FORCE]  # of one in attack; of a transport, its cargo
 
 
+class Hashes(Protocol):
+    """See `script.changes`."""
+
+    # The last question.
+    identity: Mask
+    decisions: Mask
+    moment: Mask
+    # Since the hashes were last worked out.
+    changed: RegionSet
+    eventful: Byte
+
+    world_rest: Mask
+    own_rest: Mask
+    world_units: Mask
+    own_units: Mask
+    world_in: Annotated[Numbers, np.int64, (NOWHERE + 1,)]  # by region
+    own_in: Annotated[Numbers, np.int64, (NOWHERE + 1,)]
+
+
 class Memory(Protocol):
+    hashes: Annotated[Hashes, record_dtype(Hashes)]
     outlook_key: Mask
     groups_key: Mask
     profiles: Annotated[Sequence[Force], FORCE, (2 * KINDS,)]  # by side, then kind
@@ -100,5 +120,6 @@ MEMORY = record_dtype(Memory)
 
 @rule
 def forget(m: Memory) -> None:
-    """For other weights, which the hashes leave out."""
+    """For other weights, which the hashes leave out, or another game of the same identity."""
     m.outlook_key = m.groups_key = 0
+    m.hashes.moment = -1

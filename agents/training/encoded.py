@@ -21,7 +21,7 @@ class EncodedEnv(SB3VecEnv):
     def __init__(self, network: Network, *args: Any, **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)
         self.observation_space = spaces.Box(0, 255, (network.input_size,), np.uint8)
-        self._encode = network.encode
+        self.games, self._encode = self._games, network.encode
 
     def step_async(self, actions: Any) -> None:
         super().step_async(actions if self.guide is None else self.guide(actions))
@@ -34,5 +34,8 @@ class EncodedEnv(SB3VecEnv):
         return inputs, rewards, dones, infos
 
     def _observations(self) -> Bytes:
-        batch = self._games._batch
+        return self.inputs()
+
+    def inputs(self) -> Bytes:
+        batch = self.games.batch
         return self._encode(batch.observations.reshape(self.num_envs, -1), batch.masks)

@@ -65,7 +65,7 @@ class WarmStartedPPO(MaskablePPO):
     def give_head_start(self, lesson: Lesson) -> None:
         assert isinstance(self.env, EncodedEnv)
         lesson.spread_games()
-        self._last_obs = self.env._observations()
+        self._last_obs = self.env.inputs()
 
     def train(self) -> None:
         assert isinstance(self.policy, NetworkPolicy)

@@ -101,7 +101,7 @@ class Run:
         if settings.imitation:
             with within("imitation.teacher"):
                 teacher = load_agent(settings.imitation.teacher, network.ruleset)
-            self._lesson = Lesson(settings.imitation, teacher, self._env._games, self._generator)
+            self._lesson = Lesson(settings.imitation, teacher, self._env.games, self._generator)
         self._begin_stage()
 
     @property

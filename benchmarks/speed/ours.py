@@ -5,6 +5,7 @@ import time
 
 import numpy as np
 
+from warboard.agents import RandomAgent
 from warboard.agents.half.search import SearchAgent
 from warboard.benchmarks.speed.workload import LIBRARY, Tally, Workload, aec_workload
 from warboard.engine import Batch, View
@@ -12,8 +13,9 @@ from warboard.engine.play.slots import SLOT
 from warboard.engine.ruleset import Ruleset, load_ruleset
 from warboard.envs import make
 
-SMALL_GAME_SIZES = (1024, 4096)
-_LARGE_GAME_SIZES = (16, 64)
+SMALL_GAME_SIZES = (512, 1024, 4096)
+_LARGE_GAME_SIZES = (16, 32, 64)
+_RUN_STEPS = 1000
 _SMALL_GAME_BYTES = 2048
 _SEARCHED_GAMES = 4
 # The land battle on which TripleA's calculator was timed.
@@ -28,20 +30,17 @@ def written_bytes(ruleset: Ruleset) -> int:
 
 
 def batch_bytes(ruleset: Ruleset) -> int:
-    """A game's share of a batch, which also keeps its final state and an index of 8 bytes."""
-    return 2 * ruleset.state_type.itemsize + SLOT.itemsize + written_bytes(ruleset) + 8
+    """A game's share of a batch, which also keeps its final state, an index and a mark."""
+    return 2 * ruleset.state_type.itemsize + SLOT.itemsize + written_bytes(ruleset) + 9
 
 
 def workloads(ruleset: Ruleset) -> list[Workload]:
     sizes = SMALL_GAME_SIZES if written_bytes(ruleset) < _SMALL_GAME_BYTES else _LARGE_GAME_SIZES
     env = make(ruleset)
     found = [batch_workload(ruleset, size) for size in sizes]
+    found += [_copy_workload(ruleset, sizes[0]), run_workload(ruleset, sizes[0])]
     found.append(aec_workload(LIBRARY, ruleset.name, env, lambda _: env.game.turns))
-    if ruleset.family == "wwii-half":
-        found.append(_search_workload(ruleset))
-    else:
-        found.append(_odds_workload())
-    return found
+    return [*found, _OWN_WORKLOADS[ruleset.family](ruleset)]
 
 
 def batch_workload(ruleset: Ruleset, size: int, threads: int = 1, seed: int = 0) -> Workload:
@@ -61,6 +60,47 @@ def batch_workload(ruleset: Ruleset, size: int, threads: int = 1, seed: int = 0)
     return Workload(LIBRARY, ruleset.name, "batch", size, step)
 
 
+def _copy_workload(ruleset: Ruleset, size: int) -> Workload:
+    """Each step is made in a reseeded copy, which the next one copies in its turn."""
+    batch, random = Batch(ruleset, 2 * size, threads=1), np.random.default_rng(0)
+    halves = list(np.arange(2 * size).reshape(2, size))
+
+    def copy_and_step(tally: Tally) -> None:
+        sources, targets = halves
+        turns, actions, seeds = (
+            batch.turns,
+            batch.sample()[sources],
+            random.integers(2**62, size=size),
+        )
+        started = time.perf_counter()
+        batch.copy(sources, targets, seeds)
+        batch.step(actions, targets)
+        tally.seconds += time.perf_counter() - started
+        tally.decisions += size
+        tally.turns += batch.turns - turns
+        tally.games += int(np.count_nonzero(batch.done))
+        halves.reverse()
+
+    return Workload(LIBRARY, ruleset.name, "copy", size, copy_and_step)
+
+
+def run_workload(
+    ruleset: Ruleset, size: int, threads: int = 1, seed: int = 0, steps: int = _RUN_STEPS
+) -> Workload:
+    """Random play in compiled code, which includes choosing and writes no observations."""
+    batch, agent = Batch(ruleset, size, seed, threads), RandomAgent()
+
+    def run(tally: Tally) -> None:
+        started = time.perf_counter()
+        played = batch.run(agent, steps)
+        tally.seconds += time.perf_counter() - started
+        tally.decisions += played.decisions
+        tally.turns += played.turns
+        tally.games += played.games
+
+    return Workload(LIBRARY, ruleset.name, "playout", size, run)
+
+
 def _search_workload(ruleset: Ruleset) -> Workload:
     batch, agent = Batch(ruleset, _SEARCHED_GAMES, threads=1), SearchAgent()
 
@@ -77,7 +117,7 @@ def _search_workload(ruleset: Ruleset) -> Workload:
     return Workload(LIBRARY, ruleset.name, "search", len(batch), decide)
 
 
-def _odds_workload() -> Workload:
+def _odds_workload(_: Ruleset) -> Workload:
     from warboard.engine.anniversary.odds import battle_odds
 
     ruleset = load_ruleset("aa-1941")
@@ -90,3 +130,6 @@ def _odds_workload() -> Workload:
         tally.games += _BATTLES
 
     return Workload(LIBRARY, "reference battle", "odds", 1, fight)
+
+
+_OWN_WORKLOADS = {"wwii-half": _search_workload, "anniversary": _odds_workload}

@@ -17,7 +17,10 @@ def workloads() -> tuple[list[Workload], list[str]]:
         "pgx": lambda: [
             _pgx(game, size) for game in ("othello", "connect_four") for size in SMALL_GAME_SIZES
         ],
-        "open_spiel": lambda: [_open_spiel("chess"), _open_spiel("othello"), _mcts("breakthrough")],
+        "open_spiel": lambda: [
+            *(make(game) for make in (_open_spiel, _playouts) for game in ("chess", "othello")),
+            _mcts("breakthrough"),
+        ],
         "pygame": lambda: [_pettingzoo("connect_four", 3)],  # which its classic games import
     }
     missing = [package for package in makers if find_spec(package) is None]
@@ -83,6 +86,24 @@ def _open_spiel(name: str) -> Workload:
         tally.games += 1
 
     return Workload("open_spiel", name, "loop", 1, play_game)
+
+
+def _playouts(name: str) -> Workload:
+    """Whole games between the C++ random bots, in one call and without observations."""
+    import pyspiel
+
+    game = pyspiel.load_game(name)
+    bots = [pyspiel.make_uniform_random_bot(player, player) for player in range(2)]
+
+    def play_game(tally: Tally) -> None:
+        started, state = time.perf_counter(), game.new_initial_state()
+        pyspiel.evaluate_bots(state, bots, 0)
+        tally.seconds += time.perf_counter() - started
+        tally.decisions += state.move_number()
+        tally.turns += state.move_number()
+        tally.games += 1
+
+    return Workload("open_spiel", name, "playout", 1, play_game)
 
 
 def _mcts(name: str) -> Workload:

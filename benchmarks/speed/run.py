@@ -22,6 +22,9 @@ _COMPARISONS = (
     _Comparison("wwii-half", "batch", "turns", ("pgx", "othello", "batch")),
     _Comparison("wwii-half", "batch", "turns", ("pgx", "connect_four", "batch")),
     _Comparison(None, "batch", "decisions", ("open_spiel", "chess", "loop")),
+    _Comparison(None, "aec", "decisions", ("open_spiel", "chess", "loop")),
+    _Comparison(None, "playout", "decisions", ("open_spiel", "chess", "playout")),
+    _Comparison(None, "playout", "decisions", ("open_spiel", "othello", "playout")),
     _Comparison(None, "aec", "decisions", ("pettingzoo", "connect_four", "aec")),
     _Comparison("wwii-half", "search", "simulations", ("open_spiel", "breakthrough", "search")),
 )
@@ -58,6 +61,7 @@ def run_benchmark(
         "passes": passes,
         "results": rows,
         "ratios": [ratio for ruleset in rulesets for ratio in _ratios(ruleset, rows)],
+        "copying": [_copying(ruleset, rows) for ruleset in rulesets],
         "memory": [_memory(ruleset) for ruleset in rulesets],
         "missing_peers": missing,
     }
@@ -65,6 +69,9 @@ def run_benchmark(
         report("scaling")
         result["scaling"] = [row for r in rulesets for row in scaling.by_size(r, PASS_SECONDS)]
         result["threads"] = [scaling.by_threads(r, PASS_SECONDS / 5, passes) for r in rulesets]
+        result["run_threads"] = [
+            scaling.run_by_threads(r, PASS_SECONDS / 5, passes) for r in rulesets
+        ]
         result["growth"] = [scaling.memory(ruleset) for ruleset in rulesets]
     if "startup" in parts:
         report("starting with an empty cache, and with a full one")
@@ -81,16 +88,25 @@ def run_benchmark(
     return result
 
 
+def _fastest(rows: Sequence[Row], key: tuple[str, str, str], unit: str) -> float:
+    """At the batch size that suits it best. 0 for what was not measured."""
+    matching = (r for r in rows if (r["library"], r["game"], r["interface"]) == key)
+    return max((row[f"{unit}_per_second"] for row in matching), default=0)
+
+
+def _copying(ruleset: Ruleset, rows: Sequence[Row]) -> Row:
+    copy, step = (
+        _fastest(rows, (LIBRARY, ruleset.name, way), "decisions") for way in ("copy", "batch")
+    )
+    return {"game": ruleset.name, "share": copy / step}
+
+
 def _ratios(ruleset: Ruleset, rows: Sequence[Row]) -> list[Row]:
-    """Each side at the batch size that suits it best."""
-
-    def fastest(key: tuple[str, str, str], unit: str) -> float | None:
-        matching = (r for r in rows if (r["library"], r["game"], r["interface"]) == key)
-        return max((row[f"{unit}_per_second"] for row in matching), default=None)
-
     ratios = []
     for family, interface, unit, peer in _COMPARISONS:
-        mine, theirs = fastest((LIBRARY, ruleset.name, interface), unit), fastest(peer, unit)
+        mine, theirs = (
+            _fastest(rows, key, unit) for key in ((LIBRARY, ruleset.name, interface), peer)
+        )
         if family in (None, ruleset.family) and mine and theirs:
             ratios.append(
                 {
@@ -98,6 +114,7 @@ def _ratios(ruleset: Ruleset, rows: Sequence[Row]) -> list[Row]:
                     "interface": interface,
                     "unit": unit,
                     "peer": f"{peer[0]} {peer[1]}",
+                    "peer_interface": peer[2],
                     "ratio": mine / theirs,
                 }
             )

@@ -2,7 +2,7 @@
 
 import time
 import tracemalloc
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from statistics import median
 
@@ -32,14 +32,26 @@ def by_size(ruleset: Ruleset, seconds: float) -> list[Row]:
 
 
 def by_threads(ruleset: Ruleset, seconds: float, passes: int) -> Row:
+    """Of `Batch.step`."""
+    each = max(int(2 * WORTH_A_THREAD / ruleset.effort), _LEAST_FOR_A_THREAD)
+    return _gains(ours.batch_workload, ruleset, each, seconds, passes)
+
+
+def run_by_threads(ruleset: Ruleset, seconds: float, passes: int) -> Row:
+    """Of `Batch.run`."""
+    return _gains(ours.run_workload, ruleset, max(int(20 / ruleset.effort), 32), seconds, passes)
+
+
+def _gains(
+    make: Callable[..., Workload], ruleset: Ruleset, each: int, seconds: float, passes: int
+) -> Row:
     """The gain from every core, and the most that the machine gives to batches that share nothing.
 
-    The three take turns in short spells of the same games, so that they meet the same machine.
+    The three take short turns at the same games, so that they meet the same machine.
     """
     count = threads.available()
-    each = max(int(2 * WORTH_A_THREAD / ruleset.effort), _LEAST_FOR_A_THREAD)
-    single, shared = (ours.batch_workload(ruleset, count * each, n) for n in (1, count))
-    apart = [ours.batch_workload(ruleset, each, seed=each * part) for part in range(count)]
+    single, shared = (make(ruleset, count * each, n) for n in (1, count))
+    apart = [make(ruleset, each, seed=each * part) for part in range(count)]
     gains, ceilings = [], []
     with ThreadPoolExecutor(count) as pool:
         for _ in range(5 * passes):

@@ -32,7 +32,7 @@ class Workload:
 
     library: str
     game: str
-    interface: str  # batch, loop, aec, search or odds
+    interface: str  # batch, copy, playout, loop, aec, search or odds
     size: int  # games at once
     advance: Callable[[Tally], None]  # plays on a little, and adds to the tally
 

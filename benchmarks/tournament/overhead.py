@@ -16,7 +16,7 @@ from pathlib import Path
 from warboard.agents import load_agent
 from warboard.benchmarks import run_tournament
 from warboard.benchmarks.tournament.referee import action_type
-from warboard.engine import Batch, View, load_ruleset
+from warboard.engine import Batch, load_ruleset
 
 _BATCH_SIZES = (256, 1024, 4096)
 _REPEATS = 5
@@ -40,8 +40,7 @@ def engine_rate(game: str, agent: str, size: int, steps: int) -> float:
     batch = Batch(game, size, threads=1)
     player = load_agent(agent, batch.ruleset)
     started = time.perf_counter()
-    for _ in range(steps):
-        batch.step(player.act(View(batch)))
+    batch.run(player, steps)
     return size * steps / (time.perf_counter() - started)
 
 

@@ -1,30 +1,27 @@
 """What a player is told before choosing. It is all found by asking the engine, on copies."""
 
-from typing import Any
+from collections.abc import Callable
+from typing import Any, NamedTuple
 
 from warboard.engine import Game
+from warboard.engine.game import same_luck
 from warboard.envs.drawing.scene import Position
 
 
-def same_luck(before: Game, after: Game) -> bool:
-    """Whether no die was rolled and no card turned in between."""
-    return before._state["stream"].tobytes() == after._state["stream"].tobytes()
+class _Previewer(NamedTuple):
+    places: Callable[[Position], int]  # how many of the first actions are places on the board
+    remark: Callable[[Game, Position, Game, int], str]  # given the game after an action, and that
+    battles: Callable[[Game], list[dict[str, Any]]]
 
 
 def choices(game: Game) -> list[dict[str, Any]]:
-    position = game.position()
-    on_map = game.ruleset.family == "anniversary"
-    places = len(position["regions"]) if on_map else 64  # the actions that come first
-    listed = []
+    position, previewer, listed = game.position(), _PREVIEWERS[game.ruleset.family], []
     for action in game.legal_actions():
         after = game.clone()
         after.step(action)
-        name, final, remark = game.describe(action), not same_luck(game, after), ""
-        if final and not on_map:
-            remark = f"{_invasion_chance(game, position, action):.0%} to win"
-        elif on_map and position["phase"] == "purchase" and not final:
-            remark = _price(position, after, name)
-        place = name if action < places else None
+        name, final = game.describe(action), not same_luck(game, after)
+        place = name if action < previewer.places(position) else None
+        remark = previewer.remark(game, position, after, action)
         listed.append(
             {"action": action, "name": name, "place": place, "final": final, "remark": remark}
         )
@@ -32,9 +29,11 @@ def choices(game: Game) -> list[dict[str, Any]]:
 
 
 def battles(game: Game) -> list[dict[str, Any]]:
-    """The odds of the world map's battles, under way or caused by the moves so far."""
-    if game.ruleset.family != "anniversary":
-        return []
+    """The odds of the battles under way, or caused by the moves so far."""
+    return _PREVIEWERS[game.ruleset.family].battles(game)
+
+
+def _pending_battles(game: Game) -> list[dict[str, Any]]:
     from warboard.engine.anniversary.odds import pending
 
     return [
@@ -43,18 +42,20 @@ def battles(game: Game) -> list[dict[str, Any]]:
     ]
 
 
-def _invasion_chance(game: Game, position: Position, action: int) -> float:
-    wins = 0
-    for card, copies in position["unseen"].items():
-        if copies:
-            trial = Game(game.ruleset, position={**position, "unseen": {card: 1}})
-            trial.step(action)
-            wins += copies * trial.position()["last_move"]["succeeded"]
-    return wins / sum(position["unseen"].values())
+def _invasion_chance(game: Game, position: Position, after: Game, action: int) -> str:
+    from warboard.engine.half.cards import outcomes
+
+    if same_luck(game, after):
+        return ""
+    _, chances, succeeds = outcomes(game, action)
+    return f"{chances[succeeds].sum():.0%} to win"
 
 
-def _price(position: Position, trial: Game, unit: str) -> str:
-    """What one `unit` costs, if `trial` has just chosen to buy some."""
+def _price(game: Game, position: Position, trial: Game, action: int) -> str:
+    """What one unit costs, if `trial` has just chosen to buy some."""
+    if position["phase"] != "purchase" or not same_luck(game, trial):
+        return ""
+    unit = game.describe(action)
 
     def bought(power: Position) -> int:
         return power["unplaced"].get(unit, 0)
@@ -68,3 +69,9 @@ def _price(position: Position, trial: Game, unit: str) -> str:
     if bought(after) != bought(before) + 1 or purse(after) >= purse(before):
         return ""
     return f"{purse(before) - purse(after)} IPC"
+
+
+_PREVIEWERS = {
+    "wwii-half": _Previewer(lambda position: 64, _invasion_chance, lambda game: []),
+    "anniversary": _Previewer(lambda position: len(position["regions"]), _price, _pending_battles),
+}

@@ -14,6 +14,7 @@ from warboard.cli.web import previews
 from warboard.cli.web.layout import drawn, layers
 from warboard.configs.errors import InputError, within
 from warboard.engine import Game, View
+from warboard.engine.game import same_luck
 from warboard.envs.drawing import pictures
 from warboard.envs.replays import Replay
 
@@ -55,7 +56,7 @@ class Session:
         self._require_my_turn()
         before = self.game.clone(), len(self._steps)
         self._take(action)
-        if previews.same_luck(before[0], self.game):
+        if same_luck(before[0], self.game):
             self._earlier.append(before)
 
     def take_back(self) -> None:
@@ -148,6 +149,6 @@ class Session:
     def _take(self, action: Any) -> None:
         before = self.game.clone()
         self._steps.append(narration.take(self.game, action))
-        if not previews.same_luck(before, self.game):
+        if not same_luck(before, self.game):
             self._earlier.clear()
         self.serial += 1

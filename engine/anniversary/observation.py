@@ -133,14 +133,18 @@ def _write_territories(t: Tables, s: State, viewer: int, land: Regions, out: Byt
 
 
 @rule
+def _write_focus(s: State, regions: Regions, out: Bytes) -> None:
+    order, fight = s.order, s.battle
+    for region in each(regions):
+        focus = (region == order.origin) + 2 * (region in (order.destination, fight.assault))
+        focus += 4 * (region == order.via) + 8 * has(fight.retreats, region)
+        out[np.uint64(region * Column.END + Column.FOCUS)] = focus
+
+
+@rule
 def _write_turn(t: Tables, s: State, regions: Regions, out: Bytes) -> None:
     """What has happened or is planned in this turn."""
-    order, fight = s.order, s.battle
-    under_way = only(fight.region)
-    _mark(out, regions & only(order.origin), Column.FOCUS, 1)
-    _mark(out, regions & (only(order.destination) | only(fight.assault)), Column.FOCUS, 2)
-    _mark(out, regions & only(order.via), Column.FOCUS, 4)
-    _mark(out, regions & fight.retreats, Column.FOCUS, 8)
+    under_way = only(s.battle.region)
     _mark(out, regions & s.attacks & ~under_way, Column.BATTLE, 1)
     _mark(out, regions & s.assaults & ~under_way, Column.BATTLE, 1)
     _mark(out, regions & under_way, Column.BATTLE, 3)
@@ -172,6 +176,8 @@ def _write_rows(t: Tables, s: State, viewer: int, regions: Regions, out: Bytes) 
                 _write_unit(t, s, viewer, s.units[number], out)
     _mark(out, regions & t.sea, Column.SEA, 1)
     _write_territories(t, s, viewer, regions & ~t.sea, out)
+    focus = only(s.order.origin) | only(s.order.destination) | only(s.order.via)
+    _write_focus(s, regions & (focus | only(s.battle.assault) | s.battle.retreats), out)
     _write_turn(t, s, regions, out)
 
 
@@ -294,12 +300,23 @@ def _write_ledgers(t: Tables, s: State, powers: int, out: Bytes, at: int) -> Non
             out[start + Ledger.UNPLACED + kind] = min(s.unplaced[power, kind], 255)
 
 
+@rule
+def _only_chose(s: State, before: Bytes, facts: int) -> bool:
+    """Whether the last step only narrowed a move down, so that no unit has changed."""
+    step = s.resume if s.stage == Stage.WHICH else s.stage
+    choosing = step in (Stage.TO, Stage.WHAT, Stage.MISSION, Stage.MOVE_AMOUNT)
+    return choosing and not s.event_count and before[facts + Fact.PHASE + s.phase] != 0
+
+
 @separate
 def _write(t: Tables, s: State, viewer: int, whole: bool, observation: Bytes) -> None:
     """One entry point for two uses, as each would compile all of this module."""
     facts = t.region_count * Column.END
     regions = t.everywhere if whole else s.changed
-    _write_rows(t, s, viewer, regions, observation)
+    if t.everywhere & ~regions and _only_chose(s, observation, facts):
+        _write_focus(s, regions & t.everywhere, observation)
+    else:
+        _write_rows(t, s, viewer, regions, observation)
     _write_question(t, s, viewer, observation, facts)
     powers = _changed_ledgers(s) if t.everywhere & ~regions else _EVERYONE
     if powers:
@@ -326,5 +343,5 @@ def observe(t: Tables, s: State, seat: int, observation: Bytes) -> None:
 
 
 @hot_rule
-def update(t: Tables, s: State, observation: Bytes) -> None:
-    _write(t, s, s.asked, False, observation)
+def update(t: Tables, s: State, stale: bool, observation: Bytes) -> None:
+    _write(t, s, s.asked, stale, observation)

@@ -47,6 +47,7 @@ class AnniversaryRuleset(Ruleset):
     rules = rules
     observers = (observation,)
     state_type = STATE
+    questions_name_the_seat = True
     effort = 2.0
     region_features = int(Column.END)
 

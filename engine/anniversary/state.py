@@ -310,6 +310,7 @@ class Tables(Protocol):
     ipc: Annotated[Numbers, int8, (MAX_REGIONS,)]
     borders: Annotated[RegionSets, STORED, (MAX_REGIONS,)]
     sea_lanes: Annotated[RegionSets, STORED, (MAX_REGIONS,)]  # borders that ships always may cross
+    canal_ends: RegionSet
     canal_count: Byte
     canals: Annotated[Sequence[Canal], record_dtype(Canal), (MAX_CANALS,)]
     objective_count: Byte

@@ -102,6 +102,17 @@ def address_of(function: Any, *parameters: np.dtype[Any]) -> Address:
     return link.address
 
 
+def bind(kernel: Any, fixed: tuple[Any, ...], example: tuple[Any, ...]) -> Callable[..., Any]:
+    """A kernel with its first arguments given, which saves looking their types up at each call.
+
+    It is called once with `example`. Nothing checks that later arguments have the same types.
+    """
+    kernel(*fixed, *example)
+    if COMPILED:
+        kernel = kernel.overloads[tuple(map(kernel.typeof_pyval, fixed + example))].entry_point
+    return partial(kernel, *fixed)
+
+
 def call(function: Address, arguments: tuple[Any, ...]) -> int:
     """Call a function that is chosen at run time. Nothing checks the types of `arguments`."""
     return function(*arguments)

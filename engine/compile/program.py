@@ -3,11 +3,12 @@
 numba optimises each function together with everything below it, and generates machine code for all
 of that, so deep rules are compiled dozens of times over. A `rule` is instead only translated to
 LLVM. The entry point that reaches it optimises the whole program once, and is what gets cached.
-Every integer argument is widened to `int64`, so that each rule is translated once.
+Every integer argument but a `uint64` is widened to `int64`, so that each rule is translated once.
 
 A rule is for compiled code to call. From Python it runs only with compilation off.
 """
 
+import os
 import sys
 from collections.abc import Callable
 from functools import cache
@@ -32,6 +33,13 @@ _NOTICES: dict[Any, str] = {}
 
 class _Fragment(JITCodeLibrary):
     """One function's LLVM, which is neither optimised nor run by itself."""
+
+    def add_ir_module(self, module: Any) -> None:
+        # Rules branch far more than they loop, and smaller code keeps to the instruction cache.
+        for function in module.functions:
+            if not function.is_declaration and os.environ.get("OPTSIZE"):
+                function.attributes.add("optsize")
+        super().add_ir_module(module)
 
     def add_llvm_module(self, module: Any) -> None:
         module.data_layout = self._codegen._data_layout

@@ -115,8 +115,8 @@ class _EachModel(models.PrimitiveModel):
 
 
 def widened(kind: Any) -> Any:
-    """The one numba type that stands for all like it: `int64`, or a set of regions."""
-    if isinstance(kind, _INTEGER):
+    """The one type that stands for all like it: `int64`, a word of bits or a set of regions."""
+    if isinstance(kind, _INTEGER) and kind != types.uint64:
         return types.int64
     return _REGIONS if kind == _STORED else types.unliteral(kind)
 

@@ -1,13 +1,13 @@
 """Elimination, the round limit and the rewards."""
 
 from warboard.engine.compile.casts import wide
-from warboard.engine.compile.jit import jit
+from warboard.engine.compile.program import rule
 from warboard.engine.core.state import Ending
 from warboard.engine.half.board import NO_SQUARES
 from warboard.engine.half.state import MOST_SEATS, NOWHERE, Question, State, Tables
 
 
-@jit
+@rule
 def survivors(s: State) -> int:
     living = 0
     for seat in range(MOST_SEATS):
@@ -15,7 +15,7 @@ def survivors(s: State) -> int:
     return living
 
 
-@jit
+@rule
 def pay_eliminated(t: Tables, s: State) -> None:
     """H-16, H-18: a player without armies is out, and is paid at once."""
     for seat in range(MOST_SEATS):
@@ -24,7 +24,7 @@ def pay_eliminated(t: Tables, s: State) -> None:
             s.paid |= 1 << seat
 
 
-@jit
+@rule
 def _pay_by_armies(t: Tables, s: State) -> None:
     """H-17, H-18: the most armies wins, and equal counts share the result."""
     most = leaders = 0
@@ -40,7 +40,7 @@ def _pay_by_armies(t: Tables, s: State) -> None:
             s.paid |= 1 << seat
 
 
-@jit
+@rule
 def end_game(t: Tables, s: State) -> None:
     """End a game that has one player left or has reached the round limit."""
     if survivors(s) == 1:

@@ -4,20 +4,20 @@ import numpy as np
 
 from warboard.engine.compile import bits
 from warboard.engine.compile.casts import wide
-from warboard.engine.compile.jit import jit
+from warboard.engine.compile.program import rule
 from warboard.engine.core import rng
 from warboard.engine.half import board, ending
 from warboard.engine.half.state import LOWEST_RANK, RANKS, SUITS, Event, State, Tables
 
 
-@jit
+@rule
 def reshuffle(s: State) -> None:
     for rank in range(RANKS):
         s.unseen[rank] = SUITS
     s.cards_left = RANKS * SUITS
 
 
-@jit
+@rule
 def draw_card(s: State) -> int:
     """H-10: any unseen card is as likely as another, just as the top of a shuffled deck is."""
     skip = rng.below(s.stream, wide(s.cards_left))
@@ -35,14 +35,14 @@ def draw_card(s: State) -> int:
     return LOWEST_RANK + drawn
 
 
-@jit
+@rule
 def other_forces(t: Tables, s: State, seat: int) -> np.uint64:
     """H-14: the forces below 10, other than the contested one."""
     contested = board.only(t.to_frame[seat, s.target])
     return board.forces_below_ten(s, seat, seat) & ~contested
 
 
-@jit
+@rule
 def invade(t: Tables, s: State, invaders: int) -> None:
     """Fight for the target with armies that have left their square, and set `to_send`."""
     invader, defender = wide(s.turn), board.owner_of(s, s.target)
@@ -68,7 +68,7 @@ def invade(t: Tables, s: State, invaders: int) -> None:
     s.move_sent[0], s.move_sent[1] = s.to_send[invader], s.to_send[defender]
 
 
-@jit
+@rule
 def send_to_all(t: Tables, s: State, seat: int, forces: np.uint64) -> None:
     while forces:
         board.add_armies(t, s, t.to_board[seat, bits.lowest(forces)], seat, wide(1))

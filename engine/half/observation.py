@@ -10,7 +10,7 @@ import numpy as np
 
 from warboard.engine.compile import bits, planes
 from warboard.engine.compile.casts import wide
-from warboard.engine.compile.jit import inlined, jit
+from warboard.engine.compile.program import hot_rule, rule
 from warboard.engine.core.state import Bytes, Indices
 from warboard.engine.half import board
 from warboard.engine.half.state import (
@@ -65,14 +65,14 @@ def turned(ruleset: Any, squares: Indices) -> Indices:
     return cells.ravel()
 
 
-@inlined
+@hot_rule
 def _write_mark(square: int, observation: Bytes, start: int) -> None:
     """NOWHERE marks the first byte of the next plane, which must be written afterwards."""
     planes.write_bits(board.NO_SQUARES, observation, start)
     observation[start + square] = 1
 
 
-@jit
+@rule
 def _open_squares_seen_by(t: Tables, s: State, seat: int) -> np.uint64:
     seen, waiting = board.NO_SQUARES, s.open_squares
     while waiting:
@@ -81,7 +81,7 @@ def _open_squares_seen_by(t: Tables, s: State, seat: int) -> np.uint64:
     return seen
 
 
-@inlined
+@hot_rule
 def _observe_seat(s: State, seats: int, viewer: int, place: int, observation: Bytes) -> int:
     """Write one seat's plane of armies, and return its bytes of the word at ARMIES."""
     seat = (viewer + place) & (seats - 1)
@@ -90,7 +90,7 @@ def _observe_seat(s: State, seats: int, viewer: int, place: int, observation: By
     return counts << 8 * place
 
 
-@inlined
+@hot_rule
 def _write_facts(t: Tables, s: State, seats: int, viewer: int, observation: Bytes) -> None:
     """All but the counts of armies. A word at a time, and read before any write can alias them."""
     facts, last_seat = (seats + FACTS) * SQUARES, seats - 1  # also a mask: there are 2 or 4 seats
@@ -109,7 +109,7 @@ def _write_facts(t: Tables, s: State, seats: int, viewer: int, observation: Byte
     planes.write_word(rounds, observation, facts + ROUNDS_LEFT)
 
 
-@inlined
+@hot_rule
 def _observe(t: Tables, s: State, seats: int, viewer: int, observation: Bytes) -> None:
     open_squares = s.open_squares if viewer == s.seat else _open_squares_seen_by(t, s, viewer)
     start = seats * SQUARES
@@ -126,7 +126,7 @@ def _observe(t: Tables, s: State, seats: int, viewer: int, observation: Bytes) -
     planes.write_word(counts, observation, start + FACTS * SQUARES + ARMIES)
 
 
-@inlined
+@hot_rule
 def observe(t: Tables, s: State, seat: int, observation: Bytes) -> None:
     if t.seats == 2:  # as a constant, it makes every place in the observation one too
         _observe(t, s, wide(2), seat, observation)
@@ -134,6 +134,6 @@ def observe(t: Tables, s: State, seat: int, observation: Bytes) -> None:
         _observe(t, s, wide(4), seat, observation)
 
 
-@inlined
-def update(t: Tables, s: State, observation: Bytes) -> None:
+@hot_rule
+def update(t: Tables, s: State, stale: bool, observation: Bytes) -> None:
     observe(t, s, wide(s.seat), observation)  # finding what changed would cost more than this

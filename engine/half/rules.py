@@ -6,7 +6,8 @@ import numpy as np
 
 from warboard.engine.compile import bits, planes
 from warboard.engine.compile.casts import wide
-from warboard.engine.compile.jit import inlined, jit
+from warboard.engine.compile.linking import separate
+from warboard.engine.compile.program import hot_rule, rule
 from warboard.engine.compile.records import copy_record
 from warboard.engine.core import rng
 from warboard.engine.core.state import Bytes
@@ -21,7 +22,7 @@ _LEAD_SCALE = 20
 _BEYOND_SQUARES = ACTIONS - SQUARES
 
 
-@jit
+@separate
 def begin(t: Tables, s: State, seed: int) -> None:
     """Put the position's question, or the next one with a choice.
 
@@ -47,29 +48,29 @@ def begin(t: Tables, s: State, seed: int) -> None:
             turn.ask_sending(t, s)
 
 
-@inlined
+@hot_rule
 def copy(t: Tables, target: State, source: State) -> None:
     copy_record(target, source)
 
 
-@inlined
+@hot_rule
 def reseed(t: Tables, s: State, seed: int) -> None:
     rng.start(s.stream, seed)
     s.next_card = 0
 
 
-@inlined
+@hot_rule
 def is_legal(t: Tables, s: State, action: int) -> bool:
     word = s.open_squares if action < SQUARES else np.uint64(s.open_others)
     return bool((np.uint64(action) < np.uint64(ACTIONS)) & (word & board.only(action & 63) != 0))
 
 
-@inlined
+@hot_rule
 def count_legal(t: Tables, s: State) -> int:
     return bits.count(s.open_squares) + bits.count(s.open_others)
 
 
-@inlined
+@hot_rule
 def nth_legal(t: Tables, s: State, place: int) -> int:
     squares = bits.count(s.open_squares)
     if place < squares:
@@ -77,7 +78,7 @@ def nth_legal(t: Tables, s: State, place: int) -> int:
     return SQUARES + bits.nth(np.uint64(s.open_others), place - squares)
 
 
-@inlined
+@hot_rule
 def write_mask(t: Tables, s: State, mask: Bytes) -> None:
     # The second write overlaps the first, so that it ends where the mask does.
     kept = s.open_squares >> np.uint64(_BEYOND_SQUARES)
@@ -86,12 +87,12 @@ def write_mask(t: Tables, s: State, mask: Bytes) -> None:
     planes.write_bits(kept | others, mask, _BEYOND_SQUARES)
 
 
-@inlined
+@hot_rule
 def topic(t: Tables, s: State) -> int:
     return wide(s.seat)
 
 
-@jit
+@rule
 def key(t: Tables, s: State) -> np.uint64:
     """The last move and card are history, and no part of it."""
     hashed = rng.mix(s.open_squares, wide(s.round_number))
@@ -107,7 +108,7 @@ def key(t: Tables, s: State) -> np.uint64:
     return rng.mix(hashed, facts)
 
 
-@jit
+@rule
 def potential(t: Tables, s: State, seat: int) -> float:
     """The lead in armies over the average opponent, a lost capital counting as a few armies."""
     if s.armies[seat] == 0:
@@ -121,6 +122,6 @@ def potential(t: Tables, s: State, seat: int) -> float:
     return math.tanh(lead / _LEAD_SCALE)
 
 
-@inlined
+@hot_rule
 def prefetch(s: State) -> None:
     """States lie so close that the processor sees the next one coming."""

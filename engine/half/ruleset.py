@@ -23,6 +23,7 @@ class HalfRuleset(Ruleset):
     rules = rules
     observers = (observation,)
     state_type = STATE
+    questions_name_the_seat = False
     effort = 0.04
 
     def __init__(self, name: str, config: Config, version: int) -> None:

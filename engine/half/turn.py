@@ -5,7 +5,7 @@ Each `ask_` function puts its question, or answers it and moves on if it has onl
 
 from warboard.engine.compile import bits
 from warboard.engine.compile.casts import wide
-from warboard.engine.compile.jit import inlined, jit
+from warboard.engine.compile.program import hot_rule, rule
 from warboard.engine.half import board, ending, invasion
 from warboard.engine.half.state import (
     MOST_ARMIES,
@@ -21,7 +21,7 @@ from warboard.engine.half.state import (
 _MAY_PASS = 1 << (PASS - ONE_ARMY)  # H-4
 
 
-@inlined
+@hot_rule
 def ask_source(s: State) -> None:
     """There are always two answers: to pass, and a force that borders a square not its owner's."""
     s.seat = s.turn
@@ -30,7 +30,7 @@ def ask_source(s: State) -> None:
     s.open_others = _MAY_PASS
 
 
-@inlined
+@hot_rule
 def ask_target(t: Tables, s: State) -> None:
     targets = t.neighbours[t.to_frame[s.turn, s.source]] & ~board.full_forces(s, s.turn)  # H-5
     if board.without_lowest(targets):
@@ -42,7 +42,7 @@ def ask_target(t: Tables, s: State) -> None:
         ask_amount(t, s)
 
 
-@inlined
+@hot_rule
 def ask_amount(t: Tables, s: State) -> None:
     joined = board.armies_on(s, s.target) * (board.owner_of(s, s.target) == s.turn)
     most = min(board.armies_on(s, s.source), MOST_ARMIES - joined)  # H-5
@@ -54,7 +54,7 @@ def ask_amount(t: Tables, s: State) -> None:
         move(t, s, most)
 
 
-@inlined
+@hot_rule
 def move(t: Tables, s: State, armies: int) -> None:
     s.events |= Event.MOVED
     s.move_seat, s.move_source, s.move_target = s.turn, s.source, s.target
@@ -72,7 +72,7 @@ def move(t: Tables, s: State, armies: int) -> None:
         ask_sending(t, s)
 
 
-@jit
+@rule
 def ask_sending(t: Tables, s: State) -> None:
     """H-15: the invader first, then the defender, where there are more forces than armies."""
     for seat in (s.turn, s.move_defender):
@@ -88,7 +88,7 @@ def ask_sending(t: Tables, s: State) -> None:
     ask_raise(t, s)
 
 
-@jit
+@rule
 def send(t: Tables, s: State, force: int) -> None:
     s.events |= Event.SENT
     s.last_square = t.to_board[s.seat, force]
@@ -99,7 +99,7 @@ def send(t: Tables, s: State, force: int) -> None:
         ask_sending(t, s)
 
 
-@inlined
+@hot_rule
 def ask_raise(t: Tables, s: State) -> None:
     s.source = s.target = NOWHERE
     empty = board.empty_squares(s, s.turn)  # H-6
@@ -115,14 +115,14 @@ def ask_raise(t: Tables, s: State) -> None:
         s.open_others = _MAY_PASS
 
 
-@inlined
+@hot_rule
 def raise_army(t: Tables, s: State, square: int) -> None:
     s.events |= Event.RAISED
     s.last_square = t.to_board[s.turn, square]
     board.add_armies(t, s, s.last_square, s.turn, wide(1))
 
 
-@inlined
+@hot_rule
 def end_turn(t: Tables, s: State) -> None:
     s.turns += 1
     last_seat = t.seats - 1  # also a mask, as there are 2 or 4 seats
@@ -138,7 +138,7 @@ def end_turn(t: Tables, s: State) -> None:
         ask_source(s)
 
 
-@inlined
+@hot_rule
 def step(t: Tables, s: State, action: int) -> None:
     s.events = 0
     s.last_seat = s.seat

@@ -59,8 +59,8 @@ class Observer(Protocol):
     def observe(self, t: Any, s: Any, seat: int, observation: Bytes) -> None:
         """Write every byte of the flattened observation from `seat`'s side."""
 
-    def update(self, t: Any, s: Any, observation: Bytes) -> None:
-        """`observe` for the mover, over the mover's observation from before the last step."""
+    def update(self, t: Any, s: Any, stale: bool, observation: Bytes) -> None:
+        """`observe` for the mover. Unless `stale`, it holds theirs from before the last step."""
 
 
 class Topic(NamedTuple):

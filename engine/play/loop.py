@@ -7,8 +7,9 @@ import numpy as np
 
 from warboard.engine.compile.casts import wide
 from warboard.engine.compile.interrupts import listen
-from warboard.engine.compile.jit import borrow, generic, inlined, jit
+from warboard.engine.compile.jit import borrow, generic, jit
 from warboard.engine.compile.linking import call, element, separate
+from warboard.engine.compile.program import hot_rule
 from warboard.engine.compile.records import temporary
 from warboard.engine.compile.templates import given, instantiate
 from warboard.engine.core import rng
@@ -59,7 +60,7 @@ def uniform(t: Any, s: Any, settings: Any, memory: Any, seed: int, identity: int
     return stepping.random_action(t, s, chance.stream)
 
 
-@inlined
+@hot_rule
 def _ask(policy: Seated, t: Any, s: Any, slot: Slot, game: int, seed: int) -> int:
     settings = element(policy.settings, 0, 0)
     memory = element(policy.memory, policy.memory_size, game)
@@ -84,7 +85,7 @@ def answer(
             listen()
 
 
-@inlined
+@hot_rule
 def _seated(t: Any, s: Any, context: Any) -> int:
     """The answer of whoever owns the question, or else NO_ACTION and why in `place.status`."""
     game, place, slot, policies, log = context

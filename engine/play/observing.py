@@ -1,16 +1,14 @@
 """A template: the work that writes a batch's observations, for one version of them."""
 
-from typing import Any
-
 import numpy as np
 
 from warboard.engine.compile.casts import wide
-from warboard.engine.compile.jit import borrow, inlined, jit
+from warboard.engine.compile.jit import borrow, jit
 from warboard.engine.compile.templates import given, instantiate
 from warboard.engine.core.state import Bytes, Indices, Records
 from warboard.engine.play import stepping as template
 from warboard.engine.play.interface import Observer, Rules
-from warboard.engine.play.slots import Mark, clear_reports
+from warboard.engine.play.slots import Mark, clear_reports, first_illegal
 
 rules: Rules = given(globals(), "rules")
 observer: Observer = given(globals(), "observer")
@@ -27,14 +25,6 @@ def observe(tables: Records, states: Records, games: Indices, seats: Indices, ou
         observer.observe(tables[0], states[games[k]], seats[k], rows[k])
 
 
-@inlined
-def _write(t: Any, s: Any, one_step_behind: bool, observation: Bytes) -> None:
-    if one_step_behind:
-        observer.update(t, s, observation)
-    else:
-        observer.observe(t, s, wide(s.seat), observation)
-
-
 @jit
 def catch_up(
     tables: Records, states: Records, marks: Bytes, observations: Bytes, games: Indices
@@ -43,7 +33,7 @@ def catch_up(
     rows = borrow(observations)
     for game in games:
         if marks[game] & _OUT_OF_DATE:
-            _write(tables[0], states[game], not marks[game] & Mark.STALE, rows[game])
+            observer.update(tables[0], states[game], marks[game] & Mark.STALE != 0, rows[game])
             marks[game] &= Mark.REPORTED
 
 
@@ -67,7 +57,7 @@ def step(
     nothing and returns -1 if an action is illegal.
     """
     if not checked:
-        if stepping.first_illegal(tables, states, games, actions) >= 0:
+        if first_illegal(masks, games, actions) >= 0:
             return -1
         clear_reports(slots, marks)
     t = tables[0]
@@ -89,7 +79,9 @@ def step(
                 marks[i] |= Mark.REPORTED | Mark.STALE
         for k in places:
             i = np.uint64(games[k])
-            _write(t, states[i], not marks[i] & _OUT_OF_DATE, observation_rows[i])
-            marks[i] &= Mark.REPORTED
+            stale = marks[i] & _OUT_OF_DATE != 0
+            if stale:
+                marks[i] &= Mark.REPORTED
+            observer.update(t, states[i], stale, observation_rows[i])
             rules.write_mask(t, states[i], mask_rows[i])
     return wide(turns)

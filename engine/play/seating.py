@@ -12,7 +12,7 @@ from warboard.engine.play import threads
 from warboard.engine.play.places import NO_ACTION, PLACE, SEATED, SPENT, UNLIMITED, Log
 from warboard.engine.play.players import Player
 from warboard.engine.play.policies import WORTH_A_THREAD, policy_of
-from warboard.engine.play.slots import Mark, clear_reports
+from warboard.engine.play.slots import Mark, clear_reports, first_illegal
 from warboard.engine.view import View
 
 if TYPE_CHECKING:
@@ -88,8 +88,7 @@ class Seating:
         self.batch._slots["salt"][games] = salts
 
     def start_from(self, position: Mapping[str, Any] | None) -> None:
-        start = self.batch.ruleset.start_from(position)
-        self.batch._start = start
+        self.batch._start[:] = self.batch.ruleset.start_from(position)
 
     def reset(self, games: Indices, seeds: Indices) -> None:
         """`Batch.reset` for checked arguments, which writes no observation."""
@@ -110,11 +109,8 @@ class Seating:
     def give(self, games: Indices, actions: Indices) -> dict[int, str]:
         """Answer the open questions of `games`. Or else say why, by game, for the illegal ones."""
         batch = self.batch
-        first_illegal = batch.ruleset.kernels.stepping.first_illegal
         refused, start = {}, 0
-        while (
-            at := first_illegal(batch.ruleset.tables, batch._states, games[start:], actions[start:])
-        ) >= 0:
+        while (at := first_illegal(batch._masks, games[start:], actions[start:])) >= 0:
             start += at + 1
             game = int(games[start - 1])
             refused[game] = batch.game(game)._refusal(int(actions[start - 1]))

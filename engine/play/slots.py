@@ -87,7 +87,10 @@ def report(slot: Slot, s: GameState, paid_before: int) -> None:
 
 @jit
 def clear_reports(slots: Records, marks: Bytes) -> None:
-    for game in range(len(marks)):
+    found = 0
+    for game in range(len(marks)):  # this loop is vectorised, and mostly the next is not needed
+        found |= marks[game]
+    for game in range(len(marks) if found & Mark.REPORTED else 0):
         if marks[game] & Mark.REPORTED:
             slot = slots[game]
             marks[game] &= Mark.BEHIND | Mark.STALE
@@ -130,3 +133,13 @@ def overwrites(sources: Indices, targets: Indices, size: int) -> bool:
     for target in targets:
         overwritten |= read[target] != 0
     return overwritten
+
+
+@jit
+def first_illegal(masks: Bytes, games: Indices, actions: Indices) -> int:
+    """The place in `actions` of the first one that its mask forbids, or -1."""
+    for k in range(len(games)):
+        action = np.uint64(actions[k])  # a negative one becomes too large
+        if action >= np.uint64(masks.shape[1]) or not masks[np.uint64(games[k]), action]:
+            return k
+    return -1

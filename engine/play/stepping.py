@@ -9,7 +9,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from warboard.configs.errors import InputError
-from warboard.engine.compile.jit import borrow, inlined, jit
+from warboard.engine.compile.jit import borrow, jit
+from warboard.engine.compile.linking import separate
+from warboard.engine.compile.program import hot_rule, rule
 from warboard.engine.compile.templates import given
 from warboard.engine.core import rng
 from warboard.engine.core.state import Bytes, Ending, Indices, Records
@@ -29,13 +31,13 @@ KEEP_SEED = -1
 _MOST_UNASKED_GAMES = 100
 
 
-@inlined
+@hot_rule
 def advance(t: Any, s: Any, action: int) -> None:
-    s.decisions += 1
     rules.step(t, s, action)
+    s.decisions += 1
 
 
-@jit
+@rule
 def _deal(t: Any, s: Any, start: Any, seed: int) -> int:
     """Begin a game, and return its seed: a later one if chance ends it before anyone is asked."""
     for _ in range(_MOST_UNASKED_GAMES):
@@ -47,7 +49,7 @@ def _deal(t: Any, s: Any, start: Any, seed: int) -> int:
     raise InputError("the game is over before anyone is asked")
 
 
-@jit
+@separate
 def settle(t: Any, s: Any, slot: Slot, paid_before: int, start: Any, final: Any) -> None:
     """Report the results since `paid_before`, and restart a game that has ended."""
     report(slot, s, paid_before)
@@ -57,7 +59,7 @@ def settle(t: Any, s: Any, slot: Slot, paid_before: int, start: Any, final: Any)
         renew(slot)
 
 
-@inlined
+@hot_rule
 def random_action(t: Any, s: Any, stream: rng.Stream) -> int:
     return rules.nth_legal(t, s, rng.below(stream, rules.count_legal(t, s)))
 
@@ -120,15 +122,6 @@ def write_masks(tables: Records, states: Records, games: Indices, masks: Bytes) 
     rows = borrow(masks)
     for game in games:
         rules.write_mask(tables[0], states[game], rows[game])
-
-
-@jit
-def first_illegal(tables: Records, states: Records, games: Indices, actions: Indices) -> int:
-    """The place in `actions` of the first illegal one, or -1."""
-    for k in range(len(games)):
-        if not rules.is_legal(tables[0], states[np.uint64(games[k])], actions[k]):
-            return k
-    return -1
 
 
 @jit

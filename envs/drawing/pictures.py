@@ -28,8 +28,8 @@ def scene(game: Game) -> Scene:
 
 
 def asking(game: Game) -> str:
-    """The open question and whom it is put to, which the large game's questions say themselves."""
-    if game.done or game.ruleset.family == "anniversary":
+    """The open question and whom it is put to."""
+    if game.done or game.ruleset.questions_name_the_seat:
         return game.question
     return f"{game.ruleset.seats[game.seat]}: {game.question}"
 

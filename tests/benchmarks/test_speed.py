@@ -40,7 +40,7 @@ def test_a_ratio_is_against_the_peers_best_batch_size(monkeypatch):
     monkeypatch.setattr(run, "PASS_SECONDS", 0)
     result = run.run_benchmark([SHORT], peers=True, passes=1)
     (ratio,) = result["ratios"]
-    best = max(row["turns_per_second"] for row in result["results"][:2])
+    best = max(row["turns_per_second"] for row in result["results"][:3])
     assert (ratio["peer"], ratio["unit"], ratio["ratio"]) == ("pgx othello", "turns", best / 50)
     assert result["missing_peers"] == ["pygame"]
 
@@ -76,7 +76,11 @@ def brief(monkeypatch):
 
 def test_the_command_prints_tables_or_json(warboard, brief, tmp_path):
     result = warboard(*brief, "--scaling", "--json").json
-    assert [row["interface"] for row in result["results"]] == ["batch", "batch", "aec", "search"]
+    interfaces = [row["interface"] for row in result["results"]]
+    assert interfaces == ["batch", "batch", "batch", "copy", "playout", "aec", "search"]
+    rates = [row["decisions_per_second"] for row in result["results"]]
+    assert result["copying"] == [{"game": "wwii-half", "share": rates[3] / max(rates[:3])}]
+    assert result["run_threads"][0]["threads"] == threads.available()
     assert [row["size"] for row in result["scaling"]] == [1, 16]
     assert result["threads"][0]["threads"] == threads.available()
     assert 8 < result["growth"][0]["tenfold"] <= 11

@@ -13,3 +13,13 @@ GAMES = [
 every_game = pytest.mark.parametrize(
     ("name", "options", "steps"), GAMES, ids=[game[0] for game in GAMES]
 )
+
+
+class InPython:
+    """Hides that an agent is compiled, so that it is asked one question at a time."""
+
+    def __init__(self, agent):
+        self.agent = agent
+
+    def act(self, view):
+        return self.agent.act(view)

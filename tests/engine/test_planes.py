@@ -4,7 +4,6 @@ import numba
 import numpy as np
 
 from warboard.engine.compile import bits, planes
-from warboard.engine.core import stepping
 
 
 def use_all(cells, word, low, out):
@@ -24,8 +23,6 @@ def test_compiled_and_plain_agree():
         assert (ours == plain).all()
 
 
-def test_sampling_reaches_every_action_of_any_mask():
-    for width in (5, 63, 64, 65, 128, 230):
-        out = np.empty(width, np.int64)
-        stepping.sample_seeded(np.eye(width, dtype=np.uint8), np.arange(width), out)
-        assert out.tolist() == list(range(width))
+def test_the_nth_bit():
+    word = np.uint64(1 << 63 | 1 << 40 | 0b101)
+    assert [bits.nth(word, place) for place in range(4)] == [0, 2, 40, 63]

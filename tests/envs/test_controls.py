@@ -5,7 +5,9 @@ import zlib
 import numpy as np
 import pytest
 
+from tests.engine.games import InPython
 from tests.envs.support import sample
+from warboard.agents import load_agent
 from warboard.engine import InputError
 from warboard.envs import GymEnv, GymVectorEnv
 
@@ -54,17 +56,17 @@ def test_bad_controls_are_named(game, settings, message):
 @pytest.mark.parametrize(
     ("settings", "steps"), [({}, 250), ({"controls": "purchase"}, 20), ({"seats": "sides"}, 250)]
 )
-def test_bots_that_play_whole_spells_give_the_games_of_single_steps(settings, steps):
-    settings = settings | {"opponents": ["greedy", "general", "random"], "max_rounds": 1}
+def test_bots_in_the_compiled_loop_play_as_when_they_are_asked_in_python(settings, steps):
+    settings = settings | {"max_rounds": 1}
     played = []
-    for spells in (True, False):
-        env = GymVectorEnv("aa-1939", 6, shaping=1, threads=2, **settings)
-        env._games._allows_spells = spells
+    for wrap in (lambda agent: agent, InPython):
+        opponents = [wrap(load_agent(name, "aa-1939")) for name in ("greedy", "general", "random")]
+        env = GymVectorEnv("aa-1939", 6, opponents, shaping=1, threads=2, **settings)
         _, info = env.reset(seed=0)
         generator, record = np.random.default_rng(0), []
         for _ in range(steps):
             observations, rewards, ended, _, info = env.step(sample(info["action_mask"], generator))
             record.append((zlib.crc32(observations), rewards.tolist(), ended.tolist()))
         assert any(any(ended) for *_, ended in record)
-        played.append((record, env._games._batch.turns))
+        played.append((record, env._games.batch.turns))
     assert played[0] == played[1]

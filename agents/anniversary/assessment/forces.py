@@ -12,7 +12,7 @@ import numpy as np
 from warboard.engine.anniversary.state import Tables, record_dtype
 from warboard.engine.anniversary.terms import AIRCRAFT, ATTACKER, FOOT, NONE, TAKEN_LAST, Kind
 from warboard.engine.compile.casts import real
-from warboard.engine.compile.program import rule
+from warboard.engine.compile.program import hot_rule, rule
 from warboard.engine.compile.sets import has
 
 Real = Annotated[float, np.float32]
@@ -105,7 +105,7 @@ def _winner_loses(hits: float, ratio: float, enemy_fire: float) -> float:
     return min(hits * (1 - math.sqrt(max(1 - ratio, 0.15))) + enemy_fire / 10, hits)
 
 
-@rule
+@hot_rule
 def fight(attack: Force, defence: Force, one_round: bool) -> tuple[float, float, float, float]:
     """The attacker's chances to win and to win with a land unit left, and each side's hits lost."""
     attackers, defenders = all_hits(attack), all_hits(defence)
@@ -130,6 +130,12 @@ def fight(attack: Force, defence: Force, one_round: bool) -> tuple[float, float,
         spare = attack.hits - 0.4 - price
         captures = min(captures, _normal(spare / math.sqrt(0.7 * price + 0.05)))
     return wins, captures, lost, killed
+
+
+@rule
+def chance(attack: Force, defence: Force, one_round: bool) -> float:
+    """The first result of `fight`, without the work for the rest."""
+    return fight(attack, defence, one_round)[0]
 
 
 @rule

@@ -123,4 +123,4 @@ def peril(t: Tables, m: Memory, region: int, force: Force) -> float:
     """The chance that the enemy could wipe out `force` in `region`."""
     if not has(m.threatened, region):
         return 0.0
-    return forces.fight(m.threat[region], force, has(t.one_round, region))[0]
+    return forces.chance(m.threat[region], force, has(t.one_round, region))

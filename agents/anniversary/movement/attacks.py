@@ -184,7 +184,7 @@ def _weigh(t: Tables, s: State, w: Weights, m: Memory, target: int) -> tuple[flo
             m.band[m.band_count] = index
             m.band_count += 1
     begun = forces.all_hits(committed) > 0 or s.order.transport != NONE
-    wins = forces.fight(utmost, defence, has(t.one_round, target))[0]
+    wins = forces.chance(utmost, defence, has(t.one_round, target))
     if not begun and wins < _least_chance(t, s, w, m, target):
         return _REJECTED, NONE, 0
     plan = _size_up(t, s, w, m, target, committed, defence, True)

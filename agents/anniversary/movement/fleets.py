@@ -65,7 +65,7 @@ def break_away(t: Tables, s: State, w: Weights, m: Memory) -> bool:
         if not has(SHIPS, group.kind) or not has(s.hostile_sea, group.region):
             continue
         attackers_in(s, m, group.region, force)
-        wins = forces.fight(force, m.foes[group.region], False)[0]
+        wins = forces.chance(force, m.foes[group.region], False)
         if has(s.attacks, group.region) or wins > 0.5:
             group.kept = group.count
             continue

@@ -40,7 +40,7 @@ def _chance_at_sea(t: Tables, s: State, zone: int, scramblers: int) -> float:
             _join(t, attack, unit.kind, ATTACKER, 1)
         elif unit.aboard == NONE and has(s.wars[s.power], unit.owner):
             _join(t, defence, unit.kind, DEFENDER, 1)
-    return forces.fight(attack, defence, False)[0]
+    return forces.chance(attack, defence, False)
 
 
 @rule

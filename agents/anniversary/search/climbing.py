@@ -127,4 +127,5 @@ def choose(t: Tables, s: State, settings: Settings, kept: Planned, seed: int, id
     if kept.following != planned:
         kept.following = planned
         forget(kept.memory)
-    return answers.answer(t, s, kept.plan if planned else settings.usual, kept.memory)
+    plan = kept.plan if planned else settings.usual
+    return answers.choose(t, s, plan, kept.memory, seed, identity)

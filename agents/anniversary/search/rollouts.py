@@ -54,6 +54,7 @@ class Rollout(Protocol):
     seed: Mask
     began: Mask  # as `_moment`
     until: Mask
+    noted: Mask  # the last decision whose losses are in the ledger
     ledger: Annotated[Numbers, np.int64, (NOWHERE + 1,)]  # by region: the Axis's gains in battle
 
 
@@ -72,24 +73,25 @@ def _moment(s: State) -> int:
 
 
 @rule
-def _note_losses(t: Tables, s: State, ledger: Numbers) -> None:
-    """Take them out of the last step's log."""
-    for index in range(s.event_count):
+def _note_losses(t: Tables, s: State, rollout: Rollout) -> None:
+    """Enter the last step in the ledger, once."""
+    ledger, new = rollout.ledger, rollout.noted != s.decisions
+    rollout.noted = s.decisions
+    for index in range(s.event_count if new else 0):
         entry = s.events[index]
         if entry.event == Event.LOST:
             ledger[entry.region] -= sign_of(entry.power) * t.cost[entry.kind] * entry.amount
         elif entry.event == Event.CAPTURED:
             ledger[entry.region] += sign_of(entry.power) * t.ipc[entry.region]
-    s.event_count = 0
 
 
 @rule
 def _choose(t: Tables, s: State, context: Any) -> int:
     rollout, plan = context
-    _note_losses(t, s, rollout.ledger)
+    _note_losses(t, s, rollout)
     if _moment(s) >= rollout.until:
         return NO_ACTION
-    action = answers.answer(t, s, plan, rollout.memory)
+    action = answers.choose(t, s, plan, rollout.memory, rollout.seed, 0)
     # So that plans differ only where they differ, a battle's dice depend on nothing before it.
     fighting = s.phase == Phase.COMBAT and s.stage > Stage.NEXT_BATTLE
     battle = wide(s.battle.region) * 256 + s.battle.number if fighting else 0
@@ -103,10 +105,10 @@ def _choose(t: Tables, s: State, context: Any) -> int:
 def _play_until(t: Tables, rollout: Rollout, plan: Plan, moment: int) -> None:
     listen()
     forget(rollout.memory)  # the weights have changed
-    rollout.ledger[:] = rollout.copy.event_count = 0
-    rollout.until = moment
+    rollout.ledger[:] = 0
+    rollout.until, rollout.noted = moment, rollout.copy.decisions
     loop.play(_choose, t, rollout.copy, (rollout, plan), UNLIMITED)
-    _note_losses(t, rollout.copy, rollout.ledger)
+    _note_losses(t, rollout.copy, rollout)
 
 
 @rule

@@ -144,6 +144,7 @@ def _fill_board(t: Tables, config: Config, board: Board) -> None:
                 t.canals[t.canal_count].ends[:] = one, other
                 t.canals[t.canal_count].needs = board.territories(canal.needs)
                 t.canal_count += 1
+                t.canal_ends |= only(one) | only(other)
     for zone in each(board.sea & ~shut):
         t.sea_lanes[zone] = lanes[zone] & ~shut
 

@@ -20,7 +20,7 @@ def sail_once(t: Tables, s: State, zones: Regions) -> Regions:
     found = empty()
     for zone in each(zones):
         found |= t.sea_lanes[zone]
-    for index in each(s.open_canals):
+    for index in each(s.open_canals if zones & t.canal_ends else 0):
         ends = t.canals[index].ends
         if has(zones, ends[0]):
             found |= only(ends[1])

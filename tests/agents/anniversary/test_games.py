@@ -40,7 +40,7 @@ def test_a_bot_takes_over_at_any_question_and_remembers_nothing(bot, game, optio
     random = np.random.default_rng(0)
     for step in range(1500):
         actions = agent.act(View(batch))
-        fresh._minds.clear()
+        fresh.compiled_policy(batch.ruleset).memory(batch).view(np.uint8)[:] = 0
         before = batch._states.tobytes() if step % 10 == 0 else None
         assert (fresh.act(View(batch)) == actions).all()
         assert before in (None, batch._states.tobytes() if before else None)

@@ -4,10 +4,7 @@ import numpy as np
 import pytest
 
 from warboard.agents import load_agent
-from warboard.agents.anniversary.memory import WEIGHTS
-from warboard.agents.anniversary.search.rollouts import Rollout
 from warboard.engine import Batch, Game, InputError, View
-from warboard.engine.core.state import allocate
 
 
 def actions_of(agent, batch, steps):
@@ -38,34 +35,36 @@ def test_with_one_plan_it_is_general_and_with_more_it_is_not():
         load_agent("search:plans=0", "aa-1939")
 
 
-def rollout_of(game, seed):
-    weights = allocate(WEIGHTS, 4)
-    weights[:2] = weights[2:] = load_agent("general", game.ruleset)._weights
-    rollout = Rollout(game.ruleset.tables, game._state, weights, seed)
-    rollout.play_turn()
-    return rollout.finish_round()
+def test_a_search_neither_sees_nor_uses_up_the_dice_to_come():
+    agent, position = load_agent("search:plans=9", "aa-1939"), {"phase": "combat_move"}
+    batch = Batch("aa-1939", 3, position=position)
+    batch.load(Game("aa-1939", position=position | {"dice": [6] * 99}), 2)
+    batch._states["stream"][1] += 1
+    batch._slots["seed"] = 0  # from which the agent's own seeds follow
+    before = batch._states.tobytes()
+    agent.act(View(batch))
+    plans = agent.compiled_policy(batch.ruleset).memory(batch)["plan"]
+    assert plans[0].tobytes() == plans[1].tobytes() == plans[2].tobytes()
+    assert batch._states.tobytes() == before
 
 
-def test_a_rollout_neither_sees_nor_uses_up_the_dice_to_come():
-    games = [Game("aa-1939", 1), Game("aa-1939", 2), Game("aa-1939", position={"dice": [6] * 99})]
-    before = games[0]._state.tobytes()
-    assert len({rollout_of(game, 5) for game in games}) == 1
-    assert games[0]._state.tobytes() == before
-    assert rollout_of(games[0], 5) != rollout_of(games[0], 6)
+def test_a_plan_does_not_outlive_its_game():
+    agent, batch = (
+        load_agent("search", "aa-1939"),
+        Batch("aa-1939", 1, position={"phase": "combat_move"}),
+    )
+    other = Game("aa-1939", position={"phase": "combat_move", "regions": {"Poland": {"units": {}}}})
+    agent.act(View(batch))
+    batch.load(other)
+    fresh = Batch("aa-1939", 1)
+    fresh.load(other)
+    assert np.array_equal(actions_of(agent, batch, 60), actions_of(agent, fresh, 60))
 
 
 def test_it_gains_on_general_from_the_same_dice():
     def standing(axis):
         batch = Batch("aa-1939", 8, seed=0, seats="sides", max_rounds=4)
-        agents = [load_agent(name, batch.ruleset) for name in (axis, "general")]
-        live, total = np.arange(8), 0.0
-        while len(live):
-            seat = batch.seats[live].min()
-            games = live[batch.seats[live] == seat]
-            batch.step(agents[seat].act(View(batch, games)), games)
-            ended = batch.done.nonzero()[0]
-            total += batch.potentials(0 * ended, ended, final=True).sum()
-            live = np.setdiff1d(live, ended)
-        return total / 8
+        batch.run([axis, "general"], 10**6, restart=False)
+        return batch.potentials([0] * 8, final=True).mean()
 
     assert standing("search") > standing("general")

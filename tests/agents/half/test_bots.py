@@ -8,7 +8,7 @@ import pytest
 from tests.engine.half.support import forces, setup
 from warboard.agents import load_agent
 from warboard.agents.half import choices, expectimax, search
-from warboard.agents.half.worth import WIN, evaluate, worth_table
+from warboard.agents.half.worth import WIN, evaluate, worth_record, worth_table
 from warboard.engine import Batch, InputError, View
 from warboard.engine.core.state import allocate
 
@@ -103,25 +103,17 @@ def test_the_search_values_a_line_by_the_chance_of_each_outcome():
     # The last turn, with no raise: only a 2 on the capital's invasion turns a loss into a win.
     cards = {"2": 1, "A": 3}
     game = setup({"h8": 1, "a1": 1}, {"g7": 1}, turn="player_1", round=200, unseen=cards)
-    plies, out = allocate(expectimax.PLY, 2), np.zeros(1, np.int64)
-    expectimax.choose(
-        game.ruleset.tables,
-        game._state,
-        np.zeros(1, np.int64),
-        np.zeros(1, np.int64),
-        worth_table(2),
-        np.array([16]),
-        allocate(game.ruleset.state_type, 2),
-        plies,
-        allocate(choices.CHOICES, 2),
-        out,
-    )
-    assert plies["best"][0] == pytest.approx(0.25 * WIN + 0.75 * -WIN)
+    tree, settings = allocate(expectimax._TREE, 1), worth_record(expectimax.SETTINGS, 2)
+    tree["line"][0, 0], settings["depth"], settings["widths"] = game._state[0], 1, 16
+    tally = allocate(expectimax.TALLY, 1)
+    expectimax._search(game.ruleset.tables[0], settings[0], tree[0], tally[0])
+    assert tree["plies"]["best"][0, 0] == pytest.approx(0.25 * WIN + 0.75 * -WIN)
 
 
 @pytest.mark.parametrize("simulations", [1, 7, 16, 48, 1000, 1_000_000])
 def test_the_search_uses_most_of_its_budget_and_no_more(simulations):
-    assert 0.85 * simulations <= search._widths(simulations).prod() <= simulations
+    assert 0.85 * simulations <= np.prod(search._widths(simulations)) <= simulations
+    assert len(search._widths(simulations)) <= expectimax._DEEPEST
 
 
 @pytest.mark.parametrize("simulations", [0, -1, 1.5, "many", 10**7])

@@ -70,6 +70,6 @@ def test_the_last_position_keeps_its_potential_only_on_request(keep_lead):
     while "result" not in info:
         _, reward, _, _, info = env.step(sample(info["action_mask"], generator))
         total += reward
-    last = env._games._batch.potentials([0], final=True)[0]
+    last = env._games.batch.potentials([0], final=True)[0]
     assert abs(last) > 0.01
     assert total == pytest.approx(info["result"] + keep_lead * last, abs=1e-4)

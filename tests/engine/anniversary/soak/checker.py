@@ -137,7 +137,7 @@ def check_games(tables, states, final_states, slots, masks, books, tallies, dist
             _check_result(t, last, b)
             tally.endings[last.ending] += 1
             b.sampled |= _is_milestone(tally.endings[last.ending])
-        if not slots[game].decisions:
+        if not s.decisions:
             open_books(t, t.start, b)
             clear_turn(b)
             b.mover = NONE

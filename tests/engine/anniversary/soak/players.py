@@ -111,7 +111,7 @@ def choose(tables, states, slots, actions):
             total += _weigh_choice(s, FIRST_KIND + choice) if keen else 1
             legal[count], bounds[count] = t.region_count + choice, total
             count += 1
-        draw, index = rng.derive(slot.seed, slot.decisions + 1000) % total, 0
+        draw, index = rng.derive(slot.seed, s.decisions + 1000) % total, 0
         while bounds[index] <= draw:
             index += 1
         actions[game] = legal[index]

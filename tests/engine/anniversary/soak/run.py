@@ -51,11 +51,13 @@ class Soak:
         self.books, self.tally = allocate(BOOKS, size), allocate(TALLY, 1)
         self.sample, self.steps, self.samples = sample, 0, 0
         self._distances = _distances(ruleset.adjacency)
-        self._slots = self.batch._slots.view(np.uint8)
-        self._before = self.batch._slots.copy()  # as they were before the last step
+        self._before = self._seeds_and_decisions()  # as they were before the last step
         self._step_began = None
         self._played = 0
         self.check()
+
+    def _seeds_and_decisions(self):
+        return self.batch.seeds.copy(), self.batch._states["decisions"].copy()
 
     def step(self):
         self.play()
@@ -63,7 +65,7 @@ class Soak:
 
     def play(self):
         actions = next_actions(self.batch)
-        self._before.view(np.uint8)[:] = self._slots
+        self._before = self._seeds_and_decisions()
         self._played = 1
         self._step_began = time.process_time() if self.steps else None  # the first may compile
         try:
@@ -135,7 +137,7 @@ class Soak:
 
     def _unfinished_game(self):
         """Games are stepped in order, and each counts its decision only once that is made."""
-        waiting = self.batch._slots["decisions"] == self._before["decisions"]
+        waiting = self.batch._states["decisions"] == self._before[1]
         return int(np.argmax(waiting))
 
     def _breach(self, game):
@@ -146,8 +148,8 @@ class Soak:
         return f"{Breach(b['breach']).name.lower().replace('_', ' ')} ({', '.join(details)})"
 
     def _error(self, game, problem):
-        slot = self._before[game]
-        return SoakError(problem, int(slot["seed"]), int(slot["decisions"]) + self._played)
+        seeds, decisions = self._before
+        return SoakError(problem, int(seeds[game]), int(decisions[game]) + self._played)
 
 
 def last_decisions(ruleset, error, count):

@@ -37,7 +37,7 @@ def stale_sources(batch, game):
     s = fields(copy)
     places, choices = s.places, s.choices
     s.stale = fields(ruleset.tables).everywhere
-    ruleset.kernels.resume(ruleset.tables, copy, 0)
+    ruleset.kernels.stepping.begin_one(ruleset.tables, copy, duplicate(copy), 0)
     if (s.stage, s.places, s.choices) == (Stage.FROM, places, choices):
         return None
     if s.stage != Stage.FROM:
