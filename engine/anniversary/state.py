@@ -209,6 +209,7 @@ class State(GameState, Protocol):
     near_deck: Annotated[RegionSets, STORED, (MAX_RANGE + 1,)]  # by range: might reach a carrier
     stranded: Annotated[int, int32]  # see `movement.landing`
     landed: Byte  # what `landing.all_landed` said, or NONE if a move may have changed it
+    landing_cut_offs: Annotated[int, int32]  # searches that ran out of plans, in the whole game
     sources: RegionSet  # have a unit that can move
     stale: RegionSet  # `sources` is out of date for these
 

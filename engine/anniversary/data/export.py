@@ -93,6 +93,8 @@ def export(t: Tables, s: State, config: Config, board: Board) -> dict[str, Any]:
         position["japanese_island"] = None if island == NOWHERE else board.names[island]
         position["road_unit"] = None if s.road_unit == NONE else KIND_NAMES[s.road_unit]
         position["france_fallen"] = bool(s.france_fallen)
+    if s.landing_cut_offs:
+        position["landing_cut_offs"] = s.landing_cut_offs
     powers = {name: _power(t, s, name) for name in config.order}
     return position | {"powers": powers, "regions": regions}
 

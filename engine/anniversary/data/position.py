@@ -94,6 +94,7 @@ class Position(Schema):
     resumable: bool = True
     game: Shown = None
     question: Shown = None
+    landing_cut_offs: Shown = None
 
 
 def _wars(config: Config) -> set[frozenset[str]]:

@@ -5,27 +5,22 @@ carrier that can move or be placed to one zone and each aircraft to a landing sp
 only if it does not raise that count. An aircraft that the player sent where it is in this phase
 counts as `ON_PURPOSE`, so that it can never be traded for another.
 
-Matching aircraft to places is a flow problem. Choosing the carriers' zones is a search, which tries
-a zone only where it saves another aircraft.
+This module reads the aircraft and the carriers off the board, and `plans` finds the best plan.
 """
 
-from typing import Annotated, Protocol
-
-import numpy as np
-
 from warboard.engine.anniversary.movement import reach
-from warboard.engine.anniversary.relations import has_tech, near
-from warboard.engine.anniversary.state import (
-    MAX_REGIONS,
-    MAX_UNITS,
-    Numbers,
-    RegionSets,
-    Short,
-    State,
-    Tables,
-    Unit,
-    record_dtype,
+from warboard.engine.anniversary.movement.plans import sites
+from warboard.engine.anniversary.movement.plans.record import (
+    IDLE,
+    MAX_PLANS,
+    ON_PURPOSE,
+    PLAN,
+    Plan,
+    add_aircraft,
+    add_carrier,
 )
+from warboard.engine.anniversary.relations import has_tech
+from warboard.engine.anniversary.state import State, Tables, Unit
 from warboard.engine.anniversary.terms import (
     AIRCRAFT,
     CARRIER_AIRCRAFT,
@@ -38,53 +33,14 @@ from warboard.engine.anniversary.terms import (
     Status,
     Tech,
 )
-from warboard.engine.compile.casts import wide
 from warboard.engine.compile.program import rule
 from warboard.engine.compile.records import temporary, units_in
-from warboard.engine.compile.sets import (
-    STORED,
-    Regions,
-    each,
-    empty,
-    first,
-    has,
-    only,
-    size,
-)
-
-ON_PURPOSE = 4096
-MAX_PLANS = 20_000  # tried in one search; the best by then stands
+from warboard.engine.compile.sets import Regions, each, empty, first, has, only, size
 
 # What a plan may still do.
 FREE = 0
 ONLY_PLACE = 1  # carriers that have been bought
 AS_THEY_ARE = 2
-
-_IDLE = 256 * 256  # a carrier's last option
-
-
-class Plan(Protocol):
-    """Working space, on the stack."""
-
-    aircraft_count: Short
-    carrier_count: Short
-    # By aircraft.
-    reaches: Annotated[RegionSets, STORED, (MAX_UNITS,)]
-    weights: Annotated[Numbers, np.int16, (MAX_UNITS,)]
-    landing: Annotated[Numbers, np.int16, (MAX_UNITS,)]
-    queue: Annotated[Numbers, np.int16, (MAX_UNITS,)]
-    # By zone.
-    places: Annotated[Numbers, np.int16, (MAX_REGIONS,)]
-    wanted_by: Annotated[Numbers, np.int16, (MAX_REGIONS,)]
-    # By carrier that has a choice of zones.
-    zones: Annotated[RegionSets, STORED, (MAX_UNITS,)]
-    rooms: Annotated[Numbers, np.int8, (MAX_UNITS,)]
-    caps: Annotated[Numbers, np.int8, (MAX_UNITS,)]  # 0 for one that is on the board
-    options: Annotated[Numbers, np.int32, (MAX_UNITS,)]
-    losses: Annotated[Numbers, np.int32, (MAX_UNITS,)]  # before it is sent anywhere
-
-
-_PLAN = record_dtype(Plan)
 
 
 @rule
@@ -149,9 +105,13 @@ def _weight(s: State, unit: Unit) -> int:
 
 
 @rule
-def _enlist(t: Tables, s: State, plan: Plan, destination: int, distance: int, still: bool) -> int:
+def _list_aircraft(
+    t: Tables, s: State, plan: Plan, destination: int, distance: int, still: bool
+) -> int:
     """List the aircraft that need a carrier. Returns the weight of those beyond any help."""
     hopeless = plan.aircraft_count = 0
+    plan.wanted = zones = empty()
+    last_place = last_left = NONE
     regions = s.airborne & ~s.near_land[0]
     if destination != NOWHERE:
         regions |= only(s.order.origin) & t.everywhere
@@ -159,18 +119,23 @@ def _enlist(t: Tables, s: State, plan: Plan, destination: int, distance: int, st
         for unit in units_in(s, region):
             if unit.owner != s.power or not has(AIRCRAFT, unit.kind):
                 continue
+            # 1. One that has not taken off, or can still reach land, needs no carrier.
             place = _place(unit, destination)
             grounded = not unit.spent and not unit.status & Status.ON_TRIAL
             left = _flight_left(t, s, unit, distance, still)
             if (grounded and not has(t.sea, place)) or has(s.near_land[left], place):
                 continue
+            # 2. One that cannot use a carrier, or is too far from any, is lost.
             if not has(CARRIER_AIRCRAFT, unit.kind) or not has(s.near_deck[left], place):
                 hopeless += _weight(s, unit)
                 continue
-            zones = reach.fly(t, place, left, s.homeward_sky) & s.homeward_sky & s.may_stop
-            plan.reaches[plan.aircraft_count] = (zones | only(place)) & s.near_deck[0]
-            plan.weights[plan.aircraft_count] = _weight(s, unit)
-            plan.aircraft_count += 1
+            # 3. Any other may land in the zones that it reaches, like the one before it.
+            if place != last_place or left != last_left:
+                zones = reach.fly(t, place, left, s.homeward_sky) & s.homeward_sky & s.may_stop
+                zones = (zones | only(place)) & s.near_deck[0]
+                last_place, last_left = place, left
+            add_aircraft(plan, zones, _weight(s, unit))
+            plan.wanted |= zones
     return hopeless
 
 
@@ -188,193 +153,99 @@ def _contested(t: Tables, s: State, destination: int) -> Regions:
 
 
 @rule
-def _add_carrier(plan: Plan, zones: Regions, room: int, cap: int) -> None:
-    if zones and room:
-        index = plan.carrier_count
-        plan.zones[index], plan.rooms[index], plan.caps[index] = zones, room, cap
-        plan.carrier_count += 1
-
-
-@rule
-def _muster_carriers(t: Tables, s: State, plan: Plan, destination: int, freedom: int) -> int:
-    """Count the places that are fixed, and list the carriers that can still go to some zone.
-
-    Returns the weight of the aircraft that none of them could reach.
-    """
-    wanted = empty()
-    for index in range(plan.aircraft_count):
-        wanted |= plan.reaches[index]
-    possible = empty()
-    for zone in each(wanted):
+def _list_carriers(t: Tables, s: State, plan: Plan, destination: int, sailing: bool) -> None:
+    """Count the places that are fixed, and list the carriers on the board that have a choice."""
+    # 1. Allies' carriers stay where they are.
+    for zone in each(plan.wanted):
         plan.places[zone] = allied_places(t, s, zone, s.friends & ~(1 << s.power))
-        if plan.places[zone]:
-            possible |= only(zone)
 
     plan.carrier_count = 0
     blocked = s.hostile_sea & ~_contested(t, s, destination)
     pinned = s.hostile_sea | s.attacks if s.phase == Phase.COMBAT_MOVE else empty()  # B-MOVE-9
-    sailing = freedom == FREE and s.phase <= Phase.NONCOMBAT_MOVE
     for region in each(s.present[s.power] & s.near_deck[0]):
+        voyages, last_kind = empty(), NONE
         for unit in units_in(s, region):
             if unit.owner != s.power or not has(CARRIERS, unit.kind):
                 continue
-            zones = only(_place(unit, destination))
+            # 2. The mover's own may sail, unless they have moved or must fight.
+            zones, room = only(_place(unit, destination)), deck_room(t, unit)
             moved = unit.status & (Status.DONE | Status.FROZEN | Status.ON_TRIAL)
             if sailing and not moved and not has(pinned, region):
-                zones |= (
-                    reach.sail(t, s, region, t.move[unit.kind], blocked) & ~blocked & s.may_stop
-                )
-            zones &= wanted
-            possible |= zones
+                if unit.kind != last_kind:
+                    voyages = reach.sail(t, s, region, t.move[unit.kind], blocked)
+                    last_kind = unit.kind
+                zones |= voyages & ~blocked & s.may_stop
+            # 3. One that is of use in a single zone is as good as fixed there.
+            zones &= plan.wanted
             if size(zones) == 1:
-                plan.places[first(zones)] += deck_room(t, unit)
-            else:
-                _add_carrier(plan, zones, deck_room(t, unit), 0)
-    for kind in each(CARRIERS if freedom != AS_THEY_ARE else 0):
-        for _ in range(min(s.unplaced[s.power, kind], plan.aircraft_count)):
-            zones = near(t, s.sites) & s.open_sea & wanted
-            possible |= zones
-            _add_carrier(plan, zones, t.aircraft[kind], t.cap[kind])
-
-    hopeless = 0
-    for index in range(plan.aircraft_count):
-        if not plan.reaches[index] & possible:
-            hopeless += plan.weights[index]
-    return hopeless
+                plan.places[first(zones)] += room
+            elif zones and room:
+                add_carrier(plan, zones, room, region, 0)
 
 
 @rule
-def _find_place(plan: Plan, aircraft: int) -> bool:
-    """Give an aircraft a place, shifting others to their other choices if need be."""
-    visited = empty()
-    plan.queue[0] = aircraft
-    head, tail = 0, 1
-    while head < tail:
-        asking = plan.queue[head]
-        head += 1
-        for zone in each(plan.reaches[asking] & ~visited):
-            visited |= only(zone)
-            plan.wanted_by[zone] = asking
-            taken = 0
-            for other in range(plan.aircraft_count):
-                if plan.landing[other] == zone:
-                    plan.queue[tail] = other
-                    tail += 1
-                    taken += 1
-            if taken < plan.places[zone]:
-                vacancy = zone
-                while vacancy != NONE:
-                    mover = plan.wanted_by[vacancy]
-                    plan.landing[mover], vacancy = vacancy, wide(plan.landing[mover])
-                return True
-    return False
+def _list_purchases(t: Tables, s: State, plan: Plan) -> None:
+    """List the carriers that have been bought, and the sites from which they would be of use."""
+    plan.sites = empty()
+    for site in each(s.sites):
+        plan.offshore[site] = t.borders[site] & s.open_sea & plan.wanted
+        if plan.offshore[site]:
+            plan.sites |= only(site)
+            plan.capacity[site] = capacity(t, s, site)
+    for kind in each(CARRIERS):
+        buildable = 0
+        for site in each(plan.sites):
+            buildable += max(plan.capacity[site], 0) // t.cap[kind]
+        count = min(s.unplaced[s.power, kind], plan.aircraft_count, buildable)
+        for _ in range(count if t.aircraft[kind] else 0):
+            add_carrier(plan, empty(), t.aircraft[kind], IDLE, t.cap[kind])
 
 
 @rule
-def _unmatched(plan: Plan) -> int:
-    """The least weight of aircraft left without one of `plan.places`."""
-    for aircraft in range(plan.aircraft_count):
-        plan.landing[aircraft] = NONE
-    lost = 0
-    for weight in (ON_PURPOSE, 1):
-        for aircraft in range(plan.aircraft_count):
-            if plan.weights[aircraft] == weight and not _find_place(plan, aircraft):
-                lost += weight
-    return lost
+def _loss(t: Tables, s: State, destination: int, distance: int, freedom: int, exact: bool) -> int:
+    """The weight that the best plan loses, with the units on trial in `destination`.
 
+    Unless it is `exact`, the answer only tells whether that is more than `s.stranded`.
+    """
+    # 1. Who needs a carrier? Mostly nobody does.
+    plan: Plan = temporary(PLAN)
+    lost = _list_aircraft(t, s, plan, destination, distance, freedom != FREE)
+    if not plan.aircraft_count or (lost > s.stranded and not exact):
+        return lost
 
-@rule
-def _send(s: State, plan: Plan, carrier: int, sign: int) -> None:
-    """Carry out a carrier's current option, or with a `sign` of -1 take it back."""
-    zone, site = divmod(plan.options[carrier], 256)
-    plan.places[zone] += sign * plan.rooms[carrier]
-    if plan.caps[carrier]:
-        s.produced[site] += sign * plan.caps[carrier]
+    # 2. Which carriers could come?
+    _list_carriers(t, s, plan, destination, freedom == FREE and s.phase <= Phase.NONCOMBAT_MOVE)
+    plan.first_bought = plan.carrier_count
+    if freedom != AS_THEY_ARE and has_new_carrier(s):
+        _list_purchases(t, s, plan)
 
-
-@rule
-def _next_option(t: Tables, s: State, plan: Plan, carrier: int) -> int:
-    """The next of a carrier's options, as 256 * zone + the site that would build it."""
-    least, before = plan.options[carrier] + 1, max(carrier - 1, 0)
-    alike = plan.rooms[before] == plan.rooms[carrier] and plan.caps[before] == plan.caps[carrier]
-    differing = (
-        plan.zones[before] & ~plan.zones[carrier] | plan.zones[carrier] & ~plan.zones[before]
-    )
-    if carrier and alike and not differing:  # swapping two such carriers gives the same plan
-        least = max(least, plan.options[before])
-    for zone in each(plan.zones[carrier]):
-        for site in each(t.borders[zone] & s.sites if plan.caps[carrier] else only(0)):
-            possible = not plan.caps[carrier] or capacity(t, s, site) >= plan.caps[carrier]
-            if possible and 256 * zone + site >= least:
-                return 256 * zone + site
-    return _IDLE
-
-
-@rule
-def _search(t: Tables, s: State, plan: Plan, enough: int) -> int:
-    """The least weight lost over the carriers' options, stopping at `enough` or less."""
-    best = plan.losses[0] = _unmatched(plan)
-    depth = tried = 0
-    plan.options[0] = NONE
-    while depth >= 0:
-        option = plan.options[depth]
-        if option != NONE and option != _IDLE:
-            _send(s, plan, depth, -1)
-        room = 0
-        for carrier in range(depth, plan.carrier_count):
-            room += plan.rooms[carrier]
-        urgent, others = divmod(plan.losses[depth], ON_PURPOSE)
-        bound = max(urgent - room, 0) * ON_PURPOSE + max(others - max(room - urgent, 0), 0)
-        if option == _IDLE or bound >= best or best <= enough or tried >= MAX_PLANS:
-            depth -= 1
-            continue
-        plan.options[depth] = _next_option(t, s, plan, depth)
-        loss = wide(plan.losses[depth])
-        if plan.options[depth] != _IDLE:
-            _send(s, plan, depth, 1)
-            tried += 1
-            loss = _unmatched(plan)
-            if loss == plan.losses[depth]:
-                continue
-        best = min(best, loss)
-        depth += 1
-        plan.losses[depth], plan.options[depth] = loss, NONE
-    return best
+    # 3. Search for a plan that is good enough, or else for one that beats losing them all.
+    enough = 0 if exact else s.stranded - lost
+    worst = 0 if exact else enough + 1
+    for aircraft in range(plan.aircraft_count if exact else 0):
+        worst += plan.weights[aircraft]
+    best = sites.search(plan, worst, enough)
+    s.landing_cut_offs += plan.tried >= MAX_PLANS and best > enough
+    return lost + best
 
 
 @rule
 def stranded(t: Tables, s: State, freedom: int) -> int:
     """The weight of the aircraft lost by the best plan that `freedom` allows."""
-    plan: Plan = temporary(_PLAN)
-    lost = _enlist(t, s, plan, NOWHERE, 0, freedom != FREE)
-    if not plan.aircraft_count:
-        return lost
-    return lost + _search(t, s, plan, _muster_carriers(t, s, plan, NOWHERE, freedom))
-
-
-@rule
-def _loses_no_more(t: Tables, s: State, destination: int, distance: int, freedom: int) -> bool:
-    """`stranded` <= `s.stranded`, which can often be answered without the best plan."""
-    plan: Plan = temporary(_PLAN)
-    allowed = s.stranded - _enlist(t, s, plan, destination, distance, freedom != FREE)
-    if allowed < 0 or not plan.aircraft_count:
-        return allowed >= 0
-    if _muster_carriers(t, s, plan, destination, freedom) > allowed:
-        return False
-    return _search(t, s, plan, allowed) <= allowed
+    return _loss(t, s, NOWHERE, 0, freedom, True)
 
 
 @rule
 def keeps_duty(t: Tables, s: State, destination: int, distance: int) -> bool:
     """Whether the units on trial, all in `s.order.origin`, may move to `destination`."""
-    return _loses_no_more(t, s, destination, distance, FREE)
+    return _loss(t, s, destination, distance, FREE, False) <= s.stranded
 
 
 @rule
 def all_landed(t: Tables, s: State) -> bool:
     """Whether no further move would save an aircraft."""
     if s.landed == NONE:
-        s.landed = _loses_no_more(t, s, NOWHERE, 0, ONLY_PLACE)
+        s.landed = _loss(t, s, NOWHERE, 0, ONLY_PLACE, False) <= s.stranded
     return s.landed != 0
 
 

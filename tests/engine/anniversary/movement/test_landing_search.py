@@ -152,7 +152,7 @@ def test_a_move_is_legal_exactly_when_some_plan_lands_every_fighter():
 
 @pytest.mark.parametrize("wing", [3, 15])
 def test_a_great_fleet_fills_every_deck_and_no_more(wing):
-    """An odd wing in each zone wastes a place there. Proving that of 15 runs out of plans."""
+    """An odd wing in each zone wastes a place there."""
     zones = sorted(z for z in within("SZ 51", SPEED, True) if distance("Japan", z) == RANGE)
     assert len(zones) >= 5
     carriers = len(zones) * (wing + 1) // PLACES - 1
@@ -164,3 +164,4 @@ def test_a_great_fleet_fills_every_deck_and_no_more(wing):
         table.play(f"Japan, {zone}, fighter, {wing}")
     table.play(f"Japan, {zones[-1]}, fighter, all")
     assert table.units("Japan") == "japan: 1 fighter"
+    assert "landing_cut_offs" not in table.position
