@@ -210,7 +210,7 @@ class Run:
 
     def _begin_stage(self) -> None:
         state, model, imitation = self.state, self._model, self.state.settings.imitation
-        taught = imitation is not None and (state.imitating or imitation.anchor)
+        taught = imitation is not None and (state.imitating or imitation.goes_on_during_ppo)
         model.lesson, model.reinforcing = self._lesson if taught else None, not state.imitating
         self._env.guide = None if model.lesson is None else model.lesson.guide
         # An imitator's doubts are mostly mistakes, so PPO explores less than they would make it.

@@ -55,7 +55,12 @@ class Imitation(Schema):
     own_moves: tuple[Share, Share] = (0.0, 0.5)
     head_start: int = Field(default=0, ge=0, le=1_000_000)
     temperature: float = Field(default=0.3, ge=0.01, le=1)
-    anchor: bool = True  # without it, PPO unlearns what pays only many rounds later
+    anchor: bool = True  # the stored key of `goes_on_during_ppo`
+
+    @property
+    def goes_on_during_ppo(self) -> bool:
+        """Without that, PPO unlearns what pays only many rounds later."""
+        return self.anchor
 
 
 class SelfPlay(Schema):

@@ -34,14 +34,14 @@ def test_imitation_teaches_the_bots_answers_and_then_gives_way_to_ppo(tmp_path):
     assert not prepare(game, tmp_path, steps=1, resume=True).state.imitating
 
 
-@pytest.mark.parametrize("anchor", [False, True])
-def test_only_an_anchored_run_still_asks_the_teacher_during_ppo(tmp_path, anchor):
-    imitation = {"teacher": "greedy", "share": 0.5, "anchor": anchor, "temperature": 0.2}
+@pytest.mark.parametrize("goes_on", [False, True])
+def test_the_teacher_is_asked_during_ppo_only_if_imitation_goes_on(tmp_path, goes_on):
+    imitation = {"teacher": "greedy", "share": 0.5, "anchor": goes_on, "temperature": 0.2}
     run = prepare("fall-of-france", tmp_path, steps=1024, changes=SMALL | {"imitation": imitation})
     act, asked = run._lesson._teacher.act, set()
     run._lesson._teacher.act = lambda view: asked.add(run.state.imitating) or act(view)
     run.learn()
-    assert asked == ({True, False} if anchor else {True})
+    assert asked == ({True, False} if goes_on else {True})
     assert (run._model._n_updates, run.policy.temperature) == (1, 0.2)
 
 
