@@ -100,7 +100,7 @@ def _normal(deviations: float) -> float:
 
 
 @rule
-def _winner_loses(hits: float, ratio: float, enemy_fire: float) -> float:
+def winner_loses(hits: float, ratio: float, enemy_fire: float) -> float:
     """The hits taken in winning against `ratio` times one's own strength."""
     return min(hits * (1 - math.sqrt(max(1 - ratio, 0.15))) + enemy_fire / 10, hits)
 
@@ -122,9 +122,9 @@ def fight(attack: Force, defence: Force, one_round: bool) -> tuple[float, float,
         own, other = strength(attack), strength(defence)
         blur = 0.33 * math.sqrt(fire + return_fire + 0.01)
         wins = _normal((math.sqrt(own) - math.sqrt(other)) / blur)
-        price = _winner_loses(attackers, other / own, return_fire)
+        price = winner_loses(attackers, other / own, return_fire)
         lost = wins * price + (1 - wins) * attackers
-        killed = wins * defenders + (1 - wins) * _winner_loses(defenders, own / other, fire)
+        killed = wins * defenders + (1 - wins) * winner_loses(defenders, own / other, fire)
     captures = wins if attack.hits > 0 else 0.0
     if attack.air_hits > 0:
         spare = attack.hits - 0.4 - price
@@ -133,11 +133,18 @@ def fight(attack: Force, defence: Force, one_round: bool) -> tuple[float, float,
 
 
 @rule
+def cheapest_first(
+    taken: float, hits: float, worth: float, air_hits: float, air_worth: float
+) -> float:
+    """The IPCs that `taken` hits destroy, the cheapest going first."""
+    share = min(taken / max(hits, 0.01), 1.0)
+    in_the_air = max(taken - hits, 0.0) / max(air_hits, 0.01)
+    return worth * share * (0.8 + 0.2 * share) + air_worth * in_the_air
+
+
+@rule
 def cost(force: Force, hits: float) -> float:
-    """The IPCs that so many hits destroy, the cheapest going first."""
-    share = min(hits / max(force.hits, 0.01), 1.0)
-    in_the_air = max(hits - force.hits, 0.0) / max(force.air_hits, 0.01)
-    return force.worth * share * (0.8 + 0.2 * share) + force.air_worth * in_the_air
+    return cheapest_first(hits, force.hits, force.worth, force.air_hits, force.air_worth)
 
 
 @rule

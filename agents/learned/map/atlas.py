@@ -7,6 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from warboard.agents.learned.map.forces import PARTS, Force, Table
+from warboard.engine.anniversary.data.records import settled
 from warboard.engine.anniversary.layout import PIECES
 from warboard.engine.anniversary.ruleset import AnniversaryRuleset
 from warboard.engine.anniversary.state import MAX_RANGE, Tables
@@ -90,7 +91,7 @@ ATLAS = record_type(Atlas)
 
 
 def make_atlas(ruleset: AnniversaryRuleset) -> Records:
-    t, count = ruleset._tables, len(ruleset.regions)
+    t, count = settled(ruleset.tables), len(ruleset.regions)
     atlas = allocate(ATLAS, 1)
     atlas["regions"], atlas["neutral_attackers"] = count, t.neutral_attackers
     for name, table in (("cost", t.cost), ("move", t.move), ("cap", t.cap), ("decks", t.aircraft)):
@@ -136,7 +137,10 @@ def _profile(t: Tables, kind: int, side: int) -> Force:
 
 
 def _steps(borders: NDArray[np.bool_], through: NDArray[np.bool_]) -> NDArray[np.int64]:
-    """The fewest steps between each two regions, by ways that pass only `through`."""
+    """The fewest steps between each two regions, by ways that pass only `through`.
+
+    The engine's `reach` cannot serve: it needs a state, and heeds the canals and wars of its turn.
+    """
     steps = np.where(borders, 1, FAR)
     np.fill_diagonal(steps, 0)
     for via in through.nonzero()[0]:

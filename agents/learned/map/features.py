@@ -10,18 +10,18 @@ import numpy as np
 
 from warboard.agents.learned.map.atlas import ROOM, Atlas, Travel
 from warboard.agents.learned.map.forces import Table, all_hits, read
+from warboard.agents.learned.map.from_observation import fill_situation
 from warboard.agents.learned.map.prospects import MOVERS, PER_MOVER, find_prospects
-from warboard.agents.learned.map.reading import survey
 from warboard.agents.learned.map.rows import Row, write_choice, write_place, write_region
 from warboard.agents.learned.map.scales import put, quantise, size
-from warboard.agents.learned.map.summary import Summary, summarise
-from warboard.agents.learned.map.survey import (
-    TERRAIN,
+from warboard.agents.learned.map.situation import (
+    SITUATION,
     Odds,
-    Survey,
+    Situation,
     Way,
     at,
 )
+from warboard.agents.learned.map.summary import Summary, summarise
 from warboard.engine.anniversary.layout import Column, Fact, Option
 from warboard.engine.anniversary.terms import (
     KINDS,
@@ -51,7 +51,7 @@ class Input(IntEnum):
 
 
 class Scratch(Protocol):
-    survey: Annotated[Survey, TERRAIN]
+    situation: Annotated[Situation, SITUATION]
     prospects: Annotated[Table, np.float32, (ROOM, MOVERS * PER_MOVER)]
     numbers: Annotated[Table, np.float32, (Input.CONTEXT_END - Input.SUMMARY,)]
     heard: Annotated[Table, np.uint8, (ROOM,)]  # borders a legal region
@@ -65,7 +65,7 @@ def input_size(regions: int) -> int:
 
 
 @jit
-def _write_signals(a: Atlas, s: Survey, seen: Bytes, region: int, row: Table) -> None:
+def _write_signals(a: Atlas, s: Situation, seen: Bytes, region: int, row: Table) -> None:
     held, foes = read(s.held, region), read(s.foes, region)
     signals = (
         *(1.0 * s.hostile[region], 1.0 * s.friendly[region], 1.0 * at(seen, region, Column.SEA)),
@@ -77,11 +77,11 @@ def _write_signals(a: Atlas, s: Survey, seen: Bytes, region: int, row: Table) ->
         (160.0 - s.ways[Way.PULL, region]) / 48,
         1.0 * (at(seen, region, Column.FOCUS) & 1),
     )
-    put(row, wide(0), signals)
+    put(row, 0, signals)
 
 
 @jit
-def _read_order(a: Atlas, s: Survey, seen: Bytes) -> tuple[int, int, int]:
+def _read_order(a: Atlas, s: Situation, seen: Bytes) -> tuple[int, int, int]:
     """The origin, the destination and the kind that have been chosen so far."""
     origin = target = kind = NONE
     for region in range(a.regions):
@@ -100,18 +100,18 @@ def encode(
     atlas: Records, scratch: Records, observations: Bytes, masks: Bytes, inputs: Bytes
 ) -> None:
     """Fill zeroed `inputs`. Slots go from the last action down, so only regions can lack one."""
-    a, s = atlas[0], scratch[0].survey
+    a, s = atlas[0], scratch[0].situation
     prospects, numbers, heard = scratch[0].prospects, scratch[0].numbers, scratch[0].heard
     row = numbers[:WIDTH]
     for index in range(len(observations)):
         seen, mask = borrow(observations)[index], borrow(masks)[index]
         out = borrow(inputs)[index]
-        survey(a, s, seen)
+        fill_situation(a, s, seen)
         find_prospects(a, s, seen, prospects)
         origin, target, kind = _read_order(a, s, seen)
         numbers[:] = 0
         summarise(a, s, seen, numbers)
-        for region, start in ((origin, wide(Input.ORIGIN)), (target, wide(Input.DESTINATION))):
+        for region, start in ((origin, Input.ORIGIN), (target, Input.DESTINATION)):
             if region != NONE:
                 write_place(a, s, seen, prospects, region, numbers[start - Input.SUMMARY :])
         quantise(numbers, out[wide(Input.SUMMARY) :])

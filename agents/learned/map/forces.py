@@ -1,7 +1,7 @@
 """Forces as a few sums, and a quick estimate of a battle between two.
 
-The bots have an estimate of their own. Trained weights depend on this one, so it must not follow
-theirs as they improve.
+The bots' `fight` cannot serve: it has another strength and another bell curve, and trained weights
+depend on these. What the two have in common comes from there.
 """
 
 import math
@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 
 from numpy.typing import NDArray
 
+from warboard.agents.anniversary.assessment.forces import cheapest_first, winner_loses
 from warboard.engine.compile.casts import real
 from warboard.engine.compile.jit import inlined, jit
 
@@ -107,15 +108,8 @@ def _likely(deviations: float) -> float:
 
 
 @inlined
-def _winner_loses(hits: float, ratio: float, enemy_fire: float) -> float:
-    return min(hits * (1 - math.sqrt(max(1 - ratio, 0.15))) + enemy_fire / 10, hits)
-
-
-@inlined
 def _cost(force: Force, hits: float) -> float:
-    share = min(hits / max(force.hits, 0.01), 1.0)
-    in_the_air = max(hits - force.hits, 0.0) / max(force.air_hits, 0.01)
-    return force.worth * share * (0.8 + 0.2 * share) + force.air_worth * in_the_air
+    return cheapest_first(hits, force.hits, force.worth, force.air_hits, force.air_worth)
 
 
 @jit
@@ -134,9 +128,9 @@ def fight(attack: Force, defence: Force, on_land: bool, one_round: bool) -> Outc
         own, other = _strength(attack), _strength(defence)
         blur = 0.33 * math.sqrt(fire + return_fire + 0.01)
         wins = _likely((math.sqrt(own) - math.sqrt(other)) / blur)
-        toll = _winner_loses(attackers, other / own, return_fire)
+        toll = winner_loses(attackers, other / own, return_fire)
         lost = wins * toll + (1 - wins) * attackers
-        killed = wins * defenders + (1 - wins) * _winner_loses(defenders, own / other, fire)
+        killed = wins * defenders + (1 - wins) * winner_loses(defenders, own / other, fire)
     gain = _cost(defence, killed) + wins * defence.baggage - _cost(attack, lost)
     if on_land and attack.air_hits > 0:
         spare = attack.hits - 0.4 - toll

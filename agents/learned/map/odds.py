@@ -1,4 +1,7 @@
-"""The survey's odds: of taking each hostile region, and of losing each other one."""
+"""The situation's odds: of taking each hostile region, and of losing each other one.
+
+The bots' `exposure` and `peril` cannot serve, as they rest on the bots' estimate of a battle.
+"""
 
 from warboard.agents.learned.map.atlas import Atlas, Travel
 from warboard.agents.learned.map.forces import (
@@ -12,7 +15,7 @@ from warboard.agents.learned.map.forces import (
     read,
     surface,
 )
-from warboard.agents.learned.map.survey import LANDING_PARTY, Odds, Survey, Way, at
+from warboard.agents.learned.map.situation import LANDING_PARTY, Odds, Situation, Way, at
 from warboard.agents.learned.map.ways import draw
 from warboard.engine.anniversary.layout import Column
 from warboard.engine.compile.casts import wide
@@ -23,7 +26,7 @@ THRIFT = 0.08  # the share of its price that using a unit costs, as it could att
 
 
 @jit
-def risk(a: Atlas, s: Survey, region: int, force: Force) -> Outcome:
+def risk(a: Atlas, s: Situation, region: int, force: Force) -> Outcome:
     """How the other side's attack would go, if `force` ended the turn in a region."""
     threat, on_land = read(s.threat, region), s.worth[region] > 0
     if on_land and threat.air_hits > threat.hits + 1:  # few aircraft are spared to help a handful
@@ -36,7 +39,7 @@ def risk(a: Atlas, s: Survey, region: int, force: Force) -> Outcome:
 
 
 @jit
-def venture(a: Atlas, s: Survey, region: int, force: Force) -> Outcome:
+def venture(a: Atlas, s: Situation, region: int, force: Force) -> Outcome:
     """How an attack would go. The gain counts the territory, and half of the counter-attack."""
     on_land = s.worth[region] > 0
     chance, lost, gain = fight(force, read(s.foes, region), on_land, a.one_round[region] > 0)
@@ -49,7 +52,7 @@ def venture(a: Atlas, s: Survey, region: int, force: Force) -> Outcome:
 
 
 @jit
-def weigh_attack(a: Atlas, s: Survey, region: int) -> None:
+def weigh_attack(a: Atlas, s: Situation, region: int) -> None:
     sent, odds = read(s.sent, region), s.odds[region]
     now = venture(a, s, region, sent)
     odds[Odds.CHANCE] = odds[Odds.BEST_CHANCE] = now.chance
@@ -75,7 +78,7 @@ def weigh_attack(a: Atlas, s: Survey, region: int) -> None:
 
 
 @jit
-def weigh_defence(a: Atlas, s: Survey, seen: Bytes, region: int) -> None:
+def weigh_defence(a: Atlas, s: Situation, seen: Bytes, region: int) -> None:
     held, odds = read(s.held, region), s.odds[region]
     now = helped = risk(a, s, region, held)
     if s.ready[region, 0]:
@@ -84,4 +87,4 @@ def weigh_defence(a: Atlas, s: Survey, seen: Bytes, region: int) -> None:
     odds[Odds.BEST_CHANCE], odds[Odds.BEST_STAKE] = helped.chance, helped.gain
     prized = at(seen, region, Column.CITY) or a.goal[region]
     if prized and s.friendly[region] and now.chance > 0.15:
-        draw(a, s, wide(Way.DANGER), wide(Travel.LAND), region, wide(0))
+        draw(a, s, Way.DANGER, Travel.LAND, region, wide(0))

@@ -7,10 +7,10 @@ from warboard.agents.learned.map.forces import NOBODY, Force, Table, all_hits, p
 from warboard.agents.learned.map.odds import THRIFT, risk, venture
 from warboard.agents.learned.map.prospects import MOVERS, PER_MOVER
 from warboard.agents.learned.map.scales import put, size
-from warboard.agents.learned.map.survey import (
+from warboard.agents.learned.map.situation import (
     Mover,
     Odds,
-    Survey,
+    Situation,
     Way,
     at,
     can_march,
@@ -60,7 +60,7 @@ class Row(IntEnum):
 
 
 @jit
-def _write_units(a: Atlas, s: Survey, seen: Bytes, region: int, row: Table) -> None:
+def _write_units(a: Atlas, s: Situation, seen: Bytes, region: int, row: Table) -> None:
     decks = 0
     for kind in range(PIECES):
         own = at(seen, region, Column.OWN + kind)
@@ -84,16 +84,14 @@ def _write_units(a: Atlas, s: Survey, seen: Bytes, region: int, row: Table) -> N
 
 
 @jit
-def _look_ashore(a: Atlas, s: Survey, seen: Bytes, zone: int) -> tuple[float, float]:
+def _look_ashore(a: Atlas, s: Situation, seen: Bytes, zone: int) -> tuple[float, float]:
     """The best landing from a zone, and the best after one more move."""
     here = further = 0.0
     for index in range(1, a.within[Travel.SEA, zone, 2]):
         shore, appeal = wide(a.nearest[Travel.SEA, zone, index]), 0.0
         if s.phase == Phase.COMBAT_MOVE and s.lifted[shore, 0]:
             begun = all_hits(read(s.sent, shore)) > 0
-            appeal = size(
-                real(s.odds[shore, wide(Odds.LANDED) if begun else wide(Odds.BEST_STAKE)])
-            )
+            appeal = size(real(s.odds[shore, Odds.LANDED if begun else Odds.BEST_STAKE]))
         elif s.phase > Phase.COMBAT and (s.claim[shore] or s.friendly[shore] > s.port[shore]):
             appeal = (160.0 - s.ways[Way.PULL, shore]) / 40 + s.claim[shore]
         further = max(further, appeal)
@@ -103,7 +101,7 @@ def _look_ashore(a: Atlas, s: Survey, seen: Bytes, zone: int) -> tuple[float, fl
 
 @jit
 def write_place(
-    a: Atlas, s: Survey, seen: Bytes, prospects: Table, region: int, row: Table
+    a: Atlas, s: Situation, seen: Bytes, prospects: Table, region: int, row: Table
 ) -> None:
     at_sea = at(seen, region, Column.SEA)
     for place in range(MOVERS * PER_MOVER):
@@ -112,7 +110,7 @@ def write_place(
     for index in range(1, a.within[Travel.SEA, region, 1]):
         other = wide(a.nearest[Travel.SEA, region, index])
         if at_sea:
-            shipping += troops(seen, other, wide(Column.UNMOVED)) * s.port[other]
+            shipping += troops(seen, other, Column.UNMOVED) * s.port[other]
         elif at(seen, other, Column.FREE_HOLDS):
             shipping += at(seen, other, Column.FREE_HOLDS)
             for place in range(Mover.LIFT * PER_MOVER, MOVERS * PER_MOVER):
@@ -143,7 +141,7 @@ def write_place(
         size(1.0 * shipping),
         2 * region / a.regions,  # a teacher may break its ties by the board's order
     )
-    put(row, wide(Row.STATE), state)
+    put(row, Row.STATE, state)
     _write_units(a, s, seen, region, row)
     held, foes, sent = read(s.held, region), read(s.foes, region), read(s.sent, region)
     ready, threat = read(s.ready, region), read(s.threat, region)
@@ -155,7 +153,7 @@ def write_place(
         *(size(ready.hits), size(ready.pips), size(ready.air_pips)),
         size(real(s.lifted[region, 0])),
     )
-    put(row, wide(Row.FORCES), sums)
+    put(row, Row.FORCES, sums)
     stake, best_stake = real(s.odds[region, Odds.STAKE]), real(s.odds[region, Odds.BEST_STAKE])
     here, further = _look_ashore(a, s, seen, region) if at_sea else (0.0, 0.0)
     odds = (
@@ -163,31 +161,31 @@ def write_place(
         *(size(stake), size(best_stake), size(best_stake - stake)),
         *(size(real(s.odds[region, Odds.LANDED])), here, further),
     )
-    put(row, wide(Row.ODDS), odds)
+    put(row, Row.ODDS, odds)
     for way in range(_WAYS):
         toll = real(s.ways[way, region])
         row[Row.WAYS + way] = (160 - toll) / 48 if way <= Way.PRIZE else 2.5 - size(toll / 8)
 
 
 @jit
-def _write_progress(a: Atlas, s: Survey, origin: int, region: int, row: Table) -> None:
+def _write_progress(a: Atlas, s: Situation, origin: int, region: int, row: Table) -> None:
     for way in range(_WAYS):
-        row[Row.PROGRESS + way] = size((s.ways[way, origin] - (real(s.ways[way, region]))) / 2)
+        row[Row.PROGRESS + way] = size((s.ways[way, origin] - real(s.ways[way, region])) / 2)
     marched = a.steps[Travel.LAND, origin, region]
     steps = a.steps[Travel.AIR, origin, region] / 2, 1.0 * (marched == 1), 1.0 * (marched == 2)
     put(row, Row.PROGRESS + _WAYS, steps)
 
 
 @inlined
-def _movable(a: Atlas, s: Survey, seen: Bytes, origin: int, kind: int) -> int:
+def _movable(a: Atlas, s: Situation, seen: Bytes, origin: int, kind: int) -> int:
     flown = s.phase > Phase.COMBAT and at(seen, origin, Column.LEAST_FLIGHT_LEFT) > 0
-    block = wide(Column.OWN) if flown and a.arm[kind] == Arm.AIR else wide(Column.UNMOVED)
+    block = Column.OWN if flown and a.arm[kind] == Arm.AIR else Column.UNMOVED
     return at(seen, origin, block + kind)
 
 
 @jit
 def _gather(
-    a: Atlas, s: Survey, seen: Bytes, origin: int, target: int, kinds: int, most: int
+    a: Atlas, s: Situation, seen: Bytes, origin: int, target: int, kinds: int, most: int
 ) -> tuple[Force, Force, int]:
     """The units of `kinds` that could go to `target`: in attack, in defence, and their number."""
     attack, defence, total = NOBODY, NOBODY, 0
@@ -210,7 +208,7 @@ def _gather(
 
 @jit
 def _write_move(
-    a: Atlas, s: Survey, seen: Bytes, order: tuple[int, int], kinds: int, most: int, out: Table
+    a: Atlas, s: Situation, seen: Bytes, order: tuple[int, int], kinds: int, most: int, out: Table
 ) -> None:
     """What it would change at each end, to send up to `most` of each of `kinds`."""
     origin, target = order
@@ -240,11 +238,11 @@ def _write_move(
         *(2 * behind.chance, size(behind.gain - s.odds[origin, Odds.STAKE])),
         *(size(left.hits), 1.0 * (all_hits(left) < 0.5)),
     )
-    put(out, wide(0), effects)
+    put(out, 0, effects)
 
 
 @jit
-def _write_kind(a: Atlas, s: Survey, seen: Bytes, kind: int, row: Table) -> None:
+def _write_kind(a: Atlas, s: Situation, seen: Bytes, kind: int, row: Table) -> None:
     attack, defence, arm = read(a.attack, kind), read(a.defence, kind), a.arm[kind]
     owned = s.owned[kind] if kind < PIECES else 0
     unplaced = real(seen[s.ledger + Ledger.UNPLACED + kind])
@@ -254,16 +252,16 @@ def _write_kind(a: Atlas, s: Survey, seen: Bytes, kind: int, row: Table) -> None
         *(1.0 * (arm == Arm.FOOT), 1.0 * (arm == Arm.AIR), 1.0 * (arm > Arm.AIR)),
         *(1.0 * (arm == Arm.TRANSPORT), size(owned + unplaced), size(unplaced)),
     )
-    put(row, wide(Row.KIND), facts)
+    put(row, Row.KIND, facts)
 
 
 @jit
 def write_choice(
-    a: Atlas, s: Survey, seen: Bytes, order: tuple[int, int], kind: int, choice: int, row: Table
+    a: Atlas, s: Situation, seen: Bytes, order: tuple[int, int], kind: int, choice: int, row: Table
 ) -> None:
     """`kind` is the one that the order has chosen so far."""
     number, most = choice - KINDS + 1, wide(seen[s.facts + Fact.MOST])
-    count, kinds = wide(255), 0
+    count, kinds = 255, 0
     if choice < KINDS:
         kind, kinds = choice, 1 << choice
     elif number <= NUMBERS and seen[s.facts + Fact.STAGE + Stage.WHICH]:
@@ -280,7 +278,7 @@ def write_choice(
         count = most if choice == _ALL else number + NUMBERS * seen[s.facts + Fact.PAGE]
         kinds = 1 << kind
         amount = size(1.0 * count), count / max(most, 1), size(1.0 * most - count), 1.0
-        put(row, wide(Row.NUMBER), amount)
+        put(row, Row.NUMBER, amount)
     elif choice == _ALL:
         kinds = -1
     else:
@@ -294,12 +292,12 @@ def write_choice(
 
 @jit
 def write_region(
-    a: Atlas, s: Survey, seen: Bytes, prospects: Table, origin: int, region: int, row: Table
+    a: Atlas, s: Situation, seen: Bytes, prospects: Table, origin: int, region: int, row: Table
 ) -> None:
     write_place(a, s, seen, prospects, region, row)
     if origin != NONE:
         _write_progress(a, s, origin, region, row)
     if s.moving:
-        order = (region, wide(NONE)) if origin == NONE else (origin, region)
+        order = (region, NONE) if origin == NONE else (origin, region)
         _write_move(a, s, seen, order, wide(~AIRCRAFT), wide(255), row[wide(Row.FIRST_MOVE) :])
         _write_move(a, s, seen, order, wide(AIRCRAFT), wide(255), row[wide(Row.SECOND_MOVE) :])

@@ -5,7 +5,7 @@ from enum import IntEnum
 from warboard.agents.learned.map.atlas import Atlas, Travel
 from warboard.agents.learned.map.forces import NOBODY, Table, all_hits, fight, plus, price, read
 from warboard.agents.learned.map.scales import put, size
-from warboard.agents.learned.map.survey import Odds, Survey, Way, at, troops
+from warboard.agents.learned.map.situation import Odds, Situation, Way, at, troops
 from warboard.engine.anniversary.layout import PIECES, Column, Fact, Ledger, Option
 from warboard.engine.anniversary.terms import AXIS, KINDS, POWERS, Kind, Phase
 from warboard.engine.compile.casts import real, wide
@@ -34,7 +34,7 @@ def _lead(own: float, other: float) -> float:
 
 
 @jit
-def _write_battle(a: Atlas, s: Survey, seen: Bytes, out: Table) -> None:
+def _write_battle(a: Atlas, s: Situation, seen: Bytes, out: Table) -> None:
     attack, defence, on_land = NOBODY, NOBODY, False
     for kind in range(PIECES):
         attackers = seen[s.facts + Fact.FORCE + kind]
@@ -48,11 +48,11 @@ def _write_battle(a: Atlas, s: Survey, seen: Bytes, out: Table) -> None:
         *(size(attack.hits), size(attack.air_hits), size(defence.hits), size(defence.air_hits)),
         size(1.0 * seen[s.facts + Fact.BATTLE_ROUND]),
     )
-    put(out, wide(Summary.BATTLE), battle)
+    put(out, Summary.BATTLE, battle)
 
 
 @jit
-def _write_needs(a: Atlas, s: Survey, seen: Bytes, out: Table) -> None:
+def _write_needs(a: Atlas, s: Situation, seen: Bytes, out: Table) -> None:
     """What a purchase depends on."""
     room = waiting = holds = damage = 0
     peril = at_sea = navy = army = 0.0
@@ -61,9 +61,9 @@ def _write_needs(a: Atlas, s: Survey, seen: Bytes, out: Table) -> None:
             damage += at(seen, region, Column.DAMAGE)
             room += max(at(seen, region, Column.IPC) - at(seen, region, Column.DAMAGE), 0)
             if at(seen, region, Column.CITY) == 2:
-                peril = max(peril, real(s.odds[region, Odds.CHANCE]))
+                peril = max(peril, s.odds[region, Odds.CHANCE])
             if s.port[region]:
-                waiting += troops(seen, region, wide(Column.OWN))
+                waiting += troops(seen, region, Column.OWN)
                 for index in range(1, a.within[Travel.SEA, region, 1]):
                     zone = wide(a.nearest[Travel.SEA, region, index])
                     holds += at(seen, zone, Column.FREE_HOLDS)
@@ -88,11 +88,11 @@ def _write_needs(a: Atlas, s: Survey, seen: Bytes, out: Table) -> None:
         size(1.0 * seen[s.facts + Fact.LENT]),
         1.0 * (seen[s.facts + Fact.JAPANESE_ISLAND] > 0),
     )
-    put(out, wide(Summary.NEEDS), needs)
+    put(out, Summary.NEEDS, needs)
 
 
 @jit
-def _write_standing(a: Atlas, s: Survey, seen: Bytes, out: Table) -> None:
+def _write_standing(a: Atlas, s: Situation, seen: Bytes, out: Table) -> None:
     cities = other_cities = income = other_income = material = other_material = 0.0
     goals = goals_held = 0.0
     for power in range(POWERS):
@@ -120,11 +120,11 @@ def _write_standing(a: Atlas, s: Survey, seen: Bytes, out: Table) -> None:
         *(material / 600, other_material / 600, 2 * goals_held / max(goals, 1.0)),
         1.0 * (AXIS >> s.viewer & 1),
     )
-    put(out, wide(Summary.STANDING), standing)
+    put(out, Summary.STANDING, standing)
 
 
 @jit
-def _write_plans(a: Atlas, s: Survey, seen: Bytes, out: Table) -> None:
+def _write_plans(a: Atlas, s: Situation, seen: Bytes, out: Table) -> None:
     """What the turn's orders so far should gain and risk, by which a critic can judge each."""
     profit = land = cities = untapped = 0.0
     losses = land_at_risk = cities_at_risk = goal_at_risk = goal_in_reach = 0.0
@@ -146,7 +146,7 @@ def _write_plans(a: Atlas, s: Survey, seen: Bytes, out: Table) -> None:
         if s.friendly[region] or s.present[region]:
             worth = price(read(s.held, region))
             if at(seen, region, Column.SEA):
-                afloat += troops(seen, region, wide(Column.OWN))
+                afloat += troops(seen, region, Column.OWN)
             else:
                 forward += worth * (160.0 - min(s.ways[Way.PULL, region], 160))
                 army += worth
@@ -155,11 +155,11 @@ def _write_plans(a: Atlas, s: Survey, seen: Bytes, out: Table) -> None:
         *(losses / 40, land_at_risk / 10, cities_at_risk, 2 * goal_at_risk),
         *(forward / max(army, 1.0) / 16 - 5, army / 400, size(afloat)),
     )
-    put(out, wide(Summary.PLANS), plans)
+    put(out, Summary.PLANS, plans)
 
 
 @jit
-def summarise(a: Atlas, s: Survey, seen: Bytes, out: Table) -> None:
+def summarise(a: Atlas, s: Situation, seen: Bytes, out: Table) -> None:
     for place in range(Summary.ROUND):
         count = 1.0 * seen[s.facts + place]
         out[place] = count if place < Fact.ROUND else size(count)

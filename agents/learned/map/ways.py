@@ -1,4 +1,7 @@
-"""The survey's distances: to prizes, the front, harbours and fleets."""
+"""The situation's distances: to prizes, the front, harbours and fleets.
+
+The bots' `flow` cannot serve: it follows a state's open ways, and these are an atlas's fixed tolls.
+"""
 
 import math
 
@@ -9,8 +12,8 @@ from warboard.agents.learned.map.forces import (
     all_hits,
     read,
 )
-from warboard.agents.learned.map.survey import (
-    Survey,
+from warboard.agents.learned.map.situation import (
+    Situation,
     Way,
     at,
     troops,
@@ -25,7 +28,7 @@ _EMBARKING = 42  # as a toll
 
 
 @jit
-def draw(a: Atlas, s: Survey, way: int, travel: int, source: int, handicap: int) -> None:
+def draw(a: Atlas, s: Situation, way: Way, travel: Travel, source: int, handicap: int) -> None:
     ways, tolls = s.ways[way], a.tolls[travel, source]
     extra = np.uint8(min(max(handicap, 0), FAR))
     most = np.uint8(FAR - extra)
@@ -40,41 +43,41 @@ def _handicap(worth: float) -> int:
 
 
 @jit
-def find_ways(a: Atlas, s: Survey, seen: Bytes) -> None:
-    air, land, sea = wide(Travel.AIR), wide(Travel.LAND), wide(Travel.SEA)
+def find_ways(a: Atlas, s: Situation, seen: Bytes) -> None:
+    air, land, sea = Travel.AIR, Travel.LAND, Travel.SEA
     for region in range(a.regions):
         if at(seen, region, Column.SEA):
             if s.hostile[region]:
-                draw(a, s, wide(Way.FLEET), sea, region, wide(0))
+                draw(a, s, Way.FLEET, sea, region, wide(0))
             if at(seen, region, Column.OWN + Kind.TRANSPORT):
-                draw(a, s, wide(Way.CONVOY), sea, region, wide(0))
+                draw(a, s, Way.CONVOY, sea, region, wide(0))
             continue
         ours = at(seen, region, Column.OWN_LAND) or at(seen, region, Column.ALLIED_LAND)
         if s.friendly[region] and not at(seen, region, Column.TAKEN):
-            draw(a, s, wide(Way.HOME), air, region, wide(0))
+            draw(a, s, Way.HOME, air, region, wide(0))
         if s.hostile[region]:
-            draw(a, s, wide(Way.FRONT), land, region, wide(0))
+            draw(a, s, Way.FRONT, land, region, wide(0))
         open_now = s.hostile[region] or s.claim[region]
         if open_now or not (ours or at(seen, region, Column.OWNER) == OWNERS):
             handicap = _handicap(s.worth[region] * (1.0 if open_now else 0.5))
-            draw(a, s, wide(Way.PRIZE), land, region, handicap)
+            draw(a, s, Way.PRIZE, land, region, handicap)
             if at(seen, region, Column.CITY) or a.goal[region]:
-                draw(a, s, wide(Way.CITY), air, region, wide(0))
+                draw(a, s, Way.CITY, air, region, wide(0))
     for shore in range(a.regions):
         if a.coast[shore] and s.ways[Way.PRIZE, shore] < FAR:
             garrison = all_hits(read(s.foes, shore))
             handicap = int(23 * math.log(1 + garrison / 6)) if garrison else 0
-            draw(a, s, wide(Way.BEACH), sea, shore, s.ways[Way.PRIZE, shore] + handicap)
+            draw(a, s, Way.BEACH, sea, shore, s.ways[Way.PRIZE, shore] + handicap)
     for region in range(a.regions):
-        way = wide(Way.BEACH) if at(seen, region, Column.SEA) else wide(Way.PRIZE)
+        way = Way.BEACH if at(seen, region, Column.SEA) else Way.PRIZE
         s.ways[Way.PULL, region] = s.ways[way, region]
     for shore in range(a.regions):
         shipped = s.ways[Way.BEACH, shore] + _EMBARKING
         s.port[shore] = a.coast[shore] and s.friendly[shore] and shipped < s.ways[Way.PRIZE, shore]
         if s.port[shore]:
             harbour = at(seen, shore, Column.FACTORY) and at(seen, shore, Column.OWN_LAND)
-            waiting = troops(seen, shore, wide(Column.OWN)) + 2 * harbour
+            waiting = troops(seen, shore, Column.OWN) + 2 * harbour
             if harbour:
-                draw(a, s, wide(Way.PULL), land, shore, shipped)
+                draw(a, s, Way.PULL, land, shore, shipped)
             if waiting:
-                draw(a, s, wide(Way.TROOPS), sea, shore, int(12 * math.log(8 / min(waiting, 8))))
+                draw(a, s, Way.TROOPS, sea, shore, int(12 * math.log(8 / min(waiting, 8))))

@@ -1,4 +1,7 @@
-"""Filling the survey from an observation: who stands where, and who can get where."""
+"""Filling the situation from an observation: who stands where, and who can get where.
+
+The bots' threats and the engine's `reach` cannot serve: they read a state, not an observation.
+"""
 
 from warboard.agents.learned.map.atlas import FAR, Arm, Atlas, Travel
 from warboard.agents.learned.map.forces import (
@@ -11,11 +14,11 @@ from warboard.agents.learned.map.forces import (
     surface,
 )
 from warboard.agents.learned.map.odds import weigh_attack, weigh_defence
-from warboard.agents.learned.map.survey import (
+from warboard.agents.learned.map.situation import (
     LANDING_PARTY,
     MOST_MOVES,
     Mover,
-    Survey,
+    Situation,
     Way,
     at,
     can_march,
@@ -32,7 +35,7 @@ from warboard.engine.core.state import Bytes
 
 
 @jit
-def _block(a: Atlas, seen: Bytes, region: int, block: int, attacking: bool) -> Force:
+def _block(a: Atlas, seen: Bytes, region: int, block: Column, attacking: bool) -> Force:
     force, at_sea = NOBODY, at(seen, region, Column.SEA) > 0
     for kind in range(PIECES):
         count = at(seen, region, block + kind)
@@ -42,7 +45,7 @@ def _block(a: Atlas, seen: Bytes, region: int, block: int, attacking: bool) -> F
 
 
 @jit
-def _scan(a: Atlas, s: Survey, seen: Bytes) -> None:
+def _scan(a: Atlas, s: Situation, seen: Bytes) -> None:
     side = AXIS if AXIS >> s.viewer & 1 else (1 << POWERS) - 1 - AXIS
     wars = 0
     for power in range(POWERS):
@@ -63,24 +66,24 @@ def _scan(a: Atlas, s: Survey, seen: Bytes) -> None:
         worth = 0.5 + 2 * at(seen, region, Column.IPC) + 12.5 * city - 2.5 * (city == 1)
         s.worth[region] = 0.0 if at_sea else worth + 4 * factory + 30 * a.goal[region]
         if s.present[region]:
-            add(s.held, region, _block(a, seen, region, wide(Column.OWN), False))
+            add(s.held, region, _block(a, seen, region, Column.OWN, False))
             for kind in range(PIECES):
                 s.owned[kind] += at(seen, region, Column.OWN + kind)
             if s.hostile[region]:
-                add(s.sent, region, _block(a, seen, region, wide(Column.OWN), True))
+                add(s.sent, region, _block(a, seen, region, Column.OWN, True))
         if here & side & ~(1 << s.viewer):
-            add(s.held, region, _block(a, seen, region, wide(Column.ALLIED), False))
+            add(s.held, region, _block(a, seen, region, Column.ALLIED, False))
         if s.occupied[region]:
-            add(s.foes, region, _block(a, seen, region, wide(Column.OTHER), False))
+            add(s.foes, region, _block(a, seen, region, Column.OTHER, False))
             s.foes[region, 1] *= 1.3 if at(seen, region, Column.FORTIFICATION) else 1.0
         if factory and at(seen, region, Column.OWN_LAND) and s.phase < Phase.MOBILISE:
             room = max(at(seen, region, Column.IPC) - at(seen, region, Column.DAMAGE), 0)
-            recruits = min(wide(seen[s.ledger + Ledger.UNPLACED + Kind.INFANTRY]), room)
+            recruits = min(seen[s.ledger + Ledger.UNPLACED + Kind.INFANTRY], room)
             add(s.held, region, plus(NOBODY, read(a.defence, wide(Kind.INFANTRY)), 1.0 * recruits))
 
 
 @inlined
-def _note(s: Survey, mover: int, origin: int, target: int) -> None:
+def _note(s: Situation, mover: Mover, origin: int, target: int) -> None:
     if s.move_count < MOST_MOVES:
         s.moves[s.move_count, 0], s.moves[s.move_count, 1] = mover, origin
         s.moves[s.move_count, 2] = target
@@ -88,15 +91,15 @@ def _note(s: Survey, mover: int, origin: int, target: int) -> None:
 
 
 @jit
-def _offer(a: Atlas, s: Survey, seen: Bytes, origin: int, kind: int, count: int) -> None:
+def _offer(a: Atlas, s: Situation, seen: Bytes, origin: int, kind: int, count: int) -> None:
     """Count some of the viewer's units as ready to come wherever they can go."""
     combat, move = s.phase == Phase.COMBAT_MOVE, a.move[kind]
     force = plus(NOBODY, unit(a, kind, combat, False), 1.0 * count)
-    mover, travel = wide(Mover.SHIPS), wide(Travel.SEA)
+    mover, travel = Mover.SHIPS, Travel.SEA
     if a.arm[kind] < Arm.AIR:
-        mover, travel = wide(Mover.GROUND), wide(Travel.LAND)
+        mover, travel = Mover.GROUND, Travel.LAND
     elif a.arm[kind] == Arm.AIR:
-        mover, travel = wide(Mover.AIR), wide(Travel.AIR)
+        mover, travel = Mover.AIR, Travel.AIR
     if combat and force.pips + force.air_pips == 0:
         return
     for index in range(1, a.within[travel, origin, move]):
@@ -111,7 +114,7 @@ def _offer(a: Atlas, s: Survey, seen: Bytes, origin: int, kind: int, count: int)
         elif mover == Mover.SHIPS:
             reaches = at_sea > 0
         elif combat:
-            steps = wide(a.steps[travel, origin, target])
+            steps = a.steps[travel, origin, target]
             back = s.ways[Way.HOME, target] // 8 if not at(seen, origin, Column.SEA) else 1
             reaches = steps + back <= move
         else:
@@ -125,13 +128,13 @@ def _offer(a: Atlas, s: Survey, seen: Bytes, origin: int, kind: int, count: int)
 
 
 @jit
-def _offer_transports(a: Atlas, s: Survey, seen: Bytes, zone: int) -> None:
+def _offer_transports(a: Atlas, s: Situation, seen: Bytes, zone: int) -> None:
     committed = at(seen, zone, Column.COMMITTED)
-    aboard, waiting = max(troops(seen, zone, wide(Column.OWN)) - committed, 0), 0
+    aboard, waiting = max(troops(seen, zone, Column.OWN) - committed, 0), 0
     for index in range(1, a.within[Travel.AIR, zone, 1]):
         shore = wide(a.nearest[Travel.AIR, zone, index])
         if s.friendly[shore]:
-            waiting += troops(seen, shore, wide(Column.UNMOVED))
+            waiting += troops(seen, shore, Column.UNMOVED)
         elif committed and at(seen, shore, Column.BATTLE) == 2:
             add(s.sent, shore, plus(NOBODY, LANDING_PARTY, 1.0 * committed))
     party = aboard + min(waiting, at(seen, zone, Column.FREE_HOLDS))
@@ -143,32 +146,30 @@ def _offer_transports(a: Atlas, s: Survey, seen: Bytes, zone: int) -> None:
         shore = wide(a.nearest[Travel.SEA, zone, index])
         welcome = (s.friendly[shore] and not s.port[shore]) or s.claim[shore]
         if a.coast[shore] and (s.hostile[shore] > 0 if combat else welcome and aboard > 0):
-            _note(s, wide(Mover.LIFT), zone, shore)
+            _note(s, Mover.LIFT, zone, shore)
             add(s.lifted, shore, plus(NOBODY, LANDING_PARTY, 1.0 * party))
 
 
 @jit
-def _threaten(a: Atlas, s: Survey, seen: Bytes, origin: int) -> None:
+def _threaten(a: Atlas, s: Situation, seen: Bytes, origin: int) -> None:
     at_sea = at(seen, origin, Column.SEA)
     for kind in range(wide(Kind.FIGHTER) if at_sea else 0, PIECES):
         count = at(seen, origin, Column.OTHER + kind)
         if not count:
             continue
         force = plus(NOBODY, surface(read(a.attack, kind)), 1.0 * count)
-        travel, move, land, sea = wide(Travel.SEA), a.move[kind], False, True
+        travel, move, land, sea = Travel.SEA, a.move[kind], False, True
         if kind == Kind.TRANSPORT:
             cargo = 0
             for index in range(a.within[Travel.AIR, origin, 1]):
-                cargo += troops(
-                    seen, wide(a.nearest[Travel.AIR, origin, index]), wide(Column.OTHER)
-                )
+                cargo += troops(seen, wide(a.nearest[Travel.AIR, origin, index]), Column.OTHER)
             force = plus(NOBODY, LANDING_PARTY, 1.0 * min(cargo, 2 * count))
             move, land, sea = move + 1, True, False
         elif a.arm[kind] == Arm.AIR:  # it has to land again
             force = plus(NOBODY, read(a.attack, kind), 1.0 * count)
-            travel, move, land = wide(Travel.AIR), min(move // 2 + 1, MAX_RANGE), True
+            travel, move, land = Travel.AIR, min(move // 2 + 1, MAX_RANGE), True
         elif a.arm[kind] < Arm.AIR:
-            travel, land, sea = wide(Travel.LAND), True, False
+            travel, land, sea = Travel.LAND, True, False
         for index in range(a.within[travel, origin, move] if force.pips + force.air_pips else 0):
             target = wide(a.nearest[travel, origin, index])
             if (sea if at(seen, target, Column.SEA) else land) and (index or at_sea):
@@ -176,7 +177,7 @@ def _threaten(a: Atlas, s: Survey, seen: Bytes, origin: int) -> None:
 
 
 @jit
-def survey(a: Atlas, s: Survey, seen: Bytes) -> None:
+def fill_situation(a: Atlas, s: Situation, seen: Bytes) -> None:
     s.facts = facts = a.regions * Column.END
     s.viewer = s.phase = s.move_count = 0
     for power in range(POWERS):

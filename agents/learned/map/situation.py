@@ -62,7 +62,7 @@ _Flags = Annotated[Table, np.uint8, (ROOM,)]
 _Whole = Annotated[int, np.int64]
 
 
-class Survey(Protocol):
+class Situation(Protocol):
     viewer: _Whole
     ledger: _Whole  # where the viewer's begins in the observation
     facts: _Whole
@@ -88,7 +88,7 @@ class Survey(Protocol):
     threat: _Forces  # what the other side could bring next turn
 
 
-TERRAIN = record_type(Survey)
+SITUATION = record_type(Situation)
 
 
 @inlined
@@ -104,7 +104,7 @@ def unit(a: Atlas, kind: int, attacking: bool, at_sea: bool) -> Force:
 
 
 @jit
-def troops(seen: Bytes, region: int, block: int) -> int:
+def troops(seen: Bytes, region: int, block: Column) -> int:
     count = 0
     for kind in range(Kind.AA_GUN):
         count += at(seen, region, block + kind)
@@ -112,7 +112,7 @@ def troops(seen: Bytes, region: int, block: int) -> int:
 
 
 @jit
-def can_march(a: Atlas, s: Survey, origin: int, target: int, move: int) -> bool:
+def can_march(a: Atlas, s: Situation, origin: int, target: int, move: int) -> bool:
     steps = a.steps[Travel.LAND, origin, target]
     if steps != 2 or move < 2:
         return bool(steps == 1)
