@@ -70,7 +70,7 @@ def pacific(fleet, count, bought=None):
     board, zones = Game("aa-1939").position()["regions"], ["SZ 52"]
     for zone in zones:
         zones += [n for n in board[zone]["borders"] if board[n].get("sea") and n not in zones]
-    regions = dict.fromkeys(zones[:count], {"units": {"united_states": fleet}})
+    regions = {zone: {"units": {"united_states": fleet}} for zone in zones[:count]}
     for name, region in board.items():
         held = region["owner"] not in (None, "neutral", "china") and not region.get("closed")
         if held and "United States" not in name and set(region["borders"]) & set(zones[:30]):
