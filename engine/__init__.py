@@ -5,19 +5,7 @@ from warboard.engine.batch import Batch
 from warboard.engine.checks import IllegalActionError
 from warboard.engine.core.state import Ending
 from warboard.engine.game import Game
-from warboard.engine.play.running import Played
 from warboard.engine.ruleset import load_ruleset
-from warboard.engine.saved import Saved
 from warboard.engine.view import View
 
-__all__ = [
-    "Batch",
-    "Ending",
-    "Game",
-    "IllegalActionError",
-    "InputError",
-    "Played",
-    "Saved",
-    "View",
-    "load_ruleset",
-]
+__all__ = ["Batch", "Ending", "Game", "IllegalActionError", "InputError", "View", "load_ruleset"]

@@ -1,6 +1,7 @@
 """Who plays the seats that the learner does not."""
 
 from collections.abc import Sequence
+from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -19,8 +20,8 @@ def resolve(opponents: Opponents, ruleset: Ruleset) -> list[Player]:
     if opponents is None:
         return [Uniform()]
     several = isinstance(opponents, Sequence) and not isinstance(opponents, str)
-    listed = opponents if several else [opponents]
-    resolved = [players.resolve(one, ruleset, "an opponent") for one in listed]  # type: ignore[union-attr]
+    listed: Any = opponents if several else [opponents]
+    resolved = [players.resolve(one, ruleset, "an opponent") for one in listed]
     if not resolved:
         raise InputError("opponents must not be empty")
     return resolved

@@ -41,6 +41,10 @@ RESULTS = {
 ATTRIBUTES = {
     "Batch": (lambda: Batch("wwii-half"), "ruleset size threads turns"),
     "Game": (lambda: Game("wwii-half"), "ruleset seed"),
+    "Played": (
+        lambda: Batch("wwii-half").run("random", 1),
+        "decisions turns games observations masks seats actions rewards done",
+    ),
     "View": (lambda: View(Batch("wwii-half")), "ruleset"),
     "Ruleset": (
         lambda: load_ruleset("wwii-half"),

@@ -2,7 +2,7 @@
 
 import json
 from collections.abc import Mapping
-from typing import Any
+from typing import Any, ClassVar
 
 import numpy as np
 from numpy.typing import NDArray
@@ -44,7 +44,7 @@ class AnniversaryRuleset(Ruleset):
     """
 
     family = "anniversary"
-    rules = rules
+    rules: ClassVar[Any] = rules
     observers = (observation,)
     state_type = STATE
     questions_name_the_seat = True

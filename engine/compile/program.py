@@ -8,7 +8,6 @@ Every integer argument but a `uint64` is widened to `int64`, so that each rule i
 A rule is for compiled code to call. From Python it runs only with compilation off.
 """
 
-import os
 import sys
 from collections.abc import Callable
 from functools import cache
@@ -33,13 +32,6 @@ _NOTICES: dict[Any, str] = {}
 
 class _Fragment(JITCodeLibrary):
     """One function's LLVM, which is neither optimised nor run by itself."""
-
-    def add_ir_module(self, module: Any) -> None:
-        # Rules branch far more than they loop, and smaller code keeps to the instruction cache.
-        for function in module.functions:
-            if not function.is_declaration and os.environ.get("OPTSIZE"):
-                function.attributes.add("optsize")
-        super().add_ir_module(module)
 
     def add_llvm_module(self, module: Any) -> None:
         module.data_layout = self._codegen._data_layout

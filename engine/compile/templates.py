@@ -6,7 +6,6 @@ So a template is a module that is run again for each game, and is given that gam
 
 import importlib.util
 import sys
-from functools import cache
 from types import ModuleType
 from typing import Any
 
@@ -18,16 +17,17 @@ def given(namespace: dict[str, Any], name: str) -> Any:
     return namespace.get(GIVEN, {}).get(name)
 
 
-@cache
 def instantiate(template: ModuleType, **modules: Any) -> Any:
     """A copy of `template` for one game. Its own name keeps its symbols apart from other games'."""
     if None in modules.values():
         return template
     name = f"{[*modules.values()][-1].__name__}_{template.__name__.rpartition('.')[2]}"
+    if name in sys.modules:
+        return sys.modules[name]
     spec = importlib.util.spec_from_file_location(name, template.__file__)
     assert spec is not None
     assert spec.loader is not None
-    module = sys.modules[name] = importlib.util.module_from_spec(spec)
+    module = importlib.util.module_from_spec(spec)
     setattr(module, GIVEN, modules)
     spec.loader.exec_module(module)
-    return module
+    return sys.modules.setdefault(name, module)

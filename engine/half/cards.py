@@ -8,6 +8,7 @@ from numpy.typing import ArrayLike, NDArray
 from warboard.configs.errors import InputError, brief
 from warboard.engine import checks
 from warboard.engine.batch import Batch
+from warboard.engine.compile.casts import wide
 from warboard.engine.compile.jit import jit
 from warboard.engine.compile.records import temporary
 from warboard.engine.core.state import Indices, Records
@@ -87,7 +88,7 @@ def _weigh(
     for k in range(len(games)):
         s = states[games[k]]
         rules.copy(t, trial, s)
-        trial.next_card = LOWEST_RANK + np.argmax(s.unseen)
+        trial.next_card = LOWEST_RANK + wide(np.argmax(s.unseen))
         rules.step(t, trial, actions[k])
         for rank in range(0 if trial.next_card else RANKS):
             chances[k, rank] = s.unseen[rank] / s.cards_left

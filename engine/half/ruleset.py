@@ -2,7 +2,7 @@
 
 import json
 from collections.abc import Mapping
-from typing import Any
+from typing import Any, ClassVar
 
 import numpy as np
 
@@ -20,7 +20,7 @@ from warboard.engine.ruleset import Ruleset, Symmetry
 
 class HalfRuleset(Ruleset):
     family = "wwii-half"
-    rules = rules
+    rules: ClassVar[Any] = rules
     observers = (observation,)
     state_type = STATE
     questions_name_the_seat = False

@@ -1,7 +1,7 @@
 """Hill climbing over the weights of `general`, once for each combat and noncombat move."""
 
 from collections.abc import Sequence
-from typing import Annotated, Protocol
+from typing import Annotated, Any, Protocol
 
 import numpy as np
 
@@ -28,7 +28,7 @@ MOST_PLANS = 9
 _MARGIN = 1.0  # that a plan must gain to replace the best so far
 _SETBACK = 6  # the IPCs lost in a region that call for more care there
 _PHASES = len(Phase)
-_by = np.float32  # a weight's own precision
+_by: Any = np.float32  # a weight's own precision
 
 
 class Settings(Protocol):
