@@ -1,6 +1,7 @@
 """Rating training runs, and repeating one over several seeds. This needs the `train` extra."""
 
 import os
+import uuid
 from collections.abc import Iterator, Mapping, Sequence
 from functools import partial
 from itertools import starmap
@@ -9,10 +10,11 @@ from typing import Any
 
 import torch
 
-from warboard.agents.learned.checkpoint import MANIFEST
+from warboard.agents.learned import checkpoint
 from warboard.agents.training import Run, Score, prepare
 from warboard.agents.training.settings import Evaluation
 from warboard.benchmarks import cluster, run_tournament
+from warboard.configs.locks import claim_folder
 from warboard.engine.ruleset import Ruleset
 
 _EVALUATION_SEED = 1_000_003  # so that a tournament with the usual seeds plays other games
@@ -55,10 +57,10 @@ def train_seeds(
     tasks = []
     for seed in seeds:
         folder = out / f"seed-{seed}"
-        manifest = _manifest(folder)
-        own = {**options, "seed": seed, "resume": options["resume"] and manifest is not None}
+        stamp, mark = checkpoint.stamp(folder), folder / f".begun-{uuid.uuid4().hex}"
+        own = {**options, "seed": seed, "resume": options["resume"] and stamp is not None}
         prepare(ruleset, folder, **own)  # refuses bad input before any run has started
-        tasks.append((ruleset, folder, own, manifest, torch.get_num_threads()))
+        tasks.append((ruleset, folder, own, stamp, mark, torch.get_num_threads()))
     if ray is None:
         yield from starmap(_train, tasks)
     else:
@@ -66,18 +68,25 @@ def train_seeds(
             yield from cluster.spread(_train, tasks)
 
 
-def _manifest(folder: Path) -> bytes | None:
-    return (folder / MANIFEST).read_bytes() if os.path.isfile(folder / MANIFEST) else None
-
-
 def _train(
-    ruleset: Ruleset, folder: Path, options: dict[str, Any], manifest: bytes | None, threads: int
+    ruleset: Ruleset,
+    folder: Path,
+    options: dict[str, Any],
+    stamp: bytes | None,
+    mark: Path,
+    threads: int,
 ) -> dict[str, Any]:
+    """`mark` outlives a killed worker, and tells the run that it began from another command's."""
     torch.set_num_threads(threads)
-    if _manifest(folder) == manifest:
-        run = prepare(ruleset, folder, **options)
-    else:  # a worker began this run and died
+    if os.path.exists(mark) and checkpoint.stamp(folder) != stamp:
         kept = {key: options[key] for key in ("config", "changes", "device")}
         run = prepare(ruleset, folder, resume=True, **kept)
-    run.learn(partial(rate, ruleset))
+    else:
+        run = prepare(ruleset, folder, **options)
+    with claim_folder(folder):
+        mark.touch()
+    try:
+        run.learn(partial(rate, ruleset))
+    finally:
+        mark.unlink(missing_ok=True)
     return summary(run, ruleset)

@@ -15,6 +15,7 @@ from warboard.agents.anniversary.strategy import Strategy, load_strategy
 from warboard.benchmarks.tournament import export
 from warboard.benchmarks.tournament.run import run_tournament
 from warboard.configs.files import write_atomically
+from warboard.configs.locks import claim_file
 from warboard.engine.anniversary.ruleset import anniversary_rules
 from warboard.engine.checks import whole_number
 from warboard.engine.ruleset import GameSource, Ruleset
@@ -80,11 +81,12 @@ def tune_strategy(
     noise = random.normal(0, _SPREAD, (population, len(RANGES))) * (high - low)
     noise[0] = 0
     first = np.clip([getattr(start, key) for key in RANGES] + noise, low, high)
-    found = differential_evolution(
-        loss, list(RANGES.values()), init=first, maxiter=generations, polish=False, seed=random
-    )
-    best = candidate(found.x)
-    write_atomically(out, tomli_w.dumps(best.model_dump()).encode())
+    with claim_file(out):
+        found = differential_evolution(
+            loss, list(RANGES.values()), init=first, maxiter=generations, polish=False, seed=random
+        )
+        best = candidate(found.x)
+        write_atomically(out, tomli_w.dumps(best.model_dump()).encode())
     return {
         "game": ruleset.name,
         "out": out,

@@ -24,15 +24,18 @@ def export(
 ) -> None:
     """Play games between agents, and save them as a data set."""
     from warboard.agents.datasets import play_games
+    from warboard.configs.locks import claim_file
 
     ruleset = common.load_game(game, settings)
-    if os.path.lexists(out):
-        raise InputError(f"{out} already exists; choose another file")
     if not os.path.isdir(out.parent):
         raise InputError(f"{out.parent}: no such folder")
-    with common.stdout_to_stderr(), common.console(stderr=True).status(f"Playing {games:,} games"):
-        dataset = play_games(ruleset, agents, games, seed)
-    dataset.save(out)
+    with claim_file(out):
+        if os.path.lexists(out):
+            raise InputError(f"{out} already exists; choose another file")
+        status = f"Playing {games:,} games"
+        with common.stdout_to_stderr(), common.console(stderr=True).status(status):
+            dataset = play_games(ruleset, agents, games, seed)
+        dataset.save(out)
     decisions = len(dataset.actions)
     if as_json:
         common.print_json(

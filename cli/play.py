@@ -3,7 +3,7 @@
 import os
 import secrets
 import webbrowser
-from contextlib import suppress
+from contextlib import nullcontext, suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -58,9 +58,16 @@ def play(
     browser: Annotated[bool, typer.Option(help="Open the page in your browser.")] = True,
 ) -> None:
     """Play against an agent in your browser."""
+    from warboard.configs.locks import claim_file
+
+    with nullcontext() if save is None else claim_file(save):
+        session = _session(game, against, seats, adviser, seed, position, settings, save)
+        _serve(session, port, browser)
+
+
+def _serve(session: "Session", port: int, browser: bool) -> None:
     from warboard.cli.web.server import listen
 
-    session = _session(game, against, seats, adviser, seed, position, settings, save)
     server = listen(session, port)
     try:
         session.keep_saved()

@@ -125,6 +125,14 @@ def save(
             path.unlink(missing_ok=True)
 
 
+def stamp(folder: Path) -> bytes | None:
+    """What tells one save in `folder` from another. None if it holds none that can be read."""
+    try:
+        return (folder / MANIFEST).read_bytes()
+    except OSError:
+        return None
+
+
 def read_manifest(folder: Path) -> Manifest:
     path = folder / MANIFEST
     if not path.is_file():

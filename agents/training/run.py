@@ -31,6 +31,7 @@ from warboard.agents.training.state import (
 )
 from warboard.configs.errors import InputError, within
 from warboard.configs.files import write_atomically
+from warboard.configs.locks import claim_folder
 from warboard.engine.core import rng
 from warboard.engine.ruleset import Ruleset, load_ruleset
 from warboard.envs.controls import DEFAULT_DELEGATE, Controls
@@ -49,6 +50,7 @@ class Run:
     def __init__(
         self,
         folder: Path,
+        stamp: bytes | None,
         state: RunState,
         network: Network,
         weights: checkpoint.Tensors,
@@ -56,6 +58,7 @@ class Run:
         device: str,
     ) -> None:
         self.folder = folder
+        self._stamp = stamp  # of the save in `folder` that this run goes on from
         self.state = state
         self.stopping = self._rollout_was_cut = False
         self._network = network
@@ -122,11 +125,23 @@ class Run:
         self, rate: Rater | None = None, report: Callable[["Run"], None] | None = None
     ) -> None:
         """Train to the planned end. `report` is called after each update and rating."""
+        with claim_folder(self.folder):
+            if checkpoint.stamp(self.folder) != self._stamp:
+                raise InputError(
+                    f"{self.folder}: another run has saved an agent there since this one was "
+                    "prepared; resume that or choose another folder"
+                )
+            try:
+                self._learn_with_logs(rate, report or (lambda run: None))
+            finally:
+                self._stamp = checkpoint.stamp(self.folder)
+
+    def _learn_with_logs(self, rate: Rater | None, report: Callable[["Run"], None]) -> None:
         self._save()
         logger = Logger(None, [TensorBoardOutputFormat(str(self.folder / "tensorboard"))])
         self._model.set_logger(logger)
         try:
-            self._learn(rate, report or (lambda run: None))
+            self._learn(rate, report)
         except KeyboardInterrupt:
             self._save()
             raise

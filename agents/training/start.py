@@ -43,6 +43,7 @@ def prepare(
     ruleset, folder = load_ruleset(game), Path(out)
     if seed is not None:
         whole_number("seed", seed, 0, MAX_SEED)
+    stamp = checkpoint.stamp(folder)  # first, so that a save while this one loads is noticed
     if resume:
         saved = checkpoint.load(folder, ruleset)
         with within(f"{folder} cannot be resumed"):
@@ -61,7 +62,7 @@ def prepare(
         weights, optimizer = network.first_weights(state.seed), {}
     _plan(state, minutes, steps)
     _check_settings(state.settings, network)
-    return Run(folder, state, network, weights, optimizer, _checked_device(device))
+    return Run(folder, stamp, state, network, weights, optimizer, _checked_device(device))
 
 
 def _resumed_state(saved: checkpoint.Checkpoint, seed: int | None, self_play: bool) -> RunState:
@@ -88,8 +89,8 @@ def _refuse_unnamed_code(
 
 
 def _differences(config: Mapping[str, Any], ruleset: Ruleset) -> list[str]:
-    keys = sorted({*config, *ruleset.config})
-    return [key for key in keys if config.get(key) != ruleset.config.get(key)]
+    ours = ruleset.config
+    return [key for key in sorted({*config, *ours}) if config.get(key) != ours.get(key)]
 
 
 def _plan(state: RunState, minutes: float | None, steps: int | None) -> None:
