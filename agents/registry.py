@@ -17,6 +17,7 @@ from warboard.agents.base import Agent
 from warboard.configs.errors import InputError, unknown, within
 from warboard.configs.names import fold
 from warboard.configs.settings import parse_value
+from warboard.engine.compile.user_cache import cache_apart
 from warboard.engine.ruleset import GameSource, Ruleset, load_ruleset
 
 # The tables name a class or function that makes an agent, imported only when it is used. It gets
@@ -159,6 +160,7 @@ def _class_in_file(path: Path, name: str | None) -> Callable[..., Agent]:
     module = types.ModuleType(f"warboard_agent_{hashlib.sha256(bytes(path)).hexdigest()[:12]}")
     module.__file__ = str(path)
     sys.modules[module.__name__] = module  # dataclasses look their module up
+    cache_apart(module.__name__)
     if str(path.parent) not in sys.path:
         sys.path.append(str(path.parent))  # for the file's own imports
     try:

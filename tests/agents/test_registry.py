@@ -1,4 +1,6 @@
+import os
 import re
+import subprocess
 import sys
 
 import pytest
@@ -85,3 +87,40 @@ def test_a_users_class_gets_the_ruleset_and_its_options(source):
 def test_a_bad_spec_is_refused_with_its_cause(spec, message):
     with pytest.raises(InputError, match=re.escape(message)):
         load_agent(spec, "wwii-half")
+
+
+COMPILED = """
+from numba import njit
+
+@njit(cache=True)
+def early(x):
+    return x + 1
+
+def late(x):
+    return x + 2
+
+class Mine:
+    def __init__(self):
+        for function in early, njit(cache=True)(late):
+            print(function(0), len(function.stats.cache_hits))
+
+    def act(self, view): ...
+"""
+AS_AGENT = "from warboard.agents import load_agent; load_agent('pack/mine.py', 'wwii-half')"
+
+
+def test_a_users_compiled_code_is_cached_and_the_file_can_still_be_imported(folder):
+    (folder / "pack").mkdir()
+    (folder / "pack/mine.py").write_text(COMPILED)
+
+    def run(program):
+        environment = os.environ | {"NUMBA_DISABLE_JIT": "0"}
+        ran = subprocess.run(
+            [sys.executable, "-c", program], env=environment, capture_output=True, text=True
+        )
+        assert ran.returncode == 0, ran.stderr
+        return ran.stdout.splitlines()
+
+    assert run(AS_AGENT) == ["1 0", "2 0"]
+    assert run("from pack.mine import Mine; Mine()") == ["1 0", "2 0"]
+    assert run(AS_AGENT) == ["1 1", "2 1"]
