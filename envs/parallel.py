@@ -11,6 +11,8 @@ from warboard.engine.ruleset import GameSource
 from warboard.envs.table import Observation, Table
 
 Infos = dict[str, dict[str, Any]]
+Rewards = dict[str, float]
+Flags = dict[str, bool]
 
 
 class TurnParallelEnv(Table, ParallelEnv):
@@ -24,7 +26,7 @@ class TurnParallelEnv(Table, ParallelEnv):
 
     def step(
         self, actions: Mapping[str, Any]
-    ) -> tuple[dict[str, Observation], dict[str, float], dict[str, bool], dict[str, bool], Infos]:
+    ) -> tuple[dict[str, Observation], Rewards, Flags, Flags, Infos]:
         if not self.agents:
             raise InputError(f"{self.ruleset.name}: no game is in play; call reset()")
         game = self.game
@@ -34,6 +36,11 @@ class TurnParallelEnv(Table, ParallelEnv):
         info = self._play(actions[mover])
         observations, infos = self._observations(), self._infos()
         infos[mover].update(info)
+        return observations, *self._finish(), infos
+
+    def _finish(self) -> tuple[Rewards, Flags, Flags]:
+        """What the last action paid and whose play it ended. Those leave `agents`."""
+        game = self.game
         rewards = dict.fromkeys(self.agents, 0.0)
         terminations = dict.fromkeys(self.agents, False)
         truncations = dict.fromkeys(self.agents, False)
@@ -43,7 +50,7 @@ class TurnParallelEnv(Table, ParallelEnv):
                 rewards[agent] = reward
                 terminations[agent], truncations[agent] = not truncated, truncated
             self.agents = [agent for agent in self.agents if agent not in finished]
-        return observations, rewards, terminations, truncations, infos
+        return rewards, terminations, truncations
 
     def _observations(self) -> dict[str, Observation]:
         return {agent: self.observe(agent) for agent in self.agents}
@@ -53,8 +60,56 @@ class TurnParallelEnv(Table, ParallelEnv):
         return {agent: {"active_agent": mover} for agent in self.agents}
 
 
+class PaddedParallelEnv(TurnParallelEnv):
+    """For libraries that stack the agents into arrays, such as TorchRL and SuperSuit.
+
+    Every agent stays to the end, always has a legal action, and has the same numbers in its info.
+    """
+
+    def _deal(self, seed: int | None, options: Mapping[str, Any] | None) -> None:
+        super()._deal(seed, options)
+        self.agents = list(self.possible_agents)
+
+    def _finish(self) -> tuple[Rewards, Flags, Flags]:
+        """An eliminated agent is paid at once, but ends with the rest."""
+        game = self.game
+        results, paid, new = game.results.tolist(), game.terminated, game.paid & ~self._paid
+        self._paid = game.paid
+        if game.done:
+            self.agents = []
+        seats = self._seats.items()
+        return (
+            {agent: results[seat] if new >> seat & 1 else 0.0 for agent, seat in seats},
+            {agent: game.done and paid[seat] for agent, seat in seats},
+            {agent: game.done and not paid[seat] for agent, seat in seats},
+        )
+
+    def observe(self, agent: str) -> Observation:
+        """An agent that is not asked may play only action 0, which is ignored."""
+        observation = super().observe(agent)
+        observation["action_mask"][0] |= not observation["action_mask"].any()
+        return observation
+
+    def _infos(self) -> Infos:
+        game = self.game
+        forgiven = {"illegal_action": False} if self.lenient else {}
+        return {
+            agent: {"active": seat == game.seat and not game.done, **forgiven}
+            for agent, seat in self._seats.items()
+        }
+
+
 def make_parallel(
-    game: GameSource, render_mode: str | None = None, lenient: bool = False, **options: Any
+    game: GameSource,
+    render_mode: str | None = None,
+    lenient: bool = False,
+    *,
+    padded: bool = False,
+    **options: Any,
 ) -> TurnParallelEnv:
-    """A turn-based PettingZoo `ParallelEnv`, with the arguments of `make`."""
-    return TurnParallelEnv(game, render_mode, lenient, **options)
+    """A turn-based PettingZoo `ParallelEnv`, with the arguments of `make`.
+
+    `padded` gives every agent the same data at every step, as TorchRL and SuperSuit need.
+    """
+    kind = PaddedParallelEnv if padded else TurnParallelEnv
+    return kind(game, render_mode, lenient, **options)

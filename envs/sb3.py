@@ -4,6 +4,7 @@ Importing this module imports torch, so `warboard.envs` never does.
 """
 
 import time
+from collections.abc import Iterable
 from typing import Any
 
 import gymnasium
@@ -11,7 +12,9 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 from stable_baselines3.common.vec_env.base_vec_env import VecEnv, VecEnvIndices, VecEnvStepReturn
 
-from warboard.engine.core.state import Bytes
+from warboard.configs.errors import InputError
+from warboard.engine import checks
+from warboard.engine.core.state import Bytes, Indices
 from warboard.engine.game import Game
 from warboard.engine.ruleset import GameSource
 from warboard.envs import common, rendering
@@ -19,6 +22,9 @@ from warboard.envs.learner import Episode, LearnerGames
 from warboard.envs.opponents import Opponents
 
 __all__ = ["SB3VecEnv"]
+
+# The methods that change every game, and so cannot be called for only some.
+_FOR_ALL = {"close", "seed", "set_opponents", "set_options", "step", "step_async", "step_wait"}
 
 
 class SB3VecEnv(VecEnv):
@@ -38,6 +44,7 @@ class SB3VecEnv(VecEnv):
         self.render_mode = render_mode
         self._episodes: list[Episode] = []  # that the last step ended
         self._created = time.monotonic()
+        self._added: dict[str, dict[int, Any]] = {}  # by `set_attr`, with single games' values
         super().__init__(
             self._games.size,
             common.flat_space(self.ruleset),
@@ -47,15 +54,29 @@ class SB3VecEnv(VecEnv):
         self._returns = np.zeros(self.num_envs)
 
     def reset(self) -> Bytes:
-        games = np.arange(self.num_envs)
-        if self._seeds[0] is None and self._games.seeded:
+        options, games = self._options[:], np.arange(self.num_envs)
+        self._reset_options()
+        for own in options:
+            common.refuse_position(own)
+        seed = self._seeds[0]
+        self._begin(games, None if seed is None else common.first_seed(seed, len(games)) + games)
+        self._reset_seeds()
+        return self._observations()
+
+    def _begin(self, games: Indices, seeds: Indices | None) -> None:
+        if seeds is not None:
+            self._games.reset(seeds, games)
+        elif self._games.seeded:
             self._games.restart(games)
         else:
-            self._games.reset(common.first_seed(self._seeds[0], self.num_envs) + games)
-        self._reset_seeds()
-        self._reset_options()
-        self._returns[:] = 0
-        return self._observations()
+            self._games.reset(common.first_seed(None) + games, games)
+        self._note_beginnings(games)
+
+    def _note_beginnings(self, games: Indices) -> None:
+        self._returns[games] = 0
+        masks = self.action_masks()[games].view(np.int8)
+        for index, mask in zip(games.tolist(), masks, strict=True):
+            self.reset_infos[index] = {"action_mask": mask, "side": self._games.side(index)}
 
     def step_async(self, actions: ArrayLike) -> None:
         self._actions = actions
@@ -80,7 +101,8 @@ class SB3VecEnv(VecEnv):
                 "result": episode.result,
                 "side": episode.side,
             }
-        self._returns[dones] = 0
+        if step.episodes:
+            self._note_beginnings(dones.nonzero()[0])
         if self._games.by_round:
             for info, rounds in zip(infos, step.elapsed.tolist(), strict=True):
                 info["rounds"] = rounds
@@ -117,24 +139,67 @@ class SB3VecEnv(VecEnv):
         self._renderer.close()
 
     def get_attr(self, attr_name: str, indices: VecEnvIndices = None) -> list[Any]:
-        value = getattr(self, attr_name)
-        return [value for _ in self._get_indices(indices)]
+        own = self._added.get(attr_name, {})
+        return [own[i] if i in own else getattr(self, attr_name) for i in self._chosen(indices)]
 
     def set_attr(self, attr_name: str, value: Any, indices: VecEnvIndices = None) -> None:
-        """The games share their attributes, so this sets it for them all."""
+        """A new attribute may differ from game to game. The games share this class's own."""
+        chosen = self._chosen(indices)
+        if not chosen:
+            return
+        if hasattr(self, attr_name) and attr_name not in self._added:
+            self._require_all(chosen, attr_name)
+        elif len(set(chosen)) < self.num_envs:
+            self._added.setdefault(attr_name, {}).update(dict.fromkeys(chosen, value))
+            return
+        else:
+            self._added[attr_name] = {}
         setattr(self, attr_name, value)
 
     def env_method(
         self, method_name: str, *args: Any, indices: VecEnvIndices = None, **kwargs: Any
     ) -> list[Any]:
-        """The games share their methods, so one call serves them all."""
-        chosen = list(self._get_indices(indices))
+        """`action_masks`, `game`, `render` and `reset` are each game's. Others are called once."""
+        chosen = self._chosen(indices)
+        if not chosen:
+            return []
         if method_name == "action_masks":
             return list(self.action_masks()[chosen])
+        if method_name == "reset":
+            return self._reset_each(chosen, *args, **kwargs)
+        if method_name == "game" and not (args or kwargs):
+            return [self.game(index) for index in chosen]
+        if method_name == "render" and not (args or kwargs):
+            return [self._renderer.render(self.game(index)) for index in chosen]
+        if method_name in _FOR_ALL:
+            self._require_all(chosen, method_name)
         return [getattr(self, method_name)(*args, **kwargs)] * len(chosen)
+
+    def _reset_each(
+        self, chosen: list[int], seed: int | None = None, options: dict[str, Any] | None = None
+    ) -> list[tuple[Bytes, dict[str, Any]]]:
+        common.refuse_position(options)
+        games = np.unique(chosen)
+        if not self._games.seeded and len(games) < self.num_envs:
+            raise InputError("the first reset must start every game")
+        self._begin(games, None if seed is None else np.full_like(games, common.first_seed(seed)))
+        observations = self._observations()
+        return [(observations[index], self.reset_infos[index]) for index in chosen]
+
+    def _chosen(self, indices: VecEnvIndices) -> list[int]:
+        """As in SB3's own classes, a negative index counts from the end."""
+        size = self.num_envs
+        if indices is None:
+            return list(range(size))
+        given = indices if isinstance(indices, Iterable) else [indices]
+        return [checks.whole_number("indices", index, -size, size - 1) % size for index in given]
+
+    def _require_all(self, chosen: list[int], name: str) -> None:
+        if len(set(chosen)) < self.num_envs:
+            raise InputError(f"{name} is shared by all {self.num_envs} games; leave out `indices`")
 
     def env_is_wrapped(
         self, wrapper_class: type[gymnasium.Wrapper], indices: VecEnvIndices = None
     ) -> list[bool]:
         """True only of `Monitor`, whose episode statistics this environment reports itself."""
-        return [wrapper_class.__name__ == "Monitor" for _ in self._get_indices(indices)]
+        return [wrapper_class.__name__ == "Monitor" for _ in self._chosen(indices)]

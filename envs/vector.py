@@ -11,7 +11,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from warboard.configs.errors import InputError, unknown
 from warboard.engine import checks
-from warboard.engine.core.state import Bytes
+from warboard.engine.core.state import Bytes, Indices
 from warboard.engine.game import Game
 from warboard.engine.ruleset import GameSource
 from warboard.envs import common, rendering
@@ -45,7 +45,7 @@ class GymVectorEnv(VectorEnv):
         self.render_mode = render_mode
         self.metadata = {
             "autoreset_mode": self._mode,
-            "render_modes": rendering.RENDER_MODES,
+            "render_modes": list(rendering.RENDER_MODES),
             "render_fps": rendering.RENDER_FPS,
         }
         self.single_observation_space = common.flat_space(self.ruleset)
@@ -54,10 +54,15 @@ class GymVectorEnv(VectorEnv):
         self.action_space = batch_space(self.single_action_space, self.num_envs)
         self._over = np.zeros(self.num_envs, np.bool_)  # ended, and not yet restarted
         self._last_observations = self._games.observations()
+        self._sides = np.full(self.num_envs, None, object)
 
     def reset(
-        self, *, seed: int | Sequence[int] | None = None, options: dict[str, Any] | None = None
+        self,
+        *,
+        seed: int | Sequence[int | None] | None = None,
+        options: dict[str, Any] | None = None,
     ) -> tuple[Bytes, dict[str, Any]]:
+        common.refuse_position(options)
         games = np.arange(self.num_envs)
         if options and "reset_mask" in options:
             mask = np.asarray(options["reset_mask"])
@@ -69,13 +74,24 @@ class GymVectorEnv(VectorEnv):
         if seed is None and self._games.seeded:
             self._games.restart(games)
         elif isinstance(seed, Sequence) or np.ndim(seed) > 0:  # type: ignore[arg-type]
-            self._games.reset(checks.integers("seed", seed, self.num_envs)[games], games)
+            self._reset_each(list(seed), games)  # type: ignore[arg-type]
         else:
             first = common.first_seed(seed, self.num_envs)
             super().reset(seed=first)
             self._games.reset(first + games, games)
         self._over[games] = False
+        self._note_sides(games)
         return self._observations(), self._infos()
+
+    def _reset_each(self, seeds: list[int | None], games: Indices) -> None:
+        """A game whose seed is None goes on to its next episode, as after `reset()`."""
+        filled = [common.first_seed(None) if seed is None else seed for seed in seeds]
+        numbers = checks.integers("seed", filled, self.num_envs)
+        going_on = np.array([seed is None and self._games.seeded for seed in seeds])[games]
+        if not going_on.all():
+            self._games.reset(numbers[games[~going_on]], games[~going_on])
+        if going_on.any():
+            self._games.restart(games[going_on])
 
     def step(
         self, actions: ArrayLike
@@ -84,6 +100,7 @@ class GymVectorEnv(VectorEnv):
         if self._mode == AutoresetMode.NEXT_STEP and self._over.any():
             step = self._games.step(actions, (~self._over).nonzero()[0])
             self._games.restart(self._over.nonzero()[0])
+            self._note_sides(self._over.nonzero()[0])
         else:
             step = self._games.step(actions, restart=same_step)
 
@@ -95,6 +112,8 @@ class GymVectorEnv(VectorEnv):
             self._last_observations[episode.index] = episode.observation
         ended = terminated | truncated
         self._over = ended & (not same_step)
+        if step.episodes and same_step:
+            self._note_sides(ended.nonzero()[0])
 
         infos = self._infos()
         if self._games.lenient:
@@ -102,11 +121,12 @@ class GymVectorEnv(VectorEnv):
         if self._games.by_round:
             infos.update(rounds=step.elapsed, _rounds=np.ones_like(ended))
         if step.episodes and same_step:
-            final = np.full(self.num_envs, None, object)
+            final, sides = np.full((2, self.num_envs), None, object)
             for episode in step.episodes:
-                final[episode.index] = episode.observation
+                final[episode.index], sides[episode.index] = episode.observation, episode.side
             infos.update(final_obs=final, _final_obs=ended.copy(), _final_info=ended.copy())
             infos["final_info"] = {"result": results, "_result": ended}
+            infos["final_info"].update(side=sides, _side=ended.copy())
         elif step.episodes:
             infos.update(result=results, _result=ended)
         return self._observations(), step.rewards, terminated, truncated, infos
@@ -128,6 +148,9 @@ class GymVectorEnv(VectorEnv):
     def close_extras(self, **kwargs: Any) -> None:
         self._renderer.close()
 
+    def _note_sides(self, begun: Indices) -> None:
+        self._sides[begun] = [self._games.side(index) for index in begun.tolist()]
+
     def _observations(self) -> Bytes:
         observations = self._games.observations()
         observations[self._over] = self._last_observations[self._over]
@@ -136,5 +159,9 @@ class GymVectorEnv(VectorEnv):
     def _infos(self) -> dict[str, Any]:
         if self.render_mode == "human":
             self.render()
-        everywhere = np.ones(self.num_envs, np.bool_)
-        return {"action_mask": self.action_masks().view(np.int8), "_action_mask": everywhere}
+        return {
+            "action_mask": self.action_masks().view(np.int8),
+            "_action_mask": np.ones(self.num_envs, np.bool_),
+            "side": self._sides.copy(),
+            "_side": np.ones(self.num_envs, np.bool_),
+        }

@@ -111,18 +111,20 @@ def test_the_vector_environment_plays_as_separate_ones_do(mode, game, options):
     settings = {"shaping": 0.5, "opponents": ["random", Raiser()], **options}
     ours = GymVectorEnv(game, 5, autoreset_mode=mode, **settings)
     theirs = SyncVectorEnv([lambda: GymEnv(game, **settings)] * 5, autoreset_mode=mode)
-    (observations, infos), (expected, _) = ours.reset(seed=7), theirs.reset(seed=7)
-    pairs, endings = [(observations, expected)], 0
+    (observations, infos), (expected, expected_infos) = ours.reset(seed=7), theirs.reset(seed=7)
+    pairs, endings = [(observations, expected), (infos["side"], expected_infos["side"])], 0
     for _ in range(50):
         actions = by_position(observations, infos["action_mask"])
         *step, infos = ours.step(actions)
         *expected, expected_infos = theirs.step(actions)
         pairs += zip(step, expected, strict=True)
+        pairs += [(infos[key], expected_infos[key]) for key in ("side", "_side")]
         observations, ended = step[0], step[2] | step[3]
         endings += ended.sum()
         if ended.any() and mode == AutoresetMode.SAME_STEP:
             pairs += zip(infos["final_obs"][ended], expected_infos["final_obs"][ended], strict=True)
-            pairs += [(infos["final_info"]["result"], expected_infos["final_info"]["result"])]
+            final, expected_final = infos["final_info"], expected_infos["final_info"]
+            pairs += [(final[key], expected_final[key]) for key in ("result", "side", "_side")]
         elif ended.any():
             pairs += [(infos["result"], expected_infos["result"])]
         if ended.any() and mode == AutoresetMode.DISABLED:

@@ -8,6 +8,7 @@ from stable_baselines3.common.monitor import Monitor
 from stable_baselines3.common.vec_env import DummyVecEnv
 
 from tests.envs.support import by_position, every_game, no_warnings
+from warboard.engine import InputError
 from warboard.envs import GymEnv
 from warboard.envs.sb3 import SB3VecEnv
 
@@ -36,6 +37,7 @@ def test_it_plays_as_sb3s_own_vec_env_does(tiebreak):
         *expected, expected_infos = theirs.step(actions)
         pairs += zip(step, expected, strict=True)
         observations = step[0]
+        np.testing.assert_equal(ours.reset_infos, theirs.reset_infos)
         for index in step[2].nonzero()[0]:
             info, expected_info = infos[index], expected_infos[index]
             endings += 1
@@ -66,6 +68,58 @@ def test_attributes_and_methods_follow_the_vec_env_contract():
     assert np.array_equal(env.env_method("action_masks", indices=[2]), env.action_masks()[2:])
     env.set_attr("note", 4)
     assert env.get_attr("note", indices=1) == [4]
+    env.set_attr("note", 5, indices=[0, -1])
+    assert env.get_attr("note") == [5, 4, 5]
+    env.set_attr("note", 6)
+    assert env.get_attr("note", indices=np.array([2, 1])) == [6, 6]
+    env.set_attr("other", 1, indices=np.int64(1))
+    assert env.get_attr("other", indices=1) == [1]
+    with pytest.raises(AttributeError, match="other"):
+        env.get_attr("other", indices=0)
+
+
+@pytest.mark.parametrize("arguments", [{}, {"seed": 9}])
+def test_a_method_acts_on_the_chosen_games_as_in_sb3s_own_vec_env(arguments):
+    ours = SB3VecEnv("wwii-half-4p", 4, render_mode="ansi")
+    theirs = DummyVecEnv([lambda: GymEnv("wwii-half-4p", render_mode="ansi")] * 4)
+    results = []
+    for env in ours, theirs:
+        env.seed(0)
+        env.reset()
+        env.step(get_action_masks(env).argmax(axis=1))
+        results.append(
+            [
+                env.env_method("reset", indices=[3, 1], **arguments),
+                env.env_method("reset", indices=[]),
+                env.env_method("render", indices=[2, 1]),
+                env.step(get_action_masks(env).argmax(axis=1))[0],
+            ]
+        )
+    np.testing.assert_equal(*results)
+    seeds = [game.seed for game in ours.env_method("game", indices=[3, 0])]
+    assert seeds == [game.seed for game in theirs.get_attr("game", indices=[3, 0])]
+
+
+def test_what_all_games_share_is_never_changed_in_the_name_of_some():
+    env = SB3VecEnv("wwii-half", 2)
+    with pytest.raises(InputError, match="first reset must start every game"):
+        env.env_method("reset", indices=0)
+    with pytest.raises(InputError, match="set_opponents is shared by all 2 games"):
+        env.env_method("set_opponents", "greedy", indices=0)
+    with pytest.raises(InputError, match="render_mode is shared by all 2 games"):
+        env.set_attr("render_mode", "ansi", indices=[1, 1])
+    with pytest.raises(InputError, match="indices must be from -2 to 1"):
+        env.get_attr("render_mode", indices=2)
+    assert env.get_attr("render_mode") == [None, None]
+    assert env.env_method("set_opponents", "greedy", indices=[1, 0]) == [None, None]
+
+
+def test_a_position_to_reset_to_is_not_ignored():
+    env = SB3VecEnv("wwii-half", 2)
+    env.set_options({"position": {"round": 2}})
+    with pytest.raises(InputError, match="position"):
+        env.reset()
+    assert len(env.reset()) == 2
 
 
 @every_game
