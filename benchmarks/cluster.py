@@ -2,6 +2,7 @@
 
 import contextlib
 import importlib
+import ipaddress
 import logging
 import os
 import re
@@ -37,8 +38,7 @@ def connect(address: str = "local") -> Iterator[None]:
         ray = _import_ray()
         if not ray.is_initialized():
             if loopback:  # in case Ray was imported, and read the variable, before
-                constants = "ray._private.ray_constants.ENABLE_RAY_CLUSTER"
-                stack.enter_context(mock.patch(constants, False))
+                _override(stack, ray, "ray._private.ray_constants.ENABLE_RAY_CLUSTER", False)
             stack.callback(ray.shutdown)
             if address == "local":
                 _start(ray)
@@ -93,7 +93,8 @@ def _import_ray() -> Any:
 def _start(ray: Any) -> None:
     # Even with the dashboard and usage statistics off, Ray starts the dashboard's process, and
     # that asks three clouds' metadata addresses where it is. No setting stops it.
-    with mock.patch("ray._private.node.Node.start_api_server"):
+    with ExitStack() as stack:
+        _override(stack, ray, "ray._private.node.Node.start_api_server", mock.Mock())
         ray.init(
             address="local",
             num_cpus=threads.available(),
@@ -102,6 +103,23 @@ def _start(ray: Any) -> None:
             include_dashboard=False,
             logging_level=logging.ERROR,
         )
+    for node in ray.nodes():
+        if not ipaddress.ip_address(node["NodeManagerAddress"]).is_loopback:
+            raise _unguarded(ray, f"it took the address {node['NodeManagerAddress']}")
+
+
+def _override(stack: ExitStack, ray: Any, name: str, value: object) -> None:
+    try:
+        stack.enter_context(mock.patch(name, value))
+    except (AttributeError, ImportError):
+        raise _unguarded(ray, f"it has no {name}") from None
+
+
+def _unguarded(ray: Any, reason: str) -> InputError:
+    return InputError(
+        f"Ray {ray.__version__} cannot be kept to this machine, as {reason}: "
+        "install the version that Warboard's `ray` extra asks for"
+    )
 
 
 def _join(ray: Any, address: str) -> None:
