@@ -14,14 +14,12 @@ import numpy as np
 
 from warboard.engine.play import threads
 
-CAN_PIN = hasattr(os, "sched_setaffinity") and os.path.isdir("/proc/self/task")
+_PROC = Path("/proc")
+CAN_PIN = hasattr(os, "sched_setaffinity") and os.path.isdir(_PROC / "self/task")
 
 
 def describe(packages: list[str]) -> dict[str, Any]:
-    processor = platform.processor() or platform.machine()
-    with contextlib.suppress(OSError):
-        if named := re.search(r"model name\s*: (.*)", Path("/proc/cpuinfo").read_text()):
-            processor = named[1]
+    processor = _system_fact("cpuinfo", "model name") or platform.processor() or platform.machine()
     return {
         "processor": processor,
         "cores": threads.available(),
@@ -45,7 +43,7 @@ def one_core() -> Iterator[None]:
 
 
 def _pin(cores: set[int]) -> None:
-    for thread in os.listdir("/proc/self/task"):
+    for thread in os.listdir(_PROC / "self/task"):
         with contextlib.suppress(ProcessLookupError):  # it has just ended
             os.sched_setaffinity(int(thread), cores)
 
@@ -62,7 +60,23 @@ def write_bandwidth() -> float:
 
 def resident_bytes() -> int | None:
     """The memory that this process holds, where the system says."""
+    return _memory("VmRSS")
+
+
+def peak_resident_bytes() -> int | None:
+    return _memory("VmHWM")
+
+
+def _memory(key: str) -> int | None:
+    kilobytes = _system_fact("self/status", key)
+    return None if kilobytes is None else 1024 * int(kilobytes.split()[0])
+
+
+def _system_fact(file: str, key: str) -> str | None:
+    """A line of one of Linux's files in /proc. Other systems lack the file or the line."""
     try:
-        return int(Path("/proc/self/statm").read_text().split()[1]) * os.sysconf("SC_PAGE_SIZE")
+        text = (_PROC / file).read_text(encoding="utf-8", errors="replace")
     except OSError:
         return None
+    found = re.search(rf"^{key}\s*:\s*(.+)", text, re.M)
+    return found[1] if found else None

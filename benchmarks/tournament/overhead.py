@@ -15,6 +15,7 @@ from pathlib import Path
 
 from warboard.agents import load_agent
 from warboard.benchmarks import run_tournament
+from warboard.benchmarks.speed import machine
 from warboard.benchmarks.tournament.referee import action_type
 from warboard.engine import Batch, View, load_ruleset
 
@@ -45,10 +46,11 @@ def engine_rate(game: str, agent: str, size: int, steps: int) -> float:
     return size * steps / (time.perf_counter() - started)
 
 
-def peak_memory(game: str, agent: str, games: int) -> int:
-    """This process's peak in kilobytes, on Linux, after a tournament."""
+def peak_memory(game: str, agent: str, games: int) -> str:
+    """This process's peak after a tournament."""
     run_tournament(game, [agent, agent], games=games, threads=1)
-    return int(Path("/proc/self/status").read_text().split("VmHWM:")[1].split()[0])
+    peak = machine.peak_resident_bytes()
+    return "unknown" if peak is None else f"{peak // 2**20} MB"
 
 
 def main(game: str, agent: str, games: int) -> None:
@@ -67,7 +69,7 @@ def main(game: str, agent: str, games: int) -> None:
         1, multiprocessing.get_context("spawn"), max_tasks_per_child=1
     ) as pool:
         few, many = (pool.submit(peak_memory, game, agent, n).result() for n in (games, 10 * games))
-    print(f"peak memory: {few // 1024} MB, for ten times the games {many // 1024} MB")
+    print(f"peak memory: {few}, for ten times the games {many}")
 
 
 if __name__ == "__main__":

@@ -6,7 +6,7 @@ import threading
 from collections.abc import Callable
 from typing import Any
 
-from flask import Flask, Response, abort, jsonify, request
+from flask import Flask, Response, abort, jsonify, request, send_from_directory
 from werkzeug.exceptions import HTTPException
 from werkzeug.serving import BaseWSGIServer, WSGIRequestHandler, make_server
 
@@ -20,6 +20,8 @@ _HEADERS = {
     "X-Content-Type-Options": "nosniff",
     "Cache-Control": "no-store",
 }
+# Flask would ask the system, and Windows' registry may call a script plain text.
+_TYPES = {".css": "text/css", ".html": "text/html", ".js": "text/javascript"}
 
 
 class _QuietHandler(WSGIRequestHandler):
@@ -55,7 +57,7 @@ def _refuse_strangers() -> None:
 
 
 def create_app(session: Session) -> Flask:
-    app = Flask(__name__, static_folder=STATIC)
+    app = Flask(__name__, static_folder=None)
     app.config["MAX_CONTENT_LENGTH"] = 4096
     app.before_request(_refuse_strangers)
     one_at_a_time = threading.Lock()
@@ -79,7 +81,12 @@ def create_app(session: Session) -> Flask:
 
     @app.get("/")
     def page() -> Response:
-        return app.send_static_file("play.html")
+        return static("play.html")
+
+    @app.get("/static/<name>")
+    def static(name: str) -> Response:
+        kind = _TYPES.get(os.path.splitext(name)[1]) or abort(404)
+        return send_from_directory(STATIC, name, mimetype=kind)
 
     @app.get("/api/layout")
     def get_layout() -> Response:

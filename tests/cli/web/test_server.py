@@ -1,3 +1,6 @@
+import mimetypes
+import re
+
 import pytest
 
 from warboard.cli.web.server import create_app, listen
@@ -33,6 +36,17 @@ def test_it_listens_on_loopback_only():
     server = listen(Table().session)
     assert server.socket.getsockname()[0] == "127.0.0.1"
     server.server_close()
+
+
+def test_files_have_their_types_whatever_the_system_says(monkeypatch):
+    monkeypatch.setattr(mimetypes, "guess_type", lambda *_, **__: ("text/plain", None))
+    client = Table().client
+    page = client.get("/", buffered=True)
+    linked = re.findall(r'"(/static/.*?)"', page.text)
+    types = {name.split(".")[1]: client.get(name, buffered=True).mimetype for name in linked}
+    assert (page.mimetype, types) == ("text/html", {"css": "text/css", "js": "text/javascript"})
+    for name in ("absent.js", "play", "../server.py"):
+        assert client.get(f"/static/{name}").status_code == 404
 
 
 @pytest.mark.parametrize(
