@@ -1,17 +1,20 @@
 PYTHON ?= python3
 BIN := .venv/bin
+LOWEST ?= build/lowest
 PACKAGES := agents benchmarks cli configs engine envs
 INSTALL := $(BIN)/python -m pip install --constraint constraints.txt --editable
+PYTEST := -m pytest --numprocesses auto --maxprocesses 8 --dist worksteal
 DEMO := runs/demo-$(shell date +%Y%m%d-%H%M%S)
 
-.PHONY: help demo test lint format precompile install
+.PHONY: help demo test test-lowest lint format precompile install
 
 help:
-	@echo "make demo     train an agent for a minute and rank it against the bots"
-	@echo "make test     run the tests"
-	@echo "make lint     check style, types and the direction of imports"
-	@echo "make format   apply the style"
-	@echo "make install  only set up .venv, with every extra"
+	@echo "make demo         train an agent for a minute and rank it against the bots"
+	@echo "make test         run the tests"
+	@echo "make test-lowest  run them with the oldest libraries that pyproject.toml allows"
+	@echo "make lint         check style, types and the direction of imports"
+	@echo "make format       apply the style"
+	@echo "make install      only set up .venv, with every extra"
 
 demo: .venv/train.installed
 	$(BIN)/warboard train wwii-half --minutes 1 --seed 0 --out $(DEMO)
@@ -19,7 +22,15 @@ demo: .venv/train.installed
 		--anchor greedy --html $(DEMO).html
 
 test: precompile
-	$(BIN)/python -m pytest --numprocesses auto --maxprocesses 8 --dist worksteal
+	$(BIN)/python $(PYTEST)
+
+# It needs Python 3.11, as the oldest libraries have no builds for a later one.
+test-lowest:
+	$(PYTHON) -m venv $(LOWEST)
+	$(LOWEST)/bin/python -m pip install --constraint constraints-lowest.txt \
+		--editable '.[train,bench,ray,dev]'
+	$(LOWEST)/bin/python -m tests.precompile
+	$(LOWEST)/bin/python $(PYTEST)
 
 # Otherwise every test worker would compile every game.
 precompile: .venv/dev.installed

@@ -60,10 +60,10 @@ def lines_of(name, thing, members=None):
         return [f"{name}{signature(thing)}"]
     if issubclass(thing, enum.Enum):
         return [f"{name}.{member.name} = {member.value}" for member in thing]
-    own = [vars(base) for base in thing.__mro__ if base.__module__.startswith("warboard.")]
-    fields = [field for base in own for field in base.get("__annotations__", ())]
+    own = [base for base in thing.__mro__ if base.__module__.startswith("warboard.")]
+    fields = [field for base in own for field in inspect.get_annotations(base)]
     lines = [name, *(f"{name}.{f}" for f in fields if not members and not f.startswith("_"))]
-    for key in members or sorted({key for base in own for key in base}):
+    for key in members or sorted({key for base in own for key in vars(base)}):
         if key == "__init__" or not key.startswith("_"):
             member = getattr(thing, key)
             if isinstance(member, property | cached_property):
