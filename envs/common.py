@@ -1,14 +1,12 @@
 """What every environment shares: names, spaces, seeds and the lenient mode."""
 
 import secrets
-from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
 from gymnasium import spaces
 from numpy.typing import NDArray
 
-from warboard.configs.errors import InputError
 from warboard.configs.names import fold
 from warboard.engine.checks import MAX_SEED, whole_number
 from warboard.engine.core import rng
@@ -58,8 +56,3 @@ def forgive(actions: NDArray[np.int64], masks: NDArray[Any]) -> NDArray[np.bool_
     masked = in_range & (masks[np.arange(len(actions)), actions * in_range] == 0)
     actions[masked] = masks[masked].argmax(axis=1)
     return masked
-
-
-def refuse_position(options: Mapping[str, Any] | None) -> None:
-    if options and options.get("position") is not None:
-        raise InputError("options: a vector environment cannot be reset to a position")

@@ -20,6 +20,7 @@ from warboard.engine.ruleset import GameSource
 from warboard.envs import common, rendering
 from warboard.envs.learner import Episode, LearnerGames
 from warboard.envs.opponents import Opponents
+from warboard.envs.resets import Options, starting_as
 
 __all__ = ["SB3VecEnv"]
 
@@ -54,22 +55,27 @@ class SB3VecEnv(VecEnv):
         self._returns = np.zeros(self.num_envs)
 
     def reset(self) -> Bytes:
-        options, games = self._options[:], np.arange(self.num_envs)
+        options, games = self._options, np.arange(self.num_envs)
         self._reset_options()
-        for own in options:
-            common.refuse_position(own)
-        seed = self._seeds[0]
-        self._begin(games, None if seed is None else common.first_seed(seed, len(games)) + games)
+        seeds = None
+        if self._seeds[0] is not None or not self._games.seeded:
+            seeds = common.first_seed(self._seeds[0], self.num_envs) + games
+        if all(own is options[0] or not (own or options[0]) for own in options):
+            self._begin(games, seeds, options[0])
+        else:
+            for own in options:  # so that a bad position changes no game
+                self.ruleset.start_from((own or {}).get("position"))
+            for index, own in enumerate(options):
+                self._begin(games[[index]], None if seeds is None else seeds[[index]], own)
         self._reset_seeds()
         return self._observations()
 
-    def _begin(self, games: Indices, seeds: Indices | None) -> None:
-        if seeds is not None:
-            self._games.reset(seeds, games)
-        elif self._games.seeded:
-            self._games.restart(games)
-        else:
-            self._games.reset(common.first_seed(None) + games, games)
+    def _begin(self, games: Indices, seeds: Indices | None, options: Options) -> None:
+        with starting_as(options, self._games):
+            if seeds is None:
+                self._games.restart(games)
+            else:
+                self._games.reset(seeds, games)
         self._note_beginnings(games)
 
     def _note_beginnings(self, games: Indices) -> None:
@@ -176,13 +182,15 @@ class SB3VecEnv(VecEnv):
         return [getattr(self, method_name)(*args, **kwargs)] * len(chosen)
 
     def _reset_each(
-        self, chosen: list[int], seed: int | None = None, options: dict[str, Any] | None = None
+        self, chosen: list[int], seed: int | None = None, options: Options = None
     ) -> list[tuple[Bytes, dict[str, Any]]]:
-        common.refuse_position(options)
         games = np.unique(chosen)
         if not self._games.seeded and len(games) < self.num_envs:
             raise InputError("the first reset must start every game")
-        self._begin(games, None if seed is None else np.full_like(games, common.first_seed(seed)))
+        seeds = None if seed is None else np.full_like(games, common.first_seed(seed))
+        if seeds is None and not self._games.seeded:
+            seeds = common.first_seed(None) + games
+        self._begin(games, seeds, options)
         observations = self._observations()
         return [(observations[index], self.reset_infos[index]) for index in chosen]
 

@@ -17,6 +17,7 @@ from warboard.engine.ruleset import GameSource
 from warboard.envs import common, rendering
 from warboard.envs.learner import LearnerGames
 from warboard.envs.opponents import Opponents
+from warboard.envs.resets import starting_as
 
 Flags = NDArray[np.bool_]
 
@@ -62,7 +63,6 @@ class GymVectorEnv(VectorEnv):
         seed: int | Sequence[int | None] | None = None,
         options: dict[str, Any] | None = None,
     ) -> tuple[Bytes, dict[str, Any]]:
-        common.refuse_position(options)
         games = np.arange(self.num_envs)
         if options and "reset_mask" in options:
             mask = np.asarray(options["reset_mask"])
@@ -71,14 +71,15 @@ class GymVectorEnv(VectorEnv):
             if not (self._games.seeded or mask.all()):
                 raise InputError("the first reset must start every game")
             games = games[mask]
-        if seed is None and self._games.seeded:
-            self._games.restart(games)
-        elif isinstance(seed, Sequence) or np.ndim(seed) > 0:  # type: ignore[arg-type]
-            self._reset_each(list(seed), games)  # type: ignore[arg-type]
-        else:
-            first = common.first_seed(seed, self.num_envs)
-            super().reset(seed=first)
-            self._games.reset(first + games, games)
+        with starting_as(options, self._games):
+            if seed is None and self._games.seeded:
+                self._games.restart(games)
+            elif isinstance(seed, Sequence) or np.ndim(seed) > 0:  # type: ignore[arg-type]
+                self._reset_each(list(seed), games)  # type: ignore[arg-type]
+            else:
+                first = common.first_seed(seed, self.num_envs)
+                super().reset(seed=first)
+                self._games.reset(first + games, games)
         self._over[games] = False
         self._note_sides(games)
         return self._observations(), self._infos()

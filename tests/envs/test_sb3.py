@@ -114,12 +114,24 @@ def test_what_all_games_share_is_never_changed_in_the_name_of_some():
     assert env.env_method("set_opponents", "greedy", indices=[1, 0]) == [None, None]
 
 
-def test_a_position_to_reset_to_is_not_ignored():
-    env = SB3VecEnv("wwii-half", 2)
-    env.set_options({"position": {"round": 2}})
-    with pytest.raises(InputError, match="position"):
-        env.reset()
-    assert len(env.reset()) == 2
+LATE = {"position": {"forces": {"player_0": {"c3": 5}, "player_1": {"f6": 3}}, "round": 2}}
+
+
+@pytest.mark.parametrize("options", [LATE, [{}, LATE]])
+def test_a_position_in_the_options_is_for_one_reset_as_in_sb3s_own_vec_env(options):
+    ours = SB3VecEnv("wwii-half", 2)
+    theirs = DummyVecEnv([lambda: GymEnv("wwii-half")] * 2)
+    results = []
+    for env in ours, theirs:
+        env.seed(0)
+        env.set_options(options)
+        results.append([env.reset(), env.reset(), env.env_method("reset", indices=0, options=LATE)])
+    np.testing.assert_equal(*results)
+    assert [ours.game(index).round for index in range(2)] == [2, 1]
+    ours.set_options([{}, {"position": {"round": -1}}])
+    with pytest.raises(InputError):
+        ours.reset()
+    assert ours.game(0).round == 2
 
 
 @every_game

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 from gymnasium.vector import SyncVectorEnv
 
-from warboard.engine import Game, InputError
+from warboard.engine import InputError
 from warboard.envs import GymEnv, GymVectorEnv
 
 
@@ -32,6 +32,15 @@ def test_at_the_first_reset_a_game_without_a_seed_gets_a_random_one():
     assert one.game(1).seed != other.game(1).seed
 
 
+def test_a_position_in_the_options_is_for_the_games_of_that_reset():
+    late = {"forces": {"player_0": {"c3": 5}, "player_1": {"f6": 3}}, "round": 7}
+    envs = GymVectorEnv("wwii-half", 2)
+    envs.reset(seed=0, options={"position": late})
+    assert [envs.game(index).round for index in range(2)] == [7, 7]
+    envs.reset(options={"reset_mask": np.array([True, False])})
+    assert [envs.game(index).round for index in range(2)] == [1, 7]
+
+
 @pytest.mark.parametrize(
     ("arguments", "cause"),
     [
@@ -39,7 +48,7 @@ def test_at_the_first_reset_a_game_without_a_seed_gets_a_random_one():
         ({"seed": [None, -1]}, "from 0"),
         ({"seed": [None, 1.5]}, "integers"),
         ({"seed": "12"}, "integers"),
-        ({"options": {"position": Game("wwii-half").position()}}, "position"),
+        ({"options": {"position": {"forces": 3}}}, "forces"),
     ],
 )
 def test_a_refused_reset_changes_no_game(arguments, cause):
