@@ -143,8 +143,6 @@ def read_games(path: str | os.PathLike[str]) -> Dataset:
             raise InputError(f"data set version {brief(found)}, but this Warboard reads {VERSION}")
         header = validate(_Header, data)
         ruleset = restore_ruleset(header.game.name, header.game.config)
-        if header.game.version != ruleset.version:
-            raise InputError(f"its games are of version {header.game.version} of {ruleset.name}")
         _check(tensors, len(ruleset.seats), len(header.agents))
     return Dataset(ruleset, header.agents, **tensors)
 

@@ -37,10 +37,11 @@ def rate(ruleset: Ruleset, snapshot: Path, evaluation: Evaluation) -> dict[str, 
     return scores
 
 
-def summary(run: Run, ruleset: Ruleset) -> dict[str, Any]:
+def summary(run: Run) -> dict[str, Any]:
     state = run.state.model_dump(include={"seed", "self_play", "steps", "seconds", "ratings"})
     return {
-        "game": ruleset.name,
+        "game": run.ruleset.name,
+        "revision": run.ruleset.revision,
         "out": run.folder,
         **state,
         "interrupted": run.stopping,
@@ -79,5 +80,5 @@ def _train(
     else:  # a worker began this run and died
         kept = {key: options[key] for key in ("config", "changes", "device")}
         run = prepare(ruleset, folder, resume=True, **kept)
-    run.learn(partial(rate, ruleset))
-    return summary(run, ruleset)
+    run.learn(partial(rate, run.ruleset))
+    return summary(run)

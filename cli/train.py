@@ -112,9 +112,9 @@ def train(
     with common.stdout_to_stderr():
         run = prepare(ruleset, out, seed=seed, **options)
         with _stopping_on_signals(run):
-            _learn_with_progress(run, ruleset)
+            _learn_with_progress(run)
     if as_json:
-        common.print_json(summary(run, ruleset))
+        common.print_json(summary(run))
     else:
         _print_summary(run, game, settings or [])
     if run.stopping:
@@ -146,7 +146,7 @@ def _train_seeds(
         print(f"{run['out']}: {run['steps']:,} decisions", *scores, sep=", ")
 
 
-def _learn_with_progress(run: "Run", ruleset: "Ruleset") -> None:
+def _learn_with_progress(run: "Run") -> None:
     from rich.progress import BarColumn, Progress, TextColumn, TimeElapsedColumn
 
     from warboard.benchmarks.training import rate
@@ -169,7 +169,7 @@ def _learn_with_progress(run: "Run", ruleset: "Ruleset") -> None:
                 status += f", mean result {run.recent_result:+.2f}"
             progress.update(task, completed=run.state.progress(), description=status)
 
-        run.learn(partial(rate, ruleset), report)
+        run.learn(partial(rate, run.ruleset), report)
 
 
 @contextmanager
@@ -204,6 +204,8 @@ def _print_summary(run: "Run", game: str, settings: list[str]) -> None:
     changes = [word for setting in settings for word in ("--set", setting)]
     verb = "Stopped after" if run.stopping else "Trained on"
     print(f"{verb} {state.steps:,} decisions in {state.seconds / 60:.1f} minutes.")
+    if run.ruleset.revision != run.ruleset.latest_revision:
+        print(f"It played revision {run.ruleset.revision} of the rules.")
     if run.plot_path:
         print(f"Ratings over time: {run.plot_path}")
     if run.stopping:

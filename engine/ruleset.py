@@ -49,6 +49,7 @@ class Ruleset(ABC):
 
     family: ClassVar[str]  # the config's `rules` key
     rules: ClassVar[Any]  # the module that is its `play.interface.Rules`
+    latest_revision: ClassVar[int]  # of the rules
     observers: ClassVar[Sequence[Any]]  # a `play.interface.Observer` for each version
     state_type: ClassVar[np.dtype[np.void]]
     questions_name_the_seat: ClassVar[bool]
@@ -70,6 +71,11 @@ class Ruleset(ABC):
     def config(self) -> dict[str, Any]:
         """A new copy, whole and JSON-ready: loading it gives this Ruleset again."""
         return json.loads(self._config_json)
+
+    @cached_property
+    def revision(self) -> int:
+        """Of the rules: how the game plays, whatever a learner sees of it."""
+        return int(self.config["revision"])
 
     @cached_property
     def kernels(self) -> Kernels:

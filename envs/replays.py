@@ -5,7 +5,7 @@ import hashlib
 import json
 import os
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -18,7 +18,7 @@ from warboard.engine.game import Game
 from warboard.engine.ruleset import Ruleset, restore_ruleset
 
 KIND = "warboard replay"
-FORMAT = 1
+FORMAT = 2
 MAX_BYTES = 32 * 2**20
 
 
@@ -26,7 +26,7 @@ class _Contents(Schema):
     kind: str
     format: StrictInt
     game: str
-    version: StrictInt
+    version: StrictInt | None = None  # of the observations; only format 1 has it
     seed: StrictInt
     players: list[str] | None
     outcome: str
@@ -64,29 +64,21 @@ class Replay:
         with within(os.fspath(path)):
             stored = validate(_Contents, _checked(text))
             ruleset = restore_ruleset(stored.game, stored.config)
-            if stored.version != ruleset.version:
-                raise InputError(
-                    f"played under version {stored.version} of {ruleset.family}, "
-                    f"but this Warboard has version {ruleset.version}"
-                )
             players, actions = _labels(stored.players, ruleset), tuple(stored.actions)
             replay = cls(ruleset, stored.seed, actions, stored.position, players, stored.outcome)
-            replay.game()
-        return replay
+            *_, game = replay._play()
+            outcome = _outcome(game)
+            replay._check(_outcome_of_format_1(game) if stored.format == 1 else outcome)
+        return replace(replay, outcome=outcome)
 
     def save(self, path: str | os.PathLike[str]) -> None:
         write_atomically(Path(path), self._encoded())
 
     def steps(self) -> Iterator[Game]:
         """The game at its start and after each action. It is one object: clone it to keep it."""
-        game = Game(self.ruleset, self.seed, position=self.position)
-        yield game
-        for number, action in enumerate(self.actions, 1):
-            with within(f"decision {number}"):
-                game.step(action)
+        for game in self._play():
             yield game
-        if _outcome(game) != self.outcome:
-            raise InputError("the actions lead to a different outcome than the one recorded")
+        self._check(_outcome(game))
 
     def game(self) -> Game:
         """The game after its last action, ready to go on if it is not over."""
@@ -96,12 +88,23 @@ class Replay:
     def __repr__(self) -> str:
         return f"<Replay {self.ruleset.name}, seed {self.seed}, {len(self.actions)} decisions>"
 
+    def _play(self) -> Iterator[Game]:
+        game = Game(self.ruleset, self.seed, position=self.position)
+        yield game
+        for number, action in enumerate(self.actions, 1):
+            with within(f"decision {number}"):
+                game.step(action)
+            yield game
+
+    def _check(self, outcome: str) -> None:
+        if outcome != self.outcome:
+            raise InputError("the actions lead to a different outcome than the one recorded")
+
     def _encoded(self) -> bytes:
         contents = {
             "kind": KIND,
             "format": FORMAT,
             "game": self.ruleset.name,
-            "version": self.ruleset.version,
             "seed": self.seed,
             "players": self.players,
             "outcome": self.outcome,
@@ -121,10 +124,19 @@ def _digest(data: Any) -> str:
     return hashlib.sha256(json.dumps(data).encode()).hexdigest()[:32]
 
 
+def _progress(game: Game) -> list[Any]:
+    results = game.results.round(4).tolist()
+    return [game.round, game.turns, int(game.ending), results, game.legal_actions()]
+
+
 def _outcome(game: Game) -> str:
-    """Of the observation rather than the state, whose layout may change within a version."""
-    facts = [game.round, game.turns, int(game.ending), game.results.round(4).tolist()]
-    return _digest([*facts, game.legal_actions(), game.observe().tobytes().hex()])
+    """Of the public position, so that it holds under any layout of states and observations."""
+    return _digest([*_progress(game), json.dumps(game.position(), sort_keys=True)])
+
+
+def _outcome_of_format_1(game: Game) -> str:
+    """Of observation version 0, which is the one that `restore_ruleset` gives."""
+    return _digest([*_progress(game), game.observe().tobytes().hex()])
 
 
 def _labels(players: Sequence[str] | None, ruleset: Ruleset) -> tuple[str, ...] | None:
@@ -145,9 +157,9 @@ def _checked(text: str) -> dict[str, Any]:
         raise InputError("not a replay" if text.strip() else "the file is empty") from None
     if not isinstance(contents, dict) or contents.get("kind") != KIND:
         raise InputError("not a replay")
-    if contents.get("format") != FORMAT:
+    if contents.get("format") not in (1, FORMAT):
         found = brief(contents.get("format"))
-        raise InputError(f"a replay of format {found}; this Warboard reads format {FORMAT}")
+        raise InputError(f"a replay of format {found}; this Warboard reads 1 and {FORMAT}")
     if contents.pop("checksum", None) != _digest(contents):
         raise InputError(
             "the replay has been edited or damaged: its checksum does not match its keys, "

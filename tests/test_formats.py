@@ -7,6 +7,7 @@ import pytest
 
 from warboard.agents.datasets import read_games
 from warboard.agents.training.settings import changed, shipped_settings
+from warboard.configs.files import shipped
 from warboard.engine import Game, InputError, load_ruleset
 from warboard.envs import Replay
 
@@ -19,6 +20,11 @@ def test_a_config_and_a_position_of_the_small_game():
     position = json.loads((FIXTURES / "half/position-1.json").read_text())
     game = Game("wwii-half", position=position)
     assert (game.question, game.position()) == ("move from h5 to where?", position)
+
+
+@pytest.mark.parametrize("name", shipped("games"))
+def test_a_shipped_game_has_the_latest_revision(name):
+    assert load_ruleset(name).revision == load_ruleset(name).latest_revision
 
 
 def test_a_replay_of_1939():

@@ -44,8 +44,8 @@ ATTRIBUTES = {
     "View": (lambda: View(Batch("wwii-half")), "ruleset"),
     "Ruleset": (
         lambda: load_ruleset("wwii-half"),
-        "name version config seats sides action_count observation_shape observation_high"
-        " symmetries",
+        "name version revision latest_revision config seats sides action_count"
+        " observation_shape observation_high symmetries",
     ),
     "AnniversaryRuleset": (lambda: load_ruleset("aa-1939"), "regions region_features adjacency"),
 }

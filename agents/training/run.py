@@ -57,6 +57,7 @@ class Run:
     ) -> None:
         self.folder = folder
         self.state = state
+        self.ruleset = network.ruleset
         self.stopping = self._rollout_was_cut = False
         self._network = network
         self._results: deque[float] = deque(maxlen=_RECENT_GAMES)

@@ -16,8 +16,9 @@ from warboard.agents.training.settings import SELF, Settings, changed, shipped_s
 from warboard.agents.training.state import RunState
 from warboard.configs.errors import InputError, within
 from warboard.configs.schema import validate
+from warboard.engine import revisions
 from warboard.engine.checks import MAX_SEED, whole_number
-from warboard.engine.ruleset import GameSource, Ruleset, load_ruleset
+from warboard.engine.ruleset import GameSource, Ruleset, load_ruleset, restore_ruleset
 
 _DEFAULT_MINUTES = 10
 _MOST_ROLLOUT_BYTES = 8 * 2**30
@@ -44,9 +45,13 @@ def prepare(
     if seed is not None:
         whole_number("seed", seed, 0, MAX_SEED)
     if resume:
+        record = checkpoint.read_manifest(folder).game
+        with within(f"{folder} cannot be resumed"):
+            stored = restore_ruleset(record.name, record.config)
+        ruleset = revisions.continuing(stored, ruleset)
         saved = checkpoint.load(folder, ruleset)
         with within(f"{folder} cannot be resumed"):
-            state = _resumed_state(saved, seed, self_play)
+            state = _resumed_state(saved, stored, seed, self_play)
         state.settings = changed(state.settings, config, changes)
         _refuse_unnamed_code(state.settings, ruleset, config, changes)
         network, weights, optimizer = saved.network, saved.weights, saved.optimizer()
@@ -64,11 +69,13 @@ def prepare(
     return Run(folder, state, network, weights, optimizer, _checked_device(device))
 
 
-def _resumed_state(saved: checkpoint.Checkpoint, seed: int | None, self_play: bool) -> RunState:
+def _resumed_state(
+    saved: checkpoint.Checkpoint, stored: Ruleset, seed: int | None, self_play: bool
+) -> RunState:
     state = validate(RunState, saved.manifest.training)
     if seed not in (None, state.seed):
         raise InputError(f"its seed is {state.seed}, not {seed}")
-    if different := _differences(saved.manifest.game.config, saved.network.ruleset):
+    if different := _differences(stored.config, saved.network.ruleset):
         raise InputError(f"its game has another value for {', '.join(different)}")
     state.self_play |= self_play
     return state

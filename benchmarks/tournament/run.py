@@ -14,7 +14,7 @@ from warboard.benchmarks.tournament.entrants import Agents, Entrant, enter
 from warboard.benchmarks.tournament.referee import Played
 from warboard.benchmarks.tournament.schedule import Fixture, Lineup
 from warboard.benchmarks.tournament.sequential import SequentialTest
-from warboard.benchmarks.tournament.store import Store
+from warboard.benchmarks.tournament.store import Store, rules_to_continue
 from warboard.configs.errors import InputError, unknown
 from warboard.configs.files import shipped, write_atomically
 from warboard.configs.schema import validate
@@ -50,7 +50,7 @@ def run_tournament(
     """
     given = {"format": format, "games": games, "seed": seed, "anchor": anchor, "db": db}
     settings = validate(Settings, {**given, "test": dict(test) if test else None})
-    ruleset = load_ruleset(game)
+    ruleset = rules_to_continue(settings.db, load_ruleset(game))
     entrants = enter(agents, ruleset)
     names, sides = [entrant.name for entrant in entrants], sides_of(ruleset)
     if anchor is not None and anchor not in names:
@@ -85,6 +85,8 @@ def run_tournament(
         summary = {
             "version": results.VERSION,
             "game": ruleset.name,
+            "revision": ruleset.revision,
+            "latest_revision": ruleset.latest_revision,
             "format": settings.format,
             "seed": settings.seed,
             "anchor": anchor,
@@ -108,7 +110,7 @@ def _changes(ruleset: Ruleset) -> dict[str, Any]:
     if ruleset.name not in shipped("games"):
         return {}
     found = differences(load_ruleset(ruleset.name).config, ruleset.config)
-    return {key: value for key, (_, value) in found.items()}
+    return {key: value for key, (_, value) in found.items() if key != "revision"}
 
 
 def _missing(

@@ -19,7 +19,7 @@ from warboard.benchmarks.tournament.referee import ENDINGS, Played, action_type
 from warboard.benchmarks.tournament.schedule import Lineup
 from warboard.configs.errors import InputError, within
 from warboard.configs.settings import differences
-from warboard.engine import Game, checks
+from warboard.engine import Game, checks, revisions
 from warboard.engine.ruleset import Ruleset, restore_ruleset, sides_of
 
 VERSION = 1
@@ -165,7 +165,7 @@ class Store:
     def _join(self, ruleset: Ruleset, seed: int) -> None:
         """Refuse to mix this run's games with games played on other terms."""
         execute = self._connection.execute
-        if not execute("SELECT 1 FROM sqlite_master").fetchone():
+        if _is_new(self._connection):
             execute(f"PRAGMA application_id = {_APPLICATION_ID}")
             execute(f"PRAGMA user_version = {VERSION}")
             for statement in _TABLES.values():
@@ -237,6 +237,20 @@ def stored_game(db: str | os.PathLike[str], number: int, lineup: int = 1) -> Sto
         return StoredGame(ruleset, seed, actions, agents, ending, reason)
 
 
+def rules_to_continue(path: Path | None, asked: Ruleset) -> Ruleset:
+    """`asked`, at the revision of the games that the file holds already."""
+    if path is None or not os.path.isfile(path):
+        return asked
+    with _connect(path, "rw") as connection, within(path):
+        if _is_new(connection):
+            return asked
+        return revisions.continuing(_read_header(connection)[0], asked)
+
+
+def _is_new(connection: sqlite3.Connection) -> bool:
+    return not connection.execute("SELECT 1 FROM sqlite_master").fetchone()
+
+
 @contextmanager
 def _connect(path: Path | None, mode: str) -> Iterator[sqlite3.Connection]:
     address = "" if path is None else f"{path.absolute().as_uri()}?mode={mode}"
@@ -257,18 +271,13 @@ def _read_header(connection: sqlite3.Connection) -> tuple[Ruleset, int]:
     if version != VERSION:
         raise InputError(f"its format is version {version}, and this Warboard reads {VERSION}")
     _check_tables(connection)
-    row = connection.execute("SELECT game, config, game_version, seed FROM tournament").fetchone()
+    row = connection.execute("SELECT game, config, seed FROM tournament").fetchone()
     try:
-        name, config_text, game_version, seed = row
+        name, config_text, seed = row
         config = json.loads(config_text)
     except (ValueError, TypeError, RecursionError):
         raise InputError("its table `tournament` is damaged") from None
-    ruleset = restore_ruleset(str(name), config)
-    if game_version != ruleset.version:
-        raise InputError(
-            f"its games are of version {game_version} of {name}, not {ruleset.version}"
-        )
-    return ruleset, seed
+    return restore_ruleset(str(name), config), seed
 
 
 def _check_tables(connection: sqlite3.Connection) -> None:

@@ -24,6 +24,8 @@ def elo(rating: float) -> str:
 def title(results: Mapping[str, Any]) -> str:
     changes = [f"{key}={json.dumps(value)}" for key, value in results["changes"].items()]
     game = " with ".join(filter(None, [results["game"], shorten(", ".join(changes), 80)]))
+    if results["revision"] != results["latest_revision"]:
+        game += f" (revision {results['revision']} of the rules)"
     return f"{game}: {results['format'].replace('-', ' ')}, seed {results['seed']}"
 
 

@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 from warboard.configs import files
 from warboard.configs.errors import InputError, within
 from warboard.configs.schema import validate
+from warboard.engine import revisions
 from warboard.engine.anniversary import observation, rules
 from warboard.engine.anniversary.data.board import Board
 from warboard.engine.anniversary.data.config import Config
@@ -21,7 +22,7 @@ from warboard.engine.anniversary.data.tables import make_tables, seat_names, sid
 from warboard.engine.anniversary.data.vocabulary import meaning, opened
 from warboard.engine.anniversary.layout import Column
 from warboard.engine.anniversary.state import STATE, Tables
-from warboard.engine.anniversary.terms import CHOICES, POWERS, Phase, Power, Stage
+from warboard.engine.anniversary.terms import CHOICES, POWERS, Phase, Power, Revision, Stage
 from warboard.engine.anniversary.words import narration, refusals, wording
 from warboard.engine.compile.sets import has
 from warboard.engine.core.state import Indices, Records, frozen
@@ -45,6 +46,7 @@ class AnniversaryRuleset(Ruleset):
 
     family = "anniversary"
     rules = rules
+    latest_revision = int(max(Revision))
     observers = (observation,)
     state_type = STATE
     questions_name_the_seat = True
@@ -54,7 +56,7 @@ class AnniversaryRuleset(Ruleset):
     def __init__(self, name: str, config: Config, version: int) -> None:
         self.name, self.version = name, version
         given = config.model_dump(mode="json", exclude_unset=True, exclude_none=True)
-        self._config_json = json.dumps(given)
+        self._config_json = json.dumps(given | {"revision": config.revision})
         self._config = config
         self._board = board = Board(config.regions)
         self.regions: tuple[str, ...] = tuple(board.names)
@@ -109,6 +111,7 @@ class AnniversaryRuleset(Ruleset):
 
 
 def build(name: str, config: Mapping[str, Any], version: int) -> AnniversaryRuleset:
+    revisions.check(config, AnniversaryRuleset)
     return AnniversaryRuleset(name, validate(Config, config), version)
 
 

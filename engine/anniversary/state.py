@@ -257,6 +257,7 @@ class Objective(Protocol):
 class Tables(Protocol):
     """The config as numbers. `data.config` says what each means."""
 
+    revision: Byte
     variant: Byte  # whether the V- rules apply
     research: Byte
     escorts: Byte

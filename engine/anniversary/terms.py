@@ -10,6 +10,13 @@ def _mask(*members: int) -> int:
     return sum(1 << member for member in members)
 
 
+class Revision(IntEnum):
+    """Each corrects the one before. Stored games replay under theirs, so none is ever changed."""
+
+    FIRST = 0
+    STALEMATE_RETREATS = auto()  # B-CBT-15
+
+
 class Power(IntEnum):
     GERMANY = 0
     FRANCE = auto()
@@ -290,6 +297,7 @@ class Event(IntEnum):
     WOLF_PACK = auto()
     DAMAGED = auto()  # kind: what the unit was
     LOST = auto()
+    EXPENDED = auto()  # a V1, by its launch
     RETREATED = auto()
     DIVERTED = auto()
     CAPTURED = auto()  # power: the new owner

@@ -24,6 +24,7 @@ _TEN = Field(min_length=MOST_ARMIES, max_length=MOST_ARMIES)
 class Config(Schema):
     format: Literal[1]
     rules: Literal["wwii-half"]
+    revision: int = 0
     players: Literal[2, 4]
     max_rounds: Annotated[StrictInt, Field(ge=1, le=1_000_000)]
     tiebreak: Literal["armies", "none"]

@@ -9,6 +9,7 @@ import numpy as np
 from warboard.configs import files
 from warboard.configs.names import Names
 from warboard.configs.schema import validate
+from warboard.engine import revisions
 from warboard.engine.core.state import Records, frozen
 from warboard.engine.half import observation, rules, wording
 from warboard.engine.half import position as positions
@@ -21,6 +22,7 @@ from warboard.engine.ruleset import Ruleset, Symmetry
 class HalfRuleset(Ruleset):
     family = "wwii-half"
     rules = rules
+    latest_revision = 0
     observers = (observation,)
     state_type = STATE
     questions_name_the_seat = False
@@ -88,4 +90,5 @@ merge = files.merge
 
 
 def build(name: str, config: Mapping[str, Any], version: int) -> HalfRuleset:
+    revisions.check(config, HalfRuleset)
     return HalfRuleset(name, validate(Config, config), version)

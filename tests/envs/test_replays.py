@@ -85,8 +85,8 @@ def test_an_edited_file_says_so(saved, changes):
 @pytest.mark.parametrize(
     ("changes", "message"),
     [
-        ({"format": 2}, "format 2; this Warboard reads format 1"),
-        ({"version": 99}, "version 99 of wwii-half"),
+        ({"format": 3}, "format 3; this Warboard reads 1 and 2"),
+        ({"format": 1}, "different outcome"),
         ({"actions": [74, 70]}, "decision 2: .* is illegal"),
         ({"actions": [2**70]}, "decision 1: .* out of range"),
         ({"actions": ["pass"]}, "actions.0"),

@@ -185,6 +185,7 @@ class Goal(Schema):
 class Config(Schema):
     format: Literal[1]
     rules: Literal["anniversary"]
+    revision: int = 0
     edition: Literal["base", "1939"]
     map: str = ""  # the geometry for pictures
 

@@ -15,7 +15,7 @@ from warboard.engine.core.state import Records, allocate
 
 _COPIED = (
     *("research", "escorts", "two_hit_units", "max_rounds", "victory_cities", "token_cost"),
-    *("rocket_range", "factory_min_ipc"),
+    *("rocket_range", "factory_min_ipc", "revision"),
 )
 _COPIED_FROM_COMBAT = (
     *("drop_range", "drop_attack", "paired_attack", "wolf_pack", "v1_range", "fortified_defence"),

@@ -96,7 +96,7 @@ def test_an_edited_agent_must_take_a_new_name(db, tmp_path):
     [
         ("PRAGMA user_version = 2", "version 2"),
         ("PRAGMA application_id = 0", "not a Warboard tournament"),
-        ("UPDATE tournament SET game_version = 99", "version 99 of wwii-half"),
+        ("UPDATE tournament SET config = json_set(config, '$.revision', 99)", "no revision 99"),
         ("UPDATE tournament SET config = '{'", "damaged"),
         ("DELETE FROM tournament", "damaged"),
         ("UPDATE games SET winners = 0", "damaged"),
