@@ -207,7 +207,7 @@ def _is_decided(t: Tables, s: State) -> bool:
 def _begin_round(t: Tables, s: State) -> None:
     battle = s.battle
     if _is_decided(t, s):
-        _end(t, s)
+        _stop_firing(t, s)
         return
     battle.undecided = 0
     for side in range(2):  # B-SUB-1, B-SUB-4
@@ -280,13 +280,21 @@ def _end_round(t: Tables, s: State) -> None:
     if stalled or not _is_decided(t, s):  # B-CBT-11
         s.stage = Stage.RETREAT
     else:
+        _stop_firing(t, s)
+
+
+@rule
+def _stop_firing(t: Tables, s: State) -> None:
+    if retreat.is_stalemated(t, s):
+        s.stage = Stage.RETREAT
+    else:
         _end(t, s)
 
 
 @rule
 def _ask_retreat(t: Tables, s: State) -> None:
     retreat.offer_ways(s)
-    if not has(t.one_round, s.battle.region):
+    if not has(t.one_round, s.battle.region) and not retreat.is_stalemated(t, s):
         offer(s, Verb.FIGHT)
     elif not s.places and not s.choices:
         retreat.clear_out(t, s)

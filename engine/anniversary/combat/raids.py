@@ -71,7 +71,7 @@ def _launch_v1(t: Tables, s: State, rocket: Unit) -> None:
     flak = fire.flak_value(s, battle.defender)
     if not stopped and not log.roll_hits(s, battle.defender, 1, flak):
         _damage(t, s, log.roll(s, s.power, 0))
-    pool.destroy(s, rocket)
+    pool.remove(s, rocket, Event.EXPENDED)
 
 
 @rule

@@ -1,4 +1,4 @@
-"""Retreat (B-RET, B-AMPH-5), and the forced one that ends a battle of one round (V-CBT-2)."""
+"""Retreat (B-RET, B-AMPH-5), and the forced one after a stalemate or a battle of one round."""
 
 from warboard.engine.anniversary.combat import forces
 from warboard.engine.anniversary.machinery import log, pool
@@ -6,17 +6,31 @@ from warboard.engine.anniversary.machinery.questions import candidate, nominate,
 from warboard.engine.anniversary.state import State, Tables, Unit
 from warboard.engine.anniversary.terms import (
     AIRCRAFT,
+    ATTACKER,
+    DEFENDER,
+    LAND_UNITS,
     NONE,
     NOWHERE,
     SHIPS,
     Event,
     Kind,
+    Revision,
     Status,
     Verb,
 )
 from warboard.engine.compile.program import rule
 from warboard.engine.compile.records import units_in
 from warboard.engine.compile.sets import has
+
+
+@rule
+def is_stalemated(t: Tables, s: State) -> bool:
+    """B-CBT-15: whether land units must leave a battle in which neither side can hit the other."""
+    battle = s.battle
+    if t.revision < Revision.STALEMATE_RETREATS or not battle.alive[ATTACKER] & LAND_UNITS:
+        return False
+    firing = forces.within_reach(t, s, ATTACKER) or forces.within_reach(t, s, DEFENDER)
+    return battle.alive[DEFENDER] != 0 and not firing
 
 
 @rule
@@ -81,7 +95,7 @@ def go(t: Tables, s: State, refuge: int) -> None:
 
 @rule
 def clear_out(t: Tables, s: State) -> None:
-    """V-CBT-2: of those still there, the seaborne go back aboard and other land units are lost."""
+    """B-CBT-15, V-CBT-2: the seaborne go back aboard, and other land units still there are lost."""
     _nominate_attackers(s)
     for index in range(s.candidate_count):
         unit = candidate(s, index)

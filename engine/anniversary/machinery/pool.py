@@ -88,15 +88,20 @@ def recall(s: State, unit: Unit) -> None:
 
 
 @rule
+def remove(s: State, unit: Unit, event: int) -> None:
+    """Take a unit that holds no other out of the game."""
+    log.note_unit(s, event, unit, NOWHERE)
+    disembark(s, unit)
+    recall(s, unit)
+    s.unit_count -= 1
+
+
+@rule
 def destroy(s: State, unit: Unit) -> None:
     """B-TRN-1, B-AIR-7: what is aboard a unit is lost with it."""
     for number in (unit.second, unit.first, unit.number):
         if number != NONE:
-            lost = s.units[number]
-            log.note_unit(s, Event.LOST, lost, NOWHERE)
-            disembark(s, lost)
-            recall(s, lost)
-            s.unit_count -= 1
+            remove(s, s.units[number], Event.LOST)
 
 
 @rule

@@ -20,7 +20,16 @@ from warboard.engine.anniversary.movement import (
     transports,
 )
 from warboard.engine.anniversary.state import State, Tables
-from warboard.engine.anniversary.terms import FIRST_KIND, NONE, NOWHERE, Phase, Stage, Status, Verb
+from warboard.engine.anniversary.terms import (
+    FIRST_KIND,
+    NONE,
+    NOWHERE,
+    Phase,
+    Revision,
+    Stage,
+    Status,
+    Verb,
+)
 from warboard.engine.compile.program import rule
 from warboard.engine.compile.records import units_in
 from warboard.engine.compile.sets import each, empty, only, size
@@ -113,6 +122,14 @@ def _ask_passenger(t: Tables, s: State) -> None:
 
 
 @rule
+def _ask_voyage(t: Tables, s: State) -> None:
+    s.places = transports.next_steps(t, s, s.units[s.order.transport])
+    if not s.places and t.revision < Revision.STALEMATE_RETREATS:
+        # B-CBT-15: it came for a unit that a stalemate left on hostile land, and may stop here.
+        s.order.transport, s.stage = NONE, Stage.FROM
+
+
+@rule
 def ask(t: Tables, s: State) -> None:
     order = s.order
     match s.stage:
@@ -147,7 +164,7 @@ def ask(t: Tables, s: State) -> None:
         case Stage.TRANSPORT_CHOSEN:
             execution.load(s, s.units[order.unit], candidate(s, 0))
         case Stage.VOYAGE:
-            s.places = transports.next_steps(t, s, s.units[order.transport])
+            _ask_voyage(t, s)
 
 
 @rule

@@ -53,6 +53,7 @@ _LINES = {
     Event.WOLF_PACK: "{power} strikes as a wolf pack",
     Event.DAMAGED: "{power} takes damage to {units}",
     Event.LOST: "{power} loses {units} in {region}",
+    Event.EXPENDED: "{power} has used up {units} on {region}",
     Event.RETREATED: "{power} retreats {units} from {origin}{to}",
     Event.DIVERTED: "{power} lands {units} from {origin} in {region}",
     Event.CAPTURED: "{region} falls to {power}",

@@ -53,7 +53,7 @@ def refusal(t: Tables, s: State, board: Board, action: int) -> str:
     elif answer < FIRST_NUMBER:
         reason = _about_kind(t, s, board, answer - FIRST_KIND)
     else:
-        reason = _about_choice(s, answer)
+        reason = _about_choice(t, s, answer)
     return reason or f"it does not answer the question ({question(s, board)})"
 
 
@@ -104,7 +104,7 @@ def _about_kind(t: Tables, s: State, board: Board, kind: int) -> str | None:
     return _KINDS.get(Stage(s.stage))
 
 
-def _about_choice(s: State, answer: int) -> str | None:
+def _about_choice(t: Tables, s: State, answer: int) -> str | None:
     counting = has(s.choices, Verb.ALL - FIRST_KIND) and s.stage not in (Stage.WHAT, Stage.BOMBARD)
     if counting and (answer < FIRST_POWER or answer == Verb.MORE):
         return f"the most is {s.most}, which is answered as 'all'"
@@ -121,7 +121,9 @@ def _about_choice(s: State, answer: int) -> str | None:
     if answer == Verb.YES and s.stage == Stage.ENGAGE:
         return "the battle would hold back a carrier that an aircraft depends on"
     if answer == Verb.FIGHT and s.stage == Stage.RETREAT:
-        return "a battle here lasts one round"
+        if has(t.one_round, s.battle.region):
+            return "a battle here lasts one round"
+        return "neither side can hit the other"
     if answer == Verb.ALL and s.stage == Stage.WHAT:
         return "those units cannot all go in one order"
     return None

@@ -115,6 +115,13 @@ def test_a_capital_yields_its_owners_cash_but_not_an_occupiers():
     assert _cash(table, "germany", "soviet_union", "united_kingdom") == [7, 30, 5]
 
 
+@pytest.mark.parametrize("game", [BASE, VARIANT])
+def test_a_power_that_loses_its_capital_keeps_its_tokens(game):
+    """B-TECH-2."""
+    table = _take(game, "germany", "Belorussia", "Russia", {}, powers={"ussr": {"tokens": 2}})
+    assert (table.owner("Russia"), table.power("soviet_union")["tokens"]) == ("germany", 2)
+
+
 def test_a_power_without_its_capital_only_moves_and_fights():
     """B-CAP-6."""
     regions = {name: held("germany") for name in ("Russia", "Ukraine")}

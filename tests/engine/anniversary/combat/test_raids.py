@@ -243,6 +243,8 @@ def test_a_v1_is_used_up_and_does_one_die_unless_it_is_hit_first(answer, dice, v
     table = _raid("1 v1_rocket", "1 fighter", dice, VARIANT).play(answer)
     assert (table.values("soviet_union"), _damage(table)) == (values, damage)
     assert (table.units("Ukraine"), table.units("Caucasus")) == ("", "soviet_union: 1 fighter")
+    assert "Germany has used up 1 v1_rocket on Caucasus" in table.log
+    assert not [line for line in table.log if " loses " in line]
 
 
 def test_radar_hits_a_v1_on_two_and_heavy_bombers_do_not_help_it():

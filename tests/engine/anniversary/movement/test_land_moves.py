@@ -11,6 +11,7 @@ from tests.engine.anniversary.movement.support import (
     noncombat,
     zones,
 )
+from warboard.engine import Game, load_ruleset
 
 FRONT = {"Baltic States", "East Poland"}
 NEUTRALS = {
@@ -62,6 +63,16 @@ def test_original_owners():
         if region["owner"] not in (None, "neutral") and region["owner"] != region["original_owner"]
     }
     assert occupied == {"Manchuria": "china", "Kiangsu": "china"}
+
+
+def test_1942_has_the_original_owners_of_1941():
+    """B-MAP-7, B-NO-12."""
+    earlier, later = (Game(name).position()["regions"] for name in ("aa-1941", "aa-1942"))
+    originals = {name: region.get("original_owner") for name, region in earlier.items()}
+    assert {name: region.get("original_owner") for name, region in later.items()} == originals
+    assert sum(later[name]["owner"] != earlier[name]["owner"] for name in later) == 13
+    objective = load_ruleset("aa-1942").config["powers"]["united_kingdom"]["objectives"]["B-NO-12"]
+    assert set(objective["territories"]) == {n for n in originals if originals[n] == "japan"}
 
 
 @pytest.mark.parametrize(
