@@ -83,6 +83,8 @@ def _check_ashore(t, s, b, unit, at_rest):
     host = b.owner[territory]
     if owner == host or (shares(b, owner, host) and not b.dormant[territory]):
         return
+    if allied(owner, host) and has(t.start.present[owner], territory):  # a set-up may put it there
+        return
     movers = owner == s.power or (not t.variant and allied(owner, s.power))  # B-CHN-2
     last_phase = Phase.NONCOMBAT_MOVE if has(AIRCRAFT, unit.kind) else Phase.COMBAT
     expelled = unit.status & Status.DISPLACED != 0 and s.phase == Phase.COMBAT  # B-ESC-4
@@ -219,11 +221,13 @@ def _check_accounts(t, s, b, on_board):
 def _check_calendar(t, s, b):
     """V-POL-7, V-NEU-3, V-FRA-1 and 2."""
     america, paris = Power.UNITED_STATES, t.capital[Power.FRANCE]
-    entered = b.wars[america] != 0 or b.round_number >= t.us_entry_round
-    if entered and b.wars[america] != AXIS:
+    entered = b.wars[america] != t.start.wars[america] or b.round_number >= t.us_entry_round
+    if entered and has(t.playing, america) and b.wars[america] != AXIS & t.playing:
         flag(b, Breach.CALENDAR_MISSED, america, NONE, NOWHERE)
-    if s.dormant and b.round_number >= t.minors_join_round:
+    if s.dormant and b.round_number + (b.mover == Power.GERMANY) > t.minors_join_round:
         flag(b, Breach.CALENDAR_MISSED, Power.GERMANY, NONE, NOWHERE)
+    if not has(t.playing, Power.FRANCE):
+        return
     remains = size(s.land[Power.FRANCE])
     for kind in range(KINDS):
         remains += b.units[Power.FRANCE, kind] + b.unplaced[Power.FRANCE, kind]

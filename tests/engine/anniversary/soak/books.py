@@ -91,6 +91,7 @@ class Books(Protocol):
     culprit: Number  # the power, kind and region concerned, where known
     kind: Number
     region: Number
+    forgiven: Number  # a bit for each breach that is none under these rules
     sampled: Number  # whether the slow checks should look at this position
 
     round_number: Number
@@ -149,7 +150,7 @@ ANY_NUMBER = 10_000
 
 @rule
 def flag(b, breach, power, kind, region):
-    if b.breach == Breach.NONE:
+    if b.breach == Breach.NONE and not has(b.forgiven, breach):
         b.breach, b.culprit, b.kind, b.region = breach, power, kind, region
 
 

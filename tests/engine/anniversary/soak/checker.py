@@ -83,14 +83,23 @@ def _standing(t, b):
 
 @rule
 def _check_result(t, s, b):
-    """B-WIN-1, V-WIN-1 to 3."""
+    """B-WIN-1, V-WIN-1 to 3, or a scenario's goal."""
     axis, allies, income = _standing(t, b)
     ending, lead = Ending.RULES + 0, axis - allies
-    if max(axis, allies) < t.victory_cities:
+    won = max(axis, allies) >= t.victory_cities
+    if t.goal:
+        held = 0
+        for territory in each(t.goal):
+            held += has(t.goal_side, b.owner[territory])
+        won = held >= t.goal_needed
+        lead = 1 if won == (t.goal_side == AXIS) else -1
+    elif not won:
         ending = Ending.TIEBREAK + 0 if t.tiebreak else Ending.TRUNCATED + 0
         lead = (lead if lead else income) * t.tiebreak
-    right = s.ending == ending and b.mover == t.order[t.turn_count - 1]
-    right &= ending == Ending.RULES or b.round_number == t.max_rounds
+    last = t.turn_count - 1
+    last -= t.order[last] == Power.FRANCE and b.france_fallen != 0 and b.mover != Power.FRANCE
+    right = s.ending == ending and b.mover == t.order[last]
+    right &= won or b.round_number == t.max_rounds
     for power in each(t.playing):
         reward = ((lead > 0) - (lead < 0)) * (1 if has(AXIS, power) else -1)
         right &= s.results[t.seat_of[power]] == reward

@@ -19,7 +19,8 @@ def is_neutral_america(t, b, power):
 
 @rule
 def _japan_is_wary(t, b, power):
-    return t.variant != 0 and power == Power.JAPAN and not has(b.wars[power], Power.UNITED_KINGDOM)
+    at_peace = has(t.playing & ~b.wars[power], Power.UNITED_KINGDOM)
+    return t.variant != 0 and power == Power.JAPAN and at_peace
 
 
 @rule
@@ -29,6 +30,15 @@ def washes(t, b, zone, owner):
     for shore in each(t.borders[zone]):
         found = found or b.owner[shore] == owner
     return found
+
+
+@rule
+def is_shut(t, zone):
+    """B-MAP-6: whether no ship can sail in or out."""
+    for index in range(t.canal_count):
+        if t.canals[index].ends[0] == zone or t.canals[index].ends[1] == zone:
+            return False
+    return not t.sea_lanes[zone]
 
 
 @rule

@@ -14,6 +14,7 @@ from tests.engine.anniversary.soak.books import (
 from tests.engine.anniversary.soak.frontiers import (
     is_friendly,
     is_neutral_america,
+    is_shut,
     may_attack,
     may_claim,
     may_enter_sea,
@@ -52,7 +53,7 @@ _JOURNEYS |= _events(Event.ASSAULT, Event.SCRAMBLED, Event.DIVERTED)
 _DEALINGS = _events(Event.TOKENS, Event.TECHNOLOGY, Event.BOUGHT, Event.MENDED, Event.LENT)
 _DEALINGS |= _events(Event.INCOME, Event.RECRUITED)
 _FATES = _events(Event.LOST, Event.DAMAGED, Event.REPAIRED, Event.SEIZED, Event.RAISED)
-_FATES |= _events(Event.FORFEITED)
+_FATES |= _events(Event.FORFEITED, Event.EXPENDED)
 _STIRRING = _JOURNEYS | _FATES | _events(Event.PLACED, Event.LOADED, Event.RETREATED)
 _CONQUESTS = _events(Event.CAPTURED, Event.CLAIMED, Event.RESTORED)
 
@@ -213,7 +214,7 @@ def _may_end_in(t, b, entry):
         at_home = washes(t, b, region, power) if has(t.sea, region) else b.owner[region] == power
         return at_home and not has(LAND_UNITS, kind)
     if has(t.sea, region):
-        if has(SHIPS, kind) and not (t.sea_lanes[region] and t.sea_lanes[entry.origin]):
+        if has(SHIPS, kind) and (is_shut(t, region) or is_shut(t, entry.origin)):
             return False  # B-MAP-6
         return may_enter_sea(t, b, power, kind, region)
     peaceful = b.phase == Phase.NONCOMBAT_MOVE or entry.event == Event.DIVERTED
@@ -283,6 +284,7 @@ def _go_to_war(t, b, entry):
     one, other, now = entry.power, entry.kind, b.round_number
     due = 0 < t.declare_from_round[one, other] <= now or 0 < t.declare_from_round[other, one] <= now
     pair = 1 << one | 1 << other
+    due = due or (one == Power.UNITED_STATES and now >= t.us_entry_round)
     truce = b.japanese_island != NOWHERE and now < t.truce_ends_round
     if truce and pair == 1 << Power.JAPAN | 1 << Power.UNITED_KINGDOM:
         due = False

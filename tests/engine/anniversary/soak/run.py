@@ -14,11 +14,15 @@ from tests.engine.anniversary.soak.checker import check_games
 from tests.engine.anniversary.soak.counts import occurrences
 from tests.engine.anniversary.soak.players import LINE_UPS, choose
 from warboard.engine import Batch
-from warboard.engine.anniversary.terms import NONE, NOWHERE, Kind, Power
+from warboard.engine.anniversary.data.records import fields
+from warboard.engine.anniversary.terms import LAND_UNITS, NONE, NOWHERE, Kind, Power, Revision
+from warboard.engine.compile.sets import each
 from warboard.engine.core.state import Ending, allocate
 
 PATIENCE = 20.0  # seconds of processor time that one step of the batch may take
+ENDLESS = "the step never ends"
 _WORDS_EVERY = 200  # samples
+_FROM_THE_CHECKER = ("samples", "longest_turn", "most_units", "occurrences")
 
 
 class SoakError(Exception):
@@ -37,6 +41,17 @@ def _distances(adjacency):
     return distances.astype(np.uint8)
 
 
+def _forgiven(ruleset):
+    """B-CBT-15: revision 0 leaves stalemated attackers on hostile land. They take it by marching
+    out to an attack, which a raid on it may then follow.
+    """
+    t = fields(ruleset.tables)
+    harmless = any(not t.attack[kind] for kind in each(t.combatants & LAND_UNITS))
+    if harmless and t.revision < Revision.STALEMATE_RETREATS:
+        return [Breach.ON_FOREIGN_LAND, Breach.ILLEGAL_DAMAGE]
+    return []
+
+
 def next_actions(batch):
     actions = np.empty(batch.size, np.int64)
     choose(batch.ruleset.tables, batch._states, batch._slots, actions)
@@ -49,6 +64,7 @@ class Soak:
     def __init__(self, ruleset, size=64, seed=0, sample=500):
         self.batch = Batch(ruleset, size, seed, threads=1)
         self.books, self.tally = allocate(BOOKS, size), allocate(TALLY, 1)
+        self.books["forgiven"] = sum(1 << breach for breach in _forgiven(ruleset))
         self.sample, self.steps, self.samples = sample, 0, 0
         self._distances = _distances(ruleset.adjacency)
         self._before = self._seeds_and_decisions()  # as they were before the last step
@@ -109,7 +125,7 @@ class Soak:
             worker.join(min(PATIENCE, 1))
             began = self._step_began
             if began is not None and time.process_time() - began > PATIENCE:
-                raise self._error(self._unfinished_game(), "the step never ends")
+                raise self._error(self._unfinished_game(), ENDLESS)
         if errors:
             raise errors[0]
 
@@ -150,6 +166,21 @@ class Soak:
     def _error(self, game, problem):
         seeds, decisions = self._before
         return SoakError(problem, int(seeds[game]), int(decisions[game]) + self._played)
+
+
+class LightSoak(Soak):
+    """Quicker, as it finds only errors, endless steps and questions without a choice."""
+
+    def check(self):
+        batch = self.batch
+        for game in np.flatnonzero(batch.masks.sum(axis=1, dtype=np.uint16) < 2):
+            raise self._error(game, "fewer than two answers")
+        for ending in batch.endings[batch.done]:
+            self.tally["endings"][0, ending] += 1
+
+    def report(self):
+        report = super().report()
+        return {key: report[key] for key in report if key not in _FROM_THE_CHECKER}
 
 
 def last_decisions(ruleset, error, count):
