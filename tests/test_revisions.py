@@ -208,7 +208,7 @@ def test_a_tournament_refuses_another_pinned_revision(stored, asked, tmp_path):
 def test_a_checkpoint_plays_under_a_later_revision(spec, name):
     batch = Batch(name, 2)
     agent = load_agent(spec, batch.ruleset)
-    for _ in range(100):
+    for _ in range(400):
         batch.step(agent.act(View(batch)))
     assert batch.turns
 
@@ -216,7 +216,8 @@ def test_a_checkpoint_plays_under_a_later_revision(spec, name):
 def test_the_same_command_resumes_a_run_under_its_revision(tmp_path, warboard):
     folder = shutil.copytree(FIXTURES / "checkpoint-v1", tmp_path / "run")
     before = read_manifest(folder).training["steps"]
-    small = ("--tune", "evaluation.games=2", "--tune", "ppo.n_envs=8", "--tune", "ppo.n_steps=8")
+    settings = "evaluation.games=2", "ppo.n_envs=8", "ppo.n_steps=8", "ppo.batch_size=32"
+    small = [word for setting in settings for word in ("--tune", setting)]
     resumed = warboard("train", "wwii-half", "--out", folder, "--resume", "--steps", 64, *small)
     assert "It played revision 0 of the rules" in resumed.out
     manifest = read_manifest(folder)
