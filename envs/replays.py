@@ -66,9 +66,9 @@ class Replay:
             ruleset = restore_ruleset(stored.game, stored.config)
             players, actions = _labels(stored.players, ruleset), tuple(stored.actions)
             replay = cls(ruleset, stored.seed, actions, stored.position, players, stored.outcome)
-            *_, game = replay._play()
+            *_, game = _play(replay)
             outcome = _outcome(game)
-            replay._check(_outcome_of_format_1(game) if stored.format == 1 else outcome)
+            _check(replay, _outcome_of_format_1(game) if stored.format == 1 else outcome)
         return replace(replay, outcome=outcome)
 
     def save(self, path: str | os.PathLike[str]) -> None:
@@ -76,9 +76,9 @@ class Replay:
 
     def steps(self) -> Iterator[Game]:
         """The game at its start and after each action. It is one object: clone it to keep it."""
-        for game in self._play():
+        for game in _play(self):
             yield game
-        self._check(_outcome(game))
+        _check(self, _outcome(game))
 
     def game(self) -> Game:
         """The game after its last action, ready to go on if it is not over."""
@@ -87,18 +87,6 @@ class Replay:
 
     def __repr__(self) -> str:
         return f"<Replay {self.ruleset.name}, seed {self.seed}, {len(self.actions)} decisions>"
-
-    def _play(self) -> Iterator[Game]:
-        game = Game(self.ruleset, self.seed, position=self.position)
-        yield game
-        for number, action in enumerate(self.actions, 1):
-            with within(f"decision {number}"):
-                game.step(action)
-            yield game
-
-    def _check(self, outcome: str) -> None:
-        if outcome != self.outcome:
-            raise InputError("the actions lead to a different outcome than the one recorded")
 
     def _encoded(self) -> bytes:
         contents = {
@@ -117,6 +105,20 @@ class Replay:
         compact = {key: json.dumps(value, separators=(",", ":")) for key, value in contents.items()}
         rows = ",\n".join(f'"{key}": {value}' for key, value in compact.items())
         return f"{{\n{rows}\n}}\n".encode()
+
+
+def _play(replay: Replay) -> Iterator[Game]:
+    game = Game(replay.ruleset, replay.seed, position=replay.position)
+    yield game
+    for number, action in enumerate(replay.actions, 1):
+        with within(f"decision {number}"):
+            game.step(action)
+        yield game
+
+
+def _check(replay: Replay, outcome: str) -> None:
+    if outcome != replay.outcome:
+        raise InputError("the actions lead to a different outcome than the one recorded")
 
 
 def _digest(data: Any) -> str:
