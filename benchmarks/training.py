@@ -39,10 +39,11 @@ def rate(ruleset: Ruleset, snapshot: Path, evaluation: Evaluation) -> dict[str, 
     return scores
 
 
-def summary(run: Run, ruleset: Ruleset) -> dict[str, Any]:
+def summary(run: Run) -> dict[str, Any]:
     state = run.state.model_dump(include={"seed", "self_play", "steps", "seconds", "ratings"})
     return {
-        "game": ruleset.name,
+        "game": run.ruleset.name,
+        "revision": run.ruleset.revision,
         "out": run.folder,
         **state,
         "interrupted": run.stopping,
@@ -86,7 +87,7 @@ def _train(
     with claim_folder(folder):
         mark.touch()
     try:
-        run.learn(partial(rate, ruleset))
+        run.learn(partial(rate, run.ruleset))
     finally:
         mark.unlink(missing_ok=True)
-    return summary(run, ruleset)
+    return summary(run)

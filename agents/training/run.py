@@ -60,6 +60,7 @@ class Run:
         self.folder = folder
         self._stamp = stamp  # of the save in `folder` that this run goes on from
         self.state = state
+        self.ruleset = network.ruleset
         self.stopping = self._rollout_was_cut = False
         self._network = network
         self._results: deque[float] = deque(maxlen=_RECENT_GAMES)
