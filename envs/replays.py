@@ -1,6 +1,5 @@
 """Replays: a game, finished or not, stored as its config, seed and actions."""
 
-import copy
 import hashlib
 import json
 import os
@@ -14,7 +13,7 @@ from pydantic import Field, StrictInt
 from warboard.configs.errors import InputError, brief, within
 from warboard.configs.files import parse_json, plain, read_text, write_atomically
 from warboard.configs.schema import Schema, validate
-from warboard.engine.game import Game
+from warboard.engine.game import Game, history_of
 from warboard.engine.ruleset import Ruleset, restore_ruleset
 
 KIND = "warboard replay"
@@ -49,12 +48,13 @@ class Replay:
     @classmethod
     def of(cls, game: Game, players: Sequence[str] | None = None) -> "Replay":
         """The replay of a game so far."""
-        if game._actions is None:
+        history = history_of(game)
+        if history is None:
             raise InputError(
                 "this game has no replay, as it was reseeded or copied out of a batch part-way"
             )
         labels = _labels(players, game.ruleset)
-        actions, start = tuple(game._actions), copy.deepcopy(game._start)
+        start, actions = history
         return cls(game.ruleset, game.seed, actions, start, labels, _outcome(game))
 
     @classmethod

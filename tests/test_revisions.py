@@ -1,17 +1,20 @@
 """What was stored under one revision of the rules outlives the next.
 
-Every test here runs in a Warboard of the future, whose shipped games have one more revision.
+Every test here runs in a Warboard of the future, whose shipped games have one more revision, and
+whose small game has one more version of its observation.
 """
 
 import json
 import shutil
 import sqlite3
 from contextlib import closing
+from dataclasses import replace
 from pathlib import Path
 
 import pytest
 import tomli_w
 
+from tests.engine import second_observer
 from warboard.agents import load_agent
 from warboard.agents.datasets import play_games, read_games
 from warboard.agents.learned.checkpoint import SHIPPED, GameRecord, read_manifest
@@ -21,7 +24,7 @@ from warboard.engine import Batch, Game, InputError, View, load_ruleset
 from warboard.engine import ruleset as loading
 from warboard.engine.anniversary import ruleset as anniversary
 from warboard.engine.half import ruleset as half
-from warboard.envs import Replay
+from warboard.envs import GymEnv, Replay, make
 
 FIXTURES = Path(__file__).parent / "fixtures"
 NEXT = {
@@ -61,6 +64,9 @@ def later_revisions(monkeypatch):
 
     revise(half, half.HalfRuleset, "chart", 2)
     revise(anniversary, anniversary.AnniversaryRuleset, "defence", 6)
+    monkeypatch.setattr(
+        half.HalfRuleset, "observers", (*half.HalfRuleset.observers, second_observer)
+    )
     monkeypatch.setattr(loading, "read_layers", read_layers)
     loading._build.cache_clear()
     yield
@@ -227,3 +233,42 @@ def test_the_same_command_resumes_a_run_under_its_revision(tmp_path, warboard):
 def test_a_run_refuses_another_pinned_revision():
     with pytest.raises(InputError, match="another value for revision"):
         prepare(load_ruleset("aa-1939", revision=1), SHIPPED / "aa-1939", resume=True)
+
+
+def test_each_version_of_the_observation_shows_the_same_games():
+    first, second = (Batch("wwii-half", 3, version=version) for version in (0, 1))
+    assert Batch("wwii-half").ruleset is first.ruleset
+    assert first.ruleset.config == second.ruleset.config
+    for _ in range(50):
+        for batch in (first, second):
+            batch.run("greedy", 2)
+            batch.step(batch.sample())
+        assert (first.keys == second.keys).all()
+        armies = first.observations[:, :2].sum(axis=1).reshape(3, 64)
+        assert (second.observations % 16 == armies).all()
+    second.load(first.save())
+    assert load_ruleset(second.ruleset, max_rounds=5).version == 1
+    assert make("wwii-half", version=1).metadata["name"] == "wwii-half-v1"
+    assert GymEnv("wwii-half", version=1).reset(seed=0)[0].shape == (64,)
+    with pytest.raises(InputError, match="version must be from 0 to 1"):
+        load_ruleset("wwii-half", version=2)
+
+
+def test_games_stored_under_one_version_open_under_another(tmp_path):
+    second, db = load_ruleset("wwii-half", max_rounds=5, version=1), tmp_path / "games.sqlite"
+    game = played(second)
+    Replay.of(game).save(tmp_path / "game.json")
+    assert Replay.load(tmp_path / "game.json").game().key == game.key
+    run_tournament(second, ["random", "greedy"], games=2, db=db)
+    first = load_ruleset(second, version=0)
+    assert run_tournament(first, ["random", "greedy"], games=4, db=db)["games"] == 4
+    play_games(second, ["random"], 2).save(tmp_path / "games.safetensors")
+    dataset = read_games(tmp_path / "games.safetensors")
+    for ruleset in (first, second):
+        step = next(replace(dataset, ruleset=ruleset).decisions())
+        assert step.observations.shape == (2, *ruleset.observation_shape)
+
+
+def test_a_checkpoint_needs_its_own_version():
+    with pytest.raises(InputError, match="wwii-half-v0, not wwii-half-v1"):
+        load_agent(FIXTURES / "checkpoint-v1", load_ruleset("wwii-half", version=1))

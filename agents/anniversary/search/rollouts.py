@@ -79,7 +79,7 @@ def _note_losses(t: Tables, s: State, rollout: Rollout) -> None:
     rollout.noted = s.decisions
     for index in range(s.event_count if new else 0):
         entry = s.events[index]
-        if entry.event == Event.LOST:
+        if entry.event == Event.LOST or entry.event == Event.EXPENDED:
             ledger[entry.region] -= sign_of(entry.power) * t.cost[entry.kind] * entry.amount
         elif entry.event == Event.CAPTURED:
             ledger[entry.region] += sign_of(entry.power) * t.ipc[entry.region]
