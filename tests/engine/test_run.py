@@ -1,6 +1,7 @@
 """`Batch.run`: the compiled loop plays the games that `act` and `step` would."""
 
 import _thread
+import signal
 import threading
 
 import numpy as np
@@ -170,16 +171,24 @@ def test_a_question_without_answers_is_an_error_and_not_a_hang():
         batch.step(action)
 
 
+@pytest.fixture
+def ctrl_c():
+    """A shell starts background jobs deaf to it."""
+    before = signal.signal(signal.SIGINT, signal.default_int_handler)
+    yield threading.Timer(0.1, _thread.interrupt_main)
+    signal.signal(signal.SIGINT, before)
+
+
 @pytest.mark.parametrize("threads", [1, 2])
 @pytest.mark.parametrize(
     ("name", "agent"),
     [("wwii-half", "random"), ("wwii-half", "search:simulations=1000000"), ("aa-1939", "search")],
 )
-def test_ctrl_c_ends_an_endless_run_and_leaves_the_batch_playable(name, agent, threads):
+def test_ctrl_c_ends_an_endless_run_and_leaves_the_batch_playable(name, agent, threads, ctrl_c):
     batch = Batch(name, 4, threads=threads)
     agent = load_agent(agent, batch.ruleset)
     agent.compiled_policy(batch.ruleset).seated(batch), batch.run("random", 1)  # all is compiled
-    threading.Timer(0.1, _thread.interrupt_main).start()
+    ctrl_c.start()
     with pytest.raises(KeyboardInterrupt):
         batch.run(agent, 10**15)
     assert all(np.array_equal(batch.masks[i], batch.game(i).mask()) for i in range(4))
