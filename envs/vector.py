@@ -25,6 +25,8 @@ Flags = NDArray[np.bool_]
 class GymVectorEnv(VectorEnv):
     """`num_envs` games that play as so many `GymEnv`s would, with opponents moving in batches."""
 
+    _renderer = rendering.Renderer(None)  # an older Gymnasium closes even a half-made environment
+
     def __init__(
         self,
         game: GameSource,
