@@ -1,4 +1,4 @@
-"""The option `position` of a vector environment's reset."""
+"""The option `position` of a single-learner environment's reset."""
 
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
@@ -11,7 +11,7 @@ Options = Mapping[str, Any] | None
 
 @contextmanager
 def starting_as(options: Options, games: LearnerGames) -> Iterator[None]:
-    """Games begun in here start from the options' position. As in a `GymEnv`, later ones do not."""
+    """Games begun in here start from the options' position. Later ones do not."""
     if not options or "position" not in options:
         yield
         return

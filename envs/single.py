@@ -1,5 +1,6 @@
 """One learner against opponents, as a Gymnasium environment."""
 
+import copy
 import os
 from typing import Any
 
@@ -15,6 +16,7 @@ from warboard.envs import common, rendering
 from warboard.envs.learner import LearnerGames
 from warboard.envs.opponents import Opponents
 from warboard.envs.replays import Replay
+from warboard.envs.resets import starting_as
 
 _ONLY_GAME = np.zeros(1, np.int64)
 
@@ -55,7 +57,7 @@ class GymEnv(gymnasium.Env[Any, Any]):
         self._renderer = rendering.Renderer(render_mode)
         self._games = _RecordedGame(game, 1, opponents, **settings)
         self.ruleset = self._games.ruleset
-        self.render_mode = render_mode
+        self.render_mode, self.metadata = render_mode, copy.deepcopy(self.metadata)
         self.observation_space = common.flat_space(self.ruleset)
         self.action_space = gymnasium.spaces.Discrete(self.ruleset.action_count)
 
@@ -69,14 +71,13 @@ class GymEnv(gymnasium.Env[Any, Any]):
     def reset(
         self, *, seed: int | None = None, options: dict[str, Any] | None = None
     ) -> tuple[Bytes, dict[str, Any]]:
-        going_on = seed is None and self._games.seeded
-        first = None if going_on else common.first_seed(seed)
-        self._games.start_from((options or {}).get("position", self._games.first_position))
-        if first is None:
-            self._games.restart(_ONLY_GAME)
-        else:
-            super().reset(seed=first)
-            self._games.reset([first])
+        with starting_as(options, self._games):
+            if seed is None and self._games.seeded:
+                self._games.restart(_ONLY_GAME)
+            else:
+                first = common.first_seed(seed)
+                super().reset(seed=first)
+                self._games.reset([first])
         self._over = False
         return self._games.observations()[0], self._info()
 

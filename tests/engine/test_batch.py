@@ -44,10 +44,10 @@ def test_each_game_is_the_one_that_its_seed_and_actions_give(name, options, step
 
 
 @every_game
-def test_games_do_not_depend_on_batch_size_or_threads(name, options, steps, monkeypatch):
+def test_games_do_not_depend_on_batch_size_or_threads(name, options, steps):
     large = Batch(name, 50, seed=0, threads=3, **options)
     small = Batch(name, 2, seed=47, threads=1, **options)
-    monkeypatch.setattr(type(large.ruleset), "games_per_thread", 1)
+    large._games_per_thread = 1
     for _ in range(min(steps, 500)):
         large.step(large.sample())
         small.step(small.sample())

@@ -234,3 +234,19 @@ def test_copies_keep_the_position(duplicate):
 def test_bad_settings_are_named(settings, message):
     with pytest.raises(InputError, match=message):
         GymVectorEnv("wwii-half", **settings)
+
+
+def test_a_reset_starts_one_episode_from_a_position(tmp_path):
+    position = {"forces": {"player_0": {"a1": 2, "d4": 3}, "player_1": {"h8": 4}}, "round": 150}
+    env = GymEnv("wwii-half", "greedy", side="player_0")
+    observation, info = env.reset(seed=3, options={"position": position})
+    assert (observation == Game("wwii-half", position=position).observe().ravel()).all()
+    for _ in range(6):
+        observation, *_, info = env.step(info["action_mask"].argmax())
+    env.save_replay(tmp_path / "game.json")
+    assert (Replay.load(tmp_path / "game.json").game().observe().ravel() == observation).all()
+    with pytest.raises(InputError, match="forces"):
+        env.reset(options={"position": {"forces": {}}})
+    assert env.game.round > 150
+    env.reset()
+    assert env.game.round == 1

@@ -52,7 +52,7 @@ def test_a_forced_card_is_hidden_from_agents_and_ends_the_replay():
     force(game, 2)
     for seed in range(20):
         trial = View.of(game).game(0) if seed == 0 else game.clone(seed)
-        trial.step("3")
+        trial.step("3 armies")
         drawn.add(trial.position()["last_card"])
     assert len(drawn) > 2
     with pytest.raises(InputError, match="no replay"):
