@@ -19,8 +19,8 @@ from tests.envs.support import (
     raises,
     sample,
 )
-from warboard.engine import IllegalActionError, InputError
-from warboard.envs import GymEnv, GymVectorEnv
+from warboard.engine import Game, IllegalActionError, InputError
+from warboard.envs import GymEnv, GymVectorEnv, Replay
 from warboard.envs.learner import LearnerGames
 
 pytestmark = no_warnings
