@@ -9,7 +9,8 @@ import typer
 
 from warboard.cli.common import GameArgument, JsonOption, SetOption, load_game, print_json
 from warboard.configs.errors import InputError, within
-from warboard.configs.files import parse_json, read_text, read_toml, write_atomically
+from warboard.configs.files import write_atomically
+from warboard.configs.positions import read_position
 
 if TYPE_CHECKING:
     from warboard.engine import Game
@@ -65,7 +66,7 @@ def start_game(
     ruleset = load_game(game, settings)
     if position is None:
         return Game(ruleset, seed)
-    data = _read_position(position)
+    data = read_position(position)
     with within(position):
         return Game(ruleset, seed, position=data)
 
@@ -88,17 +89,6 @@ def write_position(game: "Game", out: Path) -> None:
         case _:
             data = f"{json.dumps(game.position(), indent=2)}\n".encode()
     write_atomically(out, data)
-
-
-def _read_position(path: Path) -> dict[str, Any]:
-    if path.suffix.lower() != ".json":
-        return read_toml(path)
-    text = read_text(path)
-    with within(path):
-        data = parse_json(text)
-        if not isinstance(data, dict):
-            raise InputError("a position must be a JSON object")
-    return data
 
 
 def _without_nulls(data: Any) -> Any:

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 
 from warboard.cli import common
+from warboard.cli.show import PositionOption
 from warboard.configs.errors import InputError
 
 if TYPE_CHECKING:
@@ -15,6 +16,11 @@ if TYPE_CHECKING:
 
 def _option(help: str, metavar: str | None = None) -> Any:
     return typer.Option(help=help, metavar=metavar, show_default=False)
+
+
+TimeLimitOption = Annotated[
+    float | None, _option("An agent of yours forfeits if one decision takes longer.", "SECONDS")
+]
 
 
 def tournament(
@@ -56,6 +62,14 @@ def tournament(
     csv: Annotated[Path | None, _option("Write a row for each agent.", "FILE")] = None,
     games_csv: Annotated[Path | None, _option("Write a row for each game.", "FILE")] = None,
     threads: Annotated[int | None, _option("Threads: one a core unless given.", "N")] = None,
+    position: PositionOption = None,
+    own_seeds: Annotated[
+        bool, typer.Option("--own-seeds", help="Give every game a seed that no other has.")
+    ] = False,
+    time_limit: TimeLimitOption = None,
+    times: Annotated[
+        bool, typer.Option("--times", help="With --json, add each agent's time a turn.")
+    ] = False,
     ray: common.RayOption = None,
     settings: common.SetOption = None,
     as_json: common.JsonOption = False,
@@ -68,6 +82,7 @@ def tournament(
 
     test = _given(elo0=elo0, elo1=elo1, alpha=alpha, beta=beta)
     flags = _given(games=games, seed=seed, format=format, anchor=anchor, db=db, test=test or None)
+    flags |= _given(position=position, own_seeds=own_seeds or None, time_limit=time_limit)
     errors = common.console(stderr=True)
     columns = (*Progress.get_default_columns(), MofNCompleteColumn())
     bar = Progress(*columns, console=errors, transient=True, disable=not errors.is_terminal)
@@ -86,6 +101,7 @@ def tournament(
                 games_csv=games_csv,
                 threads=threads,
                 ray=ray,
+                times=times or not as_json,
                 progress=lambda done, total: bar.update(task, completed=done, total=total),
             )
         except KeyboardInterrupt:
@@ -135,7 +151,7 @@ def _print(results: Mapping[str, Any], html: Path | None) -> None:
     standings, sides = results["standings"], results["sides"]
     ranking = _table("Agent", "Rating", "95% interval", "Score", "Games", "Won-drawn-lost")
     cross = _table("Score against", *(str(rank + 1) for rank in range(len(standings))))
-    by_side = _table("Score as", *(side["side"] for side in sides))
+    by_side = _table("Score as", *(side["side"] for side in sides), "Time a turn")
     for rank, row in enumerate(standings, 1):
         label = str(rank), row["agent"]
         interval = " to ".join(map(elo, row["rating_interval"]))
@@ -144,7 +160,8 @@ def _print(results: Mapping[str, Any], html: Path | None) -> None:
         ranking.add_row(*label, elo(row["rating"]), interval, score, str(row["games"]), record)
         cells = [results["cross_table"][row["agent"]].get(other["agent"]) for other in standings]
         cross.add_row(*label, *(percent(cell["score"]) if cell else "" for cell in cells))
-        by_side.add_row(*label, *(percent(cell["score"]) for cell in row["by_side"].values()))
+        scores = (percent(cell["score"]) for cell in row["by_side"].values())
+        by_side.add_row(*label, *scores, wording.duration(row["seconds_per_turn"]))
     by_side.add_row("", "all agents", *(percent(side["score"]) for side in sides))
 
     console = common.console()

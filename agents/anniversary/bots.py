@@ -18,6 +18,8 @@ Source = str | Path | Strategy
 class GeneralAgent(Compiled, Agent):
     """Plays each side by a strategy, which is a shipped one's name or the path of a TOML file."""
 
+    deterministic = True  # it draws nothing from its seeds
+
     def __init__(self, axis: Source = DEFAULT, allies: Source = DEFAULT) -> None:
         plan = allocate(PLAN, 1)
         for index, (side, source) in enumerate({"axis": axis, "allies": allies}.items()):

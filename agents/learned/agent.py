@@ -47,6 +47,10 @@ class NetworkAgent(Agent):
         self._ops = NumpyOps(np.float64 if exact else np.float32)
         self.set_weights(weights)
 
+    @property
+    def deterministic(self) -> bool:
+        return self.temperature == 0
+
     def set_weights(self, weights: Weights) -> None:
         self._weights = {name: self._ops.real(array) for name, array in weights.items()}
 

@@ -17,6 +17,8 @@ from warboard.engine.ruleset import load_ruleset, varied
 FORMATS = Names("format", ["round-robin", "gauntlet", "match"])
 MAX_GAMES = 10_000_000  # in all
 
+TimeLimit = Annotated[float | None, Field(ge=0.001, le=86_400)]  # seconds for a decision
+
 
 def _format(name: object) -> str:
     return FORMATS.spelt(str(name))
@@ -44,6 +46,8 @@ class Settings(Schema):
     anchor: str | None = None
     test: Hypotheses | None = None
     db: Path | None = None
+    own_seeds: bool = False
+    time_limit: TimeLimit = None
 
     @model_validator(mode="after")
     def _only_a_match_has_a_test(self) -> Self:
@@ -62,6 +66,7 @@ class Description(Settings):
     version: Literal[1] = 1
     game: str
     agents: list[str]
+    position: Path | None = None
     set: dict[str, Any] = Field(default_factory=dict)  # over the game's config
 
 
@@ -85,4 +90,5 @@ def tournament_arguments(name: str | os.PathLike[str]) -> dict[str, Any]:
         "game": ruleset,
         "agents": [Spec.parse(agent, folder) for agent in description.agents],
         "db": description.db and folder / description.db,
+        "position": description.position and folder / description.position,
     }

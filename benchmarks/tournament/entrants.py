@@ -9,8 +9,11 @@ from importlib.metadata import version
 from pathlib import Path
 
 from warboard.agents.base import Agent
-from warboard.agents.registry import Spec, make_agent, source_path
+from warboard.agents.registry import Spec, describe_error, make_agent, source_path
 from warboard.configs.errors import InputError, brief
+from warboard.engine import View, checks
+from warboard.engine.core.state import Indices
+from warboard.engine.play.policies import policy_of
 from warboard.engine.ruleset import Ruleset
 
 AgentSource = str | os.PathLike[str] | Spec | Agent
@@ -25,6 +28,15 @@ class Entrant:
     agent: Agent
     spec: Spec | None  # None for an agent that was given as an object
     fingerprint: str  # changes with the agent's options and files
+    shipped: bool  # it runs only Warboard's code, which remembers no cards and never hangs
+
+    def repeats(self, other: "Entrant") -> bool:
+        """Whether the two are one agent, which could play one seed the same way twice."""
+        if self.shipped and not getattr(self.agent, "deterministic", False):
+            return False
+        if self.spec is None or other.spec is None:
+            return self.agent is other.agent
+        return self.fingerprint == other.fingerprint
 
 
 def enter(agents: Agents, ruleset: Ruleset) -> list[Entrant]:
@@ -51,10 +63,41 @@ def load_entrant(source: AgentSource, ruleset: Ruleset) -> Entrant:
         source = Spec.parse(os.fspath(source))
     if isinstance(source, Spec):
         agent = make_agent(source, ruleset)
-        return Entrant(source.name, agent, source, _fingerprint(agent, source, ruleset))
+        fingerprint = _fingerprint(agent, source, ruleset)
+        return Entrant(source.name, agent, source, fingerprint, _is_shipped(agent, ruleset))
     if isinstance(source, type) or not callable(getattr(source, "act", None)):
         raise InputError(f"an agent is a spec or an object with a method act, not {brief(source)}")
-    return Entrant(type(source).__name__, source, None, _fingerprint(source, None, ruleset))
+    fingerprint = _fingerprint(source, None, ruleset)
+    return Entrant(type(source).__name__, source, None, fingerprint, _is_shipped(source, ruleset))
+
+
+def load_again(spec: Spec, fingerprint: str, ruleset: Ruleset) -> Agent:
+    entrant = load_entrant(spec, ruleset)
+    if entrant.fingerprint != fingerprint:
+        raise InputError(f"agent {spec.name} has changed since the games began")
+    return entrant.agent
+
+
+def answers_of(agent: Agent, view: View) -> Indices | str:
+    """An action for each row, not yet known to be legal. Or else what went wrong."""
+    try:
+        answer = agent.act(view)
+    except (Exception, SystemExit) as error:
+        return describe_error(error)
+    try:
+        return checks.integers("its actions", answer, len(view))
+    except Exception as error:
+        return str(error)
+
+
+def _is_shipped(agent: Agent, ruleset: Ruleset) -> bool:
+    if policy_of(agent, ruleset) is not None:
+        return True
+    from warboard.agents.learned.agent import NetworkAgent
+
+    if type(agent) is not NetworkAgent:
+        return False
+    return agent.delegation is None or _is_shipped(agent.delegation.delegate, ruleset)
 
 
 def _fingerprint(agent: Agent, spec: Spec | None, ruleset: Ruleset) -> str:

@@ -34,11 +34,13 @@ def standings_csv(results: Mapping[str, Any]) -> bytes:
     standings = results["standings"]
     names = [row["agent"] for row in standings]
     counts = ["games", "wins", "draws", "losses", "forfeits"]
+    timed = ["seconds_per_turn"] if "seconds_per_turn" in standings[0] else []
     header = [
         *("agent", "rating", "rating_low", "rating_high", "score", "score_low", "score_high"),
         *counts,
         *(f"as {side['side']}" for side in results["sides"]),
         *(f"against {name}" for name in names),
+        *timed,
     ]
     rows = [
         [
@@ -47,6 +49,7 @@ def standings_csv(results: Mapping[str, Any]) -> bytes:
             *(row[count] for count in counts),
             *(side["score"] for side in row["by_side"].values()),
             *(results["cross_table"][row["agent"]].get(name, {}).get("score") for name in names),
+            *(row[key] for key in timed),
         ]
         for row in standings
     ]

@@ -4,19 +4,26 @@ import hashlib
 import math
 import time
 from collections.abc import Generator, Iterable, Sequence
+from contextlib import ExitStack
 from itertools import islice
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from warboard.agents.base import Agent
-from warboard.agents.registry import describe_error
+from warboard.benchmarks.tournament.entrants import answers_of
 from warboard.benchmarks.tournament.schedule import Fixture
-from warboard.engine import Batch, Ending, View, checks
+from warboard.benchmarks.tournament.stand_ins import Local, StandIns
+from warboard.benchmarks.tournament.starts import Start
+from warboard.engine import Batch, Ending, View
 from warboard.engine.core.state import Indices
-from warboard.engine.play.places import OVER
+from warboard.engine.play.places import OVER, SPENT
 from warboard.engine.play.seating import Seating
 from warboard.engine.ruleset import Ruleset, sides_of
+
+if TYPE_CHECKING:
+    from warboard.benchmarks.tournament.confinement import Confined
 
 ENDINGS = ("rules", "tiebreak", "truncated", "forfeit")
 
@@ -26,6 +33,11 @@ _FEWEST_GAMES, _MOST_GAMES, _MOST_BYTES = 32, 2048, 32 * 2**20
 _STEP_SECONDS = 0.004  # for each time that an agent is asked in Python
 _STEPS_PER_REFILL = 16
 _REPORT_SECONDS = 0.1
+# To be timed, compiled agents must leave the loop whenever another is asked. That ends once each
+# has finished this many games.
+_TIMED_GAMES = 16
+
+TIME = np.dtype([("seconds", "f8"), ("turns", "i8")])
 
 
 class Played(NamedTuple):
@@ -41,51 +53,72 @@ class Played(NamedTuple):
     actions: bytes
 
 
+class Report(NamedTuple):
+    """What has happened since the last one."""
+
+    games: list[Played]
+    times: NDArray[np.void]  # a TIME for each agent
+
+
 def action_type(ruleset: Ruleset) -> np.dtype[np.unsignedinteger]:
     return np.dtype("u1" if ruleset.action_count <= 256 else "<u2")
 
 
 def play(
-    ruleset: Ruleset,
-    agents: Sequence[Agent],
+    start: Start,
+    agents: Sequence[StandIns],
     fixtures: Iterable[Fixture],
     threads: int | None = None,
-) -> Generator[list[Played], None, None]:
+    timed: bool = False,
+) -> Generator[Report, None, None]:
     """Play `fixtures`, and yield the games as they end."""
-    waiting = iter(fixtures)
+    waiting, ruleset = iter(fixtures), start.ruleset
     game_bytes = 2 * ruleset.state_type.itemsize + math.prod(ruleset.observation_shape)
     ahead = list(islice(waiting, max(1, min(_MOST_GAMES, _MOST_BYTES // game_bytes))))
     if not ahead:
         return
-    referee = _Referee(ruleset, agents, len(ahead), threads)
+    referee = _Referee(start, agents, len(ahead), threads, timed)
     width, reported = _FEWEST_GAMES, time.perf_counter()
-    while ahead or len(referee.live):
-        room = max(0, min(width, referee.batch.size) - len(referee.live))
-        referee.start(ahead[:room])
-        del ahead[:room]
-        ahead.extend(islice(waiting, room))
-        speed = referee.play_on()
-        width = max(_FEWEST_GAMES, min(int(width * min(speed, 4)), _MOST_GAMES))
-        if referee.finished and time.perf_counter() - reported > _REPORT_SECONDS:
-            yield referee.take_finished()
-            reported = time.perf_counter()
-    yield referee.take_finished()
+    with ExitStack() as stack:
+        for agent in agents:
+            stack.callback(agent.close)
+        while ahead or len(referee.live):
+            room = max(0, min(width, referee.batch.size) - len(referee.live))
+            referee.start(ahead[:room])
+            del ahead[:room]
+            ahead.extend(islice(waiting, room))
+            speed = referee.play_on()
+            width = max(_FEWEST_GAMES, min(int(width * min(speed, 4)), _MOST_GAMES))
+            if referee.finished and time.perf_counter() - reported > _REPORT_SECONDS:
+                yield referee.report()
+                reported = time.perf_counter()
+    yield referee.report()
 
 
 class _Referee(Seating):
     """Keeps a fixture in each live slot of a batch. An agent at fault forfeits its game."""
 
     def __init__(
-        self, ruleset: Ruleset, agents: Sequence[Agent], size: int, threads: int | None
+        self, start: Start, agents: Sequence[StandIns], size: int, threads: int | None, timed: bool
     ) -> None:
-        super().__init__(Batch(ruleset, size, threads=threads), agents, log=True)
+        ruleset = start.ruleset
+        batch = Batch(ruleset, size, threads=threads, position=start.position)
+        super().__init__(batch, [agent.entrant.agent for agent in agents], log=True)
         self.live = np.zeros(0, np.int64)
         self.finished: list[Played] = []
+        self._start, self._stand_ins, self._timed = start, agents, timed
         sides = sides_of(ruleset)
         self._side_of_seat = [sides.index(side) for side in ruleset.sides]
         self._first_seats = [ruleset.sides.index(side) for side in sides]
         self._fixtures: dict[int, Fixture] = {}
+        self._openings: dict[int, tuple[int, ...]] = {}
         self._faults: dict[int, str] = {}
+        self._players: dict[int, dict[int, Local | Confined]] = {}  # by slot and agent
+        self._player_ids = np.zeros((len(agents), size), np.uint64)
+        self._views = 0  # that the objects were given in this moment's play
+        self._times = np.zeros(len(agents), TIME)
+        self._last_asked = np.zeros((size, len(ruleset.seats)), np.int64)  # in which round
+        self._games_to_time: dict[int, int] = {}  # by compiled agent, once it has been seated
 
     def start(self, fixtures: Sequence[Fixture]) -> None:
         if not fixtures:
@@ -94,52 +127,106 @@ class _Referee(Seating):
         free[self.live] = False
         slots = np.flatnonzero(free)[: len(fixtures)]
         self.reset(slots, np.array([fixture.seed for fixture in fixtures]))
-        self.seat(slots, np.array([fixture.seating for fixture in fixtures])[:, self._side_of_seat])
+        seatings = np.array([fixture.seating for fixture in fixtures])
+        self.seat(slots, seatings[:, self._side_of_seat])
         # The games of a set share their cards and dice, but not the agents' own random choices.
         self.salt(slots, [fixture.salt for fixture in fixtures])
         self._fixtures.update(zip(slots.tolist(), fixtures, strict=True))
         self.live = np.union1d(self.live, slots)
+        self.status[slots], self._last_asked[slots] = SPENT, 0
+        for agent in np.unique(seatings).tolist() if self._timed else ():
+            if not self.in_python[agent]:
+                self._games_to_time.setdefault(agent, _TIMED_GAMES)
+        if self._start.opening or not self.compiled:
+            for slot, fixture in zip(slots.tolist(), fixtures, strict=True):
+                self._prepare(slot, fixture)
 
-    def take_finished(self) -> list[Played]:
-        finished, self.finished = self.finished, []
-        return finished
+    def _prepare(self, slot: int, fixture: Fixture) -> None:
+        if self._start.opening:
+            game, self._openings[slot] = self._start.opened(fixture.seed)
+            self.batch.load(game, slot)
+        players = self._players[slot] = {}
+        for agent in set(fixture.seating):
+            if self.in_python[agent]:
+                players[agent] = self._stand_ins[agent].take(fixture.seed)
+                self._player_ids[agent, slot] = id(players[agent])
+
+    def report(self) -> Report:
+        report = Report(self.finished, self._times)
+        self.finished, self._times = [], np.zeros_like(self._times)
+        return report
 
     def play_on(self) -> float:
         """Play for a moment and record the games that end. Returns how much wider to go."""
         started, steps, seconds, before = time.perf_counter(), 0, 0.0, self.live
+        by_turns, self._views = any(self._games_to_time.values()), 0
         while len(self.live) and steps < _STEPS_PER_REFILL and seconds < _REPORT_SECONDS:
-            self.live = self.advance(self.live)
+            self.live = self._advance_by_turns() if by_turns else self.advance(self.live)
             steps, seconds = steps + 1, time.perf_counter() - started
         self._collect(before[self.status[before] == OVER])
         self._forfeit()
-        wanted = _REPORT_SECONDS if self.compiled else _STEP_SECONDS
-        return wanted * max(steps, 1) / (seconds + 1e-9)
+        wanted = _REPORT_SECONDS if self.compiled and not by_turns else _STEP_SECONDS
+        return wanted * max(steps, self._views / 2, 1) / (seconds + 1e-9)
+
+    def _advance_by_turns(self) -> Indices:
+        going_on, asked = [], self.status[self.live]
+        for agent in np.unique(asked).tolist():
+            seconds, turns = self.seconds, self.batch.turns
+            going_on.append(self.advance(self.live[asked == agent], alone=agent))
+            if agent in self._games_to_time:
+                self._times["seconds"][agent] += self.seconds - seconds
+                self._times["turns"][agent] += self.batch.turns - turns
+        return np.sort(np.concatenate(going_on))
 
     def ask(self, agent: int, games: Indices, view: View) -> bool:
-        try:
-            answer = self.agents[agent].act(view)
-        except (Exception, SystemExit) as error:
-            fault = describe_error(error)
-        else:
-            try:
-                actions = checks.integers("its actions", answer, len(games))
-            except Exception as error:
-                fault = str(error)
+        if self._timed:  # a seat has one turn in a round
+            rounds, seats = self.current("round_number")[games], view.seats
+            self._times["turns"][agent] += (self._last_asked[games, seats] != rounds).sum()
+            self._last_asked[games, seats] = rounds
+        ids, answered = self._player_ids[agent, games], True
+        for player_id in np.unique(ids):
+            rows = ids == player_id
+            own, own_view = games[rows], view.select(rows)
+            player = self._players[int(own[0])][agent]
+            self._views += 1
+            if isinstance(player, Local):
+                started = time.perf_counter()
+                answer = answers_of(player.agent, own_view)
+                seconds = time.perf_counter() - started
+                answered &= self._accept(player.agent, own, answer)
             else:
-                refused = self.give(games, actions)
-                if refused:
-                    self._faults |= refused
-                    legal = ~np.isin(games, list(refused))
-                    self.give(games[legal], actions[legal])
-                return not refused
+                answers, each = zip(*player.answers(own_view, self.batch.size), strict=True)
+                seconds = sum(each)
+                answered &= self._accept_each(own, answers)
+            self._times["seconds"][agent] += seconds * self._timed
+        return answered
+
+    def _accept(self, agent: Agent, games: Indices, answer: Indices | str) -> bool:
+        if not isinstance(answer, str):
+            return self._give_the_legal(games, answer)
         # Halving finds the games at fault. If it finds none, they all are.
-        halves = np.array_split(games, 2) if len(games) > 1 else []
-        for half in halves:
-            self.ask(agent, half, View(self.batch, half))
+        for half in np.array_split(games, 2) if len(games) > 1 else []:
+            self._accept(agent, half, answers_of(agent, View(self.batch, half)))
         if not any(slot in self._faults for slot in games.tolist()):
-            self._faults |= dict.fromkeys(games.tolist(), fault)
+            self._faults |= dict.fromkeys(games.tolist(), answer)
             self.withdraw(games)
         return False
+
+    def _accept_each(self, games: Indices, answers: Sequence[int | str]) -> bool:
+        by_game = dict(zip(games.tolist(), answers, strict=True))
+        faults = {game: answer for game, answer in by_game.items() if isinstance(answer, str)}
+        self._faults |= faults
+        rest = np.array([game for game in by_game if game not in faults], np.int64)
+        actions = np.array([by_game[game] for game in rest.tolist()], np.int64)
+        return self._give_the_legal(rest, actions) and not faults
+
+    def _give_the_legal(self, games: Indices, actions: Indices) -> bool:
+        refused = self.give(games, actions)
+        if refused:
+            self._faults |= refused
+            legal = ~np.isin(games, list(refused))
+            self.give(games[legal], actions[legal])
+        return not refused
 
     def _collect(self, slots: Indices) -> None:
         """Record the games that ended. An idle slot keeps its final state."""
@@ -172,10 +259,17 @@ class _Referee(Seating):
         offender: int | None = None,
         reason: str | None = None,
     ) -> None:
-        actions = self.take_actions(slot).astype(action_type(self.batch.ruleset)).tobytes()
+        kind = action_type(self.batch.ruleset)
+        actions = self.take_actions(slot).astype(kind).tobytes()
+        if slot in self._openings:
+            actions = np.array(self._openings.pop(slot), kind).tobytes() + actions
         hashed = hashlib.blake2b(bytes([winners]) + actions, digest_size=8).digest()
         digest = int.from_bytes(hashed, signed=True)
         fixture = self._fixtures.pop(slot)
+        self._players.pop(slot, None)
+        for agent in fixture.seating if self._timed else ():
+            if self._games_to_time.get(agent):
+                self._games_to_time[agent] -= 1
         self.finished.append(
             Played(fixture, winners, ending, rounds, digest, offender, reason, actions)
         )

@@ -3,23 +3,23 @@
 import copy
 import math
 import os
-from collections.abc import Callable, Generator, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import closing
 from pathlib import Path
 from typing import Any
 
-from warboard.benchmarks.tournament import export, on_ray, referee, results, schedule
+from warboard.benchmarks.tournament import export, results, schedule
 from warboard.benchmarks.tournament.description import Hypotheses, Settings
 from warboard.benchmarks.tournament.entrants import Agents, Entrant, enter
-from warboard.benchmarks.tournament.referee import Played
-from warboard.benchmarks.tournament.schedule import Fixture, Lineup
+from warboard.benchmarks.tournament.schedule import Fixture, Lineup, Seeds
 from warboard.benchmarks.tournament.sequential import SequentialTest
+from warboard.benchmarks.tournament.starts import Start
 from warboard.benchmarks.tournament.store import Store, rules_to_continue
+from warboard.benchmarks.tournament.venue import Venue
 from warboard.configs.errors import InputError, unknown
 from warboard.configs.files import shipped, write_atomically
 from warboard.configs.schema import validate
 from warboard.configs.settings import differences
-from warboard.engine import checks
 from warboard.engine.ruleset import GameSource, Ruleset, load_ruleset, sides_of
 
 FilePath = str | os.PathLike[str]
@@ -41,34 +41,41 @@ def run_tournament(
     threads: int | None = None,
     ray: str | None = None,
     progress: Callable[[int, int], None] | None = None,
+    position: Mapping[str, Any] | FilePath | None = None,
+    own_seeds: bool = False,
+    time_limit: float | None = None,
+    times: bool = False,
 ) -> dict[str, Any]:
     """Play the games that `db` lacks, and return the results as JSON-ready data.
 
     `agents` are specs or objects, in a list or by name. `games` is for each line-up, and is
     rounded up to whole sets. `test` has a match's `elo0`, `elo1`, `alpha` and `beta`. `ray` is a
     cluster's address or "local". `progress` is called with the games finished and scheduled.
+    `time_limit` is in seconds for a decision. With it or `times`, the standings have each agent's
+    time a turn, which is all that differs from run to run.
     """
     given = {"format": format, "games": games, "seed": seed, "anchor": anchor, "db": db}
+    given |= {"own_seeds": own_seeds, "time_limit": time_limit}
     settings = validate(Settings, {**given, "test": dict(test) if test else None})
     ruleset = rules_to_continue(settings.db, load_ruleset(game))
     entrants = enter(agents, ruleset)
     names, sides = [entrant.name for entrant in entrants], sides_of(ruleset)
     if anchor is not None and anchor not in names:
         raise InputError(unknown("anchor", anchor, names))
-    if ray is not None and any(entrant.spec is None for entrant in entrants):
-        raise InputError("on Ray an agent is a spec, not an object")
-    if threads is not None:
-        checks.whole_number("threads", threads, 1, 1024)
+    start = Start.checked(ruleset, position)
+    venue = Venue(threads, ray, bool(times or settings.time_limit), settings.time_limit)
+    play = venue.receive(start, entrants)
     sets = math.ceil(settings.games_per_lineup / len(sides))
     meetings = schedule.meetings(settings.format, len(names), len(sides), sets * len(sides))
     export.prepare([Path(path) for path in (db, html, csv, games_csv) if path is not None])
     match = SequentialTest(settings.test or Hypotheses()) if settings.format == "match" else None
 
-    with Store.open(settings.db, ruleset, settings.seed, entrants) as store:
+    seeds = Seeds.OWN if settings.own_seeds else Seeds.SETS
+    with Store.open(settings.db, start, settings.seed, seeds, entrants) as store:
         lineups = store.lineups(meetings, len(sides))
         total = len(lineups) * sets * len(sides)
-        finished, missing = _missing(store, lineups, settings.seed, sets)
-        with closing(_play(ruleset, entrants, missing, threads, ray)) as ending:
+        finished, missing = _missing(store, lineups, settings.seed, sets, entrants)
+        with closing(play(missing)) as ending:
             while not (match and _weigh_new_sets(match, store, lineups[0], sets)):
                 if progress is not None:
                     progress(finished, total)
@@ -76,7 +83,7 @@ def run_tournament(
                 if ended is None:
                     break
                 store.add(ended)
-                finished += len(ended)
+                finished += len(ended.games)
 
         # Games past the end of a match stay in the store and out of the results, as how many
         # there are depends on timing.
@@ -90,11 +97,16 @@ def run_tournament(
             "format": settings.format,
             "seed": settings.seed,
             "anchor": anchor,
+            "position": start.position,
+            "own_seeds": settings.own_seeds,
+            "time_limit": settings.time_limit,
             **results.summarise(store, lineups, counted, names, sides, anchored),
             "test": {"agents": names, **match.summary()} if match else None,
             "changes": _changes(ruleset),
             "config": copy.deepcopy(ruleset.config),
         }
+        for row in summary["standings"] if venue.timed else ():
+            row["seconds_per_turn"] = store.seconds_per_turn(row["agent"])
         if games_csv is not None:
             table = export.games_csv(store, lineups, counted, names, sides)
             write_atomically(Path(games_csv), table)
@@ -114,30 +126,22 @@ def _changes(ruleset: Ruleset) -> dict[str, Any]:
 
 
 def _missing(
-    store: Store, lineups: Sequence[Lineup], seed: int, sets: int
+    store: Store, lineups: Sequence[Lineup], seed: int, sets: int, entrants: Sequence[Entrant]
 ) -> tuple[int, Iterator[Fixture]]:
     """How many of the scheduled games are stored, and the others."""
     played = {lineup.id: store.played(lineup, sets * lineup.sides) for lineup in lineups}
-    scheduled = schedule.fixtures(lineups, seed, sets)
+    alike = [
+        next((other for other in range(agent) if entrant.repeats(entrants[other])), agent)
+        for agent, entrant in enumerate(entrants)
+    ]
+    scheduled = schedule.fixtures(lineups, seed, sets, store.seeds, alike)
     missing = (fixture for fixture in scheduled if not played[fixture.lineup][fixture.number])
     return sum(int(flags.sum()) for flags in played.values()), missing
 
 
-def _play(
-    ruleset: Ruleset,
-    entrants: Sequence[Entrant],
-    fixtures: Iterator[Fixture],
-    threads: int | None,
-    ray: str | None,
-) -> Generator[list[Played], None, None]:
-    if ray is not None:
-        return on_ray.play(ruleset, entrants, fixtures, ray)
-    return referee.play(ruleset, [entrant.agent for entrant in entrants], fixtures, threads)
-
-
 def _weigh_new_sets(match: SequentialTest, store: Store, lineup: Lineup, sets: int) -> bool:
-    """Give the test the next sets, as far as they are whole. True once it has decided."""
-    while match.accepted is None and match.sets < sets:
+    """Give the test the next sets, as far as they are whole. True once it is over."""
+    while not match.over and match.sets < sets:
         start, stop = match.sets * lineup.sides, (match.sets + 1) * lineup.sides
         outcomes = store.outcomes(lineup, start, stop)
         if len(outcomes) < lineup.sides:
@@ -145,4 +149,4 @@ def _weigh_new_sets(match: SequentialTest, store: Store, lineup: Lineup, sets: i
         shares = results.shares_of(outcomes["winners"], lineup.sides)
         points = shares[results.sides_held(lineup, 0, start, stop)].sum()
         match.add(round(float(points) / lineup.sides, 5), outcomes["digest"].tolist())
-    return match.accepted is not None
+    return match.over

@@ -8,6 +8,7 @@ the agents rotate through all the sides on the same cards and dice.
 import math
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from enum import StrEnum
 from functools import cache, cached_property
 from itertools import combinations, permutations
 from typing import NamedTuple
@@ -19,6 +20,14 @@ from warboard.engine.core import rng
 Seating = tuple[int, ...]  # for each side, an index into the tournament's agents
 
 MAX_LINEUPS = 20_000
+
+
+class Seeds(StrEnum):
+    """Which games share a seed."""
+
+    SETS = "sets"  # a set's, but for those that would repeat another of them
+    OWN = "own"  # none
+    WHOLE_SETS = "whole sets"  # a set's, as in files that began in format 1
 
 
 class Fixture(NamedTuple):
@@ -37,6 +46,7 @@ class Lineup:
     agents: tuple[int, ...]
     sides: int
     salt: int = 0
+    key: int = 0  # like `salt`, and wide enough to set any two line-ups' seeds apart
 
     @cached_property
     def seatings(self) -> list[Seating]:
@@ -64,15 +74,36 @@ def meetings(format: str, agents: int, sides: int, games: int) -> list[tuple[int
     return list(combinations(range(agents), size))
 
 
-def fixtures(lineups: Sequence[Lineup], seed: int, sets: int) -> Iterator[Fixture]:
-    """Every game, set by set, so that an unfinished tournament is evenly advanced."""
+def fixtures(
+    lineups: Sequence[Lineup],
+    seed: int,
+    sets: int,
+    seeds: Seeds = Seeds.SETS,
+    alike: Sequence[int] | None = None,
+) -> Iterator[Fixture]:
+    """Every game, set by set, so that an unfinished tournament is evenly advanced.
+
+    `alike` has a number for each agent, which is the same for those that repeat each other's play.
+    """
+    apart = [_apart(lineup, seeds, alike) for lineup in lineups]
     for set_number in range(sets):
         set_seed = rng.derive(seed, set_number)
-        for lineup in lineups:
+        for lineup, own in zip(lineups, apart, strict=True):
             for number in range(set_number * lineup.sides, (set_number + 1) * lineup.sides):
-                seating = lineup.seatings[number % len(lineup.seatings)]
+                place = number % len(lineup.seatings)
+                game_seed = set_seed
+                if own[place]:
+                    game_seed = rng.derive(rng.derive(set_seed, lineup.key), number)
                 salt = rng.derive(lineup.salt, number)
-                yield Fixture(lineup.id, number, set_seed, seating, salt)
+                yield Fixture(lineup.id, number, game_seed, lineup.seatings[place], salt)
+
+
+def _apart(lineup: Lineup, seeds: Seeds, alike: Sequence[int] | None) -> list[bool]:
+    """For each seating, whether its games have seeds of their own."""
+    if seeds != Seeds.SETS or alike is None:
+        return [seeds == Seeds.OWN] * len(lineup.seatings)
+    players = [[alike[agent] for agent in seating] for seating in lineup.seatings]
+    return [each in players[at - at % lineup.sides : at] for at, each in enumerate(players)]
 
 
 def _rotations(order: Seating) -> list[Seating]:

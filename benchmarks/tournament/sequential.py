@@ -6,6 +6,8 @@ from typing import Any
 
 from warboard.benchmarks.tournament.description import Hypotheses
 
+MOST_COPIED_SETS = 200  # in a row. Copies add no evidence, so then the match gives up
+
 
 class SequentialTest:
     """Weighs whole sets, in the order of their seeds, until one hypothesis is accepted.
@@ -25,16 +27,18 @@ class SequentialTest:
         # first few results from seeming to vary less than they do.
         middle = (self._fits[0].mean + self._fits[1].mean) / 2
         self._counts = {0.0: 1 - middle, 1.0: middle}
-        self._games = 0
+        self._games = self._copied_sets = 0
         self._distinct: set[int] = set()
 
     def add(self, score: float, digests: Iterable[int]) -> None:
         """Take the first agent's mean score in the next set, and the digests of its games."""
         self.sets += 1
         self._counts[score] = self._counts.get(score, 0) + 1
+        known = len(self._distinct)
         for digest in digests:
             self._games += 1
             self._distinct.add(digest)
+        self._copied_sets = self._copied_sets + 1 if len(self._distinct) == known else 0
         ratio = self._fits[0].loss(self._counts) - self._fits[1].loss(self._counts)
         self.ratio = ratio * len(self._distinct) / self._games
 
@@ -44,10 +48,19 @@ class SequentialTest:
             return "elo1"
         return "elo0" if self.ratio <= self.lower else None
 
+    @property
+    def stalled(self) -> bool:
+        return self._copied_sets >= MOST_COPIED_SETS
+
+    @property
+    def over(self) -> bool:
+        return self.stalled or self.accepted is not None
+
     def summary(self) -> dict[str, Any]:
         return {
             **self.hypotheses.model_dump(),
             "accepted": self.accepted,
+            "stalled": self.stalled,
             "log_likelihood_ratio": round(self.ratio, 3),
             "bounds": [round(self.lower, 3), round(self.upper, 3)],
         }

@@ -1,10 +1,11 @@
 """The SQLite file that holds a tournament's games."""
 
+import hashlib
 import json
 import os
 import sqlite3
 import zlib
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import closing, contextmanager
 from dataclasses import dataclass
 from operator import index
@@ -15,14 +16,15 @@ import numpy as np
 from numpy.typing import NDArray
 
 from warboard.benchmarks.tournament.entrants import Entrant
-from warboard.benchmarks.tournament.referee import ENDINGS, Played, action_type
-from warboard.benchmarks.tournament.schedule import Lineup
+from warboard.benchmarks.tournament.referee import ENDINGS, Report, action_type
+from warboard.benchmarks.tournament.schedule import Lineup, Seeds
+from warboard.benchmarks.tournament.starts import Start
 from warboard.configs.errors import InputError, within
 from warboard.configs.settings import differences
 from warboard.engine import Game, checks, revisions
 from warboard.engine.ruleset import Ruleset, restore_ruleset, sides_of
 
-VERSION = 1
+VERSION = 2
 _APPLICATION_ID = int.from_bytes(b"WARB")
 # A stored file must have these very words, so changing one needs a new version.
 _TABLES = {
@@ -39,6 +41,12 @@ _TABLES = {
         offender TEXT, reason TEXT, actions BLOB NOT NULL,
         PRIMARY KEY (lineup, number))""",
 }
+# Format 2 adds these. Format 1 let users add tables, whose names these must not take.
+_ADDED = {
+    "warboard_terms": "CREATE TABLE warboard_terms (position TEXT NOT NULL, seeds TEXT NOT NULL)",
+    "warboard_times": """CREATE TABLE warboard_times (
+        agent TEXT PRIMARY KEY, seconds REAL NOT NULL, turns INTEGER NOT NULL)""",
+}
 OUTCOME = np.dtype([("winners", "u1"), ("ending", "u1"), ("rounds", "u4"), ("digest", "i8")])
 
 
@@ -48,11 +56,12 @@ class Store:
     def __init__(self, connection: sqlite3.Connection, entrants: Sequence[Entrant]) -> None:
         self._connection = connection
         self._entrants = entrants
+        self.seeds = Seeds.SETS
 
     @classmethod
     @contextmanager
     def open(
-        cls, path: Path | None, ruleset: Ruleset, seed: int, entrants: Sequence[Entrant]
+        cls, path: Path | None, start: Start, seed: int, seeds: Seeds, entrants: Sequence[Entrant]
     ) -> Iterator["Store"]:
         """Create or continue the file. Without a path, the games go to a temporary one."""
         with _connect(path, "rwc") as connection:
@@ -61,7 +70,7 @@ class Store:
             if connection.execute("PRAGMA quick_check(1)").fetchone() != ("ok",):
                 raise sqlite3.DatabaseError("the file is damaged")
             with within(path), store._transaction():
-                store._join(ruleset, seed)
+                store._join(start, seed, seeds)
             # A commit then survives a killed process without waiting for the disk.
             connection.execute("PRAGMA journal_mode = WAL")
             connection.execute("PRAGMA synchronous = NORMAL")
@@ -78,8 +87,9 @@ class Store:
                 self._connection.execute("INSERT OR IGNORE INTO lineups VALUES (NULL, ?)", names)
                 found = self._connection.execute("SELECT id FROM lineups WHERE agents = ?", names)
                 # Not from the names or the line-up's id: renaming or adding an agent changes those.
-                salt = zlib.crc32(repr([joined[self._entrants[i].name] for i in agents]).encode())
-                lineups.append(Lineup(found.fetchone()[0], agents, sides, salt))
+                ids = repr([joined[self._entrants[i].name] for i in agents]).encode()
+                key = int.from_bytes(hashlib.blake2b(ids, digest_size=7).digest())
+                lineups.append(Lineup(found.fetchone()[0], agents, sides, zlib.crc32(ids), key))
         return lineups
 
     def played(self, lineup: Lineup, games: int) -> NDArray[np.bool_]:
@@ -91,7 +101,9 @@ class Store:
             played[number] = True
         return played
 
-    def add(self, games: Sequence[Played]) -> None:
+    def add(self, report: Report) -> None:
+        games, by_agent = report.games, zip(self._entrants, report.times.tolist(), strict=True)
+        times = [(entrant.name, *time) for entrant, time in by_agent if any(time)]
         names = {seating: self._names(seating) for seating in {g.fixture.seating for g in games}}
         rows = (
             (
@@ -113,10 +125,24 @@ class Store:
             self._connection.executemany(
                 "INSERT OR IGNORE INTO games VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)", rows
             )
+            self._connection.executemany(
+                "INSERT INTO warboard_times VALUES (?, ?, ?) ON CONFLICT (agent) DO UPDATE "
+                "SET seconds = seconds + excluded.seconds, turns = turns + excluded.turns",
+                times,
+            )
+
+    def seconds_per_turn(self, agent: str) -> float | None:
+        """None if none of its games here was timed."""
+        found = self._connection.execute(
+            "SELECT seconds / turns FROM warboard_times WHERE agent = ?", (agent,)
+        ).fetchone()
+        return float(f"{found[0]:.3g}") if found and 0 <= (found[0] or -1) < 1e12 else None
 
     def outcomes(self, lineup: Lineup, start: int, stop: int) -> NDArray[np.void]:
         """An OUTCOME for each stored game from number `start` up to `stop`, in order."""
-        rows = self._select("winners, ending, rounds, digest", lineup, start, stop)
+        # A fault that comes before chance has had a say is no copy of another: each one counts.
+        digest = "CASE ending WHEN 'forfeit' THEN (lineup << 32) + number ELSE digest END"
+        rows = self._select(f"winners, ending, rounds, {digest}", lineup, start, stop)
         try:
             read = ((index(w), ENDINGS.index(e), index(r), index(d)) for w, e, r, d in rows)
             outcomes = np.fromiter(read, OUTCOME)
@@ -162,17 +188,18 @@ class Store:
         with self._connection:
             yield
 
-    def _join(self, ruleset: Ruleset, seed: int) -> None:
+    def _join(self, start: Start, seed: int, seeds: Seeds) -> None:
         """Refuse to mix this run's games with games played on other terms."""
+        ruleset = start.ruleset
         execute = self._connection.execute
         if _is_new(self._connection):
             execute(f"PRAGMA application_id = {_APPLICATION_ID}")
-            execute(f"PRAGMA user_version = {VERSION}")
             for statement in _TABLES.values():
                 execute(statement)
             config, sides = json.dumps(ruleset.config), json.dumps(sides_of(ruleset))
             row = (ruleset.name, config, ruleset.version, sides, seed)
             execute("INSERT INTO tournament VALUES (?, ?, ?, ?, ?)", row)
+            _add_terms(self._connection, start.position, seeds)
         stored, stored_seed = _read_header(self._connection)
         if stored.config != ruleset.config:
             changed = list(differences(stored.config, ruleset.config))[:5]
@@ -182,6 +209,7 @@ class Store:
             )
         if stored_seed != seed:
             raise InputError(f"its games have seed {stored_seed}, not {seed}; use another file")
+        self._agree(start.position, seeds)
         for entrant in self._entrants:
             name, fingerprint = entrant.name, entrant.fingerprint
             execute("INSERT OR IGNORE INTO agents VALUES (NULL, ?, ?)", (name, fingerprint))
@@ -191,6 +219,18 @@ class Store:
                     f"agent {name} has changed since it joined; give it a new name with the "
                     "option name=..., or use another file"
                 )
+
+    def _agree(self, position: Mapping[str, Any] | None, seeds: Seeds) -> None:
+        stored, self.seeds = _read_terms(self._connection)
+        if stored != position:
+            began = "the set-up" if stored is None else "another" if position else "a given"
+            began += "" if stored is None else " position"
+            raise InputError(f"its games began from {began}; use another file")
+        if (self.seeds == Seeds.OWN) != (seeds == Seeds.OWN):
+            how = "with" if self.seeds == Seeds.OWN else "without"
+            raise InputError(f"its games were played {how} --own-seeds; use another file")
+        if _version(self._connection) == 1:
+            _add_terms(self._connection, stored, self.seeds)
 
 
 @dataclass(frozen=True)
@@ -203,10 +243,11 @@ class StoredGame:
     agents: dict[str, str]  # by side
     ending: str
     reason: str | None  # for a forfeit
+    position: Mapping[str, Any] | None = None  # where it began, if not at the set-up
 
     def replay(self) -> Game:
         """The game after its last action."""
-        game = Game(self.ruleset, self.seed)
+        game = Game(self.ruleset, self.seed, position=self.position)
         for action in self.actions:
             game.step(action)
         return game
@@ -221,6 +262,7 @@ def stored_game(db: str | os.PathLike[str], number: int, lineup: int = 1) -> Sto
         raise InputError(f"{path}: no such file")
     with _connect(path, "rw") as connection, within(path):
         ruleset, _ = _read_header(connection)
+        position, _ = _read_terms(connection)
         row = connection.execute(
             "SELECT seed, agents, ending, reason, actions FROM games "
             "WHERE lineup = ? AND number = ?",
@@ -234,7 +276,7 @@ def stored_game(db: str | os.PathLike[str], number: int, lineup: int = 1) -> Sto
             actions = np.frombuffer(packed, action_type(ruleset)).tolist()
         except (ValueError, TypeError):
             raise InputError(f"game {number} of line-up {lineup} is damaged") from None
-        return StoredGame(ruleset, seed, actions, agents, ending, reason)
+        return StoredGame(ruleset, seed, actions, agents, ending, reason, position)
 
 
 def rules_to_continue(path: Path | None, asked: Ruleset) -> Ruleset:
@@ -267,10 +309,10 @@ def _read_header(connection: sqlite3.Connection) -> tuple[Ruleset, int]:
     """The file's rules and seed."""
     if connection.execute("PRAGMA application_id").fetchone()[0] != _APPLICATION_ID:
         raise InputError("not a Warboard tournament")
-    (version,) = connection.execute("PRAGMA user_version").fetchone()
-    if version != VERSION:
+    version = _version(connection)
+    if version not in (1, VERSION):
         raise InputError(f"its format is version {version}, and this Warboard reads {VERSION}")
-    _check_tables(connection)
+    _check_tables(connection, _TABLES if version == 1 else _TABLES | _ADDED)
     row = connection.execute("SELECT game, config, seed FROM tournament").fetchone()
     try:
         name, config_text, seed = row
@@ -280,9 +322,35 @@ def _read_header(connection: sqlite3.Connection) -> tuple[Ruleset, int]:
     return restore_ruleset(str(name), config), seed
 
 
-def _check_tables(connection: sqlite3.Connection) -> None:
+def _version(connection: sqlite3.Connection) -> int:
+    return int(connection.execute("PRAGMA user_version").fetchone()[0])
+
+
+def _read_terms(connection: sqlite3.Connection) -> tuple[dict[str, Any] | None, Seeds]:
+    """The position from which the games begin, and which of them share seeds."""
+    if _version(connection) == 1:
+        return None, Seeds.WHOLE_SETS
+    try:
+        ((text, seeds),) = connection.execute("SELECT position, seeds FROM warboard_terms")
+        position = json.loads(text)
+        return (None if position is None else dict(position)), Seeds(seeds)
+    except (ValueError, TypeError, RecursionError):
+        raise InputError("its table `warboard_terms` is damaged") from None
+
+
+def _add_terms(
+    connection: sqlite3.Connection, position: Mapping[str, Any] | None, seeds: Seeds
+) -> None:
+    """Make a file of format 1 into one of format 2."""
+    for statement in _ADDED.values():
+        connection.execute(statement)
+    connection.execute("INSERT INTO warboard_terms VALUES (?, ?)", (json.dumps(position), seeds))
+    connection.execute(f"PRAGMA user_version = {VERSION}")
+
+
+def _check_tables(connection: sqlite3.Connection, tables: Mapping[str, str]) -> None:
     """A damaged definition, a trigger or a unique index would change what our statements do."""
-    for table, statement in _TABLES.items():
+    for table, statement in tables.items():
         found = connection.execute(
             "SELECT sql FROM sqlite_master "
             "WHERE lower(tbl_name) = ? AND sql NOT LIKE 'CREATE INDEX %'",

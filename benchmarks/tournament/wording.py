@@ -21,6 +21,13 @@ def elo(rating: float) -> str:
     return f"{round(rating):+d}" if round(rating) else "0"
 
 
+def duration(seconds: float | None) -> str:
+    if seconds is None:
+        return ""
+    scale, unit = (1, "s") if seconds >= 1 else (1e3, "ms") if seconds >= 1e-3 else (1e6, "us")
+    return f"{float(f'{seconds * scale:.3g}'):g} {unit}"
+
+
 def title(results: Mapping[str, Any]) -> str:
     changes = [f"{key}={json.dumps(value)}" for key, value in results["changes"].items()]
     game = " with ".join(filter(None, [results["game"], shorten(", ".join(changes), 80)]))
@@ -47,6 +54,8 @@ def scale(results: Mapping[str, Any]) -> str:
 def remarks(results: Mapping[str, Any]) -> list[str]:
     """What a reader must not miss."""
     lines = [_verdict(results["test"])] if results["test"] else []
+    if results["position"] is not None:
+        lines.append("The games began from a given position, not from the set-up.")
     if results["distinct_games"] < 0.9 * results["games"]:
         lines.append("Many games are copies of others. The intervals count each only once.")
     return lines + [_cycle(names) for names in results["cycles"]]
@@ -66,4 +75,6 @@ def _verdict(test: Mapping[str, Any]) -> str:
         return f"Passed: {first} leads {second} by more than {test['elo0']:g} Elo {evidence}."
     if test["accepted"] == "elo0":
         return f"Failed: {first} does not lead {second} by {test['elo1']:g} Elo {evidence}."
+    if test["stalled"]:
+        return f"Undecided: the agents only repeat games that they have played {evidence}."
     return f"Undecided: the match reached its limit of games {evidence}."

@@ -1,5 +1,6 @@
 """Agents seated at a batch's games: how everything but a caller's own `step` plays them."""
 
+import time
 from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING, Any
 
@@ -34,6 +35,7 @@ class Seating:
     ) -> None:
         self.batch = batch
         self.decisions = self.ended = 0
+        self.seconds = 0.0  # in the compiled loop, summed over the threads
         self._restart = restart
         self._places = allocate(PLACE, len(batch))
         self._places["answer"] = NO_ACTION
@@ -59,7 +61,8 @@ class Seating:
                 self._seated[index] = policy.seated(self.batch)[0]
         efforts = [policy.effort for policy in self._policies if policy is not None]
         self._effort = self.batch.ruleset.effort + max(efforts, default=0)
-        self.compiled = None not in self._policies
+        self.in_python = [policy is None for policy in self._policies]
+        self.compiled = not any(self.in_python)
 
     def __getstate__(self) -> dict[str, Any]:
         return vars(self) | {"_policies": None, "_seated": None}  # addresses hold only here
@@ -142,19 +145,24 @@ class Seating:
     def allow(self, games: Indices, decisions: int) -> None:
         self._left[games] = decisions
 
-    def advance(self, games: Indices) -> Indices:
-        """One round of `play`: compiled play, then the agents. Returns the games that go on."""
+    def advance(self, games: Indices, alone: int | None = None) -> Indices:
+        """One round of `play`: compiled play, then the agents. Returns the games that go on.
+
+        With `alone`, no other agent's policy plays, and a game stops where one is asked.
+        """
         places, logging = self._places, bool(self._log.size)
         allowed = self._left[games]
         if logging:
             allowed = np.minimum(allowed, _LOG_LENGTH - places["logged"][games])
         places["allowance"][games] = allowed
-        self._play_compiled(games, min(self._spell, int(allowed[0])))
+        self._play_compiled(games, min(self._spell, int(allowed[0])), alone)
         self._left[games] -= allowed - places["allowance"][games]
         status = places["status"][games]
         going_on = status >= 0
         if not self.compiled:
             for agent in np.bincount(status[going_on]).nonzero()[0].tolist():
+                if not self.in_python[agent]:
+                    continue
                 rows = status == agent
                 own = games[rows]
                 if not self.ask(agent, own, View._of_checked(self.batch, own)):
@@ -179,16 +187,21 @@ class Seating:
         self._places["logged"][games] = 0
         return self._log[games, 0]
 
-    def _play_compiled(self, games: Indices, spell: float) -> None:
+    def _play_compiled(self, games: Indices, spell: float, alone: int | None) -> None:
         if self._seated is None:
             self._link()
-        batch = self.batch
+        batch, seated = self.batch, self._seated
+        if alone is not None:
+            seated = seated.copy()
+            seated["choose"][np.arange(len(seated)) != alone] = 0
         records = batch.ruleset.tables, batch._states, batch._slots, batch._marks, batch._masks
-        own = batch._start, batch._final_states, self._places, self._seated, self._log
+        own = batch._start, batch._final_states, self._places, seated, self._log
         play_seats = batch.ruleset.kernels.loop.play_seats
 
-        def work(part: slice) -> tuple[int, int, int]:
-            return play_seats(*records, *own, games[part], self._restart)
+        def work(part: slice) -> tuple[Any, ...]:
+            started = time.perf_counter()
+            counts = play_seats(*records, *own, games[part], self._restart)
+            return *counts, time.perf_counter() - started
 
         least = 1 + int(WORTH_A_THREAD / (self._effort * max(spell, 1)))
         with batch._guard:
@@ -200,8 +213,9 @@ class Seating:
                 self.withdraw(games)
                 batch._write_masks(games)
                 raise
-            decisions, turns, ended = map(sum, zip(*counts, strict=True))
+            decisions, turns, ended, seconds = map(sum, zip(*counts, strict=True))
             batch.turns += turns
         self.decisions += decisions
         self.ended += ended
+        self.seconds += seconds
         self._spell = decisions / len(games)

@@ -11,6 +11,8 @@ from warboard.engine.play.policies import Policy
 class SearchAgent(GeneralAgent):
     """Before each combat and noncombat move, plays up to `plans` ways of making it a round on."""
 
+    deterministic = False
+
     def __init__(self, plans: int = 4, axis: Source = DEFAULT, allies: Source = DEFAULT) -> None:
         self.plans = checks.whole_number("plans", plans, 1, climbing.MOST_PLANS)
         super().__init__(axis, allies)

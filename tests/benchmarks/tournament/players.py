@@ -1,6 +1,8 @@
 """Agents for the tests, also loaded by name as `tests.benchmarks.tournament.players:Class`."""
 
+import contextlib
 import os
+import re
 import signal
 import time
 from pathlib import Path
@@ -18,8 +20,8 @@ class Passer(Agent):
 
 
 class Counter(RandomAgent):
-    def __init__(self):
-        self.decisions = 0
+    def __init__(self, baggage=None):
+        self.decisions, self.baggage = 0, baggage
 
     def act(self, view):
         self.decisions += len(view)
@@ -51,6 +53,36 @@ class Faulty(RandomAgent):
                 return None
             case "short":
                 return actions[1:]
+
+
+class Hanging(RandomAgent):
+    """Hangs where `Faulty` goes wrong."""
+
+    def __init__(self, how="loops", rarity=100):
+        self.how, self.rarity = how, rarity
+
+    def act(self, view):
+        while (view.seeds % self.rarity == 0).any():
+            with contextlib.suppress(BaseException):
+                if self.how == "holds the GIL":
+                    re.match("(a+)+b", "a" * 100)
+                elif self.how == "dies":
+                    os._exit(7)
+        return super().act(view)
+
+
+class Spy(RandomAgent):
+    """Fails if it meets two games of one seed. It reads the seeds, where a real one reads cards."""
+
+    def __init__(self, remembers=True):
+        self.remembers, self.games = remembers, {}
+
+    def act(self, view):
+        games = self.games if self.remembers else {}
+        seeds = view._batch.seeds[view._games]
+        for seed, game in zip(seeds.tolist(), view.ids.tolist(), strict=True):
+            assert games.setdefault(seed, game) == game
+        return super().act(view)
 
 
 class Noisy(RandomAgent):

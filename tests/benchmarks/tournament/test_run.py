@@ -1,3 +1,5 @@
+import threading
+
 import numpy as np
 import pytest
 
@@ -110,6 +112,20 @@ def test_a_match_stops_when_its_test_decides(agents, accepted, tmp_path):
     assert run(games=results["games"] - 2)["test"]["accepted"] is None
 
 
+@pytest.mark.parametrize(("order", "accepted"), [(1, "elo1"), (-1, "elo0")])
+def test_forfeits_decide_a_match(order, accepted):
+    results = run_tournament(short(), [Passer(), Faulty(rarity=1)][::order], format="match")
+    assert results["test"]["accepted"] == accepted
+    assert results["games"] == results["distinct_games"] == results["endings"]["forfeit"] < 200
+    assert results["standings"][0]["score_interval"][0] > 0.9
+
+
+def test_a_match_of_copies_gives_up():
+    results = run_tournament(short(rounds=2), [Passer(), Passer()], format="match")
+    assert (results["test"]["accepted"], results["test"]["stalled"]) == (None, True)
+    assert results["games"] == 402
+
+
 @pytest.mark.parametrize(
     ("fault", "reason"),
     [
@@ -191,6 +207,12 @@ def test_running_again_plays_only_what_is_missing(tmp_path):
         (["random"] * 2, {"html": "games.sqlite"}, "two different outputs"),
         (["random"] * 2, {"csv": "."}, "is a folder"),
         (["random"] * 2, {"threads": 0}, "threads must be"),
+        (["random"] * 2, {"time_limit": 0}, "time_limit: "),
+        (["random"] * 2, {"time_limit": float("nan")}, "time_limit: "),
+        (["random"] * 2, {"position": {"rond": 2}}, "position: .*'rond'"),
+        (["random"] * 2, {"position": "start.toml"}, "start.toml: No such file"),
+        (["random"] * 2, {"position": 3}, "position: must be a table"),
+        (["random", Counter(threading.Lock())], {"time_limit": 1}, "cannot be given the process"),
         (["random", RandomAgent()], {"ray": "local"}, "a spec, not an object"),
     ],
 )

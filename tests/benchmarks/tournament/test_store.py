@@ -10,6 +10,7 @@ from pathlib import Path
 
 import pytest
 
+from tests.benchmarks.tournament.players import Passer
 from warboard.benchmarks import run_tournament, stored_game
 from warboard.configs import InputError
 from warboard.engine import load_ruleset
@@ -66,6 +67,40 @@ def test_a_file_of_format_1_is_read_and_continued(tmp_path):
     assert results["lineups"] == [{"id": 2, "agents": ["random", "greedy"]}]
 
 
+def test_a_file_of_format_1_keeps_its_games_its_users_tables_and_its_seeds(tmp_path):
+    db = shutil.copy(ROOT / "tests/fixtures/tournament-1.sqlite", tmp_path)
+    query(db, "CREATE TABLE times (note)")
+    before, ruleset, twin = query(db, "SELECT * FROM games"), stored_game(db, 0).ruleset, Passer()
+    assert query(db, "PRAGMA user_version") == [(1,)]
+    with pytest.raises(InputError, match="without --own-seeds"):
+        run_tournament(ruleset, [twin, twin], games=2, db=db, own_seeds=True)
+    assert query(db, "PRAGMA user_version") == [(1,)]
+    for games in (2, 6):
+        run_tournament(ruleset, [twin, twin], games=games, db=db)
+    assert query(db, "PRAGMA user_version") == [(2,)]
+    assert query(db, "SELECT * FROM games WHERE lineup = 1") == before
+    assert query(db, "SELECT count(DISTINCT seed), count(*) FROM games WHERE lineup = 2") == [
+        (3, 6)
+    ]
+
+
+def test_a_file_of_format_2_is_read_and_continued(tmp_path):
+    db = shutil.copy(ROOT / "tests/fixtures/tournament-2.sqlite", tmp_path)
+    position = ROOT / "tests/fixtures/half/position-1.json"
+    stored = stored_game(db, 1)
+    assert stored.replay().done
+    terms = {"position": position, "own_seeds": True, "games": 4}
+    agents = ["greedy:name=a", "random:name=b"]
+    results = run_tournament(stored.ruleset, agents, db=db, **terms)
+    assert results == run_tournament(stored.ruleset, agents, **terms)
+    assert results["position"] == stored.position is not None
+    for other, message in [("position", "from a given position"), ("own_seeds", "with --own-s")]:
+        with pytest.raises(InputError, match=message):
+            run_tournament(
+                stored.ruleset, agents, db=db, **{k: terms[k] for k in terms.keys() - {other}}
+            )
+
+
 def test_games_on_other_terms_are_never_mixed_in(db):
     before = query(db, "SELECT * FROM games")
     for game, agents, seed, message in [
@@ -94,7 +129,10 @@ def test_an_edited_agent_must_take_a_new_name(db, tmp_path):
 @pytest.mark.parametrize(
     ("damage", "message"),
     [
-        ("PRAGMA user_version = 2", "version 2"),
+        ("PRAGMA user_version = 3", "version 3"),
+        ("UPDATE warboard_terms SET position = '7'", "`warboard_terms` is damaged"),
+        ("UPDATE warboard_terms SET seeds = 'some'", "`warboard_terms` is damaged"),
+        ("DROP TABLE warboard_times", "`warboard_times` is missing"),
         ("PRAGMA application_id = 0", "not a Warboard tournament"),
         ("UPDATE tournament SET config = json_set(config, '$.revision', 99)", "no revision 99"),
         ("UPDATE tournament SET config = '{'", "damaged"),

@@ -1,0 +1,64 @@
+"""How games begin: the rules, a position, and an opening that is played before the agents."""
+
+import json
+import os
+import re
+from collections.abc import Mapping
+from dataclasses import dataclass
+from pathlib import Path
+from pkgutil import resolve_name
+from typing import Any
+
+from warboard.configs.errors import InputError, brief, within
+from warboard.configs.files import plain
+from warboard.configs.positions import read_position
+from warboard.engine import Game
+from warboard.engine.ruleset import Ruleset
+
+# By family, what plays orders. Any other game takes the names of its actions.
+_SCRIPTS = {"anniversary": "warboard.engine.anniversary.script:play"}
+
+
+@dataclass(frozen=True)
+class Start:
+    ruleset: Ruleset
+    position: Mapping[str, Any] | None = None  # JSON-ready
+    opening: str = ""
+
+    @classmethod
+    def checked(cls, ruleset: Ruleset, position: Any = None, opening: Any = "") -> "Start":
+        """`position` may be a file's path."""
+        if not isinstance(opening, str):
+            raise InputError(f"an opening is text such as 'tank, 4; done', not {brief(opening)}")
+        place = "position"
+        if isinstance(position, str | os.PathLike):
+            place, position = os.fspath(position), read_position(Path(position))
+        if position is not None:
+            with within(place):
+                if not isinstance(position, Mapping):
+                    raise InputError(f"must be a table or a file's path, not {brief(position)}")
+                if Game(ruleset, position=position).done:
+                    raise InputError("the game is over before anyone is asked")
+                try:
+                    position = json.loads(json.dumps(dict(position), default=plain))
+                except (TypeError, ValueError) as error:
+                    raise InputError(f"it cannot be stored: {error}") from None
+        return cls(ruleset, position, opening.strip())
+
+    def opened(self, seed: int) -> tuple[Game, tuple[int, ...]]:
+        """A game after the opening, and the opening's actions."""
+        from warboard.envs.replays import Replay
+
+        game, script = Game(self.ruleset, seed, position=self.position), _by_names
+        if self.ruleset.family in _SCRIPTS:
+            script = resolve_name(_SCRIPTS[self.ruleset.family])
+        with within(f"the opening {brief(self.opening)}, with seed {seed}"):
+            script(game, self.opening)
+            if game.done:
+                raise InputError("it ends the game")
+        return game, Replay.of(game).actions
+
+
+def _by_names(game: Game, opening: str) -> None:
+    for name in filter(None, map(str.strip, re.split("[,;]", opening))):
+        game.step(name)

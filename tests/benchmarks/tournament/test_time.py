@@ -1,0 +1,83 @@
+"""The time limit, and the time that agents take. The limits are far from any honest decision."""
+
+import itertools
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+from tests.benchmarks.tournament.players import Faulty, Hanging, Passer
+from warboard.benchmarks import run_tournament, stored_game
+from warboard.benchmarks.tournament import referee
+from warboard.benchmarks.tournament.entrants import enter
+from warboard.benchmarks.tournament.schedule import Lineup, fixtures
+from warboard.benchmarks.tournament.starts import Start
+from warboard.benchmarks.tournament.venue import Venue
+from warboard.engine import load_ruleset
+
+PLAYERS = Path(__file__).with_name("players.py")
+GAMES, RARITY = 4, 60
+
+
+def short():
+    return load_ruleset("wwii-half", max_rounds=4)
+
+
+def games_of(agent, db, **options):
+    run_tournament(short(), {"a": agent, "b": "random"}, games=GAMES, db=db, **options)
+    return [stored_game(db, number) for number in range(GAMES)]
+
+
+@pytest.mark.parametrize(
+    ("agent", "reason"),
+    [
+        (f"{PLAYERS}:Hanging:rarity={RARITY}", "took more than 1.5 s for a decision ("),
+        (Hanging("holds the GIL", RARITY), "took more than 1.5 s for a decision ("),
+        (Hanging("dies", RARITY), "its process ended with status 7"),
+        (Faulty("raises", RARITY), "RuntimeError: <i>lost</i>"),
+        (Faulty("illegal", RARITY), "is illegal: "),
+    ],
+    ids=["loops", "holds the GIL", "dies", "raises", "illegal"],
+)
+def test_a_hang_forfeits_that_game_and_the_rest_play_on(agent, reason, tmp_path):
+    expected = games_of(Faulty(rarity=RARITY), tmp_path / "free")
+    limited = games_of(agent, tmp_path / "limited", time_limit=1.5)
+    assert [(g.actions, g.ending) for g in limited] == [(g.actions, g.ending) for g in expected]
+    reasons = [game.reason for game in limited if game.reason]
+    assert 0 < len(reasons) < GAMES
+    assert all(reason in found for found in reasons)
+
+
+def test_a_confined_agent_sees_what_a_free_one_does_and_may_print(tmp_path, capfd):
+    class Watcher(Passer):
+        def act(self, view):
+            print("thinking")
+            sums = view.observations.reshape(len(view), -1).sum(1, dtype=np.int64)
+            legal = [view.game(row).legal_actions() for row in range(len(view))]
+            return [each[n % len(each)] for each, n in zip(legal, sums ^ view.seeds, strict=True)]
+
+    limited = games_of(Watcher(), tmp_path / "limited", time_limit=60)
+    assert "thinking" in capfd.readouterr().err
+    assert limited == games_of(Watcher(), tmp_path / "free")
+    assert not any(game.reason for game in limited)
+
+
+def test_timing_changes_no_game_and_is_kept_with_them(tmp_path):
+    agents = ["random", "search", Passer()]
+    plain = run_tournament(short(), agents, games=60)
+    timed = run_tournament(short(), agents, games=60, times=True, db=tmp_path / "games")
+    assert timed == run_tournament(short(), agents, games=60, times=True, db=tmp_path / "games")
+    assert all(row.pop("seconds_per_turn") > 0 for row in timed["standings"])
+    assert timed == plain
+
+
+def test_each_agent_is_charged_its_own_seconds_and_turns(monkeypatch):
+    entrants = enter([Passer(), "random", "greedy"], short())
+    play = Venue(threads=1, timed=True).receive(Start(short()), entrants)
+    lineups = [Lineup(1, (0, 1), 2), Lineup(2, (1, 2), 2)]
+    ticks = itertools.count()
+    monkeypatch.setattr(referee.time, "perf_counter", lambda: next(ticks) / 1024)
+    reports = list(play(fixtures(lineups, 0, 1)))
+    turns, seconds = (sum(report.times[key] for report in reports) for key in ("turns", "seconds"))
+    assert turns.tolist() == [8, 16, 8]
+    assert seconds[0] == 8 / 1024  # a tick for each pass, in views of one game
