@@ -4,9 +4,18 @@ from warboard.envs import registration
 from warboard.envs.aec import make
 from warboard.envs.parallel import make_parallel
 from warboard.envs.replays import Replay
+from warboard.envs.self_play import SelfPlayEnv, seat_returns
 from warboard.envs.single import GymEnv
 from warboard.envs.vector import GymVectorEnv
 
-__all__ = ["GymEnv", "GymVectorEnv", "Replay", "make", "make_parallel"]
+__all__ = [
+    "GymEnv",
+    "GymVectorEnv",
+    "Replay",
+    "SelfPlayEnv",
+    "make",
+    "make_parallel",
+    "seat_returns",
+]
 
 registration.register()

@@ -1,5 +1,6 @@
 """What every environment shares: names, spaces, seeds and the lenient mode."""
 
+import numbers
 import secrets
 from typing import Any
 
@@ -7,6 +8,7 @@ import numpy as np
 from gymnasium import spaces
 from numpy.typing import NDArray
 
+from warboard.configs.errors import InputError, brief
 from warboard.configs.names import fold
 from warboard.engine.checks import MAX_SEED, whole_number
 from warboard.engine.core import rng
@@ -56,3 +58,13 @@ def forgive(actions: NDArray[np.int64], masks: NDArray[Any]) -> NDArray[np.bool_
     masked = in_range & (masks[np.arange(len(actions)), actions * in_range] == 0)
     actions[masked] = masks[masked].argmax(axis=1)
     return masked
+
+
+def number(name: str, value: Any, most: float) -> float:
+    if (
+        isinstance(value, bool)
+        or not isinstance(value, numbers.Real)
+        or not 0 <= float(value) <= most
+    ):
+        raise InputError(f"{name} must be a number from 0 to {most:g}, not {brief(value)}")
+    return float(value)

@@ -1,7 +1,6 @@
 """One learner against opponents, in many games: the core of the single-agent adapters."""
 
 import copy
-import numbers
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
@@ -81,8 +80,8 @@ class LearnerGames:
         threads: int = 1,
         **options: Any,
     ) -> None:
-        self._shaping = _number("shaping", shaping, 1e6)
-        self._gamma = _number("gamma", gamma, 1)
+        self._shaping = common.number("shaping", shaping, 1e6)
+        self._gamma = common.number("gamma", gamma, 1)
         if discount not in ("decision", "round"):
             raise InputError(f"discount must be 'decision' or 'round', not {brief(discount)}")
         self.by_round = discount == "round"
@@ -317,13 +316,3 @@ class LearnerGames:
                     opponents=[self._seating.agents[key] for key in keys if key != CALLER],
                 )
             )
-
-
-def _number(name: str, value: Any, most: float) -> float:
-    if (
-        isinstance(value, bool)
-        or not isinstance(value, numbers.Real)
-        or not 0 <= float(value) <= most
-    ):
-        raise InputError(f"{name} must be a number from 0 to {most:g}, not {brief(value)}")
-    return float(value)
