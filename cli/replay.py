@@ -78,7 +78,9 @@ def _load(file: Path, number: int | None, lineup: int) -> "Replay":
             raise InputError(f"{file}: holds one game, so --game has no place")
         return loaded
     if number is None:
-        raise InputError(f"{file}: is a tournament; choose one of its games with --game N")
+        raise InputError(
+            f"{file}: is a tournament or a study; choose one of its games with --game N"
+        )
     from warboard.benchmarks import stored_game
 
     stored = stored_game(file, number, lineup)

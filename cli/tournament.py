@@ -1,6 +1,7 @@
 """`warboard tournament`."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
@@ -14,12 +15,12 @@ if TYPE_CHECKING:
     from rich.table import Table
 
 
-def _option(help: str, metavar: str | None = None) -> Any:
+def option(help: str, metavar: str | None = None) -> Any:
     return typer.Option(help=help, metavar=metavar, show_default=False)
 
 
 TimeLimitOption = Annotated[
-    float | None, _option("An agent of yours forfeits if one decision takes longer.", "SECONDS")
+    float | None, option("An agent of yours forfeits if one decision takes longer.", "SECONDS")
 ]
 
 
@@ -39,29 +40,29 @@ def tournament(
         ),
     ] = None,
     games: Annotated[
-        int | None, _option("Games for each pairing: 100, or at most 20,000 in a match.", "N")
+        int | None, option("Games for each pairing: 100, or at most 20,000 in a match.", "N")
     ] = None,
-    seed: Annotated[int | None, _option("Decides every game: 0 unless given.", "S")] = None,
+    seed: Annotated[int | None, option("Decides every game: 0 unless given.", "S")] = None,
     format: Annotated[
         str | None,
-        _option(
+        option(
             "round-robin (the default); gauntlet, the first agent against each other; or match, "
             "two agents until a sequential test decides.",
             "NAME",
         ),
     ] = None,
-    anchor: Annotated[str | None, _option("The agent whose rating is 0.", "AGENT")] = None,
-    elo0: Annotated[float | None, _option("A match fails at this lead: 0.", "ELO")] = None,
-    elo1: Annotated[float | None, _option("A match passes at this lead: 20.", "ELO")] = None,
-    alpha: Annotated[float | None, _option("The chance of a false pass: 0.05.", "P")] = None,
-    beta: Annotated[float | None, _option("The chance of a false fail: 0.05.", "P")] = None,
+    anchor: Annotated[str | None, option("The agent whose rating is 0.", "AGENT")] = None,
+    elo0: Annotated[float | None, option("A match fails at this lead: 0.", "ELO")] = None,
+    elo1: Annotated[float | None, option("A match passes at this lead: 20.", "ELO")] = None,
+    alpha: Annotated[float | None, option("The chance of a false pass: 0.05.", "P")] = None,
+    beta: Annotated[float | None, option("The chance of a false fail: 0.05.", "P")] = None,
     db: Annotated[
-        Path | None, _option("Keep every game in this SQLite file, and continue from it.", "FILE")
+        Path | None, option("Keep every game in this SQLite file, and continue from it.", "FILE")
     ] = None,
-    html: Annotated[Path | None, _option("Write a self-contained report.", "FILE")] = None,
-    csv: Annotated[Path | None, _option("Write a row for each agent.", "FILE")] = None,
-    games_csv: Annotated[Path | None, _option("Write a row for each game.", "FILE")] = None,
-    threads: Annotated[int | None, _option("Threads: one a core unless given.", "N")] = None,
+    html: Annotated[Path | None, option("Write a self-contained report.", "FILE")] = None,
+    csv: Annotated[Path | None, option("Write a row for each agent.", "FILE")] = None,
+    games_csv: Annotated[Path | None, option("Write a row for each game.", "FILE")] = None,
+    threads: Annotated[int | None, option("Threads: one a core unless given.", "N")] = None,
     position: PositionOption = None,
     own_seeds: Annotated[
         bool, typer.Option("--own-seeds", help="Give every game a seed that no other has.")
@@ -75,43 +76,50 @@ def tournament(
     as_json: common.JsonOption = False,
 ) -> None:
     """Rank agents by playing them against each other, on rotated sides with paired seeds."""
-    from rich.progress import MofNCompleteColumn, Progress
-
     from warboard.benchmarks import run_tournament
     from warboard.configs.files import merge
 
     test = _given(elo0=elo0, elo1=elo1, alpha=alpha, beta=beta)
     flags = _given(games=games, seed=seed, format=format, anchor=anchor, db=db, test=test or None)
     flags |= _given(position=position, own_seeds=own_seeds or None, time_limit=time_limit)
+    if agents:
+        described = {"game": common.load_game(game, settings), "agents": agents}
+    else:
+        described = _read_file(game, settings)
+    arguments = merge(described, flags)
+    with playing(kept=bool(arguments.get("db"))) as progress:
+        results = run_tournament(
+            **arguments,
+            html=html,
+            csv=csv,
+            games_csv=games_csv,
+            threads=threads,
+            ray=ray,
+            times=times or not as_json,
+            progress=progress,
+        )
+    if as_json:
+        common.print_json(results)
+    else:
+        _print(results, html)
+
+
+@contextmanager
+def playing(kept: bool) -> Iterator[Callable[[int, int], None]]:
+    """Show games' progress, keep agents from stdout, and say after Ctrl-C if games are `kept`."""
+    from rich.progress import MofNCompleteColumn, Progress
+
     errors = common.console(stderr=True)
     columns = (*Progress.get_default_columns(), MofNCompleteColumn())
     bar = Progress(*columns, console=errors, transient=True, disable=not errors.is_terminal)
     task = bar.add_task("Playing", total=None)
     with common.stdout_to_stderr(), bar:
-        if agents:
-            described = {"game": common.load_game(game, settings), "agents": agents}
-        else:
-            described = _read_file(game, settings)
-        arguments = merge(described, flags)
         try:
-            results = run_tournament(
-                **arguments,
-                html=html,
-                csv=csv,
-                games_csv=games_csv,
-                threads=threads,
-                ray=ray,
-                times=times or not as_json,
-                progress=lambda done, total: bar.update(task, completed=done, total=total),
-            )
+            yield lambda done, total: bar.update(task, completed=done, total=total)
         except KeyboardInterrupt:
-            kept = "Run it again to continue." if arguments.get("db") else "--db would keep games."
-            errors.print(f"Stopped. {kept}")
+            advice = "Run it again to continue." if kept else "--db would keep games."
+            errors.print(f"Stopped. {advice}")
             raise typer.Exit(130) from None
-    if as_json:
-        common.print_json(results)
-    else:
-        _print(results, html)
 
 
 def _given(**flags: Any) -> dict[str, Any]:
@@ -132,7 +140,7 @@ def _read_file(name: str, settings: list[str] | None) -> dict[str, Any]:
     return arguments | {"game": common.load_game(arguments["game"], settings)}
 
 
-def _table(*headings: str) -> "Table":
+def table(*headings: str) -> "Table":
     from rich import box
     from rich.table import Table
 
@@ -149,9 +157,9 @@ def _print(results: Mapping[str, Any], html: Path | None) -> None:
     from warboard.benchmarks.tournament.wording import elo, percent
 
     standings, sides = results["standings"], results["sides"]
-    ranking = _table("Agent", "Rating", "95% interval", "Score", "Games", "Won-drawn-lost")
-    cross = _table("Score against", *(str(rank + 1) for rank in range(len(standings))))
-    by_side = _table("Score as", *(side["side"] for side in sides), "Time a turn")
+    ranking = table("Agent", "Rating", "95% interval", "Score", "Games", "Won-drawn-lost")
+    cross = table("Score against", *(str(rank + 1) for rank in range(len(standings))))
+    by_side = table("Score as", *(side["side"] for side in sides), "Time a turn")
     for rank, row in enumerate(standings, 1):
         label = str(rank), row["agent"]
         interval = " to ".join(map(elo, row["rating_interval"]))

@@ -34,11 +34,29 @@ def parse_settings(settings: Iterable[str] | None) -> dict[str, Any]:
             raise InputError(
                 f"a setting is written key=value, not {brief(setting)}; quote a name with a dot"
             )
-        value = parse_value(match[2])
-        for key in reversed(re.findall(_KEY, match[1])):
-            value = {key.strip().strip("\"'"): value}
-        merged = merge(merged, value)
+        merged = merge(merged, nested(match[1], parse_value(match[2])))
     return merged
+
+
+def parse_sweep(sweep: str) -> tuple[str, list[Any]]:
+    """The key and values of `key=a,b,c`. A value with a comma is in quotes or brackets."""
+    match = _SETTING.fullmatch(sweep)
+    if not match or not match[2].strip(", "):
+        raise InputError(f"a sweep is written key=a,b,c, not {brief(sweep)}")
+    values = parse_value(f"[{match[2]}]")
+    if not isinstance(values, list):
+        values = [parse_value(text) for text in match[2].split(",") if text.strip()]
+    return match[1].strip(), values
+
+
+def nested(dotted: str, value: Any) -> dict[str, Any]:
+    """The tables that hold `value` under a key such as `units.fighter.move`."""
+    match = _SETTING.fullmatch(f"{dotted}=")
+    if not match or match[2]:
+        raise InputError(f"{brief(dotted)} is not a key such as units.fighter.move")
+    for key in reversed(re.findall(_KEY, match[1])):
+        value = {key.strip().strip("\"'"): value}
+    return dict(value)
 
 
 def differences(old: Mapping[str, Any], new: Mapping[str, Any]) -> dict[str, tuple[Any, Any]]:

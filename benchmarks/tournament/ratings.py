@@ -76,17 +76,17 @@ def rate(
     return estimates[:agents], estimates[agents:]
 
 
-def share(won: Floats, contested: Floats, weight: float) -> Estimate:
+def share(won: Floats, contested: Floats, weight: float, quantile: float | None = None) -> Estimate:
     """The part won of the points contested, which are given by set, with Wilson's interval.
 
-    `weight` is the part of the games that are distinct.
+    `weight` is the part of the games that are distinct. `quantile` is for another level than 95%.
     """
     total, sets = float(contested.sum()), len(won)
     value = float(won.sum()) / total
     scatter = float(np.square(won - value * contested).sum()) * sets / max(sets - 1, 1)
     # As many independent games as would vary this much; the 1s decide it when nothing varies.
     games = weight * total * (total * value * (1 - value) + 1) / (scatter + 1)
-    pull = _quantile(sets * weight) ** 2 / games
+    pull = (quantile or _quantile(sets * weight)) ** 2 / games
     centre = (value + pull / 2) / (1 + pull)
     margin = math.sqrt(max(pull * value * (1 - value), 0) + pull**2 / 4) / (1 + pull)
     return Estimate(value, max(centre - margin, 0), min(centre + margin, 1))

@@ -127,6 +127,9 @@ class _Referee(Seating):
         free[self.live] = False
         slots = np.flatnonzero(free)[: len(fixtures)]
         self.reset(slots, np.array([fixture.seed for fixture in fixtures]))
+        if self._start.position is not None:  # a batch skips a seed whose dice end it unasked
+            seeds = self.batch.seeds[slots].tolist()
+            fixtures = [f._replace(seed=seed) for f, seed in zip(fixtures, seeds, strict=True)]
         seatings = np.array([fixture.seating for fixture in fixtures])
         self.seat(slots, seatings[:, self._side_of_seat])
         # The games of a set share their cards and dice, but not the agents' own random choices.

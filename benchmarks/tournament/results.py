@@ -43,19 +43,19 @@ def summarise(
         Scores(
             np.array(lineup.seatings),
             shares_of(outcome["winners"], len(sides)),
-            _count_distinct(outcome["digest"]),
+            count_distinct(outcome["digest"]),
         )
         for lineup, outcome in zip(lineups, outcomes, strict=True)
     ]
     every = np.concatenate(outcomes) if len(outcomes) > 1 else outcomes[0]
     endings = {name: int((every["ending"] == i).sum()) for i, name in enumerate(ENDINGS)}
     ratings, advantages = rate(scores, len(names), anchor)
-    forfeits = _forfeits(store, lineups, games)
+    forfeits = forfeits_by_agent(store, lineups, games)
     standings = [
         {
             "agent": name,
             **_record(agent, lineups, scores, sides),
-            **_reported("rating", ratings[agent], 1),
+            **reported("rating", ratings[agent], 1),
             "forfeits": sum(entry["games"] for entry in forfeits[name]),
             "forfeit_reasons": forfeits[name][:_MOST_REASONS],
         }
@@ -65,7 +65,7 @@ def summarise(
     cross_table = _cross_table(lineups, scores, names)
     return {
         "games": len(every),
-        "distinct_games": _count_distinct(every["digest"]),
+        "distinct_games": count_distinct(every["digest"]),
         "ended_by_rules": endings["rules"],
         "standings": standings,
         "cross_table": cross_table,
@@ -98,12 +98,12 @@ def cycles(cross_table: Mapping[str, Mapping[str, Any]]) -> list[list[str]]:
     return list(found.values())
 
 
-def _count_distinct(digests: NDArray[np.int64]) -> int:
+def count_distinct(digests: NDArray[np.int64]) -> int:
     ordered = np.sort(digests)
     return 1 + int(np.count_nonzero(ordered[1:] != ordered[:-1]))
 
 
-def _reported(key: str, estimate: Estimate, digits: int = 4) -> dict[str, Any]:
+def reported(key: str, estimate: Estimate, digits: int = 4) -> dict[str, Any]:
     value, low, high = (round(number, digits) + 0.0 for number in estimate)  # never -0.0
     return {key: value, f"{key}_interval": [low, high]}
 
@@ -132,7 +132,7 @@ def _record(
             games, distinct = games + size, distinct + score.distinct
     return {
         "games": games,
-        **_reported("score", share(won, np.full_like(won, games / len(won)), distinct / games)),
+        **reported("score", share(won, np.full_like(won, games / len(won)), distinct / games)),
         "wins": wins,
         "draws": games - wins - losses,
         "losses": losses,
@@ -165,7 +165,7 @@ def _cross_table(
         estimate = (
             Estimate(0.5, 0, 1) if undecided else share(won, won + lost, weight / len(meetings))
         )
-        cell = {"games": size * len(meetings), **_reported("score", estimate)}
+        cell = {"games": size * len(meetings), **reported("score", estimate)}
         table[names[agent]][names[other]] = cell
     return table
 
@@ -180,8 +180,8 @@ def _by_side(
         for score in scores:
             won += _by_set(score.shares[:, side], len(sides))
         estimate = share(won, np.full_like(won, len(scores) * len(sides)), weight)
-        advantage = _reported("advantage", advantages[side], 1)
-        rows.append({"side": name, **_reported("score", estimate), **advantage})
+        advantage = reported("advantage", advantages[side], 1)
+        rows.append({"side": name, **reported("score", estimate), **advantage})
     return rows
 
 
@@ -194,7 +194,7 @@ def _lengths(rounds: NDArray[np.uint32]) -> dict[str, Any]:
     }
 
 
-def _forfeits(store: Store, lineups: Sequence[Lineup], games: int) -> dict[str, list[Any]]:
+def forfeits_by_agent(store: Store, lineups: Sequence[Lineup], games: int) -> dict[str, list[Any]]:
     """For each agent its reasons, the commonest first, each with a game that shows it."""
     counts: Counter[tuple[str, str]] = Counter()
     examples: dict[tuple[str, str], dict[str, int]] = {}

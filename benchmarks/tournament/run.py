@@ -55,8 +55,8 @@ def run_tournament(
     time a turn, which is all that differs from run to run.
     """
     given = {"format": format, "games": games, "seed": seed, "anchor": anchor, "db": db}
-    given |= {"own_seeds": own_seeds, "time_limit": time_limit}
-    settings = validate(Settings, {**given, "test": dict(test) if test else None})
+    terms = {"own_seeds": own_seeds, "time_limit": time_limit}
+    settings = validate(Settings, {**given, **terms, "test": dict(test) if test else None})
     ruleset = rules_to_continue(settings.db, load_ruleset(game))
     entrants = enter(agents, ruleset)
     names, sides = [entrant.name for entrant in entrants], sides_of(ruleset)
@@ -102,7 +102,7 @@ def run_tournament(
             "time_limit": settings.time_limit,
             **results.summarise(store, lineups, counted, names, sides, anchored),
             "test": {"agents": names, **match.summary()} if match else None,
-            "changes": _changes(ruleset),
+            "changes": changes_of(ruleset),
             "config": copy.deepcopy(ruleset.config),
         }
         for row in summary["standings"] if venue.timed else ():
@@ -117,7 +117,7 @@ def run_tournament(
     return summary
 
 
-def _changes(ruleset: Ruleset) -> dict[str, Any]:
+def changes_of(ruleset: Ruleset) -> dict[str, Any]:
     """What sets a game apart from the shipped one of its name, which results must not pass for."""
     if ruleset.name not in shipped("games"):
         return {}

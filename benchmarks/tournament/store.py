@@ -6,7 +6,7 @@ import os
 import sqlite3
 import zlib
 from collections.abc import Iterator, Mapping, Sequence
-from contextlib import closing, contextmanager
+from contextlib import contextmanager
 from dataclasses import dataclass
 from operator import index
 from pathlib import Path
@@ -15,6 +15,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from warboard.benchmarks.tournament import database
 from warboard.benchmarks.tournament.entrants import Entrant
 from warboard.benchmarks.tournament.referee import ENDINGS, Report, action_type
 from warboard.benchmarks.tournament.schedule import Lineup, Seeds
@@ -25,7 +26,6 @@ from warboard.engine import Game, checks, revisions
 from warboard.engine.ruleset import Ruleset, restore_ruleset, sides_of
 
 VERSION = 2
-_APPLICATION_ID = int.from_bytes(b"WARB")
 # A stored file must have these very words, so changing one needs a new version.
 _TABLES = {
     "tournament": """CREATE TABLE tournament (
@@ -34,12 +34,7 @@ _TABLES = {
     "agents": """CREATE TABLE agents (
         id INTEGER PRIMARY KEY, name TEXT NOT NULL UNIQUE, fingerprint TEXT NOT NULL)""",
     "lineups": "CREATE TABLE lineups (id INTEGER PRIMARY KEY, agents TEXT NOT NULL UNIQUE)",
-    "games": """CREATE TABLE games (
-        lineup INTEGER NOT NULL REFERENCES lineups, number INTEGER NOT NULL,
-        seed INTEGER NOT NULL, agents TEXT NOT NULL, winners INTEGER NOT NULL,
-        ending TEXT NOT NULL, rounds INTEGER NOT NULL, digest INTEGER NOT NULL,
-        offender TEXT, reason TEXT, actions BLOB NOT NULL,
-        PRIMARY KEY (lineup, number))""",
+    "games": database.GAMES,
 }
 # Format 2 adds these. Format 1 let users add tables, whose names these must not take.
 _ADDED = {
@@ -56,7 +51,6 @@ class Store:
     def __init__(self, connection: sqlite3.Connection, entrants: Sequence[Entrant]) -> None:
         self._connection = connection
         self._entrants = entrants
-        self.seeds = Seeds.SETS
 
     @classmethod
     @contextmanager
@@ -64,23 +58,22 @@ class Store:
         cls, path: Path | None, start: Start, seed: int, seeds: Seeds, entrants: Sequence[Entrant]
     ) -> Iterator["Store"]:
         """Create or continue the file. Without a path, the games go to a temporary one."""
-        with _connect(path, "rwc") as connection:
-            store = cls(connection, entrants)
-            connection.execute("PRAGMA page_size = 16384")
-            if connection.execute("PRAGMA quick_check(1)").fetchone() != ("ok",):
-                raise sqlite3.DatabaseError("the file is damaged")
-            with within(path), store._transaction():
-                store._join(start, seed, seeds)
-            # A commit then survives a killed process without waiting for the disk.
-            connection.execute("PRAGMA journal_mode = WAL")
-            connection.execute("PRAGMA synchronous = NORMAL")
-            yield store
+
+        def join(connection: sqlite3.Connection) -> None:
+            cls(connection, entrants)._join(start, seed, seeds)
+
+        with database.writing(path, join) as connection:
+            yield cls(connection, entrants)
+
+    @property
+    def seeds(self) -> Seeds:
+        return _read_terms(self._connection)[1]
 
     def lineups(self, meetings: Sequence[tuple[int, ...]], sides: int) -> list[Lineup]:
         """The line-ups, with the agents in the order in which they first joined this file."""
         joined = dict(self._connection.execute("SELECT name, id FROM agents"))
         lineups = []
-        with self._transaction():
+        with database.transaction(self._connection):
             for meeting in meetings:
                 agents = tuple(sorted(meeting, key=lambda i: joined[self._entrants[i].name]))
                 names = (self._names(agents),)
@@ -121,15 +114,18 @@ class Store:
             )
             for game in games
         )
-        with self._transaction():  # another process may have played the same games
+        with database.transaction(
+            self._connection
+        ):  # another process may have played the same games
             self._connection.executemany(
                 "INSERT OR IGNORE INTO games VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)", rows
             )
-            self._connection.executemany(
-                "INSERT INTO warboard_times VALUES (?, ?, ?) ON CONFLICT (agent) DO UPDATE "
-                "SET seconds = seconds + excluded.seconds, turns = turns + excluded.turns",
-                times,
-            )
+            for time in times:
+                self._connection.execute(
+                    "INSERT INTO warboard_times VALUES (?, ?, ?) ON CONFLICT (agent) DO UPDATE "
+                    "SET seconds = seconds + excluded.seconds, turns = turns + excluded.turns",
+                    time,
+                )
 
     def seconds_per_turn(self, agent: str) -> float | None:
         """None if none of its games here was timed."""
@@ -182,18 +178,12 @@ class Store:
     def _names(self, agents: Sequence[int]) -> str:
         return json.dumps([self._entrants[agent].name for agent in agents])
 
-    @contextmanager
-    def _transaction(self) -> Iterator[None]:
-        self._connection.execute("BEGIN IMMEDIATE")
-        with self._connection:
-            yield
-
     def _join(self, start: Start, seed: int, seeds: Seeds) -> None:
         """Refuse to mix this run's games with games played on other terms."""
         ruleset = start.ruleset
         execute = self._connection.execute
-        if _is_new(self._connection):
-            execute(f"PRAGMA application_id = {_APPLICATION_ID}")
+        if database.is_new(self._connection):
+            execute(f"PRAGMA application_id = {database.TOURNAMENT}")
             for statement in _TABLES.values():
                 execute(statement)
             config, sides = json.dumps(ruleset.config), json.dumps(sides_of(ruleset))
@@ -221,16 +211,16 @@ class Store:
                 )
 
     def _agree(self, position: Mapping[str, Any] | None, seeds: Seeds) -> None:
-        stored, self.seeds = _read_terms(self._connection)
+        stored, stored_seeds = _read_terms(self._connection)
         if stored != position:
             began = "the set-up" if stored is None else "another" if position else "a given"
             began += "" if stored is None else " position"
             raise InputError(f"its games began from {began}; use another file")
-        if (self.seeds == Seeds.OWN) != (seeds == Seeds.OWN):
-            how = "with" if self.seeds == Seeds.OWN else "without"
+        if (stored_seeds == Seeds.OWN) != (seeds == Seeds.OWN):
+            how = "with" if stored_seeds == Seeds.OWN else "without"
             raise InputError(f"its games were played {how} --own-seeds; use another file")
-        if _version(self._connection) == 1:
-            _add_terms(self._connection, stored, self.seeds)
+        if database.pragma(self._connection, "user_version") == 1:
+            _add_terms(self._connection, stored, stored_seeds)
 
 
 @dataclass(frozen=True)
@@ -254,15 +244,15 @@ class StoredGame:
 
 
 def stored_game(db: str | os.PathLike[str], number: int, lineup: int = 1) -> StoredGame:
-    """One game from a tournament's SQLite file."""
+    """One game from the SQLite file of a tournament or a study."""
     path = Path(db)
     number = checks.whole_number("number", number, 0, checks.MAX_SEED)
     lineup = checks.whole_number("lineup", lineup, 1, checks.MAX_SEED)
     if not path.is_file():
         raise InputError(f"{path}: no such file")
-    with _connect(path, "rw") as connection, within(path):
-        ruleset, _ = _read_header(connection)
-        position, _ = _read_terms(connection)
+    with database.connect(path, "rw") as connection, within(path):
+        start = _start_of(connection, lineup)
+        ruleset, position = start.ruleset, start.position
         row = connection.execute(
             "SELECT seed, agents, ending, reason, actions FROM games "
             "WHERE lineup = ? AND number = ?",
@@ -283,36 +273,28 @@ def rules_to_continue(path: Path | None, asked: Ruleset) -> Ruleset:
     """`asked`, at the revision of the games that the file holds already."""
     if path is None or not os.path.isfile(path):
         return asked
-    with _connect(path, "rw") as connection, within(path):
-        if _is_new(connection):
+    with database.connect(path, "rw") as connection, within(path):
+        if database.is_new(connection):
             return asked
         return revisions.continuing(_read_header(connection)[0], asked)
 
 
-def _is_new(connection: sqlite3.Connection) -> bool:
-    return not connection.execute("SELECT 1 FROM sqlite_master").fetchone()
+def _start_of(connection: sqlite3.Connection, lineup: int) -> Start:
+    if database.pragma(connection, "application_id") == database.STUDY:
+        from warboard.benchmarks.study.store import start_of  # studies are built on this package
 
-
-@contextmanager
-def _connect(path: Path | None, mode: str) -> Iterator[sqlite3.Connection]:
-    address = "" if path is None else f"{path.absolute().as_uri()}?mode={mode}"
-    try:
-        connection = sqlite3.connect(address, timeout=60, isolation_level=None, uri=True)
-        with closing(connection):
-            connection.execute("PRAGMA trusted_schema = OFF")
-            yield connection
-    except (sqlite3.Error, UnicodeDecodeError) as error:  # SQLite's message may quote the damage
-        raise InputError(f"{path or 'the temporary file of games'}: {error}") from None
+        return start_of(connection, lineup)
+    return Start(_read_header(connection)[0], _read_terms(connection)[0])
 
 
 def _read_header(connection: sqlite3.Connection) -> tuple[Ruleset, int]:
     """The file's rules and seed."""
-    if connection.execute("PRAGMA application_id").fetchone()[0] != _APPLICATION_ID:
+    if database.pragma(connection, "application_id") != database.TOURNAMENT:
         raise InputError("not a Warboard tournament")
-    version = _version(connection)
+    version = database.pragma(connection, "user_version")
     if version not in (1, VERSION):
         raise InputError(f"its format is version {version}, and this Warboard reads {VERSION}")
-    _check_tables(connection, _TABLES if version == 1 else _TABLES | _ADDED)
+    database.check_tables(connection, _TABLES if version == 1 else _TABLES | _ADDED)
     row = connection.execute("SELECT game, config, seed FROM tournament").fetchone()
     try:
         name, config_text, seed = row
@@ -322,13 +304,9 @@ def _read_header(connection: sqlite3.Connection) -> tuple[Ruleset, int]:
     return restore_ruleset(str(name), config), seed
 
 
-def _version(connection: sqlite3.Connection) -> int:
-    return int(connection.execute("PRAGMA user_version").fetchone()[0])
-
-
 def _read_terms(connection: sqlite3.Connection) -> tuple[dict[str, Any] | None, Seeds]:
     """The position from which the games begin, and which of them share seeds."""
-    if _version(connection) == 1:
+    if database.pragma(connection, "user_version") == 1:
         return None, Seeds.WHOLE_SETS
     try:
         ((text, seeds),) = connection.execute("SELECT position, seeds FROM warboard_terms")
@@ -346,15 +324,3 @@ def _add_terms(
         connection.execute(statement)
     connection.execute("INSERT INTO warboard_terms VALUES (?, ?)", (json.dumps(position), seeds))
     connection.execute(f"PRAGMA user_version = {VERSION}")
-
-
-def _check_tables(connection: sqlite3.Connection, tables: Mapping[str, str]) -> None:
-    """A damaged definition, a trigger or a unique index would change what our statements do."""
-    for table, statement in tables.items():
-        found = connection.execute(
-            "SELECT sql FROM sqlite_master "
-            "WHERE lower(tbl_name) = ? AND sql NOT LIKE 'CREATE INDEX %'",
-            (table,),
-        )
-        if [str(sql).split() for (sql,) in found] != [statement.split()]:
-            raise InputError(f"its table `{table}` is missing or altered")

@@ -28,12 +28,16 @@ def duration(seconds: float | None) -> str:
     return f"{float(f'{seconds * scale:.3g}'):g} {unit}"
 
 
-def title(results: Mapping[str, Any]) -> str:
+def game_name(results: Mapping[str, Any]) -> str:
     changes = [f"{key}={json.dumps(value)}" for key, value in results["changes"].items()]
     game = " with ".join(filter(None, [results["game"], shorten(", ".join(changes), 80)]))
     if results["revision"] != results["latest_revision"]:
         game += f" (revision {results['revision']} of the rules)"
-    return f"{game}: {results['format'].replace('-', ' ')}, seed {results['seed']}"
+    return game
+
+
+def title(results: Mapping[str, Any]) -> str:
+    return f"{game_name(results)}: {results['format'].replace('-', ' ')}, seed {results['seed']}"
 
 
 def counts(results: Mapping[str, Any]) -> str:

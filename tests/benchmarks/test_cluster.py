@@ -13,7 +13,7 @@ import pytest
 
 from tests.benchmarks.tournament.test_store import SLOW, count, query
 from tests.cli.test_train import SMALL
-from warboard.benchmarks import cluster, run_tournament
+from warboard.benchmarks import cluster, run_study, run_tournament
 from warboard.configs import InputError
 from warboard.engine import load_ruleset
 
@@ -51,6 +51,14 @@ def test_a_killed_worker_changes_no_game(address, tmp_path):
 def test_a_match_stops_at_the_same_game(address):
     def run(**options):
         return run_tournament("wwii-half", ["greedy", "random"], format="match", **options)
+
+    assert run(ray="local") == run()
+
+
+def test_a_study_has_the_same_results(address):
+    def run(**options):
+        sweep = {"max_rounds": [2, 5]}
+        return run_study("wwii-half", "random", sweep=sweep, openings=["pass"], games=20, **options)
 
     assert run(ray="local") == run()
 

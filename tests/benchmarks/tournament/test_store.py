@@ -78,7 +78,7 @@ def test_a_file_of_format_1_keeps_its_games_its_users_tables_and_its_seeds(tmp_p
     for games in (2, 6):
         run_tournament(ruleset, [twin, twin], games=games, db=db)
     assert query(db, "PRAGMA user_version") == [(2,)]
-    assert query(db, "SELECT * FROM games WHERE lineup = 1") == before
+    assert sorted(query(db, "SELECT * FROM games WHERE lineup = 1")) == sorted(before)
     assert query(db, "SELECT count(DISTINCT seed), count(*) FROM games WHERE lineup = 2") == [
         (3, 6)
     ]

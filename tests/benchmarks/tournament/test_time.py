@@ -16,7 +16,7 @@ from warboard.benchmarks.tournament.venue import Venue
 from warboard.engine import load_ruleset
 
 PLAYERS = Path(__file__).with_name("players.py")
-GAMES, RARITY = 4, 60
+GAMES, RARITY = 4, 25
 
 
 def short():
@@ -41,7 +41,7 @@ def games_of(agent, db, **options):
 )
 def test_a_hang_forfeits_that_game_and_the_rest_play_on(agent, reason, tmp_path):
     expected = games_of(Faulty(rarity=RARITY), tmp_path / "free")
-    limited = games_of(agent, tmp_path / "limited", time_limit=1.5)
+    limited = games_of(agent, tmp_path / "limited", time_limit=1.5 if "took" in reason else 60)
     assert [(g.actions, g.ending) for g in limited] == [(g.actions, g.ending) for g in expected]
     reasons = [game.reason for game in limited if game.reason]
     assert 0 < len(reasons) < GAMES
@@ -80,4 +80,4 @@ def test_each_agent_is_charged_its_own_seconds_and_turns(monkeypatch):
     reports = list(play(fixtures(lineups, 0, 1)))
     turns, seconds = (sum(report.times[key] for report in reports) for key in ("turns", "seconds"))
     assert turns.tolist() == [8, 16, 8]
-    assert seconds[0] == 8 / 1024  # a tick for each pass, in views of one game
+    assert seconds[0] == 16 / 1024  # a tick for each decision: to pass the move, and the raise

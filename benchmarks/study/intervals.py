@@ -1,0 +1,51 @@
+"""Arms' scores and paired differences, with intervals that all hold together 95% of the time."""
+
+import numpy as np
+from scipy.special import ndtr, softmax, stdtrit
+
+from warboard.benchmarks.tournament.ratings import Estimate, Floats, share
+
+_BOUNDS = np.linspace(1.9, 3.9, 26)
+_LUCK = np.linspace(-5, 5, 81)
+_CHANCES = softmax(-(_LUCK**2) / 2)
+
+
+def scores(points: Floats) -> list[Estimate]:
+    """`points` are by arm and seed."""
+    quantile = _quantile(_spread(points - points.mean(1, keepdims=True), 0.5), points.shape[1])
+    return [share(row, np.ones_like(row), 1, quantile) for row in points]
+
+
+def differences(points: Floats) -> list[Estimate]:
+    """Each arm's lead over the first, seed by seed.
+
+    As in Agresti and Min's interval, two virtual seeds, of which one is split between a gain and
+    a loss, keep arms that seldom differ from seeming certain.
+    """
+    leads, count = points[1:] - points[0], points.shape[1] + 2
+    centres = leads.sum(1) / count
+    spread = _spread(leads, 1) - count * np.outer(centres, centres)
+    margins = _quantile(spread, points.shape[1]) * np.sqrt(spread.diagonal()) / count
+    lows, highs = np.maximum(centres - margins, -1), np.minimum(centres + margins, 1)
+    means = leads.mean(1)
+    rows = np.stack([means, np.minimum(lows, means), np.maximum(highs, means)], 1)
+    return [Estimate(0, 0, 0), *map(Estimate._make, rows.tolist())]
+
+
+def _spread(rows: Floats, virtual: float) -> Floats:
+    return rows @ rows.T + virtual * np.eye(len(rows))
+
+
+def _quantile(spread: Floats, seeds: int) -> float:
+    """The number of standard errors that none of these estimates exceeds, 95% of the time.
+
+    This is Dunnett's allowance, for the mean correlation that the games show.
+    """
+    count, errors = len(spread), np.sqrt(spread.diagonal())
+    correlations = (spread / np.outer(errors, errors)).sum() - count
+    shared = np.clip(correlations / max(count * (count - 1), 1), 0, 0.98)
+    # Given the luck that they share, the estimates are independent.
+    shift, rest = shared**0.5 * _LUCK, (1 - shared) ** 0.5
+    inside = ndtr((_BOUNDS[:, None] - shift) / rest) - ndtr((-_BOUNDS[:, None] - shift) / rest)
+    bound = np.interp(0.95, inside**count @ _CHANCES, _BOUNDS)
+    return float(stdtrit(max(seeds - 1, 1), ndtr(bound)))
