@@ -12,7 +12,8 @@ _CHANCES = softmax(-(_LUCK**2) / 2)
 
 def scores(points: Floats) -> list[Estimate]:
     """`points` are by arm and seed."""
-    quantile = _quantile(_spread(points - points.mean(1, keepdims=True), 0.5), points.shape[1])
+    # Wilson's variance is only in part an estimate, so Student's whole allowance would be too much.
+    quantile = _quantile(_spread(points - points.mean(1, keepdims=True), 0.5), 2 * points.shape[1])
     return [share(row, np.ones_like(row), 1, quantile) for row in points]
 
 
