@@ -60,7 +60,7 @@ class Store:
         """Create or continue the file. Without a path, the games go to a temporary one."""
 
         def join(connection: sqlite3.Connection) -> None:
-            cls(connection, entrants)._join(start, seed, seeds)
+            cls(connection, entrants).join(start, seed, seeds)
 
         with database.writing(path, join) as connection:
             yield cls(connection, entrants)
@@ -178,7 +178,7 @@ class Store:
     def _names(self, agents: Sequence[int]) -> str:
         return json.dumps([self._entrants[agent].name for agent in agents])
 
-    def _join(self, start: Start, seed: int, seeds: Seeds) -> None:
+    def join(self, start: Start, seed: int, seeds: Seeds) -> None:
         """Refuse to mix this run's games with games played on other terms."""
         ruleset = start.ruleset
         execute = self._connection.execute
