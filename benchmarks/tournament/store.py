@@ -1,11 +1,12 @@
 """The SQLite file that holds a tournament's games."""
 
+import hashlib
 import json
 import os
 import sqlite3
 import zlib
-from collections.abc import Iterator, Sequence
-from contextlib import closing, contextmanager
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass
 from operator import index
 from pathlib import Path
@@ -14,16 +15,17 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from warboard.benchmarks.tournament import database
 from warboard.benchmarks.tournament.entrants import Entrant
-from warboard.benchmarks.tournament.referee import ENDINGS, Played, action_type
-from warboard.benchmarks.tournament.schedule import Lineup
+from warboard.benchmarks.tournament.referee import ENDINGS, Report, action_type
+from warboard.benchmarks.tournament.schedule import Lineup, Seeds
+from warboard.benchmarks.tournament.starts import Start
 from warboard.configs.errors import InputError, within
 from warboard.configs.settings import differences
 from warboard.engine import Game, checks, revisions
 from warboard.engine.ruleset import Ruleset, restore_ruleset, sides_of
 
-VERSION = 1
-_APPLICATION_ID = int.from_bytes(b"WARB")
+VERSION = 2
 # A stored file must have these very words, so changing one needs a new version.
 _TABLES = {
     "tournament": """CREATE TABLE tournament (
@@ -32,12 +34,13 @@ _TABLES = {
     "agents": """CREATE TABLE agents (
         id INTEGER PRIMARY KEY, name TEXT NOT NULL UNIQUE, fingerprint TEXT NOT NULL)""",
     "lineups": "CREATE TABLE lineups (id INTEGER PRIMARY KEY, agents TEXT NOT NULL UNIQUE)",
-    "games": """CREATE TABLE games (
-        lineup INTEGER NOT NULL REFERENCES lineups, number INTEGER NOT NULL,
-        seed INTEGER NOT NULL, agents TEXT NOT NULL, winners INTEGER NOT NULL,
-        ending TEXT NOT NULL, rounds INTEGER NOT NULL, digest INTEGER NOT NULL,
-        offender TEXT, reason TEXT, actions BLOB NOT NULL,
-        PRIMARY KEY (lineup, number))""",
+    "games": database.GAMES,
+}
+# Format 2 adds these. Format 1 let users add tables, whose names these must not take.
+_ADDED = {
+    "warboard_terms": "CREATE TABLE warboard_terms (position TEXT NOT NULL, seeds TEXT NOT NULL)",
+    "warboard_times": """CREATE TABLE warboard_times (
+        agent TEXT PRIMARY KEY, seconds REAL NOT NULL, turns INTEGER NOT NULL)""",
 }
 OUTCOME = np.dtype([("winners", "u1"), ("ending", "u1"), ("rounds", "u4"), ("digest", "i8")])
 
@@ -52,34 +55,34 @@ class Store:
     @classmethod
     @contextmanager
     def open(
-        cls, path: Path | None, ruleset: Ruleset, seed: int, entrants: Sequence[Entrant]
+        cls, path: Path | None, start: Start, seed: int, seeds: Seeds, entrants: Sequence[Entrant]
     ) -> Iterator["Store"]:
         """Create or continue the file. Without a path, the games go to a temporary one."""
-        with _connect(path, "rwc") as connection:
-            store = cls(connection, entrants)
-            connection.execute("PRAGMA page_size = 16384")
-            if connection.execute("PRAGMA quick_check(1)").fetchone() != ("ok",):
-                raise sqlite3.DatabaseError("the file is damaged")
-            with within(path), store._transaction():
-                store._join(ruleset, seed)
-            # A commit then survives a killed process without waiting for the disk.
-            connection.execute("PRAGMA journal_mode = WAL")
-            connection.execute("PRAGMA synchronous = NORMAL")
-            yield store
+
+        def join(connection: sqlite3.Connection) -> None:
+            cls(connection, entrants).join(start, seed, seeds)
+
+        with database.writing(path, join) as connection:
+            yield cls(connection, entrants)
+
+    @property
+    def seeds(self) -> Seeds:
+        return _read_terms(self._connection)[1]
 
     def lineups(self, meetings: Sequence[tuple[int, ...]], sides: int) -> list[Lineup]:
         """The line-ups, with the agents in the order in which they first joined this file."""
         joined = dict(self._connection.execute("SELECT name, id FROM agents"))
         lineups = []
-        with self._transaction():
+        with database.transaction(self._connection):
             for meeting in meetings:
                 agents = tuple(sorted(meeting, key=lambda i: joined[self._entrants[i].name]))
                 names = (self._names(agents),)
                 self._connection.execute("INSERT OR IGNORE INTO lineups VALUES (NULL, ?)", names)
                 found = self._connection.execute("SELECT id FROM lineups WHERE agents = ?", names)
                 # Not from the names or the line-up's id: renaming or adding an agent changes those.
-                salt = zlib.crc32(repr([joined[self._entrants[i].name] for i in agents]).encode())
-                lineups.append(Lineup(found.fetchone()[0], agents, sides, salt))
+                ids = repr([joined[self._entrants[i].name] for i in agents]).encode()
+                key = int.from_bytes(hashlib.blake2b(ids, digest_size=7).digest())
+                lineups.append(Lineup(found.fetchone()[0], agents, sides, zlib.crc32(ids), key))
         return lineups
 
     def played(self, lineup: Lineup, games: int) -> NDArray[np.bool_]:
@@ -91,7 +94,9 @@ class Store:
             played[number] = True
         return played
 
-    def add(self, games: Sequence[Played]) -> None:
+    def add(self, report: Report) -> None:
+        games, by_agent = report.games, zip(self._entrants, report.times.tolist(), strict=True)
+        times = [(entrant.name, *time) for entrant, time in by_agent if any(time)]
         names = {seating: self._names(seating) for seating in {g.fixture.seating for g in games}}
         rows = (
             (
@@ -109,14 +114,31 @@ class Store:
             )
             for game in games
         )
-        with self._transaction():  # another process may have played the same games
+        with database.transaction(
+            self._connection
+        ):  # another process may have played the same games
             self._connection.executemany(
                 "INSERT OR IGNORE INTO games VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)", rows
             )
+            for time in times:
+                self._connection.execute(
+                    "INSERT INTO warboard_times VALUES (?, ?, ?) ON CONFLICT (agent) DO UPDATE "
+                    "SET seconds = seconds + excluded.seconds, turns = turns + excluded.turns",
+                    time,
+                )
+
+    def seconds_per_turn(self, agent: str) -> float | None:
+        """None if none of its games here was timed."""
+        found = self._connection.execute(
+            "SELECT seconds / turns FROM warboard_times WHERE agent = ?", (agent,)
+        ).fetchone()
+        return float(f"{found[0]:.3g}") if found and 0 <= (found[0] or -1) < 1e12 else None
 
     def outcomes(self, lineup: Lineup, start: int, stop: int) -> NDArray[np.void]:
         """An OUTCOME for each stored game from number `start` up to `stop`, in order."""
-        rows = self._select("winners, ending, rounds, digest", lineup, start, stop)
+        # A fault that comes before chance has had a say is no copy of another: each one counts.
+        digest = "CASE ending WHEN 'forfeit' THEN (lineup << 32) + number ELSE digest END"
+        rows = self._select(f"winners, ending, rounds, {digest}", lineup, start, stop)
         try:
             read = ((index(w), ENDINGS.index(e), index(r), index(d)) for w, e, r, d in rows)
             outcomes = np.fromiter(read, OUTCOME)
@@ -156,23 +178,18 @@ class Store:
     def _names(self, agents: Sequence[int]) -> str:
         return json.dumps([self._entrants[agent].name for agent in agents])
 
-    @contextmanager
-    def _transaction(self) -> Iterator[None]:
-        self._connection.execute("BEGIN IMMEDIATE")
-        with self._connection:
-            yield
-
-    def _join(self, ruleset: Ruleset, seed: int) -> None:
+    def join(self, start: Start, seed: int, seeds: Seeds) -> None:
         """Refuse to mix this run's games with games played on other terms."""
+        ruleset = start.ruleset
         execute = self._connection.execute
-        if _is_new(self._connection):
-            execute(f"PRAGMA application_id = {_APPLICATION_ID}")
-            execute(f"PRAGMA user_version = {VERSION}")
+        if database.is_new(self._connection):
+            execute(f"PRAGMA application_id = {database.TOURNAMENT}")
             for statement in _TABLES.values():
                 execute(statement)
             config, sides = json.dumps(ruleset.config), json.dumps(sides_of(ruleset))
             row = (ruleset.name, config, ruleset.version, sides, seed)
             execute("INSERT INTO tournament VALUES (?, ?, ?, ?, ?)", row)
+            _add_terms(self._connection, start.position, seeds)
         stored, stored_seed = _read_header(self._connection)
         if stored.config != ruleset.config:
             changed = list(differences(stored.config, ruleset.config))[:5]
@@ -182,6 +199,7 @@ class Store:
             )
         if stored_seed != seed:
             raise InputError(f"its games have seed {stored_seed}, not {seed}; use another file")
+        self._agree(start.position, seeds)
         for entrant in self._entrants:
             name, fingerprint = entrant.name, entrant.fingerprint
             execute("INSERT OR IGNORE INTO agents VALUES (NULL, ?, ?)", (name, fingerprint))
@@ -191,6 +209,18 @@ class Store:
                     f"agent {name} has changed since it joined; give it a new name with the "
                     "option name=..., or use another file"
                 )
+
+    def _agree(self, position: Mapping[str, Any] | None, seeds: Seeds) -> None:
+        stored, stored_seeds = _read_terms(self._connection)
+        if stored != position:
+            began = "the set-up" if stored is None else "another" if position else "a given"
+            began += "" if stored is None else " position"
+            raise InputError(f"its games began from {began}; use another file")
+        if (stored_seeds == Seeds.OWN) != (seeds == Seeds.OWN):
+            how = "with" if stored_seeds == Seeds.OWN else "without"
+            raise InputError(f"its games were played {how} --own-seeds; use another file")
+        if database.pragma(self._connection, "user_version") == 1:
+            _add_terms(self._connection, stored, stored_seeds)
 
 
 @dataclass(frozen=True)
@@ -203,24 +233,26 @@ class StoredGame:
     agents: dict[str, str]  # by side
     ending: str
     reason: str | None  # for a forfeit
+    position: Mapping[str, Any] | None = None  # where it began, if not at the set-up
 
     def replay(self) -> Game:
         """The game after its last action."""
-        game = Game(self.ruleset, self.seed)
+        game = Game(self.ruleset, self.seed, position=self.position)
         for action in self.actions:
             game.step(action)
         return game
 
 
 def stored_game(db: str | os.PathLike[str], number: int, lineup: int = 1) -> StoredGame:
-    """One game from a tournament's SQLite file."""
+    """One game from the SQLite file of a tournament or a study."""
     path = Path(db)
     number = checks.whole_number("number", number, 0, checks.MAX_SEED)
     lineup = checks.whole_number("lineup", lineup, 1, checks.MAX_SEED)
     if not path.is_file():
         raise InputError(f"{path}: no such file")
-    with _connect(path, "rw") as connection, within(path):
-        ruleset, _ = _read_header(connection)
+    with database.connect(path, "rw") as connection, within(path):
+        start = _start_of(connection, lineup)
+        ruleset, position = start.ruleset, start.position
         row = connection.execute(
             "SELECT seed, agents, ending, reason, actions FROM games "
             "WHERE lineup = ? AND number = ?",
@@ -234,43 +266,35 @@ def stored_game(db: str | os.PathLike[str], number: int, lineup: int = 1) -> Sto
             actions = np.frombuffer(packed, action_type(ruleset)).tolist()
         except (ValueError, TypeError):
             raise InputError(f"game {number} of line-up {lineup} is damaged") from None
-        return StoredGame(ruleset, seed, actions, agents, ending, reason)
+        return StoredGame(ruleset, seed, actions, agents, ending, reason, position)
 
 
 def rules_to_continue(path: Path | None, asked: Ruleset) -> Ruleset:
     """`asked`, at the revision of the games that the file holds already."""
     if path is None or not os.path.isfile(path):
         return asked
-    with _connect(path, "rw") as connection, within(path):
-        if _is_new(connection):
+    with database.connect(path, "rw") as connection, within(path):
+        if database.is_new(connection):
             return asked
         return revisions.continuing(_read_header(connection)[0], asked)
 
 
-def _is_new(connection: sqlite3.Connection) -> bool:
-    return not connection.execute("SELECT 1 FROM sqlite_master").fetchone()
+def _start_of(connection: sqlite3.Connection, lineup: int) -> Start:
+    if database.pragma(connection, "application_id") == database.STUDY:
+        from warboard.benchmarks.study.store import start_of  # studies are built on this package
 
-
-@contextmanager
-def _connect(path: Path | None, mode: str) -> Iterator[sqlite3.Connection]:
-    address = "" if path is None else f"{path.absolute().as_uri()}?mode={mode}"
-    try:
-        connection = sqlite3.connect(address, timeout=60, isolation_level=None, uri=True)
-        with closing(connection):
-            connection.execute("PRAGMA trusted_schema = OFF")
-            yield connection
-    except (sqlite3.Error, UnicodeDecodeError) as error:  # SQLite's message may quote the damage
-        raise InputError(f"{path or 'the temporary file of games'}: {error}") from None
+        return start_of(connection, lineup)
+    return Start(_read_header(connection)[0], _read_terms(connection)[0])
 
 
 def _read_header(connection: sqlite3.Connection) -> tuple[Ruleset, int]:
     """The file's rules and seed."""
-    if connection.execute("PRAGMA application_id").fetchone()[0] != _APPLICATION_ID:
+    if database.pragma(connection, "application_id") != database.TOURNAMENT:
         raise InputError("not a Warboard tournament")
-    (version,) = connection.execute("PRAGMA user_version").fetchone()
-    if version != VERSION:
+    version = database.pragma(connection, "user_version")
+    if version not in (1, VERSION):
         raise InputError(f"its format is version {version}, and this Warboard reads {VERSION}")
-    _check_tables(connection)
+    database.check_tables(connection, _TABLES if version == 1 else _TABLES | _ADDED)
     row = connection.execute("SELECT game, config, seed FROM tournament").fetchone()
     try:
         name, config_text, seed = row
@@ -280,13 +304,23 @@ def _read_header(connection: sqlite3.Connection) -> tuple[Ruleset, int]:
     return restore_ruleset(str(name), config), seed
 
 
-def _check_tables(connection: sqlite3.Connection) -> None:
-    """A damaged definition, a trigger or a unique index would change what our statements do."""
-    for table, statement in _TABLES.items():
-        found = connection.execute(
-            "SELECT sql FROM sqlite_master "
-            "WHERE lower(tbl_name) = ? AND sql NOT LIKE 'CREATE INDEX %'",
-            (table,),
-        )
-        if [str(sql).split() for (sql,) in found] != [statement.split()]:
-            raise InputError(f"its table `{table}` is missing or altered")
+def _read_terms(connection: sqlite3.Connection) -> tuple[dict[str, Any] | None, Seeds]:
+    """The position from which the games begin, and which of them share seeds."""
+    if database.pragma(connection, "user_version") == 1:
+        return None, Seeds.WHOLE_SETS
+    try:
+        ((text, seeds),) = connection.execute("SELECT position, seeds FROM warboard_terms")
+        position = json.loads(text)
+        return (None if position is None else dict(position)), Seeds(seeds)
+    except (ValueError, TypeError, RecursionError):
+        raise InputError("its table `warboard_terms` is damaged") from None
+
+
+def _add_terms(
+    connection: sqlite3.Connection, position: Mapping[str, Any] | None, seeds: Seeds
+) -> None:
+    """Make a file of format 1 into one of format 2."""
+    for statement in _ADDED.values():
+        connection.execute(statement)
+    connection.execute("INSERT INTO warboard_terms VALUES (?, ?)", (json.dumps(position), seeds))
+    connection.execute(f"PRAGMA user_version = {VERSION}")
