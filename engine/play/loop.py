@@ -64,7 +64,7 @@ def uniform(t: Any, s: Any, settings: Any, memory: Any, seed: int, identity: int
 def _ask(policy: Seated, t: Any, s: Any, slot: Slot, game: int, seed: int) -> int:
     settings = element(policy.settings, 0, 0)
     memory = element(policy.memory, policy.memory_size, game)
-    return call(policy.choose, (t, s, settings, memory, seed, slot.identity))
+    return call(policy.function, (t, s, settings, memory, seed, slot.identity))
 
 
 @jit
@@ -95,7 +95,7 @@ def _seated(t: Any, s: Any, context: Any) -> int:
         return NO_ACTION
     if action == NO_ACTION:
         owner = wide(place.owners[rules.topic(t, s)])
-        if owner < 0 or not policies[owner].choose:
+        if owner < 0 or not policies[owner].function:
             place.status = owner
             return NO_ACTION
         action = _ask(policies[owner], t, s, slot, game, decision_seed(slot, s))

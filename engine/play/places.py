@@ -35,7 +35,7 @@ class Place(Protocol):
 class Seated(Protocol):
     """A policy at one batch. All zeros stands for an agent in Python."""
 
-    choose: Annotated[Address, ADDRESS]
+    function: Annotated[Address, ADDRESS]
     settings: Annotated[Address, ADDRESS]
     memory: Annotated[Address, ADDRESS]
     memory_size: Annotated[int, np.int64]

@@ -193,7 +193,7 @@ class Seating:
         batch, seated = self.batch, self._seated
         if alone is not None:
             seated = seated.copy()
-            seated["choose"][np.arange(len(seated)) != alone] = 0
+            seated["function"][np.arange(len(seated)) != alone] = 0
         records = batch.ruleset.tables, batch._states, batch._slots, batch._marks, batch._masks
         own = batch._start, batch._final_states, self._places, seated, self._log
         play_seats = batch.ruleset.kernels.loop.play_seats
