@@ -1,7 +1,12 @@
 """`Batch.run`: the compiled loop plays the games that `act` and `step` would."""
 
 import _thread
+import contextlib
+import io
+import os
 import signal
+import subprocess
+import sys
 import threading
 
 import numpy as np
@@ -194,3 +199,20 @@ def test_ctrl_c_ends_an_endless_run_and_leaves_the_batch_playable(name, agent, t
     assert all(np.array_equal(batch.masks[i], batch.game(i).mask()) for i in range(4))
     assert np.array_equal(batch.observations, batch.observe(batch.seats))
     assert batch.run("random", 3).decisions == 12
+
+
+def test_the_loop_plays_the_same_games_with_compilation_off():
+    script = """
+from warboard.engine import Batch
+for name, agent, steps in [("wwii-half", "search", 12), ("war-in-china", "general", 20)]:
+    batch = Batch(name, 2, threads=1)
+    batch.run(agent, steps, [0])
+    batch.copy(0, 1, seeds=5)
+    batch.run("random", 10)
+    print(batch.keys, batch.observations.sum())
+"""
+    environment, compiled = os.environ | {"NUMBA_DISABLE_JIT": "1"}, io.StringIO()
+    plain = subprocess.check_output([sys.executable, "-c", script], env=environment, text=True)
+    with contextlib.redirect_stdout(compiled):
+        exec(script)
+    assert plain == compiled.getvalue()

@@ -101,7 +101,7 @@ def _climb(t: Tables, s: State, settings: Settings, best: Plan, seed: int) -> No
 
         # 2. Play the turn with it, and drop it if that ends as another did.
         rollouts.play_turn(t, s, rollout, plan, seed)
-        climb.layouts[attempt] = rollouts.layout(rollout.copy)
+        climb.layouts[attempt] = rollouts.layout(rollout.game)
         for earlier in range(attempt):
             known = known or climb.layouts[earlier] == climb.layouts[attempt]
         if known:
@@ -109,7 +109,7 @@ def _climb(t: Tables, s: State, settings: Settings, best: Plan, seed: int) -> No
 
         # 3. Judge it a round later.
         rollouts.finish_round(t, rollout, settings.usual)
-        worth = sign * rollouts.lead(t, rollout.copy)
+        worth = sign * rollouts.lead(t, rollout.game)
         if worth > most + _MARGIN:
             most = worth
             copy_record(best, plan)

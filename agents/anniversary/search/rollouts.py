@@ -49,7 +49,7 @@ _INCOME, _CITY, _VICTORY = 2.0, 10.0, 1000.0
 class Rollout(Protocol):
     """It must be cleared before its first use."""
 
-    copy: Annotated[State, STATE]
+    game: Annotated[State, STATE]
     memory: Annotated[Memory, MEMORY]
     seed: Mask
     began: Mask  # as `_moment`
@@ -106,18 +106,18 @@ def _play_until(t: Tables, rollout: Rollout, plan: Plan, moment: int) -> None:
     listen()
     forget(rollout.memory)  # the weights have changed
     rollout.ledger[:] = 0
-    rollout.until, rollout.noted = moment, rollout.copy.decisions
-    loop.play(_choose, t, rollout.copy, (rollout, plan), UNLIMITED)
-    _note_losses(t, rollout.copy, rollout)
+    rollout.until, rollout.noted = moment, rollout.game.decisions
+    loop.play(_choose, t, rollout.game, (rollout, plan), UNLIMITED)
+    _note_losses(t, rollout.game, rollout)
 
 
 @rule
 def play_turn(t: Tables, s: State, rollout: Rollout, plan: Plan, seed: int) -> None:
     """Play `s` to the end of its turn, without its own dice, drawn or scripted."""
-    rules.copy(t, rollout.copy, s)
-    rules.reseed(t, rollout.copy, seed)
+    rules.copy(t, rollout.game, s)
+    rules.reseed(t, rollout.game, seed)
     for index in range(MAX_SCRIPTED_DICE):
-        rollout.copy.dice[index] = _EVEN_DICE[index % 6]
+        rollout.game.dice[index] = _EVEN_DICE[index % 6]
     rollout.seed, rollout.began = seed, _moment(s)
     _play_until(t, rollout, plan, rollout.began + 1)
 
