@@ -15,7 +15,7 @@ from warboard.engine import Batch
 class MCTS(Agent):
     """`playout` random decisions follow each new node, and then the engine's potential judges."""
 
-    def __init__(self, simulations=32, playout=20, exploration=0.05):
+    def __init__(self, simulations=16, playout=12, exploration=0.05):
         self.simulations, self.playout, self.exploration = simulations, playout, exploration
         self.batch, self.random = None, RandomAgent()
 
