@@ -5,59 +5,60 @@ python -m warboard.benchmarks.bots AGENT GAMES
 
 import sys
 import time
+from collections import Counter
 
 import numpy as np
 
 from warboard.agents import load_agent
-from warboard.engine import Batch, View
-from warboard.engine.anniversary.ruleset import anniversary_rules
-from warboard.engine.anniversary.terms import Event, Power
+from warboard.engine import Batch, EventKind, Game
+from warboard.engine.play.places import Log
+from warboard.engine.play.seating import Seating
 
 _AT_ONCE = 50
-_LATE = 20  # rounds
-_LANDING = (Power.JAPAN, Power.UNITED_KINGDOM, Power.UNITED_STATES)
+_FALLS = {"Poland": 1, "France": 4}  # by which round
+_LANDING = ("japan", "united_kingdom", "united_states")
 
 
-def survey(spec: str, games: int) -> dict[str, float]:
-    """The share of games in which each thing happens, and the bot's milliseconds a round."""
-    batch = Batch("aa-1939", min(games, _AT_ONCE), threads=1)
-    agent, states = load_agent(spec, batch.ruleset), batch._states
-    regions = anniversary_rules(batch.ruleset).regions
-    agent.act(View(batch))  # loads the compiled code
-    poland, paris = np.zeros((2, games), np.bool_)
-    assaults = np.zeros((games, len(Power)), np.bool_)
-    seconds, rounds = np.zeros(2), np.zeros(2)  # early and late
-    for first in range(0, games, len(batch)):
-        waiting = np.arange(min(len(batch), games - first))
-        batch.reset(first + waiting, waiting)
-        # The games keep in step, so that each call is within one round.
-        for number in range(1, batch.ruleset.config["max_rounds"] + 1):
-            late, live = int(number > _LATE), waiting
-            rounds[late] += len(live)
-            while len(live):
-                started = time.perf_counter()
-                actions = agent.act(View(batch, live))
-                seconds[late] += time.perf_counter() - started
-                batch.step(actions, live)
-                waiting, live = (found[~batch.done[found]] for found in (waiting, live))
-                entries = states["events"][live, 0]  # an order's first event
-                ordered = (entries["event"] == Event.ASSAULT) & (states["event_count"][live] > 0)
-                assaults[first + live[ordered], entries["power"][ordered]] = True
-                for fallen, name, by in ((poland, "Poland", 1), (paris, "France", 4)):
-                    german = states["owner"][live, regions.index(name)] == Power.GERMANY
-                    fallen[first + live] |= german & (number <= by)
-                live = live[states["round_number"][live] == number]
+def audit(spec: str, games: int) -> dict[str, float]:
+    """The share of games in which each thing happens, and the milliseconds that a round takes."""
+    agent = load_agent(spec, "aa-1939")
+    Batch("aa-1939").run(agent, 1)  # loads the compiled code
+    seen: Counter[str] = Counter()
+    seconds = rounds = 0.0
+    for first in range(0, games, _AT_ONCE):
+        batch = Batch("aa-1939", min(_AT_ONCE, games - first), first, threads=1)
+        seating, every = Seating(batch, [agent], log=True), np.arange(len(batch))
+        seating.seat(every, [0] * len(batch.ruleset.seats))
+        started = time.perf_counter()
+        seating.play(every)
+        seconds += time.perf_counter() - started
+        rounds += seating.final("round_number").sum()
+        for game in range(len(batch)):
+            seen.update(_milestones(Game(batch.ruleset, first + game), seating.take_actions(game)))
     return {
-        "Poland falls in round 1": poland.mean(),
-        "Paris falls by round 4": paris.mean(),
-        **{
-            f"{power.name.lower()} makes a landing": assaults[:, power].mean() for power in _LANDING
-        },
-        "milliseconds a round": 1000 * seconds.sum() / rounds.sum(),
-        f"and after round {_LATE}": 1000 * seconds[1] / max(rounds[1], 1),
+        **{f"{name} falls by round {by}": seen[name] / games for name, by in _FALLS.items()},
+        **{f"{power} makes a landing": seen[power] / games for power in _LANDING},
+        "milliseconds a round": 1000 * seconds / rounds,
     }
 
 
+def _milestones(game: Game, actions: Log) -> set[str]:
+    """The territories that fall to Germany in time, and the powers that order a landing."""
+    found: set[str] = set()
+    for action in actions:
+        now = game.round
+        if now > max(_FALLS.values()) and found.issuperset(_LANDING):
+            break
+        game.step(action)
+        for event in game.log:
+            taken = event.kind == EventKind.CAPTURED and event.power == "germany"
+            if taken and event.region and now <= _FALLS.get(event.region, 0):
+                found.add(event.region)
+            elif event.kind == EventKind.ASSAULT and event.power:
+                found.add(event.power)
+    return found
+
+
 if __name__ == "__main__":
-    for what, figure in survey(sys.argv[1], int(sys.argv[2])).items():
+    for what, figure in audit(sys.argv[1], int(sys.argv[2])).items():
         print(f"{what}: {figure:.3f}")

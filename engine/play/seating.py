@@ -91,7 +91,9 @@ class Seating:
         self.batch._slots["salt"][games] = salts
 
     def start_from(self, position: Mapping[str, Any] | None) -> None:
-        self.batch._start[:] = self.batch.ruleset.start_from(position)
+        """A trial comes first, so that a position that cannot be played changes nothing."""
+        batch = self.batch
+        batch._start[:] = type(batch)(batch.ruleset, position=position)._start
 
     def reset(self, games: Indices, seeds: Indices) -> None:
         """`Batch.reset` for checked arguments, which writes no observation."""

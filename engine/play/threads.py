@@ -4,9 +4,9 @@ Kernels release the GIL and run on a plain thread pool. Unlike numba's own threa
 survives a fork, may be used from several threads at once, and leaves torch's threads alone.
 """
 
+import itertools
 import os
 from _thread import RLock
-from collections import deque
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor, wait
 from contextlib import suppress
@@ -51,17 +51,15 @@ def split(
     if threads == 1 or parts <= 1:
         return [work(slice(0, size))]
     threads = min(threads, parts)
-    waiting, stop = deque(range(threads, parts)), Event()
+    waiting, stop = itertools.count(threads), Event()
     results: dict[int, T] = {}
 
     def take_from(part: int) -> None:
         try:
             with stopped_by(stop), suppress(Stopped):
-                while not stop.is_set():
+                while True:
                     results[part] = work(slice(size * part // parts, size * (part + 1) // parts))
-                    try:
-                        part = waiting.popleft()
-                    except IndexError:
+                    if stop.is_set() or (part := next(waiting)) >= parts:
                         break
         except BaseException:
             stop.set()

@@ -247,6 +247,9 @@ def test_a_reset_starts_one_episode_from_a_position(tmp_path):
     assert (Replay.load(tmp_path / "game.json").game().observe().ravel() == observation).all()
     with pytest.raises(InputError, match="forces"):
         env.reset(options={"position": {"forces": {}}})
+    with pytest.raises(InputError, match="over before"):
+        env.reset(options={"position": {"forces": {"player_0": {"a1": 1}}, "question": "none"}})
+    env.step(info["action_mask"].argmax())
     assert env.game.round > 150
     env.reset()
     assert env.game.round == 1

@@ -7,7 +7,7 @@ import pytest
 
 from warboard.agents import load_agent
 from warboard.benchmarks import run_tournament
-from warboard.benchmarks.bots import survey
+from warboard.benchmarks.bots import audit
 from warboard.engine import Batch, Game, View, load_ruleset
 
 BOTS = ["greedy", "general"]
@@ -80,5 +80,5 @@ def test_greedy_plays_as_it_did_when_agents_were_measured_against_it():
 
 
 def test_general_opens_the_war_as_history_did():
-    found = survey("general", 6)
+    found = audit("general", 6)
     assert min(share for what, share in found.items() if "falls" in what or "landing" in what) > 0.5
