@@ -12,6 +12,7 @@ from numpy.typing import NDArray
 from warboard.configs.names import fold
 from warboard.engine.checks import MAX_SEED, IllegalActionError, whole_number
 from warboard.engine.core.state import Bytes, Ending, Records, allocate, duplicate
+from warboard.engine.events import Event
 from warboard.engine.play.slots import new_identities
 from warboard.engine.play.threads import Guard
 from warboard.engine.ruleset import GameSource, Ruleset, load_ruleset
@@ -122,6 +123,19 @@ class Game:
     def events(self) -> list[str]:
         """What the last step caused: cards, dice, losses, captures."""
         return self.ruleset.events(self._state)
+
+    @property
+    def log(self) -> list[Event]:
+        """`events` as data."""
+        return self.ruleset.log(self._state, self._before_last_step)
+
+    def _before_last_step(self) -> Records | None:
+        if not self._actions:
+            return None
+        game = Game(self.ruleset, self.seed, position=self._start)
+        for action in self._actions[:-1]:
+            game.step(action)
+        return game._state
 
     def mask(self) -> NDArray[np.int8]:
         """1 for each legal action and 0 for the rest."""

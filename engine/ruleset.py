@@ -5,7 +5,7 @@ import json
 import math
 import os
 from abc import ABC, abstractmethod
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from functools import cached_property, lru_cache, reduce
 from types import ModuleType
 from typing import Any, ClassVar, NamedTuple
@@ -18,6 +18,7 @@ from warboard.configs.files import ROOT, locate, plain, read_layers
 from warboard.configs.names import Names, lookup
 from warboard.engine.checks import whole_number
 from warboard.engine.core.state import Bytes, Indices, Records, allocate, duplicate
+from warboard.engine.events import Event
 from warboard.engine.play.interface import Topic
 from warboard.engine.play.kernels import Kernels
 
@@ -51,6 +52,7 @@ class Ruleset(ABC):
     rules: ClassVar[Any]  # the module that is its `play.interface.Rules`
     latest_revision: ClassVar[int]  # of the rules
     observers: ClassVar[Sequence[Any]]  # a `play.interface.Observer` for each version
+    accounts: ClassVar[Any]  # the module that is its `play.ledger.Accounts`
     state_type: ClassVar[np.dtype[np.void]]
     questions_name_the_seat: ClassVar[bool]
     effort: ClassVar[float]  # roughly, the microseconds that a step takes
@@ -109,8 +111,12 @@ class Ruleset(ABC):
         """Why an action in range is illegal in a live game."""
 
     @abstractmethod
+    def log(self, state: Records, before: Callable[[], Records | None]) -> list[Event]:
+        """What the last step caused. `before` is slow, and gives the earlier state if it can."""
+
     def events(self, state: Records) -> list[str]:
-        """What the last step caused: cards, dice, losses, captures."""
+        """What the last step caused, in words: cards, dice, losses, captures."""
+        return [event.text for event in self.log(state, lambda: None) if event.text]
 
     @abstractmethod
     def position(self, state: Records) -> dict[str, Any]:

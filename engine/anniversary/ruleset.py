@@ -1,7 +1,7 @@
 """The Anniversary games as a `Ruleset`."""
 
 import json
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from typing import Any, ClassVar
 
 import numpy as np
@@ -11,7 +11,7 @@ from warboard.configs import files
 from warboard.configs.errors import InputError, within
 from warboard.configs.schema import validate
 from warboard.engine import revisions
-from warboard.engine.anniversary import observation, rules
+from warboard.engine.anniversary import accounts, observation, rules
 from warboard.engine.anniversary.data.board import Board
 from warboard.engine.anniversary.data.config import Config
 from warboard.engine.anniversary.data.deployment import deploy
@@ -26,6 +26,7 @@ from warboard.engine.anniversary.terms import CHOICES, POWERS, Phase, Power, Rev
 from warboard.engine.anniversary.words import narration, refusals, wording
 from warboard.engine.compile.sets import has
 from warboard.engine.core.state import Indices, Records, frozen
+from warboard.engine.events import Event
 from warboard.engine.play.interface import Topic
 from warboard.engine.ruleset import GameSource, Ruleset, load_ruleset
 
@@ -48,6 +49,7 @@ class AnniversaryRuleset(Ruleset):
     rules: ClassVar[Any] = rules
     latest_revision = int(max(Revision))
     observers = (observation,)
+    accounts: ClassVar[Any] = accounts
     state_type = STATE
     questions_name_the_seat = True
     effort = 2.0
@@ -98,8 +100,8 @@ class AnniversaryRuleset(Ruleset):
     def refusal(self, state: Records, action: int) -> str:
         return refusals.refusal(self._tables, settled(state), self._board, action)
 
-    def events(self, state: Records) -> list[str]:
-        return narration.events(self._tables, settled(state), self._board)
+    def log(self, state: Records, before: Callable[[], Records | None]) -> list[Event]:
+        return narration.log(self._tables, settled(state), self._board, before)
 
     def position(self, state: Records) -> dict[str, Any]:
         return {"game": self.name} | export(self._tables, settled(state), self._config, self._board)

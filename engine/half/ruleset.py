@@ -1,7 +1,7 @@
 """WWII 1/2 as a `Ruleset`."""
 
 import json
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from typing import Any, ClassVar
 
 import numpy as np
@@ -11,7 +11,8 @@ from warboard.configs.names import Names
 from warboard.configs.schema import validate
 from warboard.engine import revisions
 from warboard.engine.core.state import Records, frozen
-from warboard.engine.half import observation, rules, wording
+from warboard.engine.events import Event
+from warboard.engine.half import accounts, narration, observation, rules, wording
 from warboard.engine.half import position as positions
 from warboard.engine.half.config import Config, make_tables
 from warboard.engine.half.state import ACTIONS, SQUARES, STATE
@@ -24,6 +25,7 @@ class HalfRuleset(Ruleset):
     rules: ClassVar[Any] = rules
     latest_revision = 0
     observers = (observation,)
+    accounts: ClassVar[Any] = accounts
     state_type = STATE
     questions_name_the_seat = False
     effort = 0.04
@@ -59,8 +61,8 @@ class HalfRuleset(Ruleset):
     def refusal(self, state: Records, action: int) -> str:
         return wording.refusal(self._tables, _record(state), action)
 
-    def events(self, state: Records) -> list[str]:
-        return wording.events(self._tables, _record(state), self.seats)
+    def log(self, state: Records, before: Callable[[], Records | None]) -> list[Event]:
+        return narration.log(self._tables, _record(state), self.seats)
 
     def position(self, state: Records) -> dict[str, Any]:
         return positions.export(self._tables, _record(state), self._names)

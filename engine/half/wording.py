@@ -1,17 +1,12 @@
-"""Questions, actions, refusals and events in words."""
+"""Questions, actions and refusals in words."""
 
-from collections.abc import Sequence
-
-from warboard.engine.core.state import Ending
-from warboard.engine.half.names import CARD_NAMES, SQUARE_NAMES, armies_text
+from warboard.engine.half.names import SQUARE_NAMES, armies_text
 from warboard.engine.half.state import (
     ARMIES_MASK,
-    LOWEST_RANK,
     MOST_ARMIES,
     ONE_ARMY,
     OWNER_SHIFT,
     PASS,
-    Event,
     Question,
     State,
     Tables,
@@ -87,62 +82,3 @@ def _square_refusal(t: Tables, s: State, action: int) -> str:
     if armies == MOST_ARMIES:
         return f"{name} already holds {MOST_ARMIES} armies"
     return f"{name} has already been sent an army"
-
-
-def events(t: Tables, s: State, seats: Sequence[str]) -> list[str]:
-    flags, player, square = int(s.events), seats[s.last_seat], SQUARE_NAMES[s.last_square]
-    lines = []
-    if flags & Event.STAYED:
-        lines.append(f"{player} does not move")
-    if flags & Event.MOVED:
-        lines += _move_events(t, s, seats)
-    if flags & Event.RESHUFFLED:
-        lines.append("the deck is reshuffled")
-    if flags & Event.SENT:
-        lines.append(f"{player} sends an army to {square}")
-    if flags & Event.BLOCKED:
-        blocked = seats[s.move_seat] if flags & Event.SENT else player
-        lines.append(f"{blocked} cannot raise: an enemy holds their capital")
-    if flags & Event.RAISED:
-        lines.append(f"{player} raises an army on {square}")
-    if flags & Event.DECLINED:
-        lines.append(f"{player} does not raise")
-    if flags and s.ending != Ending.NONE:
-        lines.append(_outcome(s, seats))
-    return lines
-
-
-def _move_events(t: Tables, s: State, seats: Sequence[str]) -> list[str]:
-    source, target = SQUARE_NAMES[s.move_source], SQUARE_NAMES[s.move_target]
-    player, moved = seats[s.move_seat], armies_text(s.move_armies)
-    if not s.move_defenders:
-        return [f"{player} moves {moved} from {source} to {target}"]
-    won = succeeded(t, s)
-    card = CARD_NAMES[s.last_card - LOWEST_RANK]
-    needed = CARD_NAMES[t.chart[s.move_armies, s.move_defenders] - LOWEST_RANK]
-    lines = [
-        f"{player} invades {target} from {source} with {moved} against {s.move_defenders}",
-        f"card {card}, chart {needed}: the invasion {'succeeds' if won else 'fails'}",
-    ]
-    invading = s.move_seat, int(s.move_armies), int(s.move_sent[0]), won
-    defending = s.move_defender, int(s.move_defenders), int(s.move_sent[1]), not won
-    for seat, involved, sent, holds in (invading, defending):
-        holders = force_on(s, s.move_target)[1] if holds else 0
-        lost = involved - holders - sent
-        parts = [f"holds {target} with {holders}"] if holds else []
-        parts += [f"sends {sent} away"] if sent else []
-        parts += [f"loses {lost}"] if lost else []
-        parts += [] if s.armies[seat] else ["is out"]
-        lines.append(f"{seats[seat]} {', '.join(parts)}")
-    return lines
-
-
-def _outcome(s: State, seats: Sequence[str]) -> str:
-    if s.ending == Ending.TRUNCATED:
-        return "the round limit ends the game without a result"
-    leaders = [name for seat, name in enumerate(seats) if s.armies[seat] == max(s.armies)]
-    if s.ending == Ending.RULES:
-        return f"{leaders[0]} wins"
-    if len(leaders) == 1:
-        return f"{leaders[0]} wins on armies at the round limit"
-    return f"{' and '.join(leaders)} tie on armies at the round limit"

@@ -1,16 +1,25 @@
-"""The log of a step in words."""
+"""The log of a step as events, each with its words."""
 
 from collections import Counter
+from collections.abc import Callable
 from itertools import groupby
-from typing import Any, NamedTuple
 
+from warboard.engine import events
 from warboard.engine.anniversary.data.board import Board
-from warboard.engine.anniversary.data.vocabulary import KIND_NAMES, TECH_NAMES, say_force
+from warboard.engine.anniversary.data.entries import EntryData, read_log, unlogged
+from warboard.engine.anniversary.data.records import settled
+from warboard.engine.anniversary.data.vocabulary import (
+    KIND_NAMES,
+    POWER_NAMES,
+    TECH_NAMES,
+    say_force,
+)
 from warboard.engine.anniversary.state import MAX_EVENTS, State, Tables
 from warboard.engine.anniversary.terms import AXIS, Event
 from warboard.engine.anniversary.words.wording import place, title
 from warboard.engine.compile.sets import has
-from warboard.engine.core.state import Ending
+from warboard.engine.core.state import Ending, Records
+from warboard.engine.events import EventKind, Roll
 
 _LINES = {
     Event.TURN: "Round {amount}: {power}",
@@ -67,69 +76,87 @@ _LINES = {
     Event.REPAIRING: "{power} starts to repair {units} in {region}",
     Event.REPAIRED: "{power} has repaired {units} in {region}",
 }
-
-
-class EntryData(NamedTuple):
-    """An `Entry`, read once."""
-
-    amount: int
-    event: int
-    power: int
-    kind: int
-    region: int
-    origin: int
-
-
-def read_log(s: State) -> list[EntryData]:
-    events: Any = s.events
-    return list(map(EntryData._make, events.records[: s.event_count].tolist()))
+_KINDS = {event: EventKind[event.name] for event in Event}
 
 
 def _topic(entry: EntryData) -> tuple[int, ...]:
-    """Entries next to each other with the same topic make one line."""
+    """Entries next to each other with the same topic make one event."""
     if "{units}" in _LINES.get(Event(entry.event), "{units}"):
         return entry.event, entry.power, entry.region, entry.origin
     return (id(entry),)
 
 
-def _dice(entries: list[EntryData]) -> str:
-    groups = []
+def _dice(entries: list[EntryData]) -> events.Event:
+    groups, rolls = [], []
     for value, alike in groupby(entries, lambda entry: entry.kind):
-        faces = " ".join("".join(f"{entry.amount:o}" for entry in alike))
-        groups.append(f"{faces} (at {value})" if value else faces)
-    return f"{title(entries[0].power)} rolls {', '.join(groups)}"
+        faces = "".join(f"{entry.amount:o}" for entry in alike)
+        groups.append(" ".join(faces) + (f" (at {value})" if value else ""))
+        rolls += [Roll(int(face), value or None) for face in faces]
+    power = entries[0].power
+    text = f"{title(power)} rolls {', '.join(groups)}"
+    return events.Event(EventKind.DICE, text, POWER_NAMES[power], rolls=tuple(rolls))
 
 
-def _line(board: Board, entries: list[EntryData]) -> str:
+def _event(board: Board, entries: list[EntryData], told: bool) -> events.Event:
     entry = entries[0]
-    if entry.event == Event.DICE:
+    event = Event(entry.event)
+    if event == Event.DICE:
         return _dice(entries)
-    text = _LINES[Event(entry.event)]
-    words: dict[str, Any] = {"power": title(entry.power), "amount": entry.amount}
-    words["region"] = place(board, entry.region)
-    words["to"] = "" if entry.region == entry.origin else f" to {words['region']}"
-    if "{origin}" in text:
-        words["origin"] = place(board, entry.origin)
-    if "{other}" in text:
-        words["other"] = title(entry.kind)
-    if "{technology}" in text:
-        words["technology"] = TECH_NAMES[entry.kind]
-    if "{units}" in text:
-        counts: Counter[int] = Counter()
-        for other in entries:
-            counts[other.kind] += other.amount
-        words["units"] = say_force({KIND_NAMES[kind]: counts[kind] for kind in sorted(counts)})
-    return text.format(**words)
+    line = _LINES[event]
+    counts: Counter[int] = Counter()
+    for alike in entries if "{units}" in line else ():
+        counts[alike.kind] += alike.amount
+    units = {KIND_NAMES[kind]: counts[kind] for kind in sorted(counts)}
+    seized = event == Event.SEIZED  # its origin is the former owner
+    other = entry.origin if seized else entry.kind if "{other}" in line else None
+    region, origin = place(board, entry.region), "" if seized else place(board, entry.origin)
+    technology = TECH_NAMES[entry.kind] if "{technology}" in line else None
+    text = line.format(
+        power=title(entry.power),
+        other=other is not None and title(other),
+        region=region,
+        origin=origin,
+        to="" if region == origin else f" to {region}",
+        units=say_force(units),
+        amount=entry.amount,
+        technology=technology,
+    )
+    if event == Event.BOMBARDED:  # the log has the ships' own zone as the region
+        region, origin = origin, region
+    return events.Event(
+        kind=_KINDS[event],
+        text=text if told else "",
+        power=POWER_NAMES[entry.power],
+        other=None if other is None else POWER_NAMES[other],
+        region=region or None,
+        origin=origin or None,
+        units=units,
+        amount=0 if units else entry.amount,
+        technology=technology,
+    )
 
 
-def events(t: Tables, s: State, board: Board) -> list[str]:
-    lines = [_line(board, list(entries)) for _, entries in groupby(read_log(s), _topic)]
-    if s.event_count == MAX_EVENTS:
-        lines.append("(more happened than the log holds)")
+def _events(board: Board, entries: list[EntryData], told: bool) -> list[events.Event]:
+    return [_event(board, list(alike), told) for _, alike in groupby(entries, _topic)]
+
+
+def _ending(t: Tables, s: State) -> events.Event:
     if s.ending == Ending.TRUNCATED:
-        lines.append("The round limit ends the game without a result")
-    elif s.ending:
-        lead = s.results[0] if has(AXIS, t.power_of[0]) else -s.results[0]
-        outcome = "The Axis wins" if lead > 0 else "The Allies win" if lead else "The game is drawn"
-        lines.append(outcome + (" at the round limit" if s.ending == Ending.TIEBREAK else ""))
-    return lines
+        return events.Event(EventKind.ENDED, "The round limit ends the game without a result")
+    lead = s.results[0] if has(AXIS, t.power_of[0]) else -s.results[0]
+    text = "The Axis wins" if lead > 0 else "The Allies win" if lead else "The game is drawn"
+    text += " at the round limit" if s.ending == Ending.TIEBREAK else ""
+    return events.Event(EventKind.ENDED, text, "axis" if lead > 0 else "allies" if lead else None)
+
+
+def log(
+    t: Tables, s: State, board: Board, before: Callable[[], Records | None]
+) -> list[events.Event]:
+    found = _events(board, read_log(s), told=True)
+    if s.event_count == MAX_EVENTS:
+        found.append(events.Event(EventKind.OVERFLOW, "(more happened than the log holds)"))
+        if (earlier := before()) is not None:
+            found += _events(board, unlogged(t, settled(earlier), s), told=False)
+    if s.ending:
+        found.append(_ending(t, s))
+    return found
