@@ -1,12 +1,14 @@
 """Playing a game by names, without knowing which questions it will skip."""
 
 import re
+from collections.abc import Iterator
 
-from warboard.configs.errors import InputError
+from warboard.configs.errors import InputError, brief
 from warboard.configs.names import fold
 from warboard.engine.anniversary.data.board import Board
 from warboard.engine.anniversary.data.records import fields
 from warboard.engine.anniversary.data.vocabulary import KIND_NAMES, POWER_NAMES
+from warboard.engine.anniversary.orders.dialogue import half_entered
 from warboard.engine.anniversary.ruleset import anniversary_rules
 from warboard.engine.anniversary.state import State
 from warboard.engine.anniversary.terms import NUMBERS, Stage, Verb
@@ -29,25 +31,48 @@ def play(game: Game, script: str) -> list[str]:
     trial = game.clone()
     actions: list[int | str] = []
     events: list[str] = []
-    for order in script.split(";"):
-        skipped, opening = _skipped(trial, ruleset._board), True
-        for word in filter(None, map(str.strip, order.split(","))):
-            name = _spelling(word, ruleset._board)
-            passed = next((i for i, names in enumerate(skipped) if name in names), None)
-            if passed is not None and not (opening and _actions(trial, name)):
-                del skipped[: passed + 1]
-            else:
-                # The game itself refuses what names no legal action, and says why.
-                answer: list[int | str] = [*_actions(trial, name)]
-                for action in answer or [_any_action(trial, name, word)]:
-                    trial.step(action)
-                    actions.append(action)
-                    events += trial.events
-                skipped = _skipped(trial, ruleset._board)
-            opening = False
+    previous = ""
+    for order in filter(str.strip, script.split(";")):
+        # A semicolon may fall inside an order, if what follows only finishes that order.
+        fault = _incomplete(trial, previous) if previous and half_entered(trial) else None
+        finished = False
+        try:
+            for action in _answers(trial, order, ruleset._board):
+                if fault and finished:
+                    raise fault
+                trial.step(action)
+                actions.append(action)
+                events += trial.events
+                finished = not half_entered(trial)
+        except IllegalActionError as error:
+            raise fault or error from None
+        previous = order
     for action in actions:
         game.step(action)
     return events
+
+
+def _answers(game: Game, order: str, board: Board) -> Iterator[int | str]:
+    """The actions of an order, each of which must be played before the next is asked for."""
+    skipped, opening = _skipped(game, board), True
+    for word in filter(None, map(str.strip, order.split(","))):
+        name = _spelling(word, board)
+        passed = next((i for i, names in enumerate(skipped) if name in names), None)
+        if passed is not None and not (opening and _actions(game, name)):
+            del skipped[: passed + 1]
+        else:
+            # The game itself refuses what names no legal action, and says why.
+            answer: list[int | str] = [*_actions(game, name)]
+            yield from answer or [_any_action(game, name, word)]
+            skipped = _skipped(game, board)
+        opening = False
+
+
+def _incomplete(game: Game, order: str) -> IllegalActionError:
+    answers = ", ".join(map(game.describe, game.legal_actions()))
+    return IllegalActionError(
+        f"the order {brief(order.strip())} is incomplete ({game.question}); legal: {answers}"
+    )
 
 
 def _spelling(word: str, board: Board) -> str:

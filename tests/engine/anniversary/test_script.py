@@ -56,6 +56,27 @@ def test_a_refused_script_changes_nothing(word, message):
     assert table.position == before
 
 
+@pytest.mark.parametrize(
+    ("unfinished", "following", "asked"),
+    [
+        ("Germany, Poland, tank, 1", "Germany, Poland, infantry, 3", "enter Poland from where"),
+        ("Germany, Poland, tank, 1", "Germany, Czechoslovakia/Hungary", "enter Poland from where"),
+        ("Germany, Poland", "Germany, Poland, infantry, 3", "move what from Germany to Poland"),
+        ("Germany, Poland, tank", "done", "send how many tank"),
+    ],
+)
+def test_an_unfinished_order_is_blamed_and_not_the_next(unfinished, following, asked):
+    game = Game("aa-1939")
+    with pytest.raises(IllegalActionError, match=f"order '{unfinished}' is incomplete .*{asked}"):
+        play(game, f"done; done; done; {unfinished}; {following}")
+    assert game.position()["phase"] == "research"
+
+
+def test_an_order_may_be_finished_after_a_semicolon():
+    table = army("4 infantry").play("Poland, East Poland; infantry; 2")
+    assert table.units("East Poland") == "germany: 2 infantry"
+
+
 def test_only_text_and_only_anniversary_games():
     with pytest.raises(InputError, match="a script is text"):
         play(Game("aa-1941"), ["done"])

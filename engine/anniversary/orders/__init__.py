@@ -1,0 +1,1 @@
+"""Whole orders, each of which stands for several answers."""

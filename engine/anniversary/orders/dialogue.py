@@ -1,0 +1,175 @@
+"""Answering the questions of one order on a copy of a game, whichever of them the game skips."""
+
+from collections import Counter
+from collections.abc import Callable, Iterable
+from typing import Any, NoReturn
+
+from warboard.engine.anniversary.data.export import UnitData
+from warboard.engine.anniversary.data.records import fields
+from warboard.engine.anniversary.ruleset import anniversary_rules
+from warboard.engine.anniversary.state import State
+from warboard.engine.anniversary.terms import (
+    FIRST_KIND,
+    FIRST_NUMBER,
+    NONE,
+    NUMBERS,
+    Stage,
+    Verb,
+)
+from warboard.engine.anniversary.words.wording import plain_name
+from warboard.engine.checks import IllegalActionError
+from warboard.engine.game import Game
+
+Preference = Callable[[UnitData], Any]
+
+# A move's questions, as far as its amount. WHICH comes after the kind.
+_MOVE_QUESTIONS = Stage.FROM, Stage.TO, Stage.WHAT, Stage.MISSION, Stage.MOVE_AMOUNT
+_PLACING_QUESTIONS = Stage.PLACE, Stage.PLACE_WHERE, Stage.PLACE_SITE, Stage.PLACE_AMOUNT
+_FOLLOW_UPS = {
+    *range(Stage.BUY_AMOUNT, Stage.RECRUIT),
+    *range(Stage.TO, Stage.VOYAGE),
+    *range(Stage.PLACE_WHERE, Stage.REPAIR_AMOUNT + 1),
+    *(Stage.WHICH, Stage.SCRAMBLER, Stage.INTERCEPT_AMOUNT),
+    *(Stage.BOMBARD_AMOUNT, Stage.CASUALTY_AMOUNT),
+}
+
+
+class RefusedOrderError(IllegalActionError):
+    """An order that cannot be carried out in full. None of it has been."""
+
+
+def refuse(reason: str) -> NoReturn:
+    raise RefusedOrderError(reason)
+
+
+def answers_so_far(s: State) -> list[int]:
+    """Those of a move or a placement that is half entered."""
+    order = s.order
+    stage = s.resume if s.stage == Stage.WHICH else s.stage
+    if stage in _MOVE_QUESTIONS[1:]:
+        answers = [order.origin, order.destination, FIRST_KIND + order.kind, order.mission]
+        return answers[: _MOVE_QUESTIONS.index(Stage(stage))]
+    if stage in _PLACING_QUESTIONS[1:]:
+        answers = [FIRST_KIND + order.kind, order.destination, order.via]
+        return answers[: _PLACING_QUESTIONS.index(Stage(stage))]
+    return []
+
+
+def half_entered(game: Game) -> bool:
+    """Whether the question follows up an order, other than one that the game began unasked."""
+    s: State = fields(game._state)
+    if game.done or s.stage not in _FOLLOW_UPS:
+        return False
+    begun = answers_so_far(s)
+    return not begun or begun[0] not in s.forced[: s.forced_count, 0].tolist()
+
+
+class Dialogue:
+    """An order's answers, none of which reaches a later phase or another power's question.
+
+    The game gives a sole answer itself. Such answers wait in `given` to be compared with ours.
+    """
+
+    def __init__(self, game: Game, explains: bool = True) -> None:
+        self._explains = explains  # the rules' reasons are slow to find
+        self.rules = anniversary_rules(game.ruleset)
+        self.board = self.rules._board
+        self.actions: list[int] = []
+        self._adopt(game.clone())
+        self.given = answers_so_far(self.s)
+        self.power, self.phase = self.s.power, self.s.phase
+        self._moment = self._now()
+
+    def _adopt(self, game: Game) -> None:
+        self.game = game
+        self.s: State = fields(game._state)
+
+    def _now(self) -> tuple[int, ...]:
+        s = self.s
+        return self.game.turns, s.power, s.phase, s.asked, s.ending
+
+    @property
+    def over(self) -> bool:
+        """Whether the phase has ended, or someone else is being asked."""
+        return self._now() != self._moment
+
+    def asks(self, *stages: Stage) -> bool:
+        """Whether one of these questions is the next to answer."""
+        return not self.given and self.s.stage in stages and not self.over
+
+    def expect(self, *stages: Stage) -> None:
+        """Refuse unless an order that opens with one of these questions can begin."""
+        if not self.asks(*stages):
+            self._check_live()
+            refuse(f"it does not answer the question ({self.game.question})")
+
+    def offered(self) -> list[int]:
+        """The answers that may come next."""
+        if self.given or self.over:
+            return self.given[:1]
+        regions = len(self.board.names)
+        return [a if a < regions else a - regions + FIRST_KIND for a in self.game.legal_actions()]
+
+    def say(self, answer: int) -> None:
+        if not self.given:
+            self._step(answer)
+        elif (only := self.given.pop(0)) != answer:
+            wanted, sole = plain_name(self.board, answer), plain_name(self.board, only)
+            refuse(f"{wanted} is not possible, as the only choice there is {sole}")
+
+    def amount(self, wanted: int) -> int:
+        """Answer with `wanted`, or with the most if that is less, and return the amount."""
+        most = 1 if self.given else self.s.most
+        if wanted >= most:
+            self.say(Verb.ALL)
+            return most
+        pages, index = divmod(wanted - 1 - self.s.skipped, NUMBERS)
+        for answer in [Verb.MORE] * pages + [FIRST_NUMBER + index]:
+            self._step(answer)
+        return wanted
+
+    def exactly(self, wanted: int) -> None:
+        if (most := self.amount(wanted)) < wanted:
+            refuse(f"the most is {most}")
+
+    def which(self, preference: Preference | None = None) -> None:
+        """If units of a kind differ, choose the best of those listed, or else the first."""
+        if self.asks(Stage.WHICH):
+            numbers = [answer for answer in self.offered() if answer != Verb.MORE]
+            if preference is not None:
+                options = self.s.options.tolist()
+                numbers.sort(key=lambda n: preference(self.unit(options[n - FIRST_NUMBER])))
+            self._step(numbers[0 if preference is None else -1])
+
+    def unit(self, number: int) -> UnitData:
+        return UnitData._make(self.game._state["units"][0, number].tolist())
+
+    def cargo(self, holder: UnitData) -> list[UnitData]:
+        return [self.unit(number) for number in (holder.first, holder.second) if number != NONE]
+
+    def first_of(self, attempts: Iterable[Callable[[], Counter[int]]]) -> Counter[int]:
+        """Make the first attempt that is not refused, or else give the first refusal."""
+        refusals = []
+        for attempt in attempts:
+            saved = self.game.clone(), self.actions[:], self.given[:]
+            try:
+                return attempt()
+            except RefusedOrderError as refusal:
+                refusals.append(str(refusal))
+                self._adopt(saved[0])
+                self.actions, self.given = saved[1:]
+        refuse(refusals[0] if refusals else "nothing can do that")
+
+    def _check_live(self) -> None:
+        if self.over:
+            refuse("nothing more is possible in this phase")
+
+    def _step(self, answer: int) -> None:
+        self._check_live()
+        action = answer if answer < FIRST_KIND else answer - FIRST_KIND + len(self.board.names)
+        if not self.game._mask[action]:
+            reason = self.rules.refusal(self.game._state, action) if self._explains else "illegal"
+            refuse(f"{plain_name(self.board, answer)}: {reason}")
+        self.game.step(action)
+        self.actions.append(int(action))
+        self.given = self.s.forced[: self.s.forced_count, 0].tolist()

@@ -1,0 +1,162 @@
+"""Orders for research, purchases and placement."""
+
+from collections import Counter
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from functools import partial
+
+from warboard.engine.anniversary.data.vocabulary import KIND_NAMES, POWER_NAMES, parse_force
+from warboard.engine.anniversary.machinery.log import MAX_CASH
+from warboard.engine.anniversary.orders.base import Force, Kinds, Order, find, in_parts
+from warboard.engine.anniversary.orders.dialogue import Dialogue, refuse
+from warboard.engine.anniversary.terms import (
+    DAMAGED,
+    FIRST_KIND,
+    FIRST_NUMBER,
+    FIRST_POWER,
+    FOOT,
+    POWERS,
+    Phase,
+    Stage,
+    Verb,
+)
+from warboard.engine.checks import whole_number
+from warboard.engine.compile.sets import has
+
+
+def power_answer(name: str) -> int:
+    if (power := find(POWER_NAMES, name)) >= POWERS:
+        refuse("the neutrals are not a power")
+    return FIRST_POWER + power
+
+
+@dataclass(frozen=True)
+class Research(Order):
+    """Buy tokens and roll them, which ends the phase."""
+
+    tokens: int
+
+    def _enter(self, d: Dialogue) -> None:
+        d.expect(Stage.TOKENS)
+        if whole_number("tokens", self.tokens, 0, MAX_CASH):
+            d.exactly(self.tokens)
+        else:
+            d.say(Verb.DONE)
+
+
+@dataclass(frozen=True)
+class Chart(Order):
+    """After a breakthrough, roll on chart 1 or 2."""
+
+    number: int
+
+    def _enter(self, d: Dialogue) -> None:
+        d.expect(Stage.CHART)
+        d.say(FIRST_NUMBER + whole_number("the chart", self.number, 1, 2) - 1)
+
+
+@dataclass(frozen=True)
+class Buy(Order):
+    """Buy units, or for China choose the one that comes over the Burma Road."""
+
+    force: Force
+
+    def _enter(self, d: Dialogue) -> Kinds:
+        d.expect(Stage.BUY, Stage.RECRUIT)
+
+        def buy(kind: int, count: int) -> Kinds:
+            recruiting = d.asks(Stage.RECRUIT)
+            if not recruiting and not d.asks(Stage.BUY):
+                refuse(f"there is nothing left to pay for the {KIND_NAMES[kind]} with")
+            d.say(FIRST_KIND + kind)
+            return Counter({kind: 1 if recruiting else d.amount(count)})
+
+        def attempts(left: Kinds) -> Iterator[Callable[[], Kinds]]:
+            kind = min(left, key=lambda kind: not has(FOOT, kind))  # V-INC-5: only cash buys these
+            yield partial(buy, kind, left[kind])
+
+        return in_parts(d, parse_force(self.force), attempts)
+
+
+@dataclass(frozen=True)
+class Mend(Order):
+    """Spend IPCs on a territory's bombing damage."""
+
+    territory: str
+    ipcs: int
+
+    def _enter(self, d: Dialogue) -> None:
+        d.expect(Stage.BUY)
+        d.say(Verb.REPAIR)
+        d.say(find(d.board.names, self.territory))
+        d.exactly(whole_number("ipcs", self.ipcs, 1, MAX_CASH))
+
+
+@dataclass(frozen=True)
+class Lend(Order):
+    """Send Lend-Lease."""
+
+    power: str
+    ipcs: int
+
+    def _enter(self, d: Dialogue) -> None:
+        d.expect(Stage.BUY)
+        d.say(Verb.LEND_LEASE)
+        d.say(power_answer(self.power))
+        d.exactly(whole_number("ipcs", self.ipcs, 1, MAX_CASH))
+
+
+@dataclass(frozen=True)
+class Place(Order):
+    """Place new units, or without a force all that fit. At sea, `site` is what builds them."""
+
+    region: str
+    force: Force | None = None
+    site: str | None = None
+
+    def _enter(self, d: Dialogue) -> Kinds:
+        region = find(d.board.names, self.region)
+        site = None if self.site is None else find(d.board.names, self.site)
+        if not d.given or d.phase != Phase.MOBILISE:
+            d.expect(Stage.PLACE)
+
+        def place(kind: int, count: int) -> Kinds:
+            d.say(FIRST_KIND + kind)
+            d.say(region)
+            if has(d.board.sea, region):
+                d.say(d.offered()[0] if site is None else site)
+            return Counter({kind: d.amount(count)})
+
+        def attempts(left: Kinds) -> Iterator[Callable[[], Kinds]]:
+            waiting = d.s.unplaced[d.power].tolist()
+            # From the last kind, so that carriers come before their aircraft.
+            kinds = [kind for kind in sorted(left, reverse=True) if waiting[kind]]
+            return (partial(place, kind, left[kind]) for kind in kinds or [min(left)])
+
+        return in_parts(d, self.force, attempts)
+
+
+@dataclass(frozen=True)
+class Repair(Order):
+    """Repair damaged units, or without a force all there that can be."""
+
+    region: str
+    force: Force | None = None
+
+    def _enter(self, d: Dialogue) -> Kinds:
+        region = find(d.board.names, self.region)
+        d.expect(Stage.PLACE)
+
+        def repair(kind: int, count: int) -> Kinds:
+            d.say(Verb.REPAIR)
+            d.say(region)
+            d.say(FIRST_KIND + kind)
+            d.which()
+            d.say(d.offered()[0])
+            return Counter({kind: d.amount(count)})
+
+        def attempts(left: Kinds) -> Iterator[Callable[[], Kinds]]:
+            kinds = [kind for kind in left if has(DAMAGED, kind)]
+            return (partial(repair, kind, left[kind]) for kind in kinds or [min(left)])
+
+        return in_parts(d, self.force, attempts)

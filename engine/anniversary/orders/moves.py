@@ -1,0 +1,156 @@
+"""Orders that send units from one region to another."""
+
+from collections import Counter
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from functools import partial
+from typing import ClassVar
+
+import numpy as np
+
+from warboard.engine.anniversary.data.entries import read_log
+from warboard.engine.anniversary.data.export import UnitData
+from warboard.engine.anniversary.orders.base import Force, Kinds, Order, find, in_parts
+from warboard.engine.anniversary.orders.dialogue import Dialogue, Preference, refuse
+from warboard.engine.anniversary.terms import (
+    FIRST_KIND,
+    LAND_UNITS,
+    NOWHERE,
+    Event,
+    Kind,
+    Phase,
+    Stage,
+    Status,
+    Verb,
+)
+from warboard.engine.compile.sets import has
+
+MOVE_PHASES = Phase.COMBAT_MOVE, Phase.NONCOMBAT_MOVE
+
+
+def expect_move(d: Dialogue) -> None:
+    if not d.given or d.phase not in MOVE_PHASES:
+        d.expect(Stage.FROM)
+
+
+def ready_units(d: Dialogue, region: int | None, kind: int | None = None) -> list[UnitData]:
+    """The mover's units that may still have a move, in one region or of one kind."""
+    units = np.asarray(d.game._state["units"][0, : d.s.unit_top])
+    ready = (units["owner"] == d.power) & (units["status"] & (Status.DONE | Status.FROZEN) == 0)
+    ready &= units["region"] != NOWHERE if region is None else units["region"] == region
+    if kind is not None:
+        ready &= units["kind"] == kind
+    return list(map(UnitData._make, units[ready].tolist()))
+
+
+def on_voyage(d: Dialogue) -> bool:
+    """Whether a transport must go on with its combat move, or has been sent on unasked."""
+    return d.phase == Phase.COMBAT_MOVE and (bool(d.given) or d.asks(Stage.VOYAGE))
+
+
+def choose(d: Dialogue, kind: int, most: int, mission: int, preference: Preference | None) -> int:
+    """Answer what goes, on which mission and how many, and return how many do."""
+    d.say(FIRST_KIND + kind)
+    d.which(preference)
+    d.say(mission)
+    return d.amount(most)
+
+
+def take_route(d: Dialogue, via: int | None = None) -> None:
+    """Enter by `via`; without it, directly if that is possible."""
+    if via is None:
+        ways, origin = d.offered(), d.s.order.origin
+        via = origin if origin in ways else ways[0]
+    d.say(via)
+
+
+def take_along(d: Dialogue, wanted: Kinds) -> Kinds:
+    """B-TECH-10, V-UNIT-2: let as many of `wanted` follow as may."""
+    taken: Kinds = Counter()
+    while d.asks(Stage.FOLLOWERS):
+        kind = next((k for k in wanted - taken if FIRST_KIND + k in d.offered()), None)
+        if kind is None:
+            d.say(Verb.DONE)
+        else:
+            d.say(FIRST_KIND + kind)
+            d.which()
+            taken[kind] += d.amount(wanted[kind] - taken[kind])
+    return taken
+
+
+@dataclass(frozen=True)
+class Move(Order):
+    """Move a force, or without one all that can go. `via` is the space to enter from."""
+
+    origin: str
+    destination: str
+    force: Force | None = None
+    via: str | None = None
+
+    _mission: ClassVar[Verb] = Verb.MOVE
+
+    def _enter(self, d: Dialogue) -> Kinds:
+        origin, destination = (find(d.board.names, end) for end in (self.origin, self.destination))
+        via = None if self.via is None else find(d.board.names, self.via)
+        expect_move(d)
+
+        def attempts(left: Kinds) -> Iterator[Callable[[], Kinds]]:
+            kinds = set(left)
+            if self.force is None:  # any kind will do to learn why none can go
+                kinds = {unit.kind for unit in ready_units(d, origin)} or {Kind.INFANTRY}
+            # B-MOVE-11: escorts go before their transports.
+            for kind in sorted(kinds, key=lambda kind: (kind == Kind.TRANSPORT, kind)):
+                yield partial(self._send, d, origin, destination, via, kind, left)
+
+        return in_parts(d, self.force, attempts)
+
+    def _send(
+        self, d: Dialogue, origin: int, destination: int, via: int | None, kind: int, left: Kinds
+    ) -> Kinds:
+        def laden(unit: UnitData) -> tuple[int, int]:
+            return len(d.cargo(unit)), -unit.spent
+
+        d.say(origin)
+        d.say(destination)
+        preference = laden if kind == Kind.TRANSPORT else None
+        sent = Counter({kind: choose(d, kind, left[kind], self._mission, preference)})
+        loading = has(LAND_UNITS, kind) and has(d.board.sea, destination)
+        if loading:
+            while d.asks(Stage.WHICH) and d.s.resume == Stage.TRANSPORT_CHOSEN:
+                d.which(laden)
+        else:
+            marches = d.phase == Phase.COMBAT_MOVE and has(LAND_UNITS, kind)
+            take_route(d, via if marches or d.asks(Stage.ROUTE) else None)
+            while d.asks(Stage.WHICH) and d.s.resume == Stage.PASSENGER_CHOSEN:
+                d.which()
+            sent += take_along(d, left - sent)
+        if on_voyage(d) and (loading or (kind == Kind.TRANSPORT and _went_on(d, destination))):
+            refuse("in the combat move that transport would have to land troops: order a Land")
+        return sent
+
+
+def _went_on(d: Dialogue, zone: int) -> bool:
+    """Whether a transport could not stop in `zone`. Sole answers may also be the next phase's."""
+    return not d.over or any(
+        entry.event in (Event.LOADED, Event.ASSAULT)
+        or (entry.event == Event.MOVED and entry.kind == Kind.TRANSPORT and entry.origin == zone)
+        for entry in read_log(d.s)
+    )
+
+
+class Raid(Move):
+    """Bomb a territory, escort its bombers, or fire rockets or V1s at it."""
+
+    _mission = Verb.RAID
+
+
+class Barrage(Move):
+    """Fire AA guns at a neighbouring territory."""
+
+    _mission = Verb.BARRAGE
+
+
+class Airlift(Move):
+    """Send planes, each with a passenger. The force is the planes."""
+
+    _mission = Verb.CARRY
