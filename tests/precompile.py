@@ -3,11 +3,13 @@
 import multiprocessing
 import time
 from concurrent.futures import ProcessPoolExecutor
+from contextlib import suppress
 
 from tests.engine.anniversary.soak.run import Soak
 from warboard.agents.registry import built_in_agents, load_agent
-from warboard.engine import Batch, Game, View
+from warboard.engine import Batch, Game, InputError, View
 from warboard.engine.anniversary.odds import battle_odds
+from warboard.engine.tally import Tallier
 
 
 def precompile(name):
@@ -22,6 +24,8 @@ def precompile(name):
     assert len(batch.keys) == len(batch.observations)
     for agent in built_in_agents(batch.ruleset):
         batch.step(load_agent(agent, batch.ruleset).act(View(batch)))
+    with suppress(InputError):  # no actions make a whole game
+        Tallier(batch.ruleset).tally(0, [])
     if batch.ruleset.family == "anniversary":
         Soak(batch.ruleset, 1).step()
         battle_odds(name, "1 infantry", "1 infantry", runs=1)

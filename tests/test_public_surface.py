@@ -19,6 +19,7 @@ PINNED = Path(__file__).parent / "fixtures" / "public-surface.txt"
 MODULES = {
     "agents": None,
     "agents.datasets": None,
+    "agents.orders": None,
     "agents.training": ["Score", "prepare"],
     "benchmarks": None,
     "configs": None,

@@ -50,7 +50,7 @@ def standings_csv(results: Mapping[str, Any]) -> bytes:
         ]
         for row in standings
     ]
-    return _csv(header, rows)
+    return table_csv(header, rows)
 
 
 def games_csv(
@@ -66,10 +66,10 @@ def games_csv(
                 yield [lineup.id, number, seed, *agents, *points, *ending]
 
     header = ["lineup", "number", "seed", *sides, *(f"{side} score" for side in sides)]
-    return _csv([*header, "ending", "rounds", "offender", "reason"], rows())
+    return table_csv([*header, "ending", "rounds", "offender", "reason"], rows())
 
 
-def _csv(header: Sequence[str], rows: Iterable[Sequence[Any]]) -> bytes:
+def table_csv(header: Sequence[str], rows: Iterable[Sequence[Any]]) -> bytes:
     text = io.TextIOWrapper(io.BytesIO(), encoding="utf-8", newline="", write_through=True)
     writer = csv.writer(text, quoting=csv.QUOTE_NONNUMERIC)
     writer.writerow(map(_inert, header))
@@ -84,28 +84,37 @@ def _inert(value: Any) -> Any:
     return value
 
 
-def report(results: Mapping[str, Any]) -> bytes:
+def render(template: str, **values: Any) -> bytes:
+    """One of the pages in this package or in `stats`."""
     import jinja2
-    import tomli_w
 
+    here = Path(__file__).parent
     templates = jinja2.Environment(
-        loader=jinja2.FileSystemLoader(Path(__file__).parent),
+        loader=jinja2.FileSystemLoader([here, here.parent / "stats"]),
         autoescape=True,
         undefined=jinja2.StrictUndefined,
         trim_blocks=True,
         lstrip_blocks=True,
     )
     templates.filters.update(percent=wording.percent, elo=wording.elo)
+    return templates.get_template(template).render(**values).encode()
+
+
+def report(results: Mapping[str, Any], stats: Mapping[str, Any]) -> bytes:
+    """`stats` has the values of the template `stats.html`."""
+    import tomli_w
+
     ends = [end for row in results["standings"] for end in row["rating_interval"]]
     lowest, span = min(ends), max(max(ends) - min(ends), 1)
-    page = templates.get_template("report.html").render(
+    return render(
+        "report.html",
         results=results,
         config=tomli_w.dumps(results["config"]),
         wording=wording,
         bars=_length_bars(results["rounds"]["games"]),
         place=lambda rating: round(100 * (rating - lowest) / span, 2),
+        **stats,
     )
-    return page.encode()
 
 
 def _length_bars(games_by_rounds: Mapping[str, int]) -> list[dict[str, int]]:

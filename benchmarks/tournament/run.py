@@ -8,6 +8,8 @@ from contextlib import closing
 from pathlib import Path
 from typing import Any
 
+from warboard.benchmarks.stats.outputs import page_values
+from warboard.benchmarks.stats.summary import summarise
 from warboard.benchmarks.tournament import export, on_ray, referee, results, schedule
 from warboard.benchmarks.tournament.description import Hypotheses, Settings
 from warboard.benchmarks.tournament.entrants import Agents, Entrant, enter
@@ -98,10 +100,12 @@ def run_tournament(
         if games_csv is not None:
             table = export.games_csv(store, lineups, counted, names, sides)
             write_atomically(Path(games_csv), table)
+        if html is not None:
+            stats = summarise(ruleset, store.games(ruleset, lineups, counted))
     if csv is not None:
         write_atomically(Path(csv), export.standings_csv(summary))
     if html is not None:
-        write_atomically(Path(html), export.report(summary))
+        write_atomically(Path(html), export.report(summary, page_values(stats)))
     return summary
 
 

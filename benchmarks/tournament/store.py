@@ -9,7 +9,7 @@ from contextlib import closing, contextmanager
 from dataclasses import dataclass
 from operator import index
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -40,6 +40,21 @@ _TABLES = {
         PRIMARY KEY (lineup, number))""",
 }
 OUTCOME = np.dtype([("winners", "u1"), ("ending", "u1"), ("rounds", "u4"), ("digest", "i8")])
+
+
+class GameRow(NamedTuple):
+    """What it takes to play a stored game again and to credit it."""
+
+    lineup: int
+    number: int
+    seed: int
+    agents: list[str]  # by side
+    winners: int
+    ending: str
+    actions: NDArray[np.unsignedinteger]
+
+
+_GAME_ROW = ", ".join(GameRow._fields)
 
 
 class Store:
@@ -137,6 +152,11 @@ class Store:
         """Each game's number, seed, winners, ending, rounds, offender and reason."""
         columns = "number, seed, winners, ending, rounds, offender, reason"
         return self._select(columns, lineup, 0, games)
+
+    def games(self, ruleset: Ruleset, lineups: Sequence[Lineup], games: int) -> Iterator[GameRow]:
+        """The first `games` games of each line-up."""
+        for lineup in lineups:
+            yield from _game_rows(self._select(_GAME_ROW, lineup, 0, games), ruleset)
 
     def forfeits(self, lineup: Lineup, games: int) -> Iterator[tuple[str, str, int, int]]:
         """For each offender and reason, the number of games and the first of them."""
@@ -249,6 +269,31 @@ def rules_to_continue(path: Path | None, asked: Ruleset) -> Ruleset:
 
 def _is_new(connection: sqlite3.Connection) -> bool:
     return not connection.execute("SELECT 1 FROM sqlite_master").fetchone()
+
+
+@contextmanager
+def read_games(db: str | os.PathLike[str]) -> Iterator[tuple[Ruleset, Iterator[GameRow]]]:
+    """A file's rules, and its games one at a time."""
+    path = Path(db)
+    if not path.is_file():
+        raise InputError(f"{path}: no such file")
+    with _connect(path, "rw") as connection, within(path):
+        ruleset, _ = _read_header(connection)
+        rows = connection.execute(f"SELECT {_GAME_ROW} FROM games ORDER BY lineup, number")
+        yield ruleset, _game_rows(rows, ruleset)
+
+
+def _game_rows(rows: sqlite3.Cursor, ruleset: Ruleset) -> Iterator[GameRow]:
+    sides = len(sides_of(ruleset))
+    for lineup, number, seed, names, winners, ending, packed in rows:
+        try:
+            agents, actions = json.loads(names), np.frombuffer(packed, action_type(ruleset))
+            sound = isinstance(agents, list) and list(map(type, agents)) == [str] * sides
+        except (ValueError, TypeError, RecursionError):
+            sound = False
+        if not sound or not all(map(str.isprintable, agents)):
+            raise InputError(f"game {number} of line-up {lineup} is damaged")
+        yield GameRow(lineup, number, seed, agents, winners, ending, actions)
 
 
 @contextmanager

@@ -1,0 +1,1 @@
+"""What happened in a tournament's games, by agent, power and round."""

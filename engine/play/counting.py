@@ -1,0 +1,51 @@
+"""A template: playing a game's actions again, and keeping its ledger."""
+
+from typing import Any
+
+from warboard.engine.compile.casts import wide
+from warboard.engine.compile.jit import borrow, jit
+from warboard.engine.compile.program import hot_rule
+from warboard.engine.compile.templates import given, instantiate
+from warboard.engine.core.state import Ending, Indices, Records
+from warboard.engine.play import loop as template
+from warboard.engine.play.interface import Rules
+from warboard.engine.play.ledger import Accounts, Book, Ledger
+from warboard.engine.play.places import NO_ACTION, UNLIMITED
+
+rules: Rules = given(globals(), "rules")
+accounts: Accounts = given(globals(), "accounts")
+loop = instantiate(template, rules=rules)
+
+
+@hot_rule
+def _count(t: Any, s: Any, book: Book, ledger: Ledger) -> None:
+    book.incomplete = not accounts.post(t, s, book, ledger)
+    if book.incomplete:
+        return
+    book.period = s.round_number - 1
+    while book.closed < book.period + (s.ending != Ending.NONE):
+        accounts.take_stock(t, s, ledger, book.closed)
+        book.closed += 1
+
+
+@hot_rule
+def _next_action(t: Any, s: Any, context: Any) -> int:
+    actions, book, ledger = context
+    _count(t, s, book, ledger)
+    if book.incomplete or book.played == len(actions):
+        return NO_ACTION
+    if not rules.is_legal(t, s, actions[book.played]):
+        return NO_ACTION
+    book.played += 1
+    return wide(actions[book.played - 1])
+
+
+@jit
+def count(
+    tables: Records, states: Records, actions: Indices, books: Records, ledger: Ledger
+) -> None:
+    """Play on until the actions end, one is illegal, or a step's entries are incomplete."""
+    t, s, book = tables[0], states[0], books[0]
+    loop.play(_next_action, t, s, (borrow(actions), book, borrow(ledger)), UNLIMITED)
+    if s.ending != Ending.NONE:
+        _count(t, s, book, ledger)
