@@ -9,7 +9,7 @@ MEASURES = ("income", "bought", "lost", "destroyed", "cities", "forces")
 # Okabe and Ito's, which colour-blind readers can tell apart, with grey and violet for black and
 # yellow, which a dark or a light page would hide.
 COLOURS = ("#888888", "#56b4e9", "#d55e00", "#009e73", "#e69f00", "#cc79a7", "#7b52c7", "#0072b2")
-LEFT, RIGHT, TOP, BOTTOM = 36, 290, 8, 132  # of the plot, in a picture of 300 by 162
+LEFT, RIGHT, TOP, BOTTOM = 36, 286, 8, 132  # of the plot, in a picture of 300 by 162
 _MOST_POINTS = 50
 
 Row = Mapping[str, Any]
