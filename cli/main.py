@@ -19,6 +19,7 @@ COMMANDS: list[str] = [
     "train",
     "tournament",
     "study",
+    "stats",
     "export",
     "odds",
     "tune",

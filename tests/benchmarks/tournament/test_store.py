@@ -1,3 +1,4 @@
+import json
 import random
 import shutil
 import signal
@@ -11,7 +12,7 @@ from pathlib import Path
 import pytest
 
 from tests.benchmarks.tournament.players import Passer
-from warboard.benchmarks import run_tournament, stored_game
+from warboard.benchmarks import run_tournament, stored_game, tournament_stats
 from warboard.configs import InputError
 from warboard.engine import load_ruleset
 
@@ -99,6 +100,17 @@ def test_a_file_of_format_2_is_read_and_continued(tmp_path):
             run_tournament(
                 stored.ruleset, agents, db=db, **{k: terms[k] for k in terms.keys() - {other}}
             )
+
+
+def test_statistics_begin_at_the_tournaments_position(tmp_path):
+    db, position = (
+        tmp_path / "games",
+        json.loads((ROOT / "tests/fixtures/half/position-1.json").read_text()),
+    )
+    agents, page = ["greedy", "random"], tmp_path / "page.html"
+    run_tournament("wwii-half", agents, games=2, position=position, db=db, html=page)
+    stats = tournament_stats(db)
+    assert (stats["games"], stats["rows"][0]["round"]) == (2, position["round"])
 
 
 def test_games_on_other_terms_are_never_mixed_in(db):
