@@ -19,6 +19,7 @@ COMMANDS: list[str] = [
     "train",
     "tournament",
     "study",
+    "triplea",
     "export",
     "odds",
     "tune",
