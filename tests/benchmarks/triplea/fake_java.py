@@ -42,7 +42,7 @@ def answer(lines, mover):
     if MANNER == "bankrupts" and mover == "Americans":
         lines.append(["H", "Chinese", "infantry"])
     cash = next(int(line[2]) for line in lines if line[:2] == ["P", mover])
-    for line in [*lines, ["END", "1500", str(cash + 30)]]:
+    for line in [*lines, ["END", "1500", str(cash + 31)]]:
         print(*line, sep="\t")
     sys.stdout.flush()
 

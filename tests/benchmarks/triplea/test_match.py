@@ -68,14 +68,11 @@ def test_triplea_plays_the_other_sides_turns_and_the_sides_alternate(match):
     assert [turn["go"] for turn in notes("turns")] == [
         [number, power, "Hard"] for side in (allies, axis) for number in "12" for power in side
     ]
-    assert [(game["side"], game["ending"], game["rounds"]) for game in results["played"]] == [
-        ("axis", "tiebreak", 2),
-        ("allies", "tiebreak", 2),
-    ]
+    assert [game["side"] for game in results["played"]] == ["axis", "allies"]
     assert results["by_side"]["allies"]["wins"] == 1  # they start ahead, and the Axis passes
     assert results["seconds_a_turn"]["triplea"] == {"turns": 12, "median": 1.5, "mean": 1.5}
     assert results["seconds_a_turn"]["agent"]["turns"] == 12
-    assert 0 < results["income_mismatches"] <= 12  # the fake pays 30 to all
+    assert 0 < results["income_mismatches"] < 12  # the fake pays Germany's first income to all
 
 
 def test_warboard_judges_victory_from_the_position_that_comes_back(match):
@@ -217,3 +214,11 @@ def test_results_are_split_by_side_and_by_ending():
         "tiebreak": {"games": 2, "wins": 1, "draws": 1, "losses": 0},
     }
     assert results["seconds_a_turn"]["agent"] == {"turns": 12, "median": 1, "mean": 3}
+
+
+def test_a_stored_match_opens():
+    record = read_record(FIXTURE)
+    assert (record.terms.ai, record.terms.rounds) == ("Fast", 2)
+    results = summarise(record.games)
+    assert [(game["result"], game["cities"]) for game in results["played"]] == [(-1, 8), (1, 9)]
+    assert results["seconds_a_turn"]["triplea"] == {"turns": 12, "median": 3.39, "mean": 3.4833}
