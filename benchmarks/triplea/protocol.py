@@ -73,7 +73,7 @@ def request(position: Position, ai: str, seed: int) -> list[Line]:
 
 def _stowed(region: Position, first: int) -> list[tuple[str, str, int]]:
     """Each unit's owner, kind and transport. They are numbered from `first`, cargo after ship."""
-    units = []
+    units: list[tuple[str, str, int]] = []
     for hold in region.get("holds", []):
         if hold["unit"] == "transport":
             ship = first + len(units)
@@ -118,7 +118,8 @@ def _add(force: dict[str, int], their_kind: str) -> None:
 def _powers(lines: Sequence[Line], before: Position) -> dict[str, Any]:
     cash = {name: int(amount) for name, amount in _tagged(lines, "P")}
     powers: dict[str, Any] = {
-        name: {"cash": cash[POWERS[name]], "unplaced": {}} for name in before["powers"]
+        name: {"cash": cash[POWERS[name]], "unplaced": {}, "turns_at_war": power["turns_at_war"]}
+        for name, power in before["powers"].items()
     }
     for name, kind in _tagged(lines, "H"):
         _add(powers[_OUR_POWERS[name]]["unplaced"], kind)

@@ -5,7 +5,7 @@ import time
 import numpy as np
 
 from warboard.agents.base import Agent
-from warboard.agents.registry import describe_error
+from warboard.benchmarks.tournament.entrants import answers_of
 from warboard.benchmarks.triplea.bridge import Bridge
 from warboard.benchmarks.triplea.protocol import mover_of
 from warboard.benchmarks.triplea.record import SIDES, Played, Terms
@@ -58,10 +58,9 @@ def _play_turn(game: Game, agent: Agent) -> float:
     turns, seconds = game.turns, 0.0
     while not game.done and game.turns == turns:
         view, started = View.of(game), time.process_time()
-        try:
-            answer = agent.act(view)
-        except (Exception, SystemExit) as error:
-            raise InputError(f"the agent failed: {describe_error(error)}") from error
+        actions = answers_of(agent, view)
         seconds += time.process_time() - started
-        game.step(checks.integers("the agent's actions", answer, 1)[0])
+        if isinstance(actions, str):
+            raise InputError(f"the agent failed: {actions}")
+        game.step(actions[0])
     return round(seconds, 4)

@@ -34,7 +34,7 @@ def summarise(games: Sequence[Played]) -> dict[str, Any]:
 
 
 def _tally(games: Sequence[Played]) -> dict[str, int]:
-    results = [game.result for game in games]
+    results: list[int] = [game.result for game in games]
     wins, draws, losses = map(results.count, (1, 0, -1))
     return {"games": len(games), "wins": wins, "draws": draws, "losses": losses}
 

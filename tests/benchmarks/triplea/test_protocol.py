@@ -40,8 +40,7 @@ def test_the_positions_of_a_random_game_come_back_as_they_were_sent():
         turn = read_turn([*request(before, "Fast", 0)[:-1], END], before)
         after = Game(rules(), position=turn.position | {"phase": before["phase"]}).position()
         assert after["regions"] == before["regions"]
-        for name, power in before["powers"].items():
-            assert after["powers"][name] == power | {"turns_at_war": 0}  # only 1939 reads it
+        assert after["powers"] == before["powers"]
         assert (turn.seconds, turn.cash) == (0.25, 61)
         holds += sum("holds" in region for region in before["regions"].values())
         while game.turns == before["turns"]:
