@@ -20,6 +20,7 @@ COMMANDS: list[str] = [
     "tournament",
     "study",
     "stats",
+    "triplea",
     "export",
     "odds",
     "tune",
