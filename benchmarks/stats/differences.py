@@ -3,7 +3,7 @@
 from typing import Any
 
 import numpy as np
-from scipy import stats
+from scipy.special import stdtr
 
 from warboard.benchmarks.stats.sums import Floats, Moments
 from warboard.engine.play.ledger import BY_KIND, Headings, Ledger, Measure
@@ -47,12 +47,9 @@ def largest(won: Moments, lost: Moments, headings: Headings) -> list[dict[str, A
     # A figure that never varies within the wins or the losses is given the least spread it could.
     floor = abs(gap[at]) / (won.count + lost.count)
     effects = gap[at] / np.maximum(spread[at], floor)
-    samples = [
-        value
-        for games in (won, lost)
-        for value in (games.mean[at], np.maximum(np.sqrt(games.variance[at]), floor), games.count)
-    ]
-    chances = stats.ttest_ind_from_stats(*samples, equal_var=False).pvalue
+    ours, theirs = (np.maximum(games.variance[at], floor**2) / games.count for games in (won, lost))
+    freedom = (ours + theirs) ** 2 / (ours**2 / (won.count - 1) + theirs**2 / (lost.count - 1))
+    chances = 2 * stdtr(freedom, -abs(gap[at]) / np.sqrt(ours + theirs))
     names = _names(headings)
     return [
         {

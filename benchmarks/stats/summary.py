@@ -3,18 +3,19 @@
 import math
 import os
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator
 from typing import Any
 
 import numpy as np
 
 from warboard.benchmarks.stats import differences
 from warboard.benchmarks.stats.sums import Floats, LuckSums, Moments, PowerSums
+from warboard.benchmarks.tournament.starts import Start
 from warboard.benchmarks.tournament.store import GameRow, read_games
 from warboard.configs.errors import InputError, within
 from warboard.engine import checks
 from warboard.engine.play.ledger import BY_KIND, Ledger, Measure
-from warboard.engine.ruleset import Ruleset, sides_of
+from warboard.engine.ruleset import sides_of
 from warboard.engine.tally import Tallier
 
 VERSION = 1
@@ -31,22 +32,17 @@ def tournament_stats(db: str | os.PathLike[str], early: int | None = None) -> di
     if early is not None:
         checks.whole_number("early", early, 1, 10**6)
     with read_games(db) as (start, games):
-        return summarise(start.ruleset, games, early, start.position)
+        return summarise(start, games, early)
 
 
-def summarise(
-    ruleset: Ruleset,
-    games: Iterable[GameRow],
-    early: int | None = None,
-    position: Mapping[str, Any] | None = None,
-) -> dict[str, Any]:
-    totals = _Totals(Tallier(ruleset, position), early)
+def summarise(start: Start, games: Iterable[GameRow], early: int | None = None) -> dict[str, Any]:
+    totals = _Totals(Tallier(start.ruleset, start.position), early)
     for game in games:
         with within(f"game {game.number} of line-up {game.lineup} is damaged"):
             totals.add(game)
     return {
         "version": VERSION,
-        "game": ruleset.name,
+        "game": start.ruleset.name,
         "games": totals.games,
         "forfeits": totals.forfeits,
         "worth": totals.headings.worth,

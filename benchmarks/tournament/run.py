@@ -113,8 +113,7 @@ def run_tournament(
             table = export.games_csv(store, lineups, counted, names, sides)
             write_atomically(Path(games_csv), table)
         if html is not None:
-            stored = store.games(ruleset, lineups, counted)
-            stats = summarise(ruleset, stored, position=start.position)
+            stats = summarise(start, store.games(ruleset, lineups, counted))
     if csv is not None:
         write_atomically(Path(csv), export.standings_csv(summary))
     if html is not None:

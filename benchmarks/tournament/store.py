@@ -309,14 +309,14 @@ def _start_of(connection: sqlite3.Connection, lineup: int) -> Start:
 
 @contextmanager
 def read_games(db: str | os.PathLike[str]) -> Iterator[tuple[Start, Iterator[GameRow]]]:
-    """How a tournament's games begin, and the games one at a time."""
+    """How a tournament's games begin, and those games one at a time."""
     path = Path(db)
     if not path.is_file():
         raise InputError(f"{path}: no such file")
     with database.connect(path, "rw") as connection, within(path):
-        ruleset, _ = _read_header(connection)
+        start = Start(_read_header(connection)[0], _read_terms(connection)[0])
         rows = connection.execute(f"SELECT {_GAME_ROW} FROM games ORDER BY lineup, number")
-        yield Start(ruleset, _read_terms(connection)[0]), _game_rows(rows, ruleset)
+        yield start, _game_rows(rows, start.ruleset)
 
 
 def _game_rows(rows: sqlite3.Cursor, ruleset: Ruleset) -> Iterator[GameRow]:

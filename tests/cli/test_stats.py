@@ -74,6 +74,17 @@ def test_a_released_file_as_a_table_and_as_json(warboard, db):
     assert warboard("stats", db, "--by-round").out.count("player_1") > len(rows) / 2
 
 
+def test_games_from_a_position_are_counted_from_its_round(warboard, tmp_path):
+    db, position = tmp_path / "cup.sqlite", {"round": 3, "phase": "combat_move"}
+    rules = load_ruleset("aa-1941", max_rounds=4)
+    run_tournament(
+        rules, ["random"] * 2, games=2, db=db, position=position, html=tmp_path / "cup.html"
+    )
+    rows = warboard("stats", db, "--json").json["rows"]
+    assert {row["round"] for row in rows} == {3, 4}
+    assert all(row["income"] > 0 for row in rows if row["power"] == "germany")
+
+
 def test_exports_keep_names_as_text(warboard, tmp_path):
     db, page, table, report = (tmp_path / name for name in ("c.db", "s.html", "s.csv", "t.html"))
     agents = {ODD_NAME: "greedy", "other": "greedy"}
