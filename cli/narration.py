@@ -4,7 +4,8 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from warboard.engine import Game
+from warboard.engine import Event, EventKind, Game
+from warboard.engine.core.state import Ending
 from warboard.envs.drawing.pictures import asking
 from warboard.envs.replays import Replay
 
@@ -17,27 +18,44 @@ class Step(NamedTuple):
     seat: int
     question: str
     answer: str
-    lines: list[str]  # events, and a heading wherever a turn begins
-    heading: str  # the last of those, if there is one
+    events: list[Event]  # with one of kind TURN wherever a turn begins
+
+    @property
+    def lines(self) -> list[str]:
+        return [event.text for event in self.events if event.text]
+
+    @property
+    def rolled(self) -> bool:
+        """Whether a die was rolled or a card turned."""
+        return any(event.rolls or event.kind == EventKind.OVERFLOW for event in self.events)
 
 
 def opening(game: Game) -> Step:
     """The start of a game, as a step that nobody took."""
-    return _step(game, game.seat, "", "", True)
+    return Step(game.seat, "", "", _headed(game, game.log, first=True))
 
 
 def take(game: Game, action: int) -> Step:
     """Play an action and tell of it."""
     seat, question, answer, turns = game.seat, asking(game), game.describe(action), game.turns
-    game.step(action)
-    return _step(game, seat, question, answer, game.turns != turns and not game.done)
+    if game.ruleset.family == "anniversary":
+        from warboard.engine.anniversary.words.credits import credited_step
+
+        events = credited_step(game, action)
+    else:
+        game.step(action)
+        events = game.log
+    new_turn = game.turns != turns and not game.done
+    return Step(seat, question, answer, _headed(game, events) if new_turn else events)
 
 
-def _step(game: Game, seat: int, question: str, answer: str, new_turn: bool) -> Step:
-    lines = game.events
-    if new_turn and not any(map(HEADING.match, lines)):  # the large game writes its own
-        lines.append(f"Round {game.round}: {game.position()['turn']}")
-    return Step(seat, question, answer, lines, next(filter(HEADING.match, lines[::-1]), ""))
+def _headed(game: Game, events: list[Event], first: bool = False) -> list[Event]:
+    """The large game tells of its own turns, unless it starts in the middle of one."""
+    if any(event.kind == EventKind.TURN for event in events):
+        return events
+    mover = game.position()["turn"]
+    heading = Event(EventKind.TURN, f"Round {game.round}: {mover}", mover, amount=game.round)
+    return [heading, *events] if first else [*events, heading]
 
 
 def narrate(replay: Replay) -> Iterator[tuple[Game, Step]]:
@@ -48,12 +66,18 @@ def narrate(replay: Replay) -> Iterator[tuple[Game, Step]]:
         yield game, take(game, action)
 
 
+def winners(game: Game) -> list[str]:
+    """The sides that came first in a game that is over. There are none if all are level."""
+    results = game.results
+    if game.ending == Ending.TRUNCATED or results.max() == results.min():
+        return []
+    sides = enumerate(game.ruleset.sides)
+    return list(dict.fromkeys(side for seat, side in sides if results[seat] == results.max()))
+
+
 def result(game: Game) -> str:
     if not game.done:
         return "The game is not over."
-    results = game.results
-    if results.max() == results.min():
-        return "Nobody wins."
-    sides = game.ruleset.sides
-    best = dict.fromkeys(side for seat, side in enumerate(sides) if results[seat] == results.max())
-    return f"Winner: {' and '.join(best)}."
+    if best := winners(game):
+        return f"Winner: {' and '.join(best)}."
+    return "The game has no result." if game.ending == Ending.TRUNCATED else "The game is drawn."

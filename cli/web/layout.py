@@ -1,11 +1,12 @@
-"""What both pages are told about a game's pictures. static/board.js draws from it."""
+"""What both pages are told about a game once: its pictures' geometry, its powers and its rules."""
 
 from pathlib import Path
 from typing import Any
 
+from warboard.cli.web.guides import guide_of
 from warboard.engine import Game
 from warboard.envs.drawing import pictures, vector
-from warboard.envs.drawing.palette import FAINT_INK
+from warboard.envs.drawing.palette import FAINT_INK, ink_on
 from warboard.envs.drawing.scene import Layer, Scene
 
 STATIC = Path(__file__).parent / "static"
@@ -13,13 +14,25 @@ STATIC = Path(__file__).parent / "static"
 
 def layout(game: Game) -> dict[str, Any]:
     """Everything that stays the same from one position to the next."""
-    ruleset, scene = game.ruleset, pictures.scene(game)
-    colours = pictures.painter_of(ruleset).colours
+    ruleset, scene, guide = game.ruleset, pictures.scene(game), guide_of(game.ruleset)
+    painter = pictures.painter_of(ruleset)
+    colours, seats = painter.colours, ruleset.seats
     return {
         "name": ruleset.name,
-        "seats": ruleset.seats,
-        "colours": [colours.get(seat, FAINT_INK) for seat in ruleset.seats],  # a side has none
+        "seats": seats,
+        "sides": ruleset.sides,
+        "names": {name: guide.name(name) for name in (*seats, *ruleset.sides, *colours)},
+        "colours": [colours.get(seat, FAINT_INK) for seat in seats],  # a side has none
         "series": list(colours.items()),
+        "powers": [
+            {
+                "id": power,
+                "colour": colour,
+                "ink": ink_on(colour),
+                "seat": seats.index(power if power in seats else guide.side_of(power)),
+            }
+            for power, colour in colours.items()
+        ],
         "pictures": [
             {
                 "width": picture.width,
@@ -33,9 +46,17 @@ def layout(game: Game) -> dict[str, Any]:
             [name, [vector.points(outline) for outline in outlines]]
             for name, outlines in scene.places.items()
         ],
+        "anchors": list(painter.anchors.items()),
         "ground_layers": scene.ground_layers,
         "views": list(scene.views.items()),
         "described": [layer.place for layer in layers(scene)],
+        "title": guide.title,
+        "rounds": ruleset.config["max_rounds"],
+        "goal": guide.goal,
+        "goal_places": guide.goal_places,
+        "rules": guide.rules,
+        "key": guide.key,
+        "units": list(guide.units.items()),
     }
 
 

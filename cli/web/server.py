@@ -10,8 +10,10 @@ from flask import Flask, Response, abort, jsonify, request, send_from_directory
 from werkzeug.exceptions import HTTPException
 from werkzeug.serving import BaseWSGIServer, WSGIRequestHandler, make_server
 
+from warboard.cli.web.analysis import load_analyst
 from warboard.cli.web.layout import STATIC, layout
 from warboard.cli.web.session import Session
+from warboard.cli.web.timeline import replay_page
 from warboard.configs.errors import InputError
 
 LOOPBACK = "127.0.0.1"
@@ -56,15 +58,27 @@ def _refuse_strangers() -> None:
         abort(403, "this server answers only its own page")
 
 
+def _body() -> dict[str, Any]:
+    body = request.get_json()
+    if not isinstance(body, dict):
+        abort(400, "the body must be a JSON object")
+    return body
+
+
 def create_app(session: Session) -> Flask:
     app = Flask(__name__, static_folder=None)
     app.config["MAX_CONTENT_LENGTH"] = 4096
+    app.json.sort_keys = False  # type: ignore[attr-defined]  # forces list their kinds in order
     app.before_request(_refuse_strangers)
     one_at_a_time = threading.Lock()
     commands: dict[str, Callable[[dict[str, Any]], object]] = {
         "choose": lambda body: session.choose(body.get("action")),
+        "order": lambda body: session.give_order(body.get("order")),
+        "cancel": lambda body: session.cancel(),
         "take-back": lambda body: session.take_back(),
         "hint": lambda body: session.hint(),
+        "follow-hint": lambda body: session.follow_hint(),
+        "new-game": lambda body: session.new_game(),
         "hand-over": lambda body: session.hand_over(),
         "seats": lambda body: session.take_seats(body.get("mine")),
         "advance": lambda body: session.advance(),
@@ -78,6 +92,10 @@ def create_app(session: Session) -> Flask:
     @app.errorhandler(HTTPException)
     def explain(error: HTTPException) -> tuple[Response, int]:
         return jsonify(error=error.description), error.code or 500
+
+    @app.errorhandler(InputError)
+    def refuse(error: InputError) -> tuple[Response, int]:
+        return jsonify(error=str(error)), 409
 
     @app.get("/")
     def page() -> Response:
@@ -96,32 +114,46 @@ def create_app(session: Session) -> Flask:
     @app.get("/api/state")
     def get_state() -> Response:
         with one_at_a_time:
-            return jsonify(session.state())
+            return jsonify(session.state([] if "record" in request.args else None))
 
     @app.get("/api/saved-game")
     def download() -> Response:
         with one_at_a_time:
             return Response(session.replay()._encoded(), mimetype="application/json")
 
+    @app.get("/api/replay-page")
+    def review() -> Response:
+        with one_at_a_time:
+            page = replay_page(session.replay(), load_analyst(None, session.game.ruleset))
+        return Response(page, mimetype="text/html", headers={"Content-Disposition": "attachment"})
+
+    def require_serial(body: dict[str, Any]) -> None:
+        if body.get("serial") != session.serial:
+            raise InputError("the game has moved on, perhaps in another tab")
+
+    @app.post("/api/options/<name>")
+    def options(name: str) -> Response:
+        body = _body()
+        with one_at_a_time:
+            require_serial(body)
+            return jsonify(session.options(name, body))
+
     @app.post("/api/<name>")
     def command(name: str) -> tuple[Response, int]:
         if name not in commands:
             abort(404, "no such command")
-        body = request.get_json()
-        if not isinstance(body, dict):
-            abort(400, "the body must be a JSON object")
+        body = _body()
         with one_at_a_time:
             try:
-                if body.get("serial") != session.serial:
-                    raise InputError("the game has moved on, perhaps in another tab")
+                require_serial(body)
                 hint = commands[name](body)
             except InputError as error:
-                return jsonify(**session.state(), error=str(error)), 409
+                return jsonify(**session.state(body.get("known")), error=str(error)), 409
             warning = None
             try:
                 session.keep_saved()
             except InputError as error:
                 warning = str(error)
-            return jsonify(**session.state(), hint=hint, error=warning), 200
+            return jsonify(**session.state(body.get("known")), hint=hint, error=warning), 200
 
     return app

@@ -1,26 +1,36 @@
 """A game between a person and an agent."""
 
+import secrets
 import time
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from itertools import count
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from warboard.agents import Agent, load_agent
-from warboard.agents.registry import describe_error
+from warboard.agents.registry import Spec, describe_error
 from warboard.cli import narration
-from warboard.cli.web import previews
+from warboard.cli.web.advice import Advice, advise
+from warboard.cli.web.desks import desk_of
 from warboard.cli.web.layout import drawn, layers
+from warboard.cli.web.record import Record
 from warboard.configs.errors import InputError, within
 from warboard.engine import Game, View
-from warboard.engine.game import same_luck
 from warboard.envs.drawing import pictures
 from warboard.envs.replays import Replay
 
 HUMAN = "human"  # a saved game's name for the person's seats
-LOG_STEPS = 400
+LAST_STEPS = 400
 THINKING_SECONDS = 0.3  # before the page is shown how far the agent has come
+
+
+class _Choice(NamedTuple):
+    """One that can be taken back."""
+
+    moment: int  # before it
+    follows_up: bool  # it went on with a half-entered order
 
 
 class Session:
@@ -39,14 +49,20 @@ class Session:
         self._agents: dict[str, Agent] = {
             spec: load_agent(spec, start.ruleset) for spec in {opponent, adviser}
         }
-        self._save_path = save_path
-        self._steps: list[narration.Step] = []
-        for game, step in narration.narrate(start):
-            self.game = game
-            self._steps.append(step)
-        self._earlier: list[tuple[Game, int]] = []  # before each choice since the last die or card
-        self._handed_over: tuple[int, object] | None = None  # the seat and its phase
+        self._save_path, self._desk = save_path, desk_of(start.ruleset)
         self.serial = 0  # counts changes, so that a click meant for an older position is refused
+        self._branch = secrets.randbelow(2**31)  # changes whenever the past does
+        self._begin(start)
+
+    def _begin(self, start: Replay) -> None:
+        self._start, self.record = start, Record(start)
+        self._choices = self._choices_since_luck()
+        self._handed_over: tuple[int, object] | None = None  # the seat and its phase
+        self._advice: tuple[int, Advice] | None = None  # with the serial that it is for
+
+    @property
+    def game(self) -> Game:
+        return self.record.game
 
     @property
     def agent_to_move(self) -> bool:
@@ -54,27 +70,43 @@ class Session:
 
     def choose(self, action: Any) -> None:
         self._require_my_turn()
-        before = self.game.clone(), len(self._steps)
-        self._take(action)
-        if same_luck(before[0], self.game):
-            self._earlier.append(before)
+        self._play([action])
+
+    def give_order(self, order: Any) -> None:
+        self._require_my_turn()
+        self._play(self._desk.actions_of(self.game, order))
+
+    def options(self, name: str, body: Mapping[str, Any]) -> dict[str, Any]:
+        self._require_my_turn()
+        return self._desk.options(self.game, name, body)
 
     def take_back(self) -> None:
-        if not self._earlier:
+        if not self._choices:
             raise InputError("there is no choice to take back since the last die or card")
-        self.game, steps = self._earlier.pop()
-        del self._steps[steps:]
-        self._handed_over = None
-        self.serial += 1
+        self._rewind(len(self._choices) - 1)
+
+    def cancel(self) -> None:
+        """Take back all of a half-entered order."""
+        if (beginning := self._beginning_of_order()) is None:
+            raise InputError("there is no half-entered order to cancel")
+        self._rewind(beginning)
 
     def hint(self) -> int:
+        """The first answer of the adviser's next order. `state` then has all of that."""
         self._require_my_turn()
-        return self._ask(self.adviser)
+        advice = advise(self.game, self._desk, lambda game: self._ask(self.adviser, game))
+        self._advice = self.serial, advice
+        return advice.actions[0]
+
+    def follow_hint(self) -> None:
+        if (advice := self._current_advice()) is None:
+            raise InputError("there is no hint to follow")
+        self._play(advice.actions)
 
     def hand_over(self) -> None:
         """Let the adviser answer for this seat until the phase ends."""
         self._require_my_turn()
-        self._earlier.append((self.game.clone(), len(self._steps)))
+        self._note_choice()
         self._handed_over = self.game.seat, self._phase()
         self.serial += 1
 
@@ -84,11 +116,21 @@ class Session:
         self.mine = mine
         self.serial += 1
 
+    def new_game(self) -> None:
+        """Start again with other dice. A game that is being saved is first given a file apart."""
+        if (path := self._save_path) is not None and self.record.actions:
+            names = (path.with_stem(f"{path.stem}-{number}") for number in count(1))
+            self.replay().save(next(name for name in names if not name.exists()))
+        seed = secrets.randbelow(2**31)
+        self._begin(Replay.of(Game(self.game.ruleset, seed, position=self._start.position)))
+        self._branch += 1
+        self.serial += 1
+
     def advance(self) -> None:
         """Let agents play until a person is asked, a turn ends or the page is due an update."""
         turns, deadline = self.game.turns, time.monotonic() + THINKING_SECONDS
         while not self.game.done and (spec := self._mover()):
-            self._take(self._ask(spec))
+            self._take(self._ask(spec, self.game))
             if self.game.turns != turns or time.monotonic() > deadline:
                 break
 
@@ -99,23 +141,71 @@ class Session:
         if self._save_path is not None:
             self.replay().save(self._save_path)
 
-    def state(self) -> dict[str, Any]:
-        """All that the page shows."""
-        game = self.game
+    def state(self, known: Any = None) -> dict[str, Any]:
+        """All that the page shows. `known` is the `mark` of the last state that it has."""
+        game, advice = self.game, self._current_advice()
         asking = not game.done and not self.agent_to_move
+        mover = None if game.done else self._mover()
         return {
             "serial": self.serial,
-            "layers": [drawn(layer) for layer in layers(pictures.scene(game))],
             "seat": game.seat,
             "question": game.question,
-            "choices": previews.choices(game) if asking else [],
-            "battles": previews.battles(game) if asking else [],
-            "thinking": None if game.done else self._mover(),
+            "prompt": self._desk.prompt(game) if asking else None,
+            "choices": self._desk.choices(game) if asking else [],
+            "battles": self._desk.battles(game) if asking else [],
+            "advice": advice and advice.entries,
+            "thinking": mover,
             "result": narration.result(game) if game.done else None,
-            "can_take_back": bool(self._earlier),
+            "can_take_back": bool(self._choices),
+            "can_cancel": self._beginning_of_order() is not None,
             "mine": self.mine,
-            "steps": self._steps[-LOG_STEPS:],
+            "agents": [Spec.parse(spec).name for spec in (self.opponent, self.adviser)],
+            "saved_as": self._save_path and self._save_path.name,
+            **self._past(known),
         }
+
+    def _past(self, known: Any) -> dict[str, Any]:
+        """A page keeps the record and is sent only its news. Other callers get the picture whole."""
+        record = self.record
+        mark = [self._branch, len(record.steps), record.look_count]
+        if isinstance(known, list):
+            same = list(map(type, known)) == [int] * 3 and known[0] == self._branch
+            sound = same and all(0 <= had <= now for had, now in zip(known, mark, strict=True))
+            return {"mark": mark, "record": record.since(*known[1:] if sound else ())}
+        return {
+            "layers": [drawn(layer) for layer in layers(pictures.scene(self.game))],
+            "steps": [_row(step) for step in record.steps[-LAST_STEPS:]],
+        }
+
+    def _choices_since_luck(self) -> list[_Choice]:
+        """A saved game does not say where its orders began, so the questions must."""
+        steps = self.record.steps
+        first = max((moment for moment, step in enumerate(steps) if step.rolled), default=0)
+        game, choices = self.record.game_at(first), []
+        for moment, action in enumerate(self.record.actions[first:], first):
+            if self.mine[game.seat] and not self._desk.half_entered(game):
+                choices.append(_Choice(moment, False))
+            game.step(action)
+        return choices
+
+    def _note_choice(self) -> None:
+        self._choices.append(_Choice(len(self.record.actions), self._desk.half_entered(self.game)))
+
+    def _beginning_of_order(self) -> int | None:
+        if self.game.done or self.agent_to_move or not self._desk.half_entered(self.game):
+            return None
+        beginnings = [n for n, choice in enumerate(self._choices) if not choice.follows_up]
+        return beginnings[-1] if beginnings else None
+
+    def _rewind(self, choice: int) -> None:
+        self.record.rewind(self._choices[choice].moment)
+        del self._choices[choice:]
+        self._handed_over = None
+        self._branch += 1
+        self.serial += 1
+
+    def _current_advice(self) -> Advice | None:
+        return self._advice[1] if self._advice and self._advice[0] == self.serial else None
 
     def _phase(self) -> object:
         return self.game.turns, self.game.position().get("phase")
@@ -135,20 +225,31 @@ class Session:
         if self.agent_to_move:
             raise InputError(f"it is for {self._mover()} to answer")
 
-    def _ask(self, spec: str) -> int:
+    def _ask(self, spec: str, game: Game) -> int:
         with within(f"agent {spec}"):
             try:
-                answers = np.asarray(self._agents[spec].act(View.of(self.game))).ravel().tolist()
+                answers = np.asarray(self._agents[spec].act(View.of(game))).ravel().tolist()
             except Exception as error:
                 raise InputError(describe_error(error)) from error
             if len(answers) != 1 or not isinstance(answers[0], int):
                 raise InputError(f"it must return one action, not {answers!r:.80}")
-            self.game.clone().step(answers[0])
+            game.clone().step(answers[0])
         return answers[0]
 
-    def _take(self, action: Any) -> None:
-        before = self.game.clone()
-        self._steps.append(narration.take(self.game, action))
-        if not same_luck(before, self.game):
-            self._earlier.clear()
+    def _play(self, actions: Sequence[Any]) -> None:
+        """The person's answers, which are taken back together. Only the first can be illegal."""
+        self.game.describe(actions[0])  # which, unlike `step`, takes no names
+        self.game.clone().step(actions[0])
+        self._note_choice()
+        for action in actions:
+            self._take(action)
+
+    def _take(self, action: int) -> None:
+        if self.record.take(action).rolled:
+            self._choices.clear()
         self.serial += 1
+
+
+def _row(step: narration.Step) -> tuple[int, str, str, list[str], str]:
+    heading = next(filter(narration.HEADING.match, step.lines[::-1]), "")
+    return step.seat, step.question, step.answer, step.lines, heading

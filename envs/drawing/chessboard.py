@@ -4,12 +4,14 @@ import math
 from collections.abc import Iterator
 from functools import lru_cache
 
+from warboard.engine.game import Game
 from warboard.engine.half.names import armies_text
 from warboard.engine.ruleset import Ruleset
 from warboard.envs.drawing import palette
 from warboard.envs.drawing.palette import ALARM, FAINT_INK, INK, PAPER, WHITE
 from warboard.envs.drawing.scene import (
     Box,
+    Frame,
     Layer,
     Line,
     Picture,
@@ -46,16 +48,10 @@ class Chessboard:
     def __init__(self, ruleset: Ruleset) -> None:
         self._seats = ruleset.seats
         self.colours = dict(zip(ruleset.seats, palette.PLAYERS, strict=False))
+        self.anchors = {square: [_centre(square)] for square in _CORNERS}
 
     def scene(self, position: Position) -> Scene:
-        holders = self._holders(position)
-        capitals = tuple((square, self.colours[p]) for p, square in position["capitals"].items())
-        layers = [_ground(capitals), Layer(tuple(_chosen(position)))]
-        for square in _CORNERS:
-            seat, armies = holders.get(square, (0, 0))
-            player = self._seats[seat]
-            layers.append(_force(square, seat, player, self.colours[player], armies))
-        layers.append(Layer(tuple(_arrow(position["last_move"]))))
+        layers = self._board(position)
         panel = Layer(tuple(self._panel(position)))
         return Scene(
             Picture(SIDE, SIDE, PAPER, layers), Picture(SIDE, PANEL_HEIGHT, PAPER, [panel]), _PLACES
@@ -83,12 +79,24 @@ class Chessboard:
             lines.append(f"last card: {position['last_card']}")
         return lines
 
-    def figures(self, position: Position) -> dict[str, list[int]]:
-        forces = [position["forces"][player] for player in self._seats]
-        return {
-            "Armies": [sum(squares.values()) for squares in forces],
-            "Forces": [len(squares) for squares in forces],
-        }
+    def follow(self, game: Game) -> Iterator[Frame]:
+        shown: dict[int, Layer] = {}
+        while True:
+            position = game.position()
+            layers = enumerate(self._board(position))
+            changed = {index: layer for index, layer in layers if layer is not shown.get(index)}
+            shown |= changed
+            yield Frame(position, changed, list(self._seats))
+
+    def _board(self, position: Position) -> list[Layer]:
+        holders = self._holders(position)
+        capitals = tuple((square, self.colours[p]) for p, square in position["capitals"].items())
+        layers = [_ground(capitals), Layer(tuple(_chosen(position)))]
+        for square in _CORNERS:
+            seat, armies = holders.get(square, (0, 0))
+            player = self._seats[seat]
+            layers.append(_force(square, seat, player, self.colours[player], armies))
+        return [*layers, Layer(tuple(_arrow(position["last_move"])))]
 
     def _holders(self, position: Position) -> dict[str, tuple[int, int]]:
         return {

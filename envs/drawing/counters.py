@@ -1,6 +1,7 @@
 """The counters of a region: one for each power's stack of each unit."""
 
 from collections.abc import Iterator, Mapping, Sequence
+from functools import lru_cache
 from typing import NamedTuple
 
 from warboard.envs.drawing import palette
@@ -49,6 +50,7 @@ class Stack(NamedTuple):
     units: int
 
 
+@lru_cache(maxsize=64)
 def code(unit: str) -> str:
     whole = unit.removesuffix("_damaged")
     return CODES.get(whole, whole[:3].title()) + ("" if whole == unit else "*")
@@ -112,11 +114,12 @@ def _folded(stacks: list[Stack], room: int) -> list[Stack]:
     return stacks
 
 
-def _counter(slot: Slot, words: str, colour: str, round_ends: bool) -> Iterator[Shape]:
+@lru_cache(maxsize=2**14)
+def _counter(slot: Slot, words: str, colour: str, round_ends: bool) -> tuple[Box, Text]:
     width, height = slot.width - 1.5, slot.height - 1.5
     ink = palette.ink_on(colour)
     radius = height / 2.4 if round_ends else 1
-    yield Box(slot.left + 0.75, slot.top + 0.75, width, height, colour, ink, 0.6, radius)
+    box = Box(slot.left + 0.75, slot.top + 0.75, width, height, colour, ink, 0.6, radius)
     size = min(0.74 * slot.height, (width - 2.5) / text_width(words, 1))
     middle = slot.left + slot.width / 2, slot.top + slot.height / 2
-    yield Text(*middle, words, round(size, 1), ink)
+    return box, Text(*middle, words, round(size, 1), ink)

@@ -1,8 +1,10 @@
 """What a picture holds, whichever way it is then written."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 from typing import Any, Literal, NamedTuple, Protocol
+
+from warboard.engine.game import Game
 
 Point = tuple[float, float]
 Outline = tuple[Point, ...]
@@ -81,17 +83,26 @@ class Scene:
     views: Mapping[str, tuple[int, int, int, int]] = field(default_factory=dict)
 
 
+class Frame(NamedTuple):
+    """What has changed in a game since the last frame."""
+
+    position: Position  # at least what pictures show of it
+    layers: Mapping[int, Layer]  # of the board, by their index
+    powers: list[str]  # or players
+
+
 class Painter(Protocol):
     """Shows the positions of one ruleset."""
 
     colours: Mapping[str, str]  # of each player or power
+    anchors: Mapping[str, list[Point]]  # of each place; two if it lies at both edges of the map
 
     def scene(self, position: Position) -> Scene: ...
 
     def lines(self, position: Position) -> list[str]: ...
 
-    def figures(self, position: Position) -> dict[str, list[int]]:
-        """What is worth a chart, with a value for each of `colours`."""
+    def follow(self, game: Game) -> Iterator[Frame]:
+        """A frame of the game as it stands, each time that one is asked for. The first has all."""
 
 
 def disc(x: float, y: float, radius: float, fill: str, stroke: str | None = None) -> Box:

@@ -46,6 +46,7 @@ def points(outline: Outline) -> str:
     return " ".join(f"{_number(x)},{_number(y)}" for x, y in outline)
 
 
+@lru_cache(maxsize=2**13)
 def _number(value: float) -> str:
     return f"{round(value, 1):g}"
 
@@ -55,6 +56,7 @@ def _paint(fill: str | None, stroke: str | None, width: float) -> str:
     return f'fill="{fill or "none"}"{edge}'
 
 
+@lru_cache(maxsize=2**15, typed=True)
 def _element(shape: Shape) -> str:
     if isinstance(shape, Polygon):
         paint = _paint(shape.fill, shape.stroke, shape.stroke_width)

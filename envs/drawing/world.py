@@ -5,12 +5,14 @@ from collections.abc import Iterator
 from functools import lru_cache
 
 from warboard.configs.names import Names
+from warboard.engine.anniversary.data.following import Follower
 from warboard.engine.game import Game
 from warboard.engine.ruleset import Ruleset
 from warboard.envs.drawing import counters, graph, labels, palette, standings
 from warboard.envs.drawing.geometry import Edge, area, load_geometry
 from warboard.envs.drawing.palette import ALARM, INK, PAPER, WHITE
 from warboard.envs.drawing.scene import (
+    Frame,
     Layer,
     Line,
     Outline,
@@ -49,8 +51,13 @@ class World:
         seas = [name for name in self._outlines if regions[name].get("sea")]
         lands = [name for name in self._outlines if name not in seas]
         self.slots = find_slots(self.geometry, seas, lands, self.labels, captions)
+        self.anchors = {
+            name: [place.at, place.also.at] if place.also else [place.at]
+            for name, place in places.items()
+        }
         self._crossings = Layer(tuple(self._links_and_walls()))
         self._drawn: dict[str, tuple[Position, tuple[Layer, ...]]] = {}
+        self._terrains: dict[object, tuple[Layer, ...]] = {}
         self._cards: dict[str, tuple[object, Layer]] = {}
 
     def scene(self, position: Position) -> Scene:
@@ -71,18 +78,21 @@ class World:
     def lines(self, position: Position) -> list[str]:
         return standings.lines(position)
 
-    def figures(self, position: Position) -> dict[str, list[int]]:
-        powers = position["powers"]
-        units = dict.fromkeys(powers, 0)
-        for region in position["regions"].values():
-            for power in region["units"].keys() & powers.keys():
-                held = region["units"][power]
-                units[power] += sum(held.values()) - held.get("factory", 0)
-        return {
-            "Income": [power["income"] for power in powers.values()],
-            "Units": list(units.values()),
-            "Cities": [power["cities"] for power in powers.values()],
-        }
+    def follow(self, game: Game) -> Iterator[Frame]:
+        follower, count = Follower(game), len(self._outlines)
+        depths = {name: depth for depth, name in enumerate(self._outlines)}
+        starts = 0, count, 2 * count + 1, 3 * count + 1  # of each sort of layer, as in `scene`
+        shown: dict[int, Layer] = {}
+        changed = {2 * count: self._crossings}
+        while True:
+            regions, powers = follower.update()
+            for name in regions:
+                layers = self._region(name, follower.position["regions"][name])
+                for start, layer in zip(starts, layers, strict=True):
+                    if layer is not shown.get(index := start + depths[name]):
+                        shown[index] = changed[index] = layer
+            yield Frame(follower.position, changed, powers)
+            changed = {}
 
     def _card(self, position: Position, name: str) -> Layer:
         shown = position["powers"][name], position["turn"] == name
@@ -96,17 +106,25 @@ class World:
     def _region(self, name: str, region: Position) -> tuple[Layer, ...]:
         last = self._drawn.get(name)
         if last is None or last[0] != region:
+            note = "\n".join(standings.region_lines(name, region))
+            forces = Layer(tuple(counters.counters(region, self.slots[name], self._fills)), name, note)
+            layers = (*self._terrain(name, region), forces)
+            last = self._drawn[name] = region, layers
+        return last[1]
+
+    def _terrain(self, name: str, region: Position) -> tuple[Layer, ...]:
+        """A region's ground, edges and label, which have few different looks."""
+        marks = (bool(region.get(key)) for key in ("fortification", "battle"))
+        look = name, region["owner"], counters.has_factory(region), *marks
+        if look not in self._terrains:
             colour = self._fills[region["owner"] or "neutral"]
             fill = palette.CLOSED if region.get("closed") else palette.tint(colour, 0.4)
-            note = "\n".join(standings.region_lines(name, region))
-            layers = (
+            self._terrains[look] = (
                 _ground(self._outlines[name], palette.SEA if region.get("sea") else fill),
                 Layer(tuple(self._edges(name, region))),
                 Layer(tuple(labels.label(name, region, self.geometry.places[name], colour, fill))),
-                Layer(tuple(counters.counters(region, self.slots[name], self._fills)), name, note),
             )
-            last = self._drawn[name] = region, layers
-        return last[1]
+        return self._terrains[look]
 
     def _edges(self, name: str, region: Position) -> Iterator[Shape]:
         for neighbour in self._fortified[name] if region.get("fortification") else []:

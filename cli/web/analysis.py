@@ -1,0 +1,142 @@
+"""The first side's chance of winning through a game, and what changed it most.
+
+A step that rolls dice or turns a card is part decision and part luck. The decision's part is the
+change that it makes on average, over copies with other dice, and luck's part is the rest.
+"""
+
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import pairwise
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from warboard.agents import load_agent
+from warboard.agents.registry import Spec, built_in_agents, describe_error
+from warboard.cli import narration
+from warboard.cli.web.record import Record
+from warboard.configs.errors import InputError, within
+from warboard.engine import Game, View
+from warboard.engine.ruleset import Ruleset, sides_of
+
+USUAL_ANALYST = "expert"
+MOST_SWINGS = 8
+LEAST_SWING = 0.03
+_SPLIT_STEPS = 60  # the largest changes that came with dice or a card
+_COPIES = 48
+_AT_ONCE = 128
+
+
+class Analyst(NamedTuple):
+    name: str
+    agent: Any  # with `win_chances(view)`
+
+
+def load_analyst(spec: str | None, ruleset: Ruleset) -> Analyst | None:
+    """The agent named, or else the usual one if this game has it."""
+    if spec is None and USUAL_ANALYST not in built_in_agents(ruleset):
+        return None
+    agent = load_agent(spec or USUAL_ANALYST, ruleset)
+    if callable(getattr(agent, "win_chances", None)):
+        return Analyst(Spec.parse(spec or USUAL_ANALYST).name, agent)
+    if spec is None:
+        return None
+    raise InputError(f"agent {spec}: it has no method win_chances(view), so it cannot analyse")
+
+
+def analyse(record: Record, analyst: Analyst) -> dict[str, Any]:
+    last = len(record.actions)
+    moments = [n for n, step in enumerate(record.steps) if step.events or n in (0, last)]
+    chances = _chances(analyst, (game.clone() for game in _games_at(record, moments)))
+    changes = {n: b - a for n, (a, b) in zip(moments[1:], pairwise(chances), strict=True)}
+    luck = {n: change for n, change in changes.items() if record.steps[n].rolled}
+    largest = sorted(sorted(luck, key=lambda n: -abs(luck[n]))[:_SPLIT_STEPS])
+    reached = dict(zip(moments, chances, strict=True))
+    for n, game in zip(largest, _games_at(record, [n - 1 for n in largest]), strict=True):
+        copies = _other_outcomes(game, record.actions[n - 1])
+        luck[n] = reached[n] - float(np.mean(_chances(analyst, copies)))
+    decided = {n: change - luck.get(n, 0) for n, change in changes.items()}
+    swings = sorted(_swings(record, decided, luck), key=lambda swing: -abs(swing["change"]))
+    kept = [swing for swing in swings[:MOST_SWINGS] if abs(swing["change"]) >= LEAST_SWING]
+    return {
+        "analyst": analyst.name,
+        "side": record.game.ruleset.sides[0],
+        "points": [[n, round(chance, 3)] for n, chance in reached.items()],
+        "swings": sorted(kept, key=lambda swing: swing["at"]),
+    }
+
+
+def _games_at(record: Record, moments: Sequence[int]) -> Iterator[Game]:
+    """One game, at each of the moments in turn."""
+    game, now = record.game_at(0), 0
+    for moment in moments:
+        for action in record.actions[now:moment]:
+            game.step(action)
+        now = moment
+        yield game
+
+
+def _other_outcomes(game: Game, action: int) -> Iterator[Game]:
+    for seed in range(_COPIES):
+        copy = game.clone(seed)
+        copy.step(action)
+        yield copy
+
+
+def _chances(analyst: Analyst, games: Iterable[Game]) -> list[float]:
+    chances: list[float] = []
+    waiting: list[Game] = []
+    for game in games:
+        if game.done or len(waiting) == _AT_ONCE:
+            chances += _ask(analyst, waiting)
+            waiting = []
+        if game.done:
+            best = narration.winners(game) or sides_of(game.ruleset)
+            chances.append((game.ruleset.sides[0] in best) / len(best))
+        else:
+            waiting.append(game)
+    return chances + _ask(analyst, waiting)
+
+
+def _ask(analyst: Analyst, games: list[Game]) -> list[float]:
+    if not games:
+        return []
+    with within(f"agent {analyst.name}"):
+        try:
+            chances = np.asarray(analyst.agent.win_chances(View.of(games)), float)
+        except Exception as error:
+            raise InputError(describe_error(error)) from error
+        if chances.shape != (len(games),) or not ((chances >= 0) & (chances <= 1)).all():
+            raise InputError("win_chances must return a number from 0 to 1 for each row")
+    return list(chances.tolist())
+
+
+def _swings(
+    record: Record, decided: dict[int, float], luck: dict[int, float]
+) -> Iterator[dict[str, Any]]:
+    """Luck is summed over each battle, and decisions over each turn."""
+    for turn in record.turns():
+        moments = [n for n in range(turn["start"] + 1, turn["end"] + 1) if n in decided]
+        told = [entry for entry in turn["entries"] if entry["text"]]
+        place = {"round": turn["round"], "power": turn["power"]}
+        by_entry: dict[int, float] = defaultdict(float)
+        for n in (n for n in moments if n in luck and told):
+            by_entry[_entry_at(told, n, battle=True)] += luck[n]
+        for index, change in by_entry.items():
+            yield _swing("luck", change, told[index]) | place
+        if told and (change := sum(decided[n] for n in moments)):
+            telling = max(moments, key=lambda n: decided[n] * change)
+            yield _swing("decision", change, told[_entry_at(told, telling)]) | place
+
+
+def _entry_at(entries: Sequence[dict[str, Any]], moment: int, battle: bool = False) -> int:
+    def distance(index: int) -> tuple[int, bool]:
+        entry = entries[index]
+        apart = max(entry["from"] - moment, moment - entry["at"], 0)
+        return apart, battle and entry.get("mark") != "battle"
+
+    return min(range(len(entries)), key=distance)
+
+
+def _swing(cause: str, change: float, entry: dict[str, Any]) -> dict[str, Any]:
+    return {"cause": cause, "change": round(change, 3), "at": entry["at"], "text": entry["text"]}

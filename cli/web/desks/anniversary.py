@@ -1,0 +1,78 @@
+"""The questions of the Anniversary games."""
+
+from collections.abc import Mapping
+from itertools import takewhile
+from typing import Any
+
+from warboard.cli.web.battles import losses
+from warboard.cli.web.desks import forms
+from warboard.cli.web.desks.base import Desk, Wording
+from warboard.engine import EventKind, Game
+from warboard.engine.anniversary.orders.dialogue import half_entered
+from warboard.engine.anniversary.orders.forecast import forecasts
+from warboard.engine.anniversary.orders.options import form_of
+from warboard.engine.anniversary.orders.situation import Situation
+from warboard.engine.anniversary.terms import Phase
+from warboard.engine.anniversary.words import prompts
+from warboard.engine.anniversary.words.plain import force_name
+
+_TITLES = {
+    Phase.RESEARCH: "Research",
+    Phase.PURCHASE: "Buy",
+    Phase.DIPLOMACY: "Diplomacy",
+    Phase.COMBAT_MOVE: "Combat move",
+    Phase.COMBAT: "Battles",
+    Phase.NONCOMBAT_MOVE: "Noncombat move",
+    Phase.MOBILISE: "Place units",
+}
+
+
+class AnniversaryDesk(Desk):
+    def word(self, game: Game, action: int, after: Game) -> Wording:
+        name, situation = game.describe(action), Situation(game)
+        label = prompts.label(game, action)
+        if action < len(situation.ruleset.regions):
+            return Wording(label, place=name)
+        if name == "done":
+            return Wording(label, warning=_cost_of_finishing(situation, after), closes=True)
+        buying = form_of(game) == "buy" and name in situation.prices
+        return Wording(label, remark=f"{situation.prices[name]} IPC" if buying else "")
+
+    def prompt(self, game: Game) -> dict[str, Any]:
+        situation, form = Situation(game), forms.form(game)
+        return {
+            "power": situation.power,
+            "title": _TITLES[situation.phase],
+            "text": prompts.prompt(game, whole=form is not None),
+            "focus": situation.focus,
+            "form": form,
+        }
+
+    def half_entered(self, game: Game) -> bool:
+        return half_entered(game) or prompts.on_voyage(game)
+
+    def battles(self, game: Game) -> list[dict[str, Any]]:
+        return [
+            {"region": region, "shares": forecast.shares, **forms.odds(game, region, forecast)}
+            for region, forecast in forecasts(game).items()
+        ]
+
+    def options(self, game: Game, name: str, body: Mapping[str, Any]) -> dict[str, Any]:
+        return forms.enquire(game, name, body)
+
+    def actions_of(self, game: Game, order: Any) -> list[int]:
+        return forms.actions_of(game, order)
+
+
+def _cost_of_finishing(situation: Situation, after: Game) -> str:
+    if situation.phase == Phase.MOBILISE and situation.unplaced:
+        return f"You have not placed {force_name(situation.unplaced)}. {forms.KEPT}"
+    certain = takewhile(lambda event: not event.rolls and event.kind != EventKind.TURN, after.log)
+    lost = losses(list(certain)).get(situation.power)
+    if situation.phase == Phase.NONCOMBAT_MOVE and lost:
+        return f"You will lose {force_name(lost)}, with nowhere to land."
+    return ""
+
+
+def build() -> AnniversaryDesk:
+    return AnniversaryDesk()

@@ -1,0 +1,94 @@
+"""The chances of the mover's attacks, with all that comes before a landing."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from warboard.engine.anniversary.data.records import fields, settled
+from warboard.engine.anniversary.odds import pending
+from warboard.engine.anniversary.orders.dialogue import half_entered
+from warboard.engine.anniversary.ruleset import anniversary_rules
+from warboard.engine.anniversary.state import State
+from warboard.engine.anniversary.terms import AXIS, FIRST_KIND, Phase, Power, Stage, Verb
+from warboard.engine.compile.sets import has
+from warboard.engine.game import Game
+
+PLAYOUTS = 400
+_ORDER_OF_CHOICE = Verb.FIGHT, Verb.NO, Verb.DONE, Verb.ALL
+_FIRING = Stage.BOMBARD, Stage.BOMBARD_AMOUNT
+
+
+class Forecast(NamedTuple):
+    """Of a battle fought to its end."""
+
+    chance: float  # of taking the territory, or of winning at sea
+    shares: tuple[float, float, float]  # the attacker's wins, draws, and the defender's wins
+    attackers: dict[str, int]
+    defenders: dict[str, int]
+    sea_battle: bool = False  # one comes before the landing
+    scramble: bool = False  # the defender can scramble against it, and is taken to
+
+
+def forecasts(game: Game, only: str | None = None) -> dict[str, Forecast]:
+    """By region, the battle under way and those that the moves so far will cause."""
+    rules = anniversary_rules(game.ruleset)
+    s: State = settled(game._state)
+    unfinished = s.phase == Phase.COMBAT_MOVE and (half_entered(game) or s.stage == Stage.VOYAGE)
+    found = {}
+    for name, odds in pending(game).items():
+        region = rules._board.names.find(name)
+        landing = has(s.assaults, region) and region != s.battle.region
+        if only not in (None, name) or (landing and unfinished):
+            continue
+        chance = odds["attacker_wins" if has(rules._tables.sea, region) else "captures"]
+        shares = odds["attacker_wins"], odds["draws"], odds["defender_wins"]
+        forces = odds["forces"]["attacker"], odds["forces"]["defender"]
+        found[name] = Forecast(chance, shares, *forces)
+        if landing:
+            found[name] = played_out(game, name)._replace(attackers=forces[0], defenders=forces[1])
+    return found
+
+
+def played_out(game: Game, territory: str, actions: Sequence[int] = ()) -> Forecast:
+    """Play `actions`, end the combat move and fight for a territory, on copies with their own dice.
+
+    Nobody retreats or submerges, every ship bombards, and the defender scrambles if it can.
+    """
+    rules = anniversary_rules(game.ruleset)
+    target, start = rules._board.names.find(territory), settled(game._state)
+    coast = rules._board.borders[target] & rules._board.sea
+    taken, sea_battle, scramble = 0, False, False
+    for seed in range(PLAYOUTS):
+        trial = game.clone(seed)
+        s: State = fields(trial._state)
+        s.dice_scripted = 0
+        for action in actions:
+            trial.step(action)
+        while _is_undecided(trial, s, start, target):
+            beaches = coast & s.assault_zones
+            sea_battle |= bool(beaches & (s.attacks | s.hostile_sea)) and not scramble
+            action = _answer(trial, s, target, beaches)
+            scramble |= s.stage == Stage.SCRAMBLE and action < len(rules.regions)
+            trial.step(action)
+        owner = int(s.owner[target])
+        taken += owner != Power.NEUTRAL and has(AXIS, owner) == has(AXIS, start.power)
+    chance = taken / PLAYOUTS
+    return Forecast(chance, (chance, 0.0, 1 - chance), {}, {}, sea_battle, scramble)
+
+
+def _is_undecided(trial: Game, s: State, start: State, target: int) -> bool:
+    if trial.done or (s.turns, s.power) != (start.turns, start.power):
+        return False
+    return s.phase == Phase.COMBAT_MOVE or (s.phase == Phase.COMBAT and has(s.attacks, target))
+
+
+def _answer(trial: Game, s: State, target: int, beaches: int) -> int:
+    legal, stage = trial.legal_actions(), s.stage
+    regions = len(anniversary_rules(trial.ruleset).regions)
+    if stage == Stage.NEXT_BATTLE and target in legal:
+        return target
+    if stage == Stage.SCRAMBLE:
+        return next((zone for zone in legal if zone < regions and has(beaches, zone)), legal[-1])
+    for verb in (Verb.ALL,) if stage in _FIRING else _ORDER_OF_CHOICE:
+        if (action := verb - FIRST_KIND + regions) in legal:
+            return action
+    return legal[0]
