@@ -32,6 +32,14 @@ class Analyst(NamedTuple):
     agent: Any  # with `win_chances(view)`
 
 
+class _Swing(NamedTuple):
+    turn: int
+    entry: int  # of that turn's log
+    at: int
+    cause: str  # "luck" or "decision"
+    change: float
+
+
 def load_analyst(spec: str | None, ruleset: Ruleset) -> Analyst | None:
     """The agent named, or else the usual one if this game has it."""
     if spec is None and USUAL_ANALYST not in built_in_agents(ruleset):
@@ -56,13 +64,13 @@ def analyse(record: Record, analyst: Analyst) -> dict[str, Any]:
         copies = _other_outcomes(game, record.actions[n - 1])
         luck[n] = reached[n] - float(np.mean(_chances(analyst, copies)))
     decided = {n: change - luck.get(n, 0) for n, change in changes.items()}
-    swings = sorted(_swings(record, decided, luck), key=lambda swing: -abs(swing["change"]))
-    kept = [swing for swing in swings[:MOST_SWINGS] if abs(swing["change"]) >= LEAST_SWING]
+    swings = sorted(_swings(record, decided, luck), key=lambda swing: -abs(swing.change))
+    kept = [swing for swing in swings[:MOST_SWINGS] if abs(swing.change) >= LEAST_SWING]
     return {
         "analyst": analyst.name,
         "side": record.game.ruleset.sides[0],
         "points": [[n, round(chance, 3)] for n, chance in reached.items()],
-        "swings": sorted(kept, key=lambda swing: swing["at"]),
+        "swings": [swing._asdict() for swing in sorted(kept)],
     }
 
 
@@ -113,20 +121,21 @@ def _ask(analyst: Analyst, games: list[Game]) -> list[float]:
 
 def _swings(
     record: Record, decided: dict[int, float], luck: dict[int, float]
-) -> Iterator[dict[str, Any]]:
+) -> Iterator[_Swing]:
     """Luck is summed over each battle, and decisions over each turn."""
-    for turn in record.turns():
+    for number, turn in enumerate(record.turns()):
+        if not (told := turn["entries"]):
+            continue
         moments = [n for n in range(turn["start"] + 1, turn["end"] + 1) if n in decided]
-        told = [entry for entry in turn["entries"] if entry["text"]]
-        place = {"round": turn["round"], "power": turn["power"]}
         by_entry: dict[int, float] = defaultdict(float)
-        for n in (n for n in moments if n in luck and told):
+        for n in (n for n in moments if n in luck):
             by_entry[_entry_at(told, n, battle=True)] += luck[n]
-        for index, change in by_entry.items():
-            yield _swing("luck", change, told[index]) | place
-        if told and (change := sum(decided[n] for n in moments)):
+        changes = [("luck", entry, change) for entry, change in by_entry.items()]
+        if change := sum(decided[n] for n in moments):
             telling = max(moments, key=lambda n: decided[n] * change)
-            yield _swing("decision", change, told[_entry_at(told, telling)]) | place
+            changes.append(("decision", _entry_at(told, telling), change))
+        for cause, entry, change in changes:
+            yield _Swing(number, entry, told[entry]["at"], cause, round(change, 3))
 
 
 def _entry_at(entries: Sequence[dict[str, Any]], moment: int, battle: bool = False) -> int:
@@ -136,7 +145,3 @@ def _entry_at(entries: Sequence[dict[str, Any]], moment: int, battle: bool = Fal
         return apart, battle and entry.get("mark") != "battle"
 
     return min(range(len(entries)), key=distance)
-
-
-def _swing(cause: str, change: float, entry: dict[str, Any]) -> dict[str, Any]:
-    return {"cause": cause, "change": round(change, 3), "at": entry["at"], "text": entry["text"]}

@@ -21,7 +21,8 @@ def layout(game: Game) -> dict[str, Any]:
         "name": ruleset.name,
         "seats": seats,
         "sides": ruleset.sides,
-        "names": {name: guide.name(name) for name in (*seats, *ruleset.sides, *colours)},
+        "names": {name: guide.name(name) for name in (*seats, *ruleset.sides, *colours)}
+        | {"neutral": "Neutrals"},
         "colours": [colours.get(seat, FAINT_INK) for seat in seats],  # a side has none
         "series": list(colours.items()),
         "powers": [
@@ -56,6 +57,8 @@ def layout(game: Game) -> dict[str, Any]:
         "goal_places": guide.goal_places,
         "rules": guide.rules,
         "key": guide.key,
+        "marks": guide.marks,
+        "marks_at": guide.marks_at,
         "units": list(guide.units.items()),
     }
 

@@ -13,7 +13,7 @@ from warboard.envs.replays import Replay
 
 
 class Record:
-    """A page has *slots*: the board's layers, then a status line, then a card for each power.
+    """A page has *slots*: the board's layers, then the score, then a card for each power.
 
     Each different *look* of a slot is stored once, and each moment lists the slots that change.
     """
@@ -97,8 +97,7 @@ class Record:
         looks: dict[int, Any] = {
             slot: (vector.markup(layer), guide.plain(layer.note)) for slot, layer in layers.items()
         }
-        phase = position.get("phase", "").replace("_", " ")
-        looks[status] = position["round"], position["turn"], phase, guide.score(position)
+        looks[status] = (guide.score(position),)
         for power in powers:
             line, details, figures = guide.card(position, power)
             looks[self._cards[power]] = line, tuple(details), tuple(figures.items())

@@ -81,12 +81,14 @@ def create_app(session: Session) -> Flask:
         "new-game": lambda body: session.new_game(),
         "hand-over": lambda body: session.hand_over(),
         "seats": lambda body: session.take_seats(body.get("mine")),
+        "refresh": lambda body: None,
         "advance": lambda body: session.advance(),
     }
 
     @app.after_request
     def add_headers(response: Response) -> Response:
-        response.headers.update(_HEADERS)
+        for name, value in _HEADERS.items():
+            response.headers.setdefault(name, value)
         return response
 
     @app.errorhandler(HTTPException)
@@ -125,7 +127,8 @@ def create_app(session: Session) -> Flask:
     def review() -> Response:
         with one_at_a_time:
             page = replay_page(session.replay(), load_analyst(None, session.game.ruleset))
-        return Response(page, mimetype="text/html", headers={"Content-Disposition": "attachment"})
+        policy = {"Content-Security-Policy": "frame-ancestors 'none'"}  # the page has the rest
+        return Response(page, mimetype="text/html", headers=policy)
 
     def require_serial(body: dict[str, Any]) -> None:
         if body.get("serial") != session.serial:

@@ -12,7 +12,10 @@ from warboard.cli.web.layout import STATIC, layout
 from warboard.cli.web.record import Record
 from warboard.envs.replays import Replay
 
-_SCRIPTS = "dom", "viewport", "board", "guide", "log", "viewer", "charts", "review", "replay"
+_SCRIPTS = (
+    *("dom", "viewport", "marks", "board", "guide", "record", "log", "viewer"),
+    *("charts", "review", "replay"),
+)
 
 
 def replay_page(replay: Replay, analyst: Analyst | None = None) -> str:

@@ -36,7 +36,8 @@ class AnniversaryDesk(Desk):
         if name == "done":
             return Wording(label, warning=_cost_of_finishing(situation, after), closes=True)
         buying = form_of(game) == "buy" and name in situation.prices
-        return Wording(label, remark=f"{situation.prices[name]} IPC" if buying else "")
+        remark = f"{situation.prices[name]} IPC" if buying else ""
+        return Wording(label, remark=remark, in_form=name not in ("repair", "lend_lease"))
 
     def prompt(self, game: Game) -> dict[str, Any]:
         situation, form = Situation(game), forms.form(game)
@@ -45,6 +46,7 @@ class AnniversaryDesk(Desk):
             "title": _TITLES[situation.phase],
             "text": prompts.prompt(game, whole=form is not None),
             "focus": situation.focus,
+            "home": max(situation.territories(), key=lambda name: situation.region(name).ipc, default=None),
             "form": form,
         }
 

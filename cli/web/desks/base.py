@@ -18,6 +18,7 @@ class Wording(NamedTuple):
     badge: str = ""  # the remark, short enough to stand on the board
     warning: str = ""  # to be confirmed first
     closes: bool = False  # it passes, or ends a phase
+    in_form: bool = False  # a form for a whole order, if there is one, stands for it
 
 
 class Desk(ABC):

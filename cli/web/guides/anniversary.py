@@ -29,6 +29,7 @@ class AnniversaryGuide:
         self.title = ruleset.name.replace("aa-", "Anniversary ")
         self.goal = self._scenario_goal() if scenario else self._full_goal(config["tiebreak"])
         self.rules, self.key = briefing.rules(config), briefing.KEY
+        self.marks, self.marks_at = ("move", "battle", "capture", "place"), (0, -14)
         self.units = {
             kind: {
                 "name": unit_name(kind),
@@ -96,7 +97,7 @@ class AnniversaryGuide:
         some = "all" if self._needed == len(self.goal_places) else self._needed
         other = next(side for side in _SIDES if side != self._seeker)
         return (
-            f"The {power_name(str(self._seeker))} must hold {some} of the flagged territories "
+            f"The {power_name(str(self._seeker))} must hold {some} of the territories edged in gold "
             f"({', '.join(self.goal_places)}) at the end of a round, by round {self._limit}. "
             f"The {power_name(other)} must prevent it."
         )

@@ -23,6 +23,8 @@ class Guide(Protocol):
     goal_places: list[str]
     rules: Sections
     key: Sections  # to the picture's marks
+    marks: Sequence[str]  # those of a turn's entries that the page draws over the picture
+    marks_at: tuple[int, int]  # from a place's anchor
     units: Mapping[str, Mapping[str, Any]]  # by kind: `name`, `plural`, and any figures
     narrowing: Container[str]  # answers that change no picture, unless they cause an event
 

@@ -49,6 +49,7 @@ class HalfGuide:
         self.goal_places: list[str] = []
         self.narrowing = ()
         self.rules, self.key = _RULES, _KEY
+        self.marks, self.marks_at = ("place",), (6, -21)  # the picture has its own arrow
         self.units = {"army": {"name": "army", "plural": "armies"}}
 
     def name(self, power: str) -> str:

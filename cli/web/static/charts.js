@@ -1,49 +1,79 @@
-// A small line chart over a game's decisions, with a line for each player or power.
+// A line chart along a game, with its rounds on the axis. A click goes to that moment.
 "use strict";
 
-const CHART = { width: 280, height: 104, left: 24, right: 92, top: 18, bottom: 6, label: 10 };
+const PLOT = { left: 36, right: 10, top: 8, bottom: 18, tick: 26 };
 const DASHES = ["", "5 2", "2 2", "7 2 2 2"];
 
 class Chart {
-  // `points` holds [decision, a value for each line], in order.
-  constructor(title, points, layout, onSeek) {
-    const { width, height, left, right, top, bottom, label } = CHART;
-    const last = Math.max(points.at(-1)[0], 1);
-    const most = points.reduce((high, [, values]) => Math.max(high, ...values), 1);
-    const y = (value) => height - bottom - (value / most) * (height - top - bottom);
-    this.x = (decision) => left + (decision / last) * (width - left - right);
-    this.points = points;
-    this.names = layout.series.map(([name]) => name);
-
-    const element = svg(byId("charts"), "svg", { viewBox: `0 0 ${width} ${height}`, role: "img" });
-    const write = (words, attributes) =>
-      Object.assign(svg(element, "text", attributes), { textContent: words });
-    element.ariaLabel = title;
-    write(title, { x: 0, y: 11, "font-weight": "bold", "font-size": 12 });
-    for (const value of [0, most]) {
-      svg(element, "path", { d: `M${left},${y(value)}H${width - right}`, stroke: "#ddd" });
-      write(value, { x: left - 3, y: y(value) + 3, "text-anchor": "end", fill: "#59616b" });
-    }
-    this.labels = layout.series.map(([, colour], index) => {
-      const level = top + 4 + index * label;
-      const line = points.map(([decision, values]) => `${this.x(decision)},${y(values[index])}`);
-      const d = `M${line.join(" ")} M${width - right + 5},${level}h12`;
-      const dashes = DASHES[index % DASHES.length];
-      const style = { d, fill: "none", "stroke-dasharray": dashes };
-      svg(element, "path", { ...style, stroke: "#1b1f2455", "stroke-width": 2.6 });
-      svg(element, "path", { ...style, stroke: colour, "stroke-width": 1.8 });
-      return write("", { x: width - right + 20, y: level + 3, "font-size": 8.5 });
-    });
-    this.cursor = svg(element, "path", { stroke: "#1b1f24" });
-    element.onclick = (event) => {
-      const across = (event.offsetX / element.clientWidth) * width;
-      onSeek(Math.round(((across - left) / (width - left - right)) * last));
+  // A line is {colour, points}, and a point is [moment, value]. `decorate` may draw more.
+  constructor(parent, { title, lines, most, format = String, record, onSeek, decorate = () => {} }) {
+    Object.assign(this, { lines, most, format, record, decorate, now: 0 });
+    this.legend = html("div", { className: "legend" });
+    const figure = html("figure", {}, html("figcaption", {}, html("b", {}, title), this.legend));
+    this.element = svg(parent.appendChild(figure), "svg", { role: "img", "aria-label": title });
+    this.element.onclick = ({ clientX }) => {
+      const across = clientX - this.element.getBoundingClientRect().left - PLOT.left;
+      onSeek(record.stopAt(Math.round((across / this.width) * record.last.moment)));
     };
+    new ResizeObserver(() => this.draw()).observe(figure);
   }
 
-  mark(decision) {
-    this.cursor.setAttribute("d", `M${this.x(decision)},${CHART.top}V${CHART.height - CHART.bottom}`);
-    const [, values] = this.points.findLast(([start]) => start <= decision);
-    this.labels.forEach((label, index) => (label.textContent = `${values[index]} ${this.names[index]}`));
+  x(moment) {
+    return PLOT.left + (moment / (this.record.last.moment || 1)) * this.width;
+  }
+
+  y(value) {
+    return PLOT.top + (1 - value / this.most) * this.height;
+  }
+
+  path(points) {
+    return `M${points.map(([at, value]) => `${this.x(at).toFixed(1)},${this.y(value).toFixed(1)}`).join(" ")}`;
+  }
+
+  draw() {
+    const { element } = this;
+    const { width, height } = element.getBoundingClientRect();
+    if (!width) return;
+    this.width = width - PLOT.left - PLOT.right;
+    this.height = height - PLOT.top - PLOT.bottom;
+    element.replaceChildren();
+    for (const value of [0, this.most / 2, this.most]) {
+      svg(element, "path", { class: "grid", d: `M${PLOT.left},${this.y(value)}h${this.width}` });
+      svg(element, "text", { class: "value", x: PLOT.left - 4, y: this.y(value) + 3 }, this.format(value));
+    }
+    this.drawRounds(height - 4);
+    this.lines.forEach(({ colour, points }, index) => {
+      const style = { d: this.path(points), "stroke-dasharray": DASHES[index % DASHES.length] };
+      svg(element, "path", { ...style, class: "rim" });
+      svg(element, "path", { ...style, class: "line", stroke: colour });
+    });
+    this.cursor = svg(element, "path", { class: "cursor" });
+    this.decorate(this);
+    this.moveCursor();
+  }
+
+  drawRounds(baseline) {
+    const { turns } = this.record;
+    const starts = turns.filter(({ round }, index) => round !== turns[index - 1]?.round);
+    const every = [1, 2, 5, 10, 20, 50].find((step) => (starts.length / step) * PLOT.tick <= this.width) ?? 100;
+    let free = PLOT.left;
+    svg(this.element, "text", { x: 0, y: baseline }, "Round");
+    for (const { round, start } of starts.filter(({ round }, index) => !index || round % every === 0)) {
+      const x = this.x(start);
+      if (x < free) continue;
+      svg(this.element, "path", { class: "grid", d: `M${x},${PLOT.top}v${this.height + 4}` });
+      svg(this.element, "text", { class: "round", x, y: baseline }, round);
+      free = x + 0.7 * PLOT.tick;
+    }
+  }
+
+  mark(moment, legend) {
+    this.now = moment;
+    fill(this.legend, legend);
+    this.moveCursor();
+  }
+
+  moveCursor() {
+    this.cursor?.setAttribute("d", `M${this.x(this.now)},${PLOT.top}v${this.height}`);
   }
 }

@@ -1,8 +1,5 @@
-// The replay page. Moment n is the position after n decisions.
+// The replay page.
 "use strict";
-
-const LOG_STEPS = 300;
-const PAUSE_MS = { decision: 150, turn: 600, round: 1000 };
 
 async function unpack() {
   const text = atob(byId("data").textContent);
@@ -12,80 +9,96 @@ async function unpack() {
   return new Response(stream).json();
 }
 
-function watch({ layout, players, result, looks, changes, steps, rounds, samples }) {
-  const last = steps.length - 1;
-  const board = new Board(layout);
-  const charts = Object.keys(samples[0][1]).map((title) => {
-    const points = samples.map(([moment, figures]) => [moment, figures[title]]);
-    return new Chart(title, points, layout, seek);
-  });
-  const begins = {
-    decision: () => true,
-    turn: (moment) => steps[moment][4],
-    round: (moment) => rounds[moment] !== rounds[moment - 1],
-  };
-  let now = 0;
-  let timer = null;
+class ReplayPage {
+  constructor({ layout, players, record, analysis }) {
+    const onSeek = (stop) => this.seek(stop);
+    this.viewer = new Viewer(layout, {
+      playerOf: (seat) => players?.[seat],
+      onPick: () => {},
+      onSeek,
+      onWatch: (from, to) => (this.seek(from), this.viewer.run("move", to)),
+      onShow: () => this.update(),
+    });
+    this.viewer.merge(record);
+    this.record = this.viewer.record;
+    this.reviews = [reviewBattles, reviewLosses, reviewFigures].map((make) => make(this.viewer, onSeek));
+    if (analysis) this.reviews.push(reviewChances(this.viewer, onSeek, analysis));
+    else byId("tabs").querySelector("[value=swings]").remove();
+    this.bindControls();
+    this.openTab("log");
+  }
 
-  function seek(moment) {
-    now = Math.max(0, Math.min(moment, last));
-    const layers = [];
-    for (const changed of changes.slice(0, now + 1)) {
-      for (let i = 0; i < changed.length; i += 2) layers[changed[i]] = looks[changed[i]][changed[i + 1]];
+  bindControls() {
+    const actions = {
+      start: () => this.seek(START),
+      back: () => this.step(-1),
+      run: () => this.toggle(),
+      forward: () => this.step(1),
+      end: () => this.seek(this.record.last),
+      "last-battle": () => this.seek(this.battle(-1)),
+      "next-battle": () => this.seek(this.battle(1)),
+    };
+    for (const [id, action] of Object.entries(actions)) byId(id).onclick = action;
+    bindKeys({
+      Home: actions.start,
+      ArrowLeft: actions.back,
+      " ": actions.run,
+      ArrowRight: actions.forward,
+      End: actions.end,
+      B: actions["last-battle"],
+      b: actions["next-battle"],
+    });
+    byId("timeline").max = this.record.last.moment;
+    byId("timeline").oninput = ({ target }) => this.seek(this.record.stopAt(target.valueAsNumber));
+    for (const tab of byId("tabs").children) tab.onclick = () => this.openTab(tab.value);
+  }
+
+  openTab(name) {
+    for (const tab of byId("tabs").children) {
+      tab.ariaPressed = tab.value === name;
+      byId(tab.value).hidden = tab.value !== name;
     }
-    board.draw(layers);
-    const past = steps.slice(0, now + 1);
-    const [seat, question, answer] = steps[now];
-    const heading = past.findLast((step) => step[4])[4];
-    const decision = answer ? `${question} → ${answer}` : "The start";
-    showQuestion(layout.colours[seat], heading, now === last ? result : decision);
-    showLog(past.slice(-LOG_STEPS));
-    charts.forEach((chart) => chart.mark(now));
-    byId("timeline").value = now;
-    byId("moment").value = `${now} of ${last}`;
+    this.viewer.show(this.viewer.stop, { follow: false });
   }
 
-  function step(direction) {
-    let moment = now + direction;
-    while (moment > 0 && moment < last && !begins[byId("unit").value](moment)) moment += direction;
-    seek(moment);
+  seek(stop) {
+    this.viewer.halt();
+    this.viewer.show(stop ?? this.viewer.stop);
   }
 
-  function run(running) {
-    clearTimeout(timer);
-    timer = null;
-    if (running) {
-      const next = () => (step(1), run(now < last));
-      timer = setTimeout(next, PAUSE_MS[byId("unit").value]);
+  battle(direction) {
+    return this.record.beside(this.viewer.stop, "battle", direction);
+  }
+
+  step(direction) {
+    const next = this.record.beside(this.viewer.stop, byId("unit").value, direction);
+    this.seek(next ?? (direction > 0 ? this.record.last : START));
+  }
+
+  toggle() {
+    if (this.viewer.timer) return this.seek();
+    if (this.viewer.atEnd) this.seek(START);
+    this.viewer.run(byId("unit").value, this.record.last);
+  }
+
+  update() {
+    const { viewer, record } = this;
+    const { moment } = viewer.stop;
+    if (viewer.atEnd && record.ending) viewer.tellEnding();
+    else viewer.tell();
+    if (byId("unit").value === "decision" && moment && !viewer.atEnd) {
+      fill(byId("question"), record.decisions[moment]);
     }
-    byId("run").textContent = running ? "Pause" : "Play";
+    byId("timeline").value = moment;
+    byId("moment").value = `${moment} of ${record.last.moment}`;
+    byId("run").textContent = viewer.timer ? "Pause" : "Play";
+    byId("last-battle").disabled = !this.battle(-1);
+    byId("next-battle").disabled = !this.battle(1);
+    for (const update of this.reviews) update();
   }
-
-  byId("timeline").max = last;
-  byId("timeline").oninput = (event) => seek(Number(event.target.value));
-  byId("back").onclick = () => step(-1);
-  byId("forward").onclick = () => step(1);
-  byId("run").onclick = () => {
-    if (timer === null && now === last) seek(0);
-    run(timer === null);
-  };
-  const keys = {
-    ArrowLeft: () => step(-1),
-    ArrowRight: () => step(1),
-    Home: () => seek(0),
-    End: () => seek(last),
-    " ": () => byId("run").click(),
-  };
-  document.onkeydown = (event) => {
-    if (!keys[event.key] || event.altKey || event.ctrlKey || event.metaKey) return;
-    event.preventDefault();
-    keys[event.key]();
-  };
-  layout.seats.forEach((seat, index) => {
-    byId("seats").append(html("span", { textContent: players ? `${seat}: ${players[index]}` : seat }));
-  });
-  seek(0);
-  document.body.ariaBusy = false;
 }
 
-unpack().then(watch);
+unpack().then((data) => {
+  new ReplayPage(data);
+  document.body.ariaBusy = false;
+});

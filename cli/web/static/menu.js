@@ -1,0 +1,33 @@
+// The play page's menu: seats, saving, the review and a new game.
+"use strict";
+
+const linkButton = (words, properties) => html("a", { className: "button", ...properties }, words);
+const reviewLink = () => linkButton("Review the game", { href: "/api/replay-page", target: "_blank" });
+
+function newGameButton(page) {
+  const { saved_as: file } = page.state;
+  const kept = file ? `This game is kept in a numbered copy of ${file}.` : "This game is lost unless you save it.";
+  const warning = page.record.ending || !page.record.last.moment ? "" : kept;
+  const begin = () => confirmFirst(warning, "Start a new game", () => page.send("new-game"));
+  return button("New game", begin, { className: page.record.ending ? "main" : "" });
+}
+
+function openMenu(page) {
+  const { layout, state } = page;
+  const onchange = () => page.send("seats", { mine: boxes.map((box) => box.checked) });
+  const boxes = state.mine.map((checked) => html("input", { type: "checkbox", checked, onchange }));
+  const seats = layout.seats.map((seat, index) => html("label", {}, boxes[index], layout.names[seat]));
+  const saving = state.saved_as
+    ? `The game is kept in ${state.saved_as} after every change.`
+    : "To continue a saved game later, run: warboard play FILE";
+  const save = linkButton("Save", { id: "save", href: "/api/saved-game", download: `${layout.name}-saved.json` });
+  openDialog(
+    "Game",
+    [
+      html("p", {}, `You play those that are ticked, and ${state.agents[0]} plays the rest.`),
+      html("div", { id: "seats" }, seats),
+      html("p", {}, saving),
+    ],
+    [save, reviewLink(), newGameButton(page), button("Close")],
+  );
+}
