@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from warboard.cli.common import JsonOption, console, print_json
+from warboard.cli.common import JsonOption, console, print_json, stdout_to_stderr
 from warboard.cli.show import check_suffix, write_position
 from warboard.configs.errors import InputError
 from warboard.configs.files import write_atomically
@@ -15,6 +15,7 @@ if TYPE_CHECKING:
     from warboard.envs.replays import Replay
 
 MOST_FRAMES = 1000
+MOST_LISTED = 10  # of each line-up's games, unless one is asked for
 
 
 class Unit(StrEnum):
@@ -29,11 +30,13 @@ def replay(
         typer.Argument(metavar="FILE", help="A replay, a saved game or a tournament's database."),
     ],
     game: Annotated[
-        int | None, typer.Option(metavar="N", help="Which game of a tournament's database.")
+        int | None,
+        typer.Option(metavar="N", help="Which game of a database. Without it, they are listed."),
     ] = None,
     lineup: Annotated[
-        int, typer.Option(metavar="L", help="Which of the database's line-ups that game is from.")
-    ] = 1,
+        int | None,
+        typer.Option(metavar="L", help="Which of the database's line-ups.  [default: 1]"),
+    ] = None,
     out: Annotated[
         Path | None,
         typer.Option(
@@ -48,19 +51,30 @@ def replay(
     rounds: Annotated[
         int | None, typer.Option(metavar="N", min=1, help="Stop when round N is over.")
     ] = None,
+    analyst: Annotated[
+        str | None,
+        typer.Option(
+            metavar="AGENT",
+            help="Whose chances of winning a page shows, or none.  [default: expert]",
+        ),
+    ] = None,
     as_json: JsonOption = False,
 ) -> None:
     """Print a stored game as a log, or write it as a page or an animation."""
     if out is not None:
         check_suffix(out, (".html", ".gif", ".json", ".png", ".svg", ".toml"))
-    loaded = _load(file, game, lineup)
+    if analyst is not None and (out is None or out.suffix.lower() != ".html"):
+        raise InputError("--analyst is for a page, which needs --out FILE.html")
+    if game is None and out is None and _is_database(file):
+        return _list_games(file, lineup, as_json)
+    loaded = _load(file, game, 1 if lineup is None else lineup)
     if rounds is not None:
         loaded = _first_rounds(loaded, rounds)
     if out is not None:
         if out.exists() and out.samefile(file):
             raise InputError(f"{out}: is the file being read; choose another name")
         with console(stderr=True).status("Drawing"):
-            _write(loaded, out, every)
+            _write(loaded, out, every, analyst)
     if as_json:
         print_json(_summary(loaded, every))
     elif out is not None:
@@ -87,6 +101,29 @@ def _load(file: Path, number: int | None, lineup: int) -> "Replay":
     return Replay.of(stored.replay(), [stored.agents[side] for side in stored.ruleset.sides])
 
 
+def _list_games(file: Path, only: int | None, as_json: bool) -> None:
+    from warboard.benchmarks.tournament import listing, wording
+    from warboard.benchmarks.tournament.store import list_games
+    from warboard.cli.tournament import table
+
+    lineups = list_games(file, only, listing.ALL if as_json or only else MOST_LISTED)
+    if as_json:
+        return print_json({"lineups": lineups})
+    screen = console()
+    for lineup in lineups:
+        games = lineup["games"]
+        screen.print(f"Line-up {lineup['id']}: {' v '.join(lineup['agents'])}", style="bold")
+        rows = table(*games[0]["agents"], "Winner", "Ended", "Rounds")
+        for game in games:
+            cells = *game["agents"].values(), wording.winner(game), game["ending"]
+            rows.add_row(str(game["number"]), *cells, str(game["rounds"]))
+        screen.print(rows)
+        if rest := lineup["stored"] - len(games):
+            screen.print(f"--lineup {lineup['id']} lists {rest:,} more.\n")
+    command = listing.replay_command(file, only or "L", "N")
+    print(f"To watch one: {command}" if lineups else f"{file} holds no games yet.")
+
+
 def _is_database(file: Path) -> bool:
     try:
         with file.open("rb") as opened:
@@ -102,12 +139,15 @@ def _first_rounds(whole: "Replay", rounds: int) -> "Replay":
     return whole
 
 
-def _write(loaded: "Replay", out: Path, every: Unit) -> None:
+def _write(loaded: "Replay", out: Path, every: Unit, analyst: str | None) -> None:
     match out.suffix.lower():
         case ".html":
+            from warboard.cli.web.analysis import load_analyst
             from warboard.cli.web.timeline import replay_page
 
-            write_atomically(out, replay_page(loaded).encode())
+            with stdout_to_stderr():
+                page = replay_page(loaded, load_analyst(analyst, loaded.ruleset))
+            write_atomically(out, page.encode())
         case ".gif":
             write_atomically(out, _animation(loaded, every))
         case ".json":

@@ -176,7 +176,8 @@ def _print(results: Mapping[str, Any], html: Path | None) -> None:
     console.print(wording.title(results), style="bold")
     fits = console.width >= 20 + len("100.0% ") * len(standings)
     console.print(ranking, cross if fits else "The cross table needs a wider window.\n", by_side)
-    lines = [wording.counts(results), wording.scale(results), *wording.remarks(results)]
+    lines = [wording.lead(results), wording.counts(results), wording.scale(results)]
+    lines += wording.remarks(results)
     for row in standings:
         if row["forfeits"]:
             reason = row["forfeit_reasons"][0]["reason"]

@@ -4,14 +4,17 @@ import csv
 import io
 import math
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from functools import partial
 from pathlib import Path
 from typing import Any
 
 from warboard.benchmarks.tournament import wording
+from warboard.benchmarks.tournament.listing import replay_command
 from warboard.benchmarks.tournament.schedule import Lineup
 from warboard.benchmarks.tournament.store import Store
 from warboard.configs.errors import InputError
 
+MOST_LISTED = 50  # of each line-up's games
 _MOST_BARS = 40
 
 
@@ -103,8 +106,13 @@ def render(template: str, **values: Any) -> bytes:
     return templates.get_template(template).render(**values).encode()
 
 
-def report(results: Mapping[str, Any], stats: Mapping[str, Any]) -> bytes:
-    """`stats` has the values of the template `stats.html`."""
+def report(
+    results: Mapping[str, Any],
+    stats: Mapping[str, Any],
+    lineups: Sequence[Mapping[str, Any]],
+    db: Path | None,
+) -> bytes:
+    """`stats` has the values of the template `stats.html`, and `lineups` the games to list."""
     import tomli_w
 
     ends = [end for row in results["standings"] for end in row["rating_interval"]]
@@ -116,6 +124,8 @@ def report(results: Mapping[str, Any], stats: Mapping[str, Any]) -> bytes:
         wording=wording,
         bars=_length_bars(results["rounds"]["games"]),
         place=lambda rating: round(100 * (rating - lowest) / span, 2),
+        lineups=lineups,
+        command=db and partial(replay_command, db),
         **stats,
     )
 

@@ -114,10 +114,13 @@ def run_tournament(
             write_atomically(Path(games_csv), table)
         if html is not None:
             stats = summarise(start, store.games(ruleset, lineups, counted))
+            listed = [store.listed(each, sides, export.MOST_LISTED, counted) for each in lineups]
     if csv is not None:
         write_atomically(Path(csv), export.standings_csv(summary))
     if html is not None:
-        write_atomically(Path(html), export.report(summary, page_values(stats)))
+        write_atomically(
+            Path(html), export.report(summary, page_values(stats), listed, settings.db)
+        )
     return summary
 
 

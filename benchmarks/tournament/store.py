@@ -15,7 +15,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from warboard.benchmarks.tournament import database
+from warboard.benchmarks.tournament import database, listing
 from warboard.benchmarks.tournament.entrants import Entrant
 from warboard.benchmarks.tournament.referee import ENDINGS, Report, action_type
 from warboard.benchmarks.tournament.schedule import Lineup, Seeds
@@ -180,6 +180,9 @@ class Store:
         for lineup in lineups:
             yield from _game_rows(self._select(_GAME_ROW, lineup, 0, games), ruleset)
 
+    def listed(self, lineup: Lineup, sides: Sequence[str], most: int, games: int) -> dict[str, Any]:
+        return listing.list_lineup(self._connection, lineup.id, sides, most, games)
+
     def forfeits(self, lineup: Lineup, games: int) -> Iterator[tuple[str, str, int, int]]:
         """For each offender and reason, the number of games and the first of them."""
         return self._connection.execute(
@@ -287,6 +290,20 @@ def stored_game(db: str | os.PathLike[str], number: int, lineup: int = 1) -> Sto
         except (ValueError, TypeError):
             raise InputError(f"game {number} of line-up {lineup} is damaged") from None
         return StoredGame(ruleset, seed, actions, agents, ending, reason, position)
+
+
+def list_games(path: Path, only: int | None, most: int) -> list[dict[str, Any]]:
+    """The first games of one line-up, or of each, in the file of a tournament or a study."""
+    with database.connect(path, "rw") as connection, within(path):
+        if database.pragma(connection, "application_id") != database.STUDY:
+            _read_header(connection)
+        stored = connection.execute("SELECT DISTINCT lineup FROM games ORDER BY lineup")
+        lineups = [lineup for (lineup,) in stored if only in (None, lineup)]
+        if only is not None and not lineups:
+            raise InputError(f"it has no games of line-up {only}")
+        sides = (sides_of(_start_of(connection, lineup).ruleset) for lineup in lineups)
+        pairs = zip(lineups, sides, strict=True)
+        return [listing.list_lineup(connection, *pair, most) for pair in pairs]
 
 
 def rules_to_continue(path: Path | None, asked: Ruleset) -> Ruleset:

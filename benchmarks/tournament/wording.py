@@ -55,6 +55,41 @@ def scale(results: Mapping[str, Any]) -> str:
     return f"Ratings are in Elo, relative to {zero}, and allow for the advantage of a side."
 
 
+def lead(results: Mapping[str, Any]) -> str:
+    """Who is best, and whether the games prove it."""
+    first, *others = results["standings"]
+    name, cells = first["agent"], results["cross_table"][first["agent"]]
+
+    def is_proven(other: Mapping[str, Any]) -> bool:
+        if cell := cells.get(other["agent"]):
+            return cell["score_interval"][0] > 0.5
+        return first["rating_interval"][0] > other["rating_interval"][1]
+
+    doubtful = [other["agent"] for other in others if not is_proven(other)]
+    rival = doubtful[0] if doubtful else others[0]["agent"]
+    evidence = f"It did not meet {rival}."
+    if cell := cells.get(rival):
+        interval = " to ".join(map(percent, cell["score_interval"]))
+        evidence = f"It scored {percent(cell['score'])} against {rival} (95% interval: {interval})."
+    if results["test"]:  # which stops at a moment of its own choosing, and gives its own verdict
+        return f"{name} has the higher rating. {evidence}"
+    if not doubtful:
+        return f"{name} is best, by more than chance can explain. {evidence}"
+    if cell and cell["score_interval"][1] < 0.5:
+        return f"{name} has the highest rating, but {rival} beats it. {evidence}"
+    if first["rating"] == others[0]["rating"]:
+        return f"No agent is ahead: {name} and {others[0]['agent']} have the same rating."
+    return f"{name} leads, but its lead over {', '.join(doubtful)} is unproven. {evidence}"
+
+
+def winner(game: Mapping[str, Any]) -> str:
+    """Of a listed game."""
+    sides = game["winners"]
+    if len(sides) == len(game["agents"]):
+        return "nobody" if game["ending"] == "truncated" else "a draw"
+    return " and ".join(f"{game['agents'][side]} as {side}" for side in sides)
+
+
 def remarks(results: Mapping[str, Any]) -> list[str]:
     """What a reader must not miss."""
     lines = [_verdict(results["test"])] if results["test"] else []

@@ -6,6 +6,7 @@ change that it makes on average, over copies with other dice, and luck's part is
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
+from contextlib import suppress
 from itertools import pairwise
 from typing import Any, NamedTuple
 
@@ -41,15 +42,17 @@ class _Swing(NamedTuple):
 
 
 def load_analyst(spec: str | None, ruleset: Ruleset) -> Analyst | None:
-    """The agent named, or else the usual one if this game has it."""
-    if spec is None and USUAL_ANALYST not in built_in_agents(ruleset):
-        return None
-    agent = load_agent(spec or USUAL_ANALYST, ruleset)
-    if callable(getattr(agent, "win_chances", None)):
-        return Analyst(Spec.parse(spec or USUAL_ANALYST).name, agent)
+    """The agent named, or without a name the usual one, if it can judge this game."""
     if spec is None:
+        with suppress(InputError):
+            if USUAL_ANALYST in built_in_agents(ruleset):
+                return load_analyst(USUAL_ANALYST, ruleset)
+    if spec is None or spec == "none":
         return None
-    raise InputError(f"agent {spec}: it has no method win_chances(view), so it cannot analyse")
+    agent = load_agent(spec, ruleset)
+    if not callable(getattr(agent, "win_chances", None)):
+        raise InputError(f"agent {spec}: it has no method win_chances(view), so it cannot analyse")
+    return Analyst(Spec.parse(spec).name, agent)
 
 
 def analyse(record: Record, analyst: Analyst) -> dict[str, Any]:
@@ -119,9 +122,7 @@ def _ask(analyst: Analyst, games: list[Game]) -> list[float]:
     return list(chances.tolist())
 
 
-def _swings(
-    record: Record, decided: dict[int, float], luck: dict[int, float]
-) -> Iterator[_Swing]:
+def _swings(record: Record, decided: dict[int, float], luck: dict[int, float]) -> Iterator[_Swing]:
     """Luck is summed over each battle, and decisions over each turn."""
     for number, turn in enumerate(record.turns()):
         if not (told := turn["entries"]):

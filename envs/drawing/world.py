@@ -107,7 +107,9 @@ class World:
         last = self._drawn.get(name)
         if last is None or last[0] != region:
             note = "\n".join(standings.region_lines(name, region))
-            forces = Layer(tuple(counters.counters(region, self.slots[name], self._fills)), name, note)
+            forces = Layer(
+                tuple(counters.counters(region, self.slots[name], self._fills)), name, note
+            )
             layers = (*self._terrain(name, region), forces)
             last = self._drawn[name] = region, layers
         return last[1]

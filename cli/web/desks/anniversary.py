@@ -46,7 +46,9 @@ class AnniversaryDesk(Desk):
             "title": _TITLES[situation.phase],
             "text": prompts.prompt(game, whole=form is not None),
             "focus": situation.focus,
-            "home": max(situation.territories(), key=lambda name: situation.region(name).ipc, default=None),
+            "home": max(
+                situation.territories(), key=lambda name: situation.region(name).ipc, default=None
+            ),
             "form": form,
         }
 

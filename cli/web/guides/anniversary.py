@@ -64,7 +64,9 @@ class AnniversaryGuide:
             *(plain(line[0].upper() + line[1:]) for line in standings.holdings(facts)),
         ]
         figures = {"Income": facts["income"], "Units": facts["units"], "Cities": facts["cities"]}
-        return Card(f"{facts['cash']} IPCs, +{facts['income']}, ★{facts['cities']}", details, figures)
+        return Card(
+            f"{facts['cash']} IPCs, +{facts['income']}, ★{facts['cities']}", details, figures
+        )
 
     def score(self, position: Position) -> str:
         if self._seeker:

@@ -12,7 +12,10 @@ from warboard.envs.drawing.scene import Position
 
 _COLOURS = "Blue", "Orange", "Black", "Pink"  # of `palette.PLAYERS`
 _RULES = (
-    ("A turn", "Make one move, and then raise one new army on any empty square. You may skip both."),
+    (
+        "A turn",
+        "Make one move, and then raise one new army on any empty square. You may skip both.",
+    ),
     (
         "Moving",
         "Take any number of the armies on one square a step in any of the eight directions. A "

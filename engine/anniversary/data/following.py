@@ -82,7 +82,9 @@ class Follower:
 
     def _battles(self, s: State) -> int:
         battles = s.attacks | s.raids | s.rockets | s.barrages
-        for zone in each(s.hostile_sea & s.present[s.power]) if s.phase == Phase.COMBAT_MOVE else ():
+        for zone in (
+            each(s.hostile_sea & s.present[s.power]) if s.phase == Phase.COMBAT_MOVE else ()
+        ):
             own = zone * _PIECES + s.power * KINDS
             ships = (self._codes >= own + Kind.SUBMARINE) & (self._codes < own + Kind.FACTORY)
             battles |= bool(ships.any()) << zone
