@@ -35,9 +35,10 @@ def opening(game: Game) -> Step:
     return Step(game.seat, "", "", _headed(game, game.log, first=True))
 
 
-def take(game: Game, action: int) -> Step:
-    """Play an action and tell of it."""
-    seat, question, answer, turns = game.seat, asking(game), game.describe(action), game.turns
+def take(game: Game, action: int, quote: bool = True) -> Step:
+    """Play an action and tell of it. To `quote` its question takes as long as all the rest."""
+    question = asking(game) if quote else ""
+    seat, answer, turns = game.seat, game.describe(action), game.turns
     if game.ruleset.family == "anniversary":
         from warboard.engine.anniversary.words.credits import credited_step
 

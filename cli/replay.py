@@ -1,5 +1,8 @@
 """`warboard replay`: a stored game as a log, an animation or a page."""
 
+import gc
+from collections.abc import Iterator
+from contextlib import contextmanager
 from enum import StrEnum
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
@@ -67,20 +70,32 @@ def replay(
         raise InputError("--analyst is for a page, which needs --out FILE.html")
     if game is None and out is None and _is_database(file):
         return _list_games(file, lineup, as_json)
-    loaded = _load(file, game, 1 if lineup is None else lineup)
-    if rounds is not None:
-        loaded = _first_rounds(loaded, rounds)
-    if out is not None:
-        if out.exists() and out.samefile(file):
-            raise InputError(f"{out}: is the file being read; choose another name")
-        with console(stderr=True).status("Drawing"):
-            _write(loaded, out, every, analyst)
+    with _rare_collections():
+        loaded = _load(file, game, 1 if lineup is None else lineup)
+        if rounds is not None:
+            loaded = _first_rounds(loaded, rounds)
+        if out is not None:
+            if out.exists() and out.samefile(file):
+                raise InputError(f"{out}: is the file being read; choose another name")
+            with console(stderr=True).status("Drawing"):
+                _write(loaded, out, every, analyst)
     if as_json:
         print_json(_summary(loaded, every))
     elif out is not None:
         print(f"Wrote {out}")
     else:
         print("\n".join(_log(loaded, every)))
+
+
+@contextmanager
+def _rare_collections() -> Iterator[None]:
+    """A game's record is very many small objects, which the collector would go over in vain."""
+    thresholds = gc.get_threshold()
+    gc.set_threshold(10**6)
+    try:
+        yield
+    finally:
+        gc.set_threshold(*thresholds)
 
 
 def _load(file: Path, number: int | None, lineup: int) -> "Replay":

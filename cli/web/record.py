@@ -18,8 +18,8 @@ class Record:
     Each different *look* of a slot is stored once, and each moment lists the slots that change.
     """
 
-    def __init__(self, replay: Replay) -> None:
-        self._start = replay
+    def __init__(self, replay: Replay, quote: bool = False) -> None:
+        self._start, self._quote = replay, quote
         self.guide = guide_of(replay.ruleset)
         self._painter = pictures.painter_of(replay.ruleset)
         self.actions: list[int] = []
@@ -44,7 +44,7 @@ class Record:
         return game
 
     def take(self, action: int) -> narration.Step:
-        step = narration.take(self.game, action)
+        step = narration.take(self.game, action, self._quote)
         self.actions.append(int(action))
         self._note(step)
         return step
@@ -68,7 +68,7 @@ class Record:
             "first": {"moment": moment, "look": looks, "turn": first},
             "looks": self._looks[looks:],
             "changes": self._changes[moment:],
-            "decisions": [plain(f"{s.question} → {s.answer}") for s in self.steps[moment:]],
+            "answers": [plain(step.answer) for step in self.steps[moment:]],
             "turns": self.turns(first),
             "ending": self._ending(),
         }
@@ -95,9 +95,11 @@ class Record:
             self._cards = {power: len(layers) + 1 + n for n, power in enumerate(powers)}
         guide, status = self.guide, min(self._cards.values()) - 1
         looks: dict[int, Any] = {
-            slot: (vector.markup(layer), guide.plain(layer.note)) for slot, layer in layers.items()
+            slot: (vector.markup(layer), "\n".join(map(guide.plain, layer.note.split("\n"))))
+            for slot, layer in layers.items()
         }
-        looks[status] = (guide.score(position),)
+        if powers:
+            looks[status] = (guide.score(position),)
         for power in powers:
             line, details, figures = guide.card(position, power)
             looks[self._cards[power]] = line, tuple(details), tuple(figures.items())

@@ -55,7 +55,7 @@ class Session:
         self._begin(start)
 
     def _begin(self, start: Replay) -> None:
-        self._start, self.record = start, Record(start)
+        self._start, self.record = start, Record(start, quote=True)
         self._choices = self._choices_since_luck()
         self._handed_over: tuple[int, object] | None = None  # the seat and its phase
         self._advice: tuple[int, Advice] | None = None  # with the serial that it is for

@@ -1,5 +1,6 @@
 """Where counters may stand, so that none covers a label or another counter."""
 
+import math
 from collections.abc import Iterable, Mapping, Sequence
 from typing import NamedTuple
 
@@ -20,6 +21,7 @@ class Slot(NamedTuple):
 # A region uses the largest counters that all fit.
 SIZES = (28, 13), (23, 11), (18, 8)
 _FEWEST = 4
+_ABOVE, _BELOW, _REACH = 4, 9, 110  # rows round a label, and pixels to either side
 _TAKEN, _OUTSIDE = 0, -1
 
 
@@ -47,21 +49,29 @@ def find_slots(
     free = ground != _TAKEN
     slots: dict[str, list[list[Slot]]] = {}
     for name in reversed(numbers):
-        own, label = ground == numbers[name], labels[name]
-        found = _rows(own, free, label, SIZES[0], 0.92)
+        label, near = labels[name], _near(labels[name])
+        own = ground[near] == numbers[name]
+        found = _rows(own, free[near], label, SIZES[0], 0.92)
         if name in lands and len(found) < _FEWEST:
             for least_inside in (0.8, 0.6, 0.3, 0.1):
-                wider = _rows(own, free & (own | water), label, SIZES[0], least_inside)
+                wider = _rows(own, free[near] & (own | water[near]), label, SIZES[0], least_inside)
                 found = max(found, wider[:_FEWEST], key=len)
-        found = found or _rows(own, free, label, SIZES[0], 0.0)[:1]
+        found = found or _rows(own, free[near], label, SIZES[0], 0.0)[:1]
         for slot in found:
             _area(free, slot)[:] = False
             _area(ground, slot)[:] = numbers[name]
         slots[name] = [found]
     for name, number in numbers.items():
-        own = ground == number
+        own = ground[_near(labels[name])] == number
         slots[name] += [_rows(own, own, labels[name], size, 1.0) for size in SIZES[1:]]
     return slots
+
+
+def _near(label: Slot) -> tuple[slice, slice]:
+    """The pixels in which a label's counters may stand."""
+    middle, tallest = label.left + label.width // 2, SIZES[0][1]
+    top, bottom = label.top - _ABOVE * tallest, label.top + label.height + _BELOW * tallest
+    return slice(max(top, 0), bottom), slice(max(middle - _REACH, 0), middle + _REACH)
 
 
 def _area(pixels: NDArray, slot: Slot) -> NDArray:
@@ -77,37 +87,39 @@ def _rows(
     size: tuple[int, int],
     least_inside: float,
 ) -> list[Slot]:
-    """Slots in rows that line up under the label, each row centred in the room that it has."""
+    """Slots in rows that line up under the label, each row centred in the room that it has.
+
+    `own` and `free` are of the pixels near the label.
+    """
     width, height = size
     middle, under = label.left + label.width // 2, label.top + label.height
-    start = max(middle - 110, 0)
-    columns = slice(start, middle + 110)
-    tops = [under + row * height for row in range(9)]
-    tops += [label.top - row * height for row in range(1, 5)]
-    slots = []
-    for top in tops:
-        if not 0 <= top <= len(own) - height:
-            continue
-        inside = _sums(own[top : top + height, columns], width)
-        clear = _sums(free[top : top + height, columns], width)
-        fits = (inside >= least_inside * width * height) & (clear == width * height)
-        changes = np.flatnonzero(np.diff(fits, prepend=False, append=False)) + start
-        right = 0
-        for run_start, run_end in changes.reshape(-1, 2).tolist():
-            first = max(run_start, right)
-            count, spare = divmod(run_end - 1 - first, width)
-            for column in range(count + 1):
-                slots.append(Slot(first + spare // 2 + column * width, top, width, height))
-                right = slots[-1].left + width
+    upper, start = (edge.start for edge in _near(label))
+    tops = [under + row * height for row in range(_BELOW)]
+    tops += [label.top - row * height for row in range(1, _ABOVE + 1)]
+    tops = [top for top in tops if 0 <= top - upper <= len(own) - height]
+    strips = np.add.outer(np.array(tops, int) - upper, np.arange(height))
+    inside, clear = _sums(own[strips], width), _sums(free[strips], width)
+    fits = np.zeros((len(tops), inside.shape[1] + 2), bool)
+    fits[:, 1:-1] = (inside >= least_inside * width * height) & (clear == width * height)
+    slots, right = [], dict.fromkeys(tops, 0)
+    changes = np.argwhere(fits[:, 1:] != fits[:, :-1])
+    for row, run_start, _, run_end in changes.reshape(-1, 4).tolist():
+        top = tops[row]
+        first = max(start + run_start, right[top])
+        count, spare = divmod(start + run_end - 1 - first, width)
+        for column in range(count + 1):
+            slots.append(Slot(first + spare // 2 + column * width, top, width, height))
+            right[top] = slots[-1].left + width
 
     def distance(slot: Slot) -> float:
         above = 30 if slot.top < under else 0
-        return float(np.hypot(slot.left + width / 2 - middle, 1.3 * (slot.top - under))) + above
+        return math.hypot(slot.left + width / 2 - middle, 1.3 * (slot.top - under)) + above
 
     return sorted(slots, key=distance)
 
 
-def _sums(strip: NDArray[np.bool_], width: int) -> NDArray[np.int64]:
-    """The pixels set in each window of `width` columns."""
-    running = np.concatenate(([0], strip.sum(axis=0).cumsum()))
-    return running[width:] - running[:-width]
+def _sums(strips: NDArray[np.bool_], width: int) -> NDArray[np.int16]:
+    """For each strip, the pixels set in each window of `width` columns."""
+    running = np.zeros((len(strips), strips.shape[2] + 1), np.int16)
+    strips.view(np.uint8).sum(axis=1, dtype=np.uint8).cumsum(axis=1, out=running[:, 1:])
+    return running[:, width:] - running[:, :-width]

@@ -9,13 +9,13 @@ const order = (a, b) => a.turn - b.turn || a.entry - b.entry;
 class GameRecord {
   looks = [];
   changes = [];
-  decisions = [];
+  answers = [];
   turns = [];
 
-  merge({ first, looks, changes, decisions, turns, ending }) {
+  merge({ first, looks, changes, answers, turns, ending }) {
     this.looks = this.looks.slice(0, first.look).concat(looks);
     this.changes = this.changes.slice(0, first.moment).concat(changes);
-    this.decisions = this.decisions.slice(0, first.moment).concat(decisions);
+    this.answers = this.answers.slice(0, first.moment).concat(answers);
     this.turns = this.turns.slice(0, first.turn).concat(turns);
     this.ending = ending;
     const stopsOf = ({ entries, end }, turn) =>

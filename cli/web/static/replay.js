@@ -87,7 +87,8 @@ class ReplayPage {
     if (viewer.atEnd && record.ending) viewer.tellEnding();
     else viewer.tell();
     if (byId("unit").value === "decision" && moment && !viewer.atEnd) {
-      fill(byId("question"), record.decisions[moment]);
+      const first = Math.max(record.stops.findLast((stop) => stop.moment < moment).moment + 1, moment - 7);
+      byId("question").prepend(html("p", {}, `Chose: ${record.answers.slice(first, moment + 1).join(" › ")}`));
     }
     byId("timeline").value = moment;
     byId("moment").value = `${moment} of ${record.last.moment}`;

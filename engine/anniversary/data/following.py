@@ -6,17 +6,19 @@ import numpy as np
 
 from warboard.engine.anniversary.data.export import _power
 from warboard.engine.anniversary.data.records import settled
-from warboard.engine.anniversary.data.vocabulary import KIND_NAMES, PHASE_NAMES, POWER_NAMES
+from warboard.engine.anniversary.data.vocabulary import KIND_NAMES, POWER_NAMES
 from warboard.engine.anniversary.ruleset import anniversary_rules
-from warboard.engine.anniversary.state import MAX_UNITS, State
+from warboard.engine.anniversary.state import MAX_UNITS
 from warboard.engine.anniversary.terms import KINDS, NOWHERE, OWNERS, Kind, Phase
+from warboard.engine.compile import sets
 from warboard.engine.compile.sets import each, has
 from warboard.engine.game import Game
 
-_PIECES = OWNERS * KINDS  # a unit's code is region * _PIECES + owner * KINDS + kind
-_GONE = NOWHERE * _PIECES
 _NAMES = [(power, kind) for power in POWER_NAMES for kind in KIND_NAMES]
+_SHIPS = range(Kind.SUBMARINE, Kind.FACTORY)
+_BATTLES = "attacks", "raids", "rockets", "barrages"
 _BY_REGION = "owner", "damage"
+_SETS = "factories", "fortifications", "dormant", *_BATTLES
 _BY_POWER = "cash", "aid", "tokens", "technologies", "wars", "unplaced", "land"
 
 
@@ -28,6 +30,7 @@ class Follower:
 
     def __init__(self, game: Game) -> None:
         self._rules, self._state = anniversary_rules(game.ruleset), np.asarray(game._state)
+        self._fields = {name: self._state[name] for name in self._state.dtype.names or ()}
         start = game.position()
         self._facts = [
             {key: region[key] for key in ("ipc", "sea", "city", "closed") if key in region}
@@ -35,96 +38,101 @@ class Follower:
         ]
         self.position: dict[str, Any] = {key: start[key] for key in ("regions", "powers")}
         self._powers = {name: POWER_NAMES.find(name) for name in start["powers"]}
-        units = self._state["units"][0]
-        self._where, self._owner, self._kind = units["region"], units["owner"], units["kind"]
-        self._columns = {name: self._state[name][0] for name in (*_BY_REGION, *_BY_POWER)}
-        self._codes = np.full(MAX_UNITS, _GONE)
-        self._marks = 0, 0, 0, 0
-        self._by_region = [np.full_like(self._columns[name], -1) for name in _BY_REGION]
-        self._by_power: dict[str, Any] = {}
+        self._columns = [self._fields["units"][0][name] for name in ("region", "owner", "kind")]
+        self._known = np.full((len(self._columns), MAX_UNITS), NOWHERE, np.int16)
+        self._top = 0
+        self._forces: list[dict[int, int]] = [{} for _ in self._facts]  # by owner * KINDS + kind
+        self._counts = [0] * OWNERS
+        self._marks = [0] * 4  # the regions with a factory, a fortification, dormancy, a battle
+        self._seen: dict[str, bytes] = {}
 
     def update(self) -> tuple[list[str], list[str]]:
         """Catch up with the game, and return the regions and the powers that have changed."""
-        s: State = settled(self._state)
-        regions = self._moved(s) | self._marked(s)
-        names = self._rules.regions
-        changed = {names[index]: self._region(s, index) for index in regions if index < len(names)}
+        counts, names = self._counts[:], self._rules.regions
+        regions = self._moved() | self._marked() | self._differing(_BY_REGION)
+        changed = {names[index]: self._region(index) for index in regions if index < len(names)}
         self.position["regions"].update(changed)
-        self.position.update(
-            round=s.round_number, turn=POWER_NAMES[s.power], phase=PHASE_NAMES[s.phase]
+        altered, powers = self._differing(_BY_POWER), []
+        for name, power in self._powers.items():
+            facts = self.position["powers"][name]
+            if power in altered:
+                facts = _power(self._rules._tables, settled(self._state), name)
+            elif counts[power] == self._counts[power]:
+                continue
+            self.position["powers"][name] = facts | {"units": self._counts[power]}
+            powers.append(name)
+        return list(changed), powers
+
+    def _moved(self) -> set[int]:
+        """The regions that units have left or entered."""
+        top = self._fields["unit_top"].item()
+        known = self._known[:, : max(top, self._top)]
+        now = np.array([column[: known.shape[1]] for column in self._columns], np.int16)
+        now[0, top:], self._top = NOWHERE, top
+        regions = set()
+        for unit in set((now != known).nonzero()[1].tolist()):
+            for step, units in ((-1, known), (1, now)):
+                region, owner, kind = units[:, unit].tolist()
+                if region != NOWHERE:
+                    force, piece = self._forces[region], owner * KINDS + kind
+                    force[piece] = force.get(piece, 0) + step
+                    if not force[piece]:
+                        del force[piece]
+                    self._counts[owner] += step
+                    regions.add(region)
+        known[:] = now
+        return regions
+
+    def _differing(self, names: tuple[str, ...]) -> set[int]:
+        """The rows in which any of these fields has changed since it was last asked about."""
+        rows: set[int] = set()
+        for name in names:
+            raw = self._fields[name].tobytes()
+            if raw != (old := self._seen.get(name)):
+                self._seen[name], count = raw, self._fields[name].shape[1]
+                new = np.frombuffer(raw, np.uint8).reshape(count, -1)
+                unlike = ~new if old is None else np.frombuffer(old, np.uint8).reshape(count, -1)
+                rows.update((new != unlike).nonzero()[0].tolist())
+        return rows
+
+    def _marked(self) -> set[int]:
+        """The regions that have gained or lost a building, their dormancy or a battle."""
+        *marks, attacks, raids, rockets, barrages = (
+            sets.read(self._fields[name]) for name in _SETS
         )
-        return list(changed), self._update_powers(s)
-
-    def _moved(self, s: State) -> set[int]:
-        top, codes = s.unit_top, np.full(MAX_UNITS, _GONE)
-        codes[:top] = self._where[:top]
-        codes[:top] *= OWNERS
-        codes[:top] += self._owner[:top]
-        codes[:top] *= KINDS
-        codes[:top] += self._kind[:top]
-        (moved,) = (codes != self._codes).nonzero()
-        both = self._codes[moved].tolist() + codes[moved].tolist()
-        self._codes = codes
-        return {code // _PIECES for code in both}
-
-    def _marked(self, s: State) -> set[int]:
-        marks = s.factories, s.fortifications, s.dormant, self._battles(s)
+        marks.append(attacks | raids | rockets | barrages | self._contested_seas())
         changed = 0
         for old, new in zip(self._marks, marks, strict=True):
             changed |= old ^ new
         self._marks = marks
-        regions = set(each(changed))
-        for name, known in zip(_BY_REGION, self._by_region, strict=True):
-            if (column := self._columns[name]).tobytes() != known.tobytes():
-                regions.update(np.flatnonzero(column != known).tolist())
-                known[:] = column
-        return regions
+        return set(each(changed))
 
-    def _battles(self, s: State) -> int:
-        battles = s.attacks | s.raids | s.rockets | s.barrages
-        for zone in (
-            each(s.hostile_sea & s.present[s.power]) if s.phase == Phase.COMBAT_MOVE else ()
-        ):
-            own = zone * _PIECES + s.power * KINDS
-            ships = (self._codes >= own + Kind.SUBMARINE) & (self._codes < own + Kind.FACTORY)
-            battles |= bool(ships.any()) << zone
-        return battles
+    def _contested_seas(self) -> int:
+        if self._fields["phase"].item() != Phase.COMBAT_MOVE:
+            return 0
+        power = self._fields["power"].item()
+        present = sets.read(self._fields["present"][0, power])
+        return sum(
+            1 << zone
+            for zone in each(sets.read(self._fields["hostile_sea"]) & present)
+            if any(piece - power * KINDS in _SHIPS for piece in self._forces[zone])
+        )
 
-    def _region(self, s: State, index: int) -> dict[str, Any]:
+    def _region(self, index: int) -> dict[str, Any]:
         units: dict[str, dict[str, int]] = {}
-        top = s.unit_top
-        for code in sorted(self._codes[:top][self._where[:top] == index].tolist()):
-            power, kind = _NAMES[code % _PIECES]
-            force = units.setdefault(power, {})
-            force[kind] = force.get(kind, 0) + 1
+        for piece, count in sorted(self._forces[index].items()):
+            power, kind = _NAMES[piece]
+            units.setdefault(power, {})[kind] = count
         facts = self._facts[index]
-        owner = None if "sea" in facts else POWER_NAMES[s.owner[index]]
-        factory, fortification, dormant, battle = (has(mark, index) for mark in self._marks)
+        owner = None if "sea" in facts else POWER_NAMES[self._fields["owner"].item(index)]
+        factory, fortification, dormant, battle = [has(mark, index) for mark in self._marks]
         if factory and owner:
             units.setdefault(owner, {})["factory"] = 1
         return facts | {
             "owner": owner,
             "units": units,
-            "damage": int(s.damage[index]),
+            "damage": self._fields["damage"].item(index),
             "fortification": fortification,
             "dormant": dormant,
             "battle": battle,
         }
-
-    def _update_powers(self, s: State) -> list[str]:
-        top = s.unit_top
-        standing = self._owner[:top][self._where[:top] != NOWHERE]
-        counts = np.bincount(standing, minlength=OWNERS).tolist()
-        columns = [self._columns[name] for name in _BY_POWER]
-        whole = counts, [column.tobytes() for column in columns]
-        if whole == self._by_power.get(""):
-            return []
-        self._by_power[""], changed = whole, []
-        for name, power in self._powers.items():
-            known = counts[power], [column[power : power + 1].tobytes() for column in columns]
-            if known != self._by_power.get(name):
-                self._by_power[name] = known
-                facts = _power(self._rules._tables, s, name)
-                self.position["powers"][name] = facts | {"units": counts[power]}
-                changed.append(name)
-        return changed

@@ -22,7 +22,7 @@ def credited_step(game: Game, action: int) -> list[Event]:
     """Play an action, and return its events."""
     saved, top = game._state["units"].tobytes(), game._state["unit_top"].item()
     game.step(action)
-    events = game.log
+    events = game.log if game._state["event_count"].item() or game.done else []
     if all(event.kind != EventKind.DEFENDERS for event in events):
         return events
     units = np.frombuffer(saved, STATE["units"].base)[:top]
