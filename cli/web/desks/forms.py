@@ -15,7 +15,7 @@ from warboard.engine.anniversary.orders.dialogue import RefusedOrderError
 from warboard.engine.anniversary.orders.forecast import Forecast, forecasts, played_out
 from warboard.engine.anniversary.orders.situation import Situation
 from warboard.engine.anniversary.terms import Phase
-from warboard.engine.anniversary.words.plain import force_name, plain
+from warboard.engine.anniversary.words.plain import force_name, plain, power_name
 from warboard.engine.game import same_luck
 
 KEPT = "They will wait, off the board, for your next turn."
@@ -73,6 +73,8 @@ def enquire(game: Game, name: str, body: Mapping[str, Any]) -> dict[str, Any]:
     else:
         offers = options.placements(game, route.destination)
     return {
+        "direct": bool(route.origin)
+        and route.destination in Situation(game).destinations(route.origin),
         "ways": [
             {
                 "order": way._asdict(),
@@ -81,7 +83,7 @@ def enquire(game: Game, name: str, body: Mapping[str, Any]) -> dict[str, Any]:
                 "limits": list(limits.items()),
             }
             for way, force, limits in offers
-        ]
+        ],
     }
 
 
@@ -102,12 +104,15 @@ def actions_of(game: Game, data: Any) -> list[int]:
 
 
 def odds(game: Game, region: str, forecast: Forecast) -> dict[str, Any]:
-    at_sea = Situation(game).region(region).sea
-    before = ["the sea battle"] * forecast.sea_battle + ["a scramble"] * forecast.scramble
+    situation, mover = Situation(game), game.position()["turn"]
+    aim = "to win" if situation.region(region).sea else "to take it"
+    before = ["the sea battle"] * forecast.sea_battle + [
+        "the aircraft that can scramble"
+    ] * forecast.scramble
     return {
         "chance": forecast.chance,
-        "aim": "to win" if at_sea else "to take it",
-        "note": f"Counting {' and '.join(before)} before the landing" if before else "",
+        "aim": aim if situation.power == mover else f"for {power_name(mover)} {aim}",
+        "note": f"Counting {' and '.join(before)}" if before else "",
         "attackers": force_name(forecast.attackers),
         "defenders": force_name(forecast.defenders),
     }

@@ -38,6 +38,7 @@ _KEY = (
     ("A numbered piece", "That many armies. Each player has a colour and a shape."),
     ("A star", "A capital."),
     ("An arrow", "The last move. It is red for an invasion."),
+    ("A button with a double rim", "It turns a card, so it cannot be taken back."),
     ("A ring", "An army raised or sent in this turn."),
 )
 

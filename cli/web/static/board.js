@@ -80,7 +80,7 @@ class Board {
       if (offers.length) this.outline(this.lit, name, { fill: legal ? "white" : "black" });
     }
     const legal = [...this.offers.keys()];
-    for (const [style, names] of Object.entries({ under: legal, over: legal, urgent, chosen })) {
+    for (const [style, names] of Object.entries({ under: legal, over: legal, urgent, beneath: chosen, chosen })) {
       for (const name of names) this.outline(this.halo, name, { class: style });
     }
     for (const { place, badge } of offers.filter((offer) => offer.badge)) {

@@ -163,8 +163,9 @@ class RouteForm extends OrderForm {
   async pick(place) {
     if (this.destinations.includes(place)) {
       const reply = await this.page.enquire("ways", { origin: this.origin, destination: place });
-      if (!reply?.ways.length) return reply && this.page.complain(`No whole order can reach ${place}.`);
-      Object.assign(this, { destination: place, ways: reply.ways, way: reply.ways[0] });
+      if (!reply) return;
+      if (!reply.ways.length) return this.page.stepByStep([this.origin, place]);
+      Object.assign(this, { destination: place, ways: reply.ways, way: reply.ways[0], direct: reply.direct });
     } else if (place === this.origin) {
       return this.cancel();
     } else if (this.facts.places.includes(place)) {
@@ -204,6 +205,8 @@ class RouteForm extends OrderForm {
       const select = () => ((this.way = other), this.page.showPanel());
       return button(other.label, select, { ariaPressed: other === way });
     });
+    const title = "Answer the game's own questions, to choose a route, a ship or a second port";
+    const stepwise = button("Step by step", () => this.page.stepByStep([origin, destination]), { title });
     this.steppers.clear();
     const rows = way.limits.map(([kind, most]) => [this.guide.label(kind), this.stepper(kind, () => most), `of ${most}`]);
     const amounts = [button("None", () => this.choose({})), button("All", () => this.choose(way.force))];
@@ -211,7 +214,7 @@ class RouteForm extends OrderForm {
     this.choose(way.force);
     return {
       question: origin ? `From ${origin} to ${destination}: with what?` : `Place what in ${destination}?`,
-      body: [ways.length > 1 && html("nav", {}, tabs), table("figures", ["Unit", amounts, ""], rows)],
+      body: [origin && html("nav", {}, tabs, this.direct && stepwise), table("figures", ["Unit", amounts, ""], rows)],
       actions,
       offers: this.destinations.map((place) => ({ place })),
       chosen: [origin, destination].filter(Boolean),

@@ -51,7 +51,7 @@ class Marks {
 
   // A move round the back of the world leaves at one edge and comes in at the other.
   arrows(entry) {
-    const [[x, y], [endX, endY]] = this.pointsOf(entry);
+    const [[x, y], [endX, endY]] = this.pointsOf(entry).map(([x, y]) => [x, y + this.layout.marks_at[1]]);
     const wrap = Math.round((x - endX) / this.width) * this.width;
     const copies = wrap ? [0, -wrap] : [0];
     return copies.map((shift) => arrow(x + shift, y, endX + wrap + shift, endY)).join("");

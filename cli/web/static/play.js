@@ -128,9 +128,16 @@ class PlayPage {
 
   pick(place) {
     if (!this.asking) return;
-    if (this.form) return this.form.pick(place);
-    const choice = this.state.choices.find((choice) => choice.place === place);
-    if (choice) this.answer("choose", { action: choice.action });
+    if (this.form) this.form.pick(place);
+    else this.stepByStep([place]);
+  }
+
+  // Begin an order by the game's own questions, of which it skips those with one answer.
+  async stepByStep(places) {
+    for (const place of places) {
+      const choice = this.state.choices.find((choice) => choice.place === place);
+      if (choice) await this.answer("choose", { action: choice.action });
+    }
   }
 
   // The panel

@@ -1,4 +1,4 @@
-"""The chances of the mover's attacks, with all that comes before a landing."""
+"""The chances of the mover's attacks, with the sea battles and scrambles that come first."""
 
 from collections.abc import Sequence
 from typing import NamedTuple
@@ -9,7 +9,7 @@ from warboard.engine.anniversary.orders.dialogue import half_entered
 from warboard.engine.anniversary.ruleset import anniversary_rules
 from warboard.engine.anniversary.state import State
 from warboard.engine.anniversary.terms import AXIS, FIRST_KIND, Phase, Power, Stage, Verb
-from warboard.engine.compile.sets import has
+from warboard.engine.compile.sets import each, has
 from warboard.engine.game import Game
 
 PLAYOUTS = 400
@@ -39,40 +39,53 @@ def forecasts(game: Game, only: str | None = None) -> dict[str, Forecast]:
         landing = has(s.assaults, region) and region != s.battle.region
         if only not in (None, name) or (landing and unfinished):
             continue
-        chance = odds["attacker_wins" if has(rules._tables.sea, region) else "captures"]
+        at_sea = has(rules._board.sea, region)
+        chance = odds["attacker_wins" if at_sea else "captures"]
         shares = odds["attacker_wins"], odds["draws"], odds["defender_wins"]
         forces = odds["forces"]["attacker"], odds["forces"]["defender"]
         found[name] = Forecast(chance, shares, *forces)
-        if landing:
+        unanswered = at_sea and s.phase == Phase.COMBAT_MOVE and not unfinished
+        if landing or (unanswered and played_out(game, name, playouts=1).scramble):
             found[name] = played_out(game, name)._replace(attackers=forces[0], defenders=forces[1])
     return found
 
 
-def played_out(game: Game, territory: str, actions: Sequence[int] = ()) -> Forecast:
-    """Play `actions`, end the combat move and fight for a territory, on copies with their own dice.
+def played_out(
+    game: Game, region: str, actions: Sequence[int] = (), playouts: int = PLAYOUTS
+) -> Forecast:
+    """Play `actions`, end the combat move and fight for a region, on copies with their own dice.
 
     Nobody retreats or submerges, every ship bombards, and the defender scrambles if it can.
     """
     rules = anniversary_rules(game.ruleset)
-    target, start = rules._board.names.find(territory), settled(game._state)
-    coast = rules._board.borders[target] & rules._board.sea
-    taken, sea_battle, scramble = 0, False, False
-    for seed in range(PLAYOUTS):
+    target, start = rules._board.names.find(region), settled(game._state)
+    at_sea, coast = has(rules._board.sea, target), rules._board.borders[target] & rules._board.sea
+    won, sea_battle, scramble = 0, False, False
+    for seed in range(playouts):
         trial = game.clone(seed)
         s: State = fields(trial._state)
         s.dice_scripted = 0
         for action in actions:
             trial.step(action)
         while _is_undecided(trial, s, start, target):
-            beaches = coast & s.assault_zones
-            sea_battle |= bool(beaches & (s.attacks | s.hostile_sea)) and not scramble
+            beaches = 1 << target if at_sea else coast & s.assault_zones
+            sea_battle |= bool(beaches & (s.attacks | s.hostile_sea)) and not (at_sea or scramble)
             action = _answer(trial, s, target, beaches)
             scramble |= s.stage == Stage.SCRAMBLE and action < len(rules.regions)
             trial.step(action)
-        owner = int(s.owner[target])
-        taken += owner != Power.NEUTRAL and has(AXIS, owner) == has(AXIS, start.power)
-    chance = taken / PLAYOUTS
+        won += _holds_sea(s, start.power, target) if at_sea else _holds_land(s, start.power, target)
+    chance = won / playouts
     return Forecast(chance, (chance, 0.0, 1 - chance), {}, {}, sea_battle, scramble)
+
+
+def _holds_land(s: State, power: int, territory: int) -> bool:
+    owner = int(s.owner[territory])
+    return owner != Power.NEUTRAL and has(AXIS, owner) == has(AXIS, power)
+
+
+def _holds_sea(s: State, power: int, zone: int) -> bool:
+    enemies = each(s.wars[power])
+    return has(s.present[power], zone) and not any(has(s.present[e], zone) for e in enemies)
 
 
 def _is_undecided(trial: Game, s: State, start: State, target: int) -> bool:

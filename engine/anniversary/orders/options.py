@@ -84,7 +84,7 @@ def sites(game: Game) -> list[str]:
 
 
 def moves(game: Game, origin: str, destination: str) -> list[Offer]:
-    """Each way for units to get from one region to the other."""
+    """Each way for units to get from one region to the other, those with land units first."""
     d = Dialogue(game)
     start, end = (find(d.board.names, name) for name in (origin, destination))
     ways = [Way(order, origin, destination) for order in _MOVES if order != "land"]
@@ -94,7 +94,10 @@ def moves(game: Game, origin: str, destination: str) -> list[Offer]:
     offers = [offer for way in ways if (offer := _offer(game, way, ready))]
     # From a transport beside the shore, a landing does what a move does.
     direct = next((offer.force for offer in offers if offer.way.order == "move"), Counter())
-    return [o for o in offers if o.way.via != origin or not o.force <= direct]
+    offers = [o for o in offers if o.way.via != origin or not o.force <= direct]
+    return sorted(
+        offers, key=lambda o: o.way.order not in ("move", "land") or not _has_troops(o.force)
+    )
 
 
 def placements(game: Game, region: str) -> list[Offer]:
@@ -143,6 +146,10 @@ def _offer(game: Game, way: Way, ready: Counter[str]) -> Offer | None:
         for kind in (kind for kind in ready if force[kind] or reach(game, way.given({kind: 1}))):
             limits[kind] = ready[kind]
     return Offer(way, force, Counter({kind: limits[kind] for kind in KIND_NAMES if limits[kind]}))
+
+
+def _has_troops(force: Counter[str]) -> bool:
+    return any(has(LAND_UNITS, KIND_NAMES.find(kind)) for kind in force)
 
 
 def _is_loading(game: Game, way: Way) -> bool:
