@@ -21,7 +21,7 @@ from warboard.engine import Game, View
 from warboard.engine.ruleset import Ruleset, sides_of
 
 USUAL_ANALYST = "expert"
-MOST_SWINGS = 8
+MOST_SWINGS = 5  # of luck, and of decisions
 LEAST_SWING = 0.03
 _SPLIT_STEPS = 60  # the largest changes that came with dice or a card
 _COPIES = 48
@@ -68,7 +68,9 @@ def analyse(record: Record, analyst: Analyst) -> dict[str, Any]:
         luck[n] = reached[n] - float(np.mean(_chances(analyst, copies)))
     decided = {n: change - luck.get(n, 0) for n, change in changes.items()}
     swings = sorted(_swings(record, decided, luck), key=lambda swing: -abs(swing.change))
-    kept = [swing for swing in swings[:MOST_SWINGS] if abs(swing.change) >= LEAST_SWING]
+    large = [swing for swing in swings if abs(swing.change) >= LEAST_SWING]
+    by_cause = ([swing for swing in large if swing.cause == cause] for cause in ("luck", "decision"))
+    kept = [swing for alike in by_cause for swing in alike[:MOST_SWINGS]]
     return {
         "analyst": analyst.name,
         "side": record.game.ruleset.sides[0],

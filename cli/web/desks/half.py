@@ -14,7 +14,7 @@ _PROMPTS = {
     "to": ("Move", "Move from {source} to where? An enemy shows your chance with the whole force."),
     "amount": ("Move", "Move how many from {source} to {target}?"),
     "send": ("Regroup", "After the invasion you send {sending} away, one to a force. To which?"),
-    "raise": ("Raise an army", "Choose any empty square for your new army."),
+    "raise": ("Raise an army", "Choose a marked square for your new army."),
 }
 _PASSES = {"from": "Do not move", "raise": "Do not raise an army"}
 

@@ -13,10 +13,6 @@ from warboard.envs.drawing.scene import Position
 _COLOURS = "Blue", "Orange", "Black", "Pink"  # of `palette.PLAYERS`
 _RULES = (
     (
-        "A turn",
-        "Make one move, and then raise one new army on any empty square. You may skip both.",
-    ),
-    (
         "Moving",
         "Take any number of the armies on one square a step in any of the eight directions. A "
         "square holds at most 10.",
@@ -52,7 +48,10 @@ class HalfGuide:
         self.goal = f"Destroy every enemy army. After round {self._limit}, {then}."
         self.goal_places: list[str] = []
         self.narrowing = ()
-        self.rules, self.key = _RULES, _KEY
+        reach = ruleset.config.get("raise_range", 7)
+        where = "any empty square" if reach == 7 else f"an empty square within {reach} of your corner"
+        turn = f"Make one move, and then raise one new army on {where}. You may skip either."
+        self.rules, self.key = (("A turn", turn), *_RULES), _KEY
         self.marks, self.marks_at = ("place",), (6, -21)  # the picture has its own arrow
         self.units = {"army": {"name": "army", "plural": "armies"}}
 
