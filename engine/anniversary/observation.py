@@ -88,12 +88,12 @@ def _write_unit(t: Tables, s: State, viewer: int, unit: Unit, out: Bytes) -> Non
         (status & ~Status.DONE != 0) | moved | (unit.aboard != NONE) | (unit.target != NOWHERE)
     )
     idle = not status & (Status.DONE | Status.FROZEN | Status.NEW)
-    block = (owner != viewer) + (not has(side_of(viewer), owner))
+    block = wide(owner != viewer) + (not has(side_of(viewer), owner))
     _add(out, row + Column.OWN + PIECES * block + kind, 1)
     _add(out, row + Column.WORTH + owner, t.cost[kind])
     _add(out, row + Column.UNMOVED + kind, moving & idle & (not moved))
     if kind == Kind.TRANSPORT and idle and has(side_of(s.power), owner):
-        _add(out, row + Column.FREE_HOLDS, (unit.first == NONE) + (unit.second == NONE))
+        _add(out, row + Column.FREE_HOLDS, wide(unit.first == NONE) + (unit.second == NONE))
     if special:
         _write_special(t, s, unit, out, row)
 

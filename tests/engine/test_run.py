@@ -209,7 +209,7 @@ for name, agent, steps in [("wwii-half", "search", 12), ("war-in-china", "genera
     batch.run(agent, steps, [0])
     batch.copy(0, 1, seeds=5)
     batch.run("random", 10)
-    print(batch.keys, batch.observations.sum())
+    print(batch.keys, batch.observations.tobytes())
 """
     environment, compiled = os.environ | {"NUMBA_DISABLE_JIT": "1"}, io.StringIO()
     plain = subprocess.check_output([sys.executable, "-c", script], env=environment, text=True)

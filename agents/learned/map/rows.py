@@ -268,7 +268,7 @@ def write_choice(
         option = s.facts + Fact.OPTIONS + (number - 1) * Option.END
         kind = min(seen[option + Option.KIND] - 1, KINDS - 1)
         own = seen[option + Option.OWNER] == s.viewer + 1
-        held = (seen[option + Option.FIRST_KIND] > 0) + (seen[option + Option.SECOND_KIND] > 0)
+        held = wide(seen[option + Option.FIRST_KIND] > 0) + (seen[option + Option.SECOND_KIND] > 0)
         facts = (
             *(size(real(seen[option + Option.COUNT])), seen[option + Option.SPENT] / 2),
             *(1.0 * own, 1.0 * held, 1.0 * (seen[option + Option.STATUS] & Status.BARRED > 0)),
