@@ -64,7 +64,9 @@ def tournament(game, specs, games, folder):
     db = folder / "games.sqlite"
     db.unlink(missing_ok=True)
     run_tournament(game, specs, games=games, seed=5, db=db)
-    return [np.array(stored_game(db, number).actions) for number in range(games)]
+    # Two agents in four seats played each game twice, and the repeats now have seeds of their own.
+    numbers = [n for n in range(games) if game != "wwii-half-4p" or n % 4 < 2]
+    return [np.array(stored_game(db, number).actions) for number in numbers]
 
 
 def learner(game, opponents, steps, **settings):

@@ -86,7 +86,7 @@ def test_the_command_prints_tables_or_json(warboard, brief, tmp_path):
     assert 8 < result["growth"][0]["tenfold"] <= 11
     printed = warboard(*brief, "--plot", tmp_path / "speed.svg").out
     assert "batch 4096" in printed
-    assert "separate batches" in printed
+    assert "separate batches" in " ".join(printed.split())
     assert len(ElementTree.parse(tmp_path / "speed.svg").findall("{*}circle")) == 2
 
 

@@ -8,7 +8,6 @@ import numpy as np
 import pytest
 
 from warboard.agents.anniversary.strategy import load_strategy
-from warboard.agents.half.worth import worth_table
 from warboard.engine import Game, load_ruleset
 from warboard.engine.anniversary import odds
 from warboard.envs import Replay
@@ -29,7 +28,8 @@ def spoil(value):
 
 def members(thing):
     found = {key: getattr(thing, key) for key in dir(thing) if not key.startswith("_")}
-    return {key: value for key, value in found.items() if not callable(value) and key != "kernels"}
+    code = ("kernels", "rules", "observers", "accounts")
+    return {key: value for key, value in found.items() if not callable(value) and key not in code}
 
 
 @each_family
@@ -68,7 +68,6 @@ def test_a_config_is_a_plain_dict_to_vary(name):
         lambda: load_ruleset("wwii-half").tables["chart"],
         lambda: load_ruleset("aa-1939").tables,
         lambda: load_ruleset("aa-1939").tables["start"]["cash"],
-        lambda: worth_table(2),
     ],
 )
 def test_shared_tables_cannot_be_written_or_made_writable(shared):

@@ -64,7 +64,7 @@ def test_another_game_is_refused_by_name(folder, tmp_path):
         load_agent(folder, "wwii-half-4p")
     with pytest.raises(InputError, match=r"observation_shape \[6, 8, 8\], but wwii-half has"):
         load_agent(folder, load_ruleset("wwii-half", players=4))
-    with pytest.raises(InputError, match="plays wwii-half, not wwii-half-4p"):
+    with pytest.raises(InputError, match="plays wwii-half-v0, not wwii-half-4p-v0"):
         load_agent(folder, "wwii-half").act(View(Batch("wwii-half-4p", 3)))
     variant = tmp_path / "short.toml"
     variant.write_text('extends = "wwii-half"\nmax_rounds = 5\n')
