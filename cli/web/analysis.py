@@ -69,7 +69,9 @@ def analyse(record: Record, analyst: Analyst) -> dict[str, Any]:
     decided = {n: change - luck.get(n, 0) for n, change in changes.items()}
     swings = sorted(_swings(record, decided, luck), key=lambda swing: -abs(swing.change))
     large = [swing for swing in swings if abs(swing.change) >= LEAST_SWING]
-    by_cause = ([swing for swing in large if swing.cause == cause] for cause in ("luck", "decision"))
+    by_cause = (
+        [swing for swing in large if swing.cause == cause] for cause in ("luck", "decision")
+    )
     kept = [swing for alike in by_cause for swing in alike[:MOST_SWINGS]]
     return {
         "analyst": analyst.name,

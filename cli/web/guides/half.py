@@ -49,7 +49,9 @@ class HalfGuide:
         self.goal_places: list[str] = []
         self.narrowing = ()
         reach = ruleset.config.get("raise_range", 7)
-        where = "any empty square" if reach == 7 else f"an empty square within {reach} of your corner"
+        where = (
+            "any empty square" if reach == 7 else f"an empty square within {reach} of your corner"
+        )
         turn = f"Make one move, and then raise one new army on {where}. You may skip either."
         self.rules, self.key = (("A turn", turn), *_RULES), _KEY
         self.marks, self.marks_at = ("place",), (6, -21)  # the picture has its own arrow

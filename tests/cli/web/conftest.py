@@ -5,8 +5,10 @@ import threading
 
 import pytest
 
+from tests.cli.web.support import Tab
 from warboard.cli.web.server import listen
 
+SCREENS = {"laptop": (1366, 768), "tablet": (768, 1024), "phone": (390, 844)}
 BROWSERS = "chromium", "chromium-browser", "google-chrome", "chrome"
 OFFLINE = [
     "--disable-background-networking",
@@ -30,13 +32,20 @@ def browser():
         yield playwright.chromium.launch(executable_path=path, args=OFFLINE)
 
 
+@pytest.fixture(params=SCREENS)
+def screen(request):
+    """A test may keep to some of them by parametrising this."""
+    return request.param
+
+
 @pytest.fixture
-def page(browser):
-    """A tab of a laptop's size. An error in its scripts fails the test."""
-    page = browser.new_page(viewport={"width": 1366, "height": 768})
+def tab(browser, serve, screen):
+    """An error in its scripts fails the test."""
+    (width, height), touch = SCREENS[screen], screen != "laptop"
+    page = browser.new_page(viewport={"width": width, "height": height}, has_touch=touch)
     errors = []
     page.on("pageerror", lambda error: errors.append(error))
-    yield page
+    yield Tab(page, serve, touch)
     page.close()
     assert errors == []
 

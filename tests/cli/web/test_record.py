@@ -1,0 +1,95 @@
+from collections import Counter
+
+import pytest
+
+from tests.cli.web.support import ArmyCounter, world
+from tests.envs.drawing.support import played
+from warboard.cli.web.analysis import Analyst, analyse
+from warboard.cli.web.record import Record
+from warboard.configs.errors import InputError
+from warboard.engine import EventKind, Game
+from warboard.envs import Replay
+from warboard.envs.drawing import pictures, vector
+
+
+def slots_at_each_moment(news):
+    shown = {}
+    for changed in news["changes"]:
+        for slot, look in zip(changed[::2], changed[1::2], strict=True):
+            shown[slot] = news["looks"][look]
+        yield [shown[slot] for slot in sorted(shown)]
+
+
+@pytest.mark.parametrize(("name", "decisions"), [("wwii-half-4p", 200), ("aa-1939", 700)])
+def test_the_stored_changes_give_the_picture_of_every_decision(name, decisions):
+    replay = Replay.of(played(name, decisions))
+    record = Record(replay)
+    for game, slots in zip(replay.steps(), slots_at_each_moment(record.since()), strict=True):
+        layers = pictures.scene(game).board.layers
+        drawn = [(vector.markup(layer), record.guide.plain(layer.note)) for layer in layers]
+        assert slots[: len(layers)] == drawn
+        powers = game.position().get("powers", {}).values()
+        for power, (line, *_) in zip(powers, slots[len(layers) + 1 :], strict=False):
+            assert line == f"{power['cash']} IPCs, +{power['income']}, ★{power['cities']}"
+
+
+def test_the_turns_hold_every_battle_and_every_loss():
+    replay = Replay.of(played("aa-1939", 1200))
+    events = [event for game in replay.steps() for event in game.log]
+    entries = [entry for turn in Record(replay).turns() for entry in turn["entries"]]
+    lost, told = Counter(), Counter()
+    for event in (event for event in events if event.kind == EventKind.LOST):
+        lost.update({(event.power, kind): count for kind, count in event.units.items()})
+    for power, units in (pair for entry in entries for pair in entry.get("lost", {}).items()):
+        told.update({(power, kind): count for kind, count in units.items()})
+    assert told == lost != Counter()
+    attacked = [event.region for event in events if event.kind == EventKind.ATTACKERS]
+    assert [entry["region"] for entry in entries if " attacks " in entry["text"]] == attacked
+
+
+def test_each_defender_is_named():
+    defenders = {"soviet_union": "2 infantry", "united_kingdom": "1 infantry, 1 tank"}
+    game = world({"Poland": {"germany": "1 tank"}, "East Poland": defenders})
+    for answer in ("Poland", "East Poland"):
+        game.step(answer)
+    while not any(event.kind == EventKind.DEFENDERS for event in game.log):
+        game.step(game.legal_actions()[-1])
+    (battle,) = (
+        entry for entry in Record(Replay.of(game)).turns()[0]["entries"] if "lines" in entry
+    )
+    assert battle["lines"][1:3] == [
+        "Soviet Union defends with 2 infantry",
+        "United Kingdom defends with 1 infantry, 1 tank",
+    ]
+
+
+def invasion(unseen, seed):
+    forces = {"player_0": {"c3": 9, "a1": 1}, "player_1": {"d4": 9, "h8": 1}}
+    game = Game("wwii-half", seed, position={"forces": forces, "unseen": unseen})
+    for answer in ("c3", "d4", "9 armies"):
+        game.step(answer)
+    return Record(Replay.of(game))
+
+
+def swings_of(record):
+    swings = analyse(record, Analyst("counter", ArmyCounter()))["swings"]
+    return {swing["cause"]: swing["change"] for swing in swings}
+
+
+def test_an_even_invasion_swings_by_luck_and_a_hopeless_one_by_decision():
+    """The loser keeps 2 armies and the winner 7, so the chance goes from a half to 2 or 7 in 9."""
+    assert swings_of(invasion({"A": 4}, 0)) == {"decision": pytest.approx(2 / 9 - 0.5, abs=0.001)}
+    even = [swings_of(invasion({"2": 4, "A": 4}, seed)) for seed in range(6)]
+    assert {swings["luck"] > 0 for swings in even} == {True, False}
+    assert all(abs(swings["luck"]) > 0.2 > 2 * abs(swings.get("decision", 0)) for swings in even)
+
+
+@pytest.mark.parametrize(
+    ("answer", "message"),
+    [(lambda view: [2.0], "from 0 to 1"), (lambda view: 1 / 0, "ZeroDivision")],
+)
+def test_a_faulty_analyst_is_named(answer, message):
+    agent = ArmyCounter()
+    agent.win_chances = answer
+    with pytest.raises(InputError, match=f"agent mine: .*{message}"):
+        analyse(invasion({"A": 4}, 0), Analyst("mine", agent))
