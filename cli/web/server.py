@@ -71,7 +71,7 @@ def create_app(session: Session) -> Flask:
     app.json.sort_keys = False  # type: ignore[attr-defined]  # forces list their kinds in order
     app.before_request(_refuse_strangers)
     one_at_a_time = threading.Lock()
-    commands: dict[str, Callable[[dict[str, Any]], object]] = {
+    commands: dict[str, Callable[[dict[str, Any]], dict[str, Any] | None]] = {
         "choose": lambda body: session.choose(body.get("action")),
         "order": lambda body: session.give_order(body.get("order")),
         "cancel": lambda body: session.cancel(),
@@ -149,7 +149,7 @@ def create_app(session: Session) -> Flask:
         with one_at_a_time:
             try:
                 require_serial(body)
-                hint = commands[name](body)
+                reply = {"hint": None, **(commands[name](body) or {})}
             except InputError as error:
                 return jsonify(**session.state(body.get("known")), error=str(error)), 409
             warning = None
@@ -157,6 +157,6 @@ def create_app(session: Session) -> Flask:
                 session.keep_saved()
             except InputError as error:
                 warning = str(error)
-            return jsonify(**session.state(body.get("known")), hint=hint, error=warning), 200
+            return jsonify(**session.state(body.get("known")), **reply, error=warning), 200
 
     return app

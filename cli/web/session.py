@@ -91,17 +91,17 @@ class Session:
             raise InputError("there is no half-entered order to cancel")
         self._rewind(beginning)
 
-    def hint(self) -> int:
-        """The first answer of the adviser's next order. `state` then has all of that."""
+    def hint(self) -> dict[str, Any]:
+        """The adviser's next order: its first answer, and all of it as entries of the log."""
         self._require_my_turn()
         advice = advise(self.game, self._desk, lambda game: self._ask(self.adviser, game))
         self._advice = self.serial, advice
-        return advice.actions[0]
+        return {"hint": advice.actions[0], "advice": advice.entries}
 
     def follow_hint(self) -> None:
-        if (advice := self._current_advice()) is None:
+        if self._advice is None or self._advice[0] != self.serial:
             raise InputError("there is no hint to follow")
-        self._play(advice.actions)
+        self._play(self._advice[1].actions)
 
     def hand_over(self) -> None:
         """Let the adviser answer for this seat until the phase ends."""
@@ -143,7 +143,7 @@ class Session:
 
     def state(self, known: Any = None) -> dict[str, Any]:
         """All that the page shows. `known` is the `mark` of the last state that it has."""
-        game, advice = self.game, self._current_advice()
+        game = self.game
         asking = not game.done and not self.agent_to_move
         mover = None if game.done else self._mover()
         return {
@@ -153,7 +153,6 @@ class Session:
             "prompt": self._desk.prompt(game) if asking else None,
             "choices": self._desk.choices(game) if asking else [],
             "battles": self._desk.battles(game) if asking else [],
-            "advice": advice and advice.entries,
             "thinking": mover,
             "result": narration.result(game) if game.done else None,
             "can_take_back": bool(self._choices),
@@ -203,9 +202,6 @@ class Session:
         self._handed_over = None
         self._branch += 1
         self.serial += 1
-
-    def _current_advice(self) -> Advice | None:
-        return self._advice[1] if self._advice and self._advice[0] == self.serial else None
 
     def _phase(self) -> object:
         return self.game.turns, self.game.position().get("phase")

@@ -1,3 +1,12 @@
+import base64
+import gzip
+import json
+import re
+import shutil
+import sqlite3
+from contextlib import closing
+from pathlib import Path
+
 import numpy as np
 import pytest
 from PIL import Image
@@ -49,12 +58,54 @@ def test_a_gif_has_a_frame_for_each_step(warboard, four_rounds, tmp_path, option
 def test_a_tournament_game_becomes_a_replay(warboard, tmp_path):
     database, out = tmp_path / "games.sqlite", tmp_path / "one.json"
     warboard("tournament", "wwii-half", "random", "greedy", "--games", 2, "--db", database)
-    assert "--game N" in warboard("replay", database).err
+    assert "--game N" in warboard("replay", database, "--out", out).err
     assert "no game 7" in warboard("replay", database, "--game", 7).err
     assert warboard("replay", database, "--game", 1, "--out", out).status == 0
     stored, replay = stored_game(database, 1), Replay.load(out)
     assert replay.game().position() == stored.replay().position()
     assert replay.players == (stored.agents["player_0"], stored.agents["player_1"])
+
+
+def test_a_database_lists_its_games(warboard, tmp_path):
+    database, agents = tmp_path / "games.sqlite", ["random", "greedy", "random:name=[b]x"]
+    warboard(
+        "tournament", "wwii-half", *agents, "--games", 12, "--set", "max_rounds=5", "--db", database
+    )
+    text = warboard("replay", database).out
+    assert "Line-up 2: random v [b]x" in text
+    assert "--lineup 3 lists 2 more" in text
+    assert "more" not in warboard("replay", database, "--lineup", 3).out
+    assert "no games of line-up 4" in warboard("replay", database, "--lineup", 4).err
+    lineups = warboard("replay", database, "--json").json["lineups"]
+    assert [len(lineup["games"]) for lineup in lineups] == [12, 12, 12]
+    for listed in lineups[2]["games"]:
+        stored = stored_game(database, listed["number"], 3)
+        results = dict(zip(stored.agents, stored.replay().results, strict=True))
+        assert listed["agents"] == stored.agents
+        assert listed["winners"] == [side for side, result in results.items() if result >= 0]
+
+    with closing(sqlite3.connect(database)) as connection, connection:
+        connection.execute("UPDATE games SET agents = '[1' WHERE lineup = 2")
+    assert "line-up 2 are damaged" in warboard("replay", database).err
+
+
+@pytest.mark.parametrize("name", ["study-1.sqlite", "tournament-1.sqlite"])
+def test_studies_and_old_tournaments_are_listed(warboard, tmp_path, name):
+    database = shutil.copy(Path(__file__).parents[1] / "fixtures" / name, tmp_path)
+    lineup = warboard("replay", database, "--json").json["lineups"][-1]
+    assert lineup["games"][0]["agents"] == stored_game(database, 0, lineup["id"]).agents
+
+
+def test_a_page_takes_an_analyst_of_ones_own(warboard, four_rounds, tmp_path):
+    page, analyst = tmp_path / "a.html", "tests.cli.web.support:ArmyCounter"
+
+    def analysis(spec):
+        assert warboard("replay", four_rounds, "--out", page, "--analyst", spec).status == 0
+        packed = re.search(r'application/gzip">(.*?)<', page.read_text(encoding="utf-8"))[1]
+        return json.loads(gzip.decompress(base64.b64decode(packed)))["analysis"]
+
+    assert analysis(analyst)["points"][0] == [0, 0.5]
+    assert analysis("none") is None
 
 
 def test_bad_input_changes_nothing(warboard, four_rounds, tmp_path):
@@ -64,6 +115,11 @@ def test_bad_input_changes_nothing(warboard, four_rounds, tmp_path):
         ((tmp_path / "cut.json",), "cut short"),
         ((tmp_path / "missing.json",), "No such file"),
         ((four_rounds, "--game", 0), "holds one game"),
+        ((four_rounds, "--analyst", "none"), "is for a page"),
+        (
+            (four_rounds, "--out", tmp_path / "a.html", "--analyst", "greedy"),
+            "no method win_chances",
+        ),
         ((four_rounds, "--out", tmp_path / "a.mp4"), "must end in"),
         ((four_rounds, "--rounds", 1, "--out", four_rounds), "is the file being read"),
     ]:

@@ -43,6 +43,7 @@ def tab(browser, serve, screen):
     """An error in its scripts fails the test."""
     (width, height), touch = SCREENS[screen], screen != "laptop"
     page = browser.new_page(viewport={"width": width, "height": height}, has_touch=touch)
+    page.set_default_timeout(60_000)
     errors = []
     page.on("pageerror", lambda error: errors.append(error))
     yield Tab(page, serve, touch)

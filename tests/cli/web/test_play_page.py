@@ -166,6 +166,7 @@ def test_a_landing_counts_its_sea_battle_and_the_map_can_be_handled(tab):
     tab.play(world(regions), ["germany"])
     tab.press("SZ 5")
     tab.press("SZ 6")
+    tab.tap(tab.page.get_by_label("Fewer transports"))
     tab.press("Attack: 1 unit")
     tab.press("Germany")
     tab.press("United Kingdom")

@@ -3,13 +3,13 @@ import re
 
 import pytest
 
+from tests.cli.web.support import FORCES
 from warboard.cli.web.server import create_app, listen
 from warboard.cli.web.session import Session
 from warboard.engine import Game
 from warboard.envs import Replay
 
 PASS = 74
-FORCES = {"player_0": {"c3": 5, "a1": 10}, "player_1": {"d4": 3, "h7": 10}}
 
 
 class Table:
@@ -65,6 +65,9 @@ def test_other_hosts_and_origins_are_refused(headers):
     body = {"serial": 0, "action": PASS}
     assert table.client.post("/api/choose", json=body, headers=headers).status_code == 403
     assert table.client.get("/api/state", headers=headers).status_code == 403
+    for path in ("replay-page", "saved-game"):
+        assert table.client.get(f"/api/{path}", headers=headers).status_code == 403
+    assert table.client.post("/api/options/ways", json=body, headers=headers).status_code == 403
     assert table.session.serial == 0
     own = {"Origin": "http://localhost"}
     assert table.client.post("/api/choose", json=body, headers=own).status_code == 200
@@ -79,6 +82,9 @@ def test_other_hosts_and_origins_are_refused(headers):
         ("choose", {}, "not an integer"),
         ("choose", {"action": PASS, "serial": 9}, "moved on"),
         ("take-back", {}, "no choice to take back"),
+        ("cancel", {}, "no half-entered order"),
+        ("follow-hint", {}, "no hint"),
+        ("order", {"order": {}}, "no whole orders"),
         ("seats", {"mine": [True]}, "for each seat"),
         ("resign", {}, "no such command"),
     ],
@@ -144,6 +150,24 @@ def test_a_hint_is_legal_and_changes_nothing():
     before = table.snapshot
     assert table.post("hint").json["hint"] in table.session.game.legal_actions()
     assert table.snapshot == before
+
+
+def test_the_routes_of_the_release_keep_their_keys():
+    table = Table()
+    state = table.choose("a1")
+    pictures = table.client.get("/api/layout").json["pictures"]
+    assert len(state["layers"]) == sum(picture["layers"] for picture in pictures)
+    assert state["steps"][-1] == [0, "player_0: move which force, or pass?", "a1", [], ""]
+
+
+def test_a_new_game_keeps_the_saved_one(tmp_path):
+    path = tmp_path / "war.json"
+    session = Session(Replay.of(Game("wwii-half")), (True, False), "greedy", "greedy", path)
+    client = create_app(session).test_client()
+    for command in ("choose", "new-game", "choose", "choose", "new-game"):
+        client.post(f"/api/{command}", json={"serial": session.serial, "action": PASS})
+    kept = {file.name: len(Replay.load(file).actions) for file in tmp_path.glob("*.json")}
+    assert kept == {"war.json": 0, "war-1.json": 1, "war-2.json": 2}
 
 
 def test_a_phase_handed_over_comes_back():
