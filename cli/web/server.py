@@ -81,7 +81,6 @@ def create_app(session: Session) -> Flask:
         "new-game": lambda body: session.new_game(),
         "hand-over": lambda body: session.hand_over(),
         "seats": lambda body: session.take_seats(body.get("mine")),
-        "refresh": lambda body: None,
         "advance": lambda body: session.advance(),
     }
 
@@ -135,11 +134,14 @@ def create_app(session: Session) -> Flask:
             raise InputError("the game has moved on, perhaps in another tab")
 
     @app.post("/api/options/<name>")
-    def options(name: str) -> Response:
+    def options(name: str) -> tuple[Response, int]:
         body = _body()
         with one_at_a_time:
-            require_serial(body)
-            return jsonify(session.options(name, body))
+            try:
+                require_serial(body)
+                return jsonify(session.options(name, body)), 200
+            except InputError as error:
+                return jsonify(error=str(error), serial=session.serial), 409
 
     @app.post("/api/<name>")
     def command(name: str) -> tuple[Response, int]:

@@ -164,7 +164,7 @@ class Session:
         }
 
     def _past(self, known: Any) -> dict[str, Any]:
-        """A page keeps the record and is sent only its news. Other callers get the picture whole."""
+        """A page keeps the record and is sent its news. Other callers get the whole picture."""
         record = self.record
         mark = [self._branch, len(record.steps), record.look_count]
         if isinstance(known, list):

@@ -1,4 +1,4 @@
-"""How each game's questions are put to a person. It is all found by asking the engine, on copies."""
+"""How each game's questions are put to a person. All is found by asking copies of the game."""
 
 import importlib
 

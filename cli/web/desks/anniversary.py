@@ -34,7 +34,7 @@ class AnniversaryDesk(Desk):
         if action < len(situation.ruleset.regions):
             return Wording(label, place=name)
         if name == "done":
-            return Wording(label, warning=_cost_of_finishing(situation, after), closes=True)
+            return Wording(label, warning=_cost_of_finishing(game, after), closes=True)
         buying = form_of(game) == "buy" and name in situation.prices
         remark = f"{situation.prices[name]} IPC" if buying else ""
         return Wording(label, remark=remark, in_form=name not in ("repair", "lend_lease"))
@@ -68,14 +68,20 @@ class AnniversaryDesk(Desk):
         return forms.actions_of(game, order)
 
 
-def _cost_of_finishing(situation: Situation, after: Game) -> str:
-    if situation.phase == Phase.MOBILISE and situation.unplaced:
-        return f"You have not placed {force_name(situation.unplaced)}. {forms.KEPT}"
+def _cost_of_finishing(game: Game, after: Game) -> str:
+    situation = Situation(game)
+    unplaced = force_name(situation.unplaced)
+    if situation.phase == Phase.MOBILISE and unplaced:
+        return f"You have not placed {unplaced}. {forms.KEPT}"
+    if situation.phase != Phase.NONCOMBAT_MOVE:
+        return ""
     certain = takewhile(lambda event: not event.rolls and event.kind != EventKind.TURN, after.log)
-    lost = losses(list(certain)).get(situation.power)
-    if situation.phase == Phase.NONCOMBAT_MOVE and lost:
-        return f"You will lose {force_name(lost)}, with nowhere to land."
-    return ""
+    lost, costs = losses(list(certain)).get(situation.power), []
+    if lost:
+        costs.append(f"You will lose {force_name(lost)}, with nowhere to land.")
+    if unplaced and after.turns != game.turns:
+        costs.append(f"There is no room for {unplaced}. {forms.KEPT}")
+    return " ".join(costs)
 
 
 def build() -> AnniversaryDesk:

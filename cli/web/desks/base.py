@@ -4,9 +4,9 @@ from abc import ABC, abstractmethod
 from collections.abc import Mapping
 from typing import Any, NamedTuple
 
+from warboard.cli import narration
 from warboard.configs.errors import InputError
 from warboard.engine import Game
-from warboard.engine.game import same_luck
 
 
 class Wording(NamedTuple):
@@ -26,8 +26,8 @@ class Desk(ABC):
         listed = []
         for action in game.legal_actions():
             after = game.clone()
-            after.step(action)
-            facts = {"name": game.describe(action), "final": not same_luck(game, after)}
+            step = narration.take(after, action, quote=False)
+            facts = {"name": step.answer, "final": step.rolled}
             listed.append({"action": action, **facts, **self.word(game, action, after)._asdict()})
         return listed
 

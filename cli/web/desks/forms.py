@@ -5,6 +5,7 @@ from typing import Any, Literal
 
 from pydantic import StrictInt
 
+from warboard.cli import narration
 from warboard.configs.errors import InputError, unknown
 from warboard.configs.schema import Schema, validate
 from warboard.engine import Game
@@ -16,7 +17,6 @@ from warboard.engine.anniversary.orders.forecast import Forecast, forecasts, pla
 from warboard.engine.anniversary.orders.situation import Situation
 from warboard.engine.anniversary.terms import Phase
 from warboard.engine.anniversary.words.plain import force_name, plain, power_name
-from warboard.engine.game import same_luck
 
 KEPT = "They will wait, off the board, for your next turn."
 _LABELS = {"place": "Place", "raid": "Raid", "barrage": "Barrage", "airlift": "Airlift"}
@@ -136,9 +136,8 @@ def _preview(game: Game, data: Any) -> dict[str, Any]:
     except InputError as error:
         return {"refusal": str(error)}
     before, after = Situation(game), game.clone()
-    for action in actions:
-        after.step(action)
-    preview: dict[str, Any] = {"final": not same_luck(game, after)}
+    steps = [narration.take(after, action, quote=False) for action in actions]
+    preview: dict[str, Any] = {"final": any(step.rolled for step in steps)}
     if order.order == "place" and after.turns != game.turns:
         left = before.unplaced.copy()
         left.subtract(order.force)

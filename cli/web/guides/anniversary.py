@@ -80,7 +80,7 @@ class AnniversaryGuide:
             return f"After round {game.round}, the {power_name(self._seeker)} powers held {held}."
         cities = _by_side(position, _cities_that_count)
         if game.ending == Ending.RULES:
-            return f"Round {game.round} ended with {self._cities} cities in one side's hands: {cities}."
+            return f"After round {game.round}, one side held {self._cities} cities: {cities}."
         if game.ending == Ending.TRUNCATED:
             return f"The game reached its limit of {self._limit} rounds, and has no tiebreak."
         why = f"At the limit of {self._limit} rounds, the side with more cities wins: {cities}."
@@ -99,8 +99,8 @@ class AnniversaryGuide:
         some = "all" if self._needed == len(self.goal_places) else self._needed
         other = next(side for side in _SIDES if side != self._seeker)
         return (
-            f"The {power_name(str(self._seeker))} must hold {some} of the territories edged in gold "
-            f"({', '.join(self.goal_places)}) at the end of a round, by round {self._limit}. "
+            f"The {power_name(str(self._seeker))} must hold {some} of the territories edged in "
+            f"gold ({', '.join(self.goal_places)}) at the end of a round, by round {self._limit}. "
             f"The {power_name(other)} must prevent it."
         )
 

@@ -54,7 +54,7 @@ def rules(config: Mapping[str, Any]) -> Sections:
     sections = [
         (
             "Sides",
-            "The Axis (Germany, Italy, Japan) fights the Allies. In a round each power takes a turn.",
+            "The Axis (Germany, Italy, Japan) fights the Allies. Each power has a turn a round.",
         ),
         (
             "A turn",

@@ -13,16 +13,20 @@ class Board {
     this.element = svg(byId("table"), "svg", { class: "board", viewBox: `0 0 ${width} ${height}` });
     this.element.style.background = picture.background;
     this.groups = Array.from({ length: picture.layers }, () => svg(this.element, "g"));
-    // A mask rather than fills, since an island lies on top of its sea.
-    this.lit = svg(this.element, "mask", { id: "lit" });
-    this.glow = svg(this.element, "rect", { class: "glow", width, height, mask: "url(#lit)" });
+    // An island lies on top of its sea, so each ground has its own glow just above it.
+    const grounds = this.groups.slice(0, layout.ground_layers);
+    this.glows = grounds.map((ground) =>
+      ground.insertAdjacentElement("afterend", svg(this.element, "g", { class: "glow" })),
+    );
     this.halo = svg(this.element, "g", { class: "halo" });
     const goals = svg(this.element, "g", { class: "halo" });
     for (const name of layout.goal_places) this.outline(goals, name, { class: "goal" });
-    this.groups[layout.ground_layers].before(this.glow, this.halo, goals);
+    this.groups[layout.ground_layers].before(this.halo, goals);
     this.marks = new Marks(this.element, layout);
     this.badges = svg(this.element, "g", { class: "badges" });
-    this.places = new Map([...this.outlines.keys()].map((name) => [name, this.addPlace(name, onPick)]));
+    this.places = new Map(
+      [...this.outlines.keys()].map((name) => [name, this.addPlace(name, onPick)]),
+    );
     this.offer([]);
     byId("table").classList.add(width > height ? "map" : "squares");
     if (width > height) this.allowZoom(picture);
@@ -33,7 +37,11 @@ class Board {
   }
 
   addPlace(name, onPick) {
-    const place = svg(this.element, "g", { class: "place", "data-place": name, "aria-label": name });
+    const place = svg(this.element, "g", {
+      class: "place",
+      "data-place": name,
+      "aria-label": name,
+    });
     this.outline(place, name);
     const describe = (event) => {
       const words = [this.notes.get(name), this.offers.get(name)?.remark];
@@ -70,17 +78,22 @@ class Board {
   // An offer has a `place` that may be picked, and perhaps a `remark` and a `badge`.
   offer(offers, { chosen = [], urgent = [] } = {}) {
     this.offers = new Map(offers.map((offer) => [offer.place, offer]));
-    for (const group of [this.halo, this.lit, this.badges]) group.replaceChildren();
-    this.glow.style.display = offers.length ? "" : "none";
-    for (const [name, place] of this.places) {
+    for (const group of [this.halo, this.badges, ...this.glows]) group.replaceChildren();
+    [...this.places].forEach(([name, place], depth) => {
       place.classList.remove("pointed");
       const legal = place.classList.toggle("legal", this.offers.has(name));
       place.setAttribute("role", legal ? "button" : "img");
       place.setAttribute("tabindex", legal ? 0 : -1);
-      if (offers.length) this.outline(this.lit, name, { fill: legal ? "white" : "black" });
-    }
+      if (legal) this.outline(this.glows[depth] ?? this.glows.at(-1), name);
+    });
     const legal = [...this.offers.keys()];
-    for (const [style, names] of Object.entries({ under: legal, over: legal, urgent, beneath: chosen, chosen })) {
+    for (const [style, names] of Object.entries({
+      under: legal,
+      over: legal,
+      urgent,
+      beneath: chosen,
+      chosen,
+    })) {
       for (const name of names) this.outline(this.halo, name, { class: style });
     }
     for (const { place, badge } of offers.filter((offer) => offer.badge)) {
@@ -106,7 +119,8 @@ function showNote(words, { clientX, clientY, pointerType }) {
   note.textContent = words.replace(/(?<=\d) (?=[a-z])/gi, "\u00a0"); // a count stays with its unit
   note.hidden = false;
   const table = byId("table").getBoundingClientRect();
-  const clear = clientY < table.top + table.height / 2 ? table.bottom - note.offsetHeight : table.top;
+  const clear =
+    clientY < table.top + table.height / 2 ? table.bottom - note.offsetHeight : table.top;
   const [left, top] = pointerType === "mouse" ? [clientX + 16, clientY + 16] : [table.left, clear];
   note.style.left = `${clamp(left, 4, innerWidth - note.offsetWidth - 4)}px`;
   note.style.top = `${clamp(top, 4, innerHeight - note.offsetHeight - 4)}px`;

@@ -6,7 +6,10 @@ const DASHES = ["", "5 2", "2 2", "7 2 2 2"];
 
 class Chart {
   // A line is {colour, points}, and a point is [moment, value]. `decorate` may draw more.
-  constructor(parent, { title, lines, most, format = String, record, onSeek, decorate = () => {} }) {
+  constructor(
+    parent,
+    { title, lines, most, format = String, record, onSeek, decorate = () => {} },
+  ) {
     Object.assign(this, { lines, most, format, record, decorate, now: 0 });
     this.legend = html("div", { className: "legend" });
     const figure = html("figure", {}, html("figcaption", {}, html("b", {}, title), this.legend));
@@ -39,7 +42,12 @@ class Chart {
     element.replaceChildren();
     for (const value of [0, this.most / 2, this.most]) {
       svg(element, "path", { class: "grid", d: `M${PLOT.left},${this.y(value)}h${this.width}` });
-      svg(element, "text", { class: "value", x: PLOT.left - 4, y: this.y(value) + 3 }, this.format(value));
+      svg(
+        element,
+        "text",
+        { class: "value", x: PLOT.left - 4, y: this.y(value) + 3 },
+        this.format(value),
+      );
     }
     this.drawRounds(height - 4);
     this.lines.forEach(({ colour, points }, index) => {
@@ -55,10 +63,13 @@ class Chart {
   drawRounds(baseline) {
     const { turns } = this.record;
     const starts = turns.filter(({ round }, index) => round !== turns[index - 1]?.round);
-    const every = [1, 2, 5, 10, 20, 50].find((step) => (starts.length / step) * PLOT.tick <= this.width) ?? 100;
+    const every =
+      [1, 2, 5, 10, 20, 50].find((step) => (starts.length / step) * PLOT.tick <= this.width) ?? 100;
     let free = PLOT.left;
     svg(this.element, "text", { x: 0, y: baseline }, "Round");
-    for (const { round, start } of starts.filter(({ round }, index) => !index || round % every === 0)) {
+    for (const { round, start } of starts.filter(
+      ({ round }, index) => !index || round % every === 0,
+    )) {
       const x = this.x(start);
       if (x < free) continue;
       svg(this.element, "path", { class: "grid", d: `M${x},${PLOT.top}v${this.height + 4}` });

@@ -28,7 +28,11 @@ class Connection {
   async post(path, body) {
     const headers = { "Content-Type": "application/json" };
     try {
-      const response = await fetch(`/api/${path}`, { method: "POST", headers, body: JSON.stringify(body) });
+      const response = await fetch(`/api/${path}`, {
+        method: "POST",
+        headers,
+        body: JSON.stringify(body),
+      });
       return { ...(await response.json()), refused: !response.ok };
     } catch {
       return { error: "The server has stopped.", refused: true };

@@ -27,12 +27,24 @@ const button = (words, onclick, properties = {}) =>
   html("button", { type: "button", onclick, ...properties }, words);
 
 const list = (lines, className = "") =>
-  html("ul", { className }, lines.map((line) => html("li", {}, line)));
+  html(
+    "ul",
+    { className },
+    lines.map((line) => html("li", {}, line)),
+  );
 
 function table(className, headings, rows) {
   const row = (tag, cells) =>
-    html("tr", {}, cells.map((cell) => html(tag, {}, typeof cell === "number" ? `${cell}` : cell)));
-  const body = html("tbody", {}, rows.map((cells) => row("td", cells)));
+    html(
+      "tr",
+      {},
+      cells.map((cell) => html(tag, {}, typeof cell === "number" ? `${cell}` : cell)),
+    );
+  const body = html(
+    "tbody",
+    {},
+    rows.map((cells) => row("td", cells)),
+  );
   return html("table", { className }, html("thead", {}, row("th", headings)), body);
 }
 

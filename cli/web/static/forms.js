@@ -49,7 +49,12 @@ class OrderForm {
     this.opinion.classList.add("stale");
     const current = () => this.asked === order;
     this.asked = order;
-    this.preview = this.page.enquire("preview", { order }, PREVIEW_DELAY_MS, () => units && current());
+    this.preview = this.page.enquire(
+      "preview",
+      { order },
+      PREVIEW_DELAY_MS,
+      () => units && current(),
+    );
     this.preview.then((preview) => current() && this.showPreview(preview ?? {}));
   }
 
@@ -68,7 +73,9 @@ class OrderForm {
     const give = async () => {
       const [order, preview] = [this.asked, await this.preview];
       if (!preview || preview.refusal || this.page.form !== this) return;
-      confirmFirst(this.warning(preview), "Do it anyway", () => this.page.answer("order", { order }));
+      confirmFirst(this.warning(preview), "Do it anyway", () =>
+        this.page.answer("order", { order }),
+      );
     };
     return (this.submit = button("", give, { id: "submit", className: "main" }));
   }
@@ -95,11 +102,16 @@ class PurchaseForm extends OrderForm {
   }
 
   get left() {
-    return this.facts.cash + this.facts.aid - this.guide.total(this.force, (_, kind) => this.prices.get(kind));
+    return (
+      this.facts.cash +
+      this.facts.aid -
+      this.guide.total(this.force, (_, kind) => this.prices.get(kind))
+    );
   }
 
   get roomNeeded() {
-    const room = (force) => this.guide.total(force, (unit, kind) => (kind === "factory" ? 0 : unit.room));
+    const room = (force) =>
+      this.guide.total(force, (unit, kind) => (kind === "factory" ? 0 : unit.room));
     return room(this.force) + room(this.facts.unplaced);
   }
 
@@ -124,7 +136,11 @@ class PurchaseForm extends OrderForm {
       this.purse,
       html("b", {}, `${this.left} of ${cash + aid} IPCs left`),
       aid > 0 && ` (${aid} is Lend-Lease, not for infantry)`,
-      html("span", { className: this.roomNeeded > room ? "warning" : "" }, `. Room used: ${this.roomNeeded} of ${room}`),
+      html(
+        "span",
+        { className: this.roomNeeded > room ? "warning" : "" },
+        `. Room used: ${this.roomNeeded} of ${room}`,
+      ),
       waiting && html("small", {}, `Waiting to be placed: ${waiting}`),
     );
     this.page.showTools();
@@ -165,7 +181,12 @@ class RouteForm extends OrderForm {
       const reply = await this.page.enquire("ways", { origin: this.origin, destination: place });
       if (!reply) return;
       if (!reply.ways.length) return this.page.stepByStep([this.origin, place]);
-      Object.assign(this, { destination: place, ways: reply.ways, way: reply.ways[0], direct: reply.direct });
+      Object.assign(this, {
+        destination: place,
+        ways: reply.ways,
+        way: reply.ways[0],
+        direct: reply.direct,
+      });
     } else if (place === this.origin) {
       return this.cancel();
     } else if (this.facts.places.includes(place)) {
@@ -188,12 +209,15 @@ class RouteForm extends OrderForm {
   render() {
     if (this.destination) return this.renderForce();
     const { places, unplaced, unfinished, urgent } = this.facts;
-    const waiting = this.facts.kind === "place" && html("p", {}, `To place: ${this.guide.force(unplaced)}`);
+    const waiting =
+      this.facts.kind === "place" && html("p", {}, `To place: ${this.guide.force(unplaced)}`);
     return {
       question: this.origin && `From ${this.origin} to where? Choose a marked region.`,
       body: [waiting],
       actions: [unfinished && html("p", { className: "warning" }, unfinished)],
-      offers: (this.origin ? this.destinations : places).toSorted().map((place) => ({ place, label: place })),
+      offers: (this.origin ? this.destinations : places)
+        .toSorted()
+        .map((place) => ({ place, label: place })),
       chosen: this.origin ? [this.origin] : [],
       urgent,
     };
@@ -206,15 +230,30 @@ class RouteForm extends OrderForm {
       return button(other.label, select, { ariaPressed: other === way });
     });
     const title = "Answer the game's own questions, to choose a route, a ship or a second port";
-    const stepwise = button("Step by step", () => this.page.stepByStep([origin, destination]), { title });
+    const stepwise = button("Step by step", () => this.page.stepByStep([origin, destination]), {
+      title,
+    });
     this.steppers.clear();
-    const rows = way.limits.map(([kind, most]) => [this.guide.label(kind), this.stepper(kind, () => most), `of ${most}`]);
-    const amounts = [button("None", () => this.choose({})), button("All", () => this.choose(way.force))];
+    const rows = way.limits.map(([kind, most]) => [
+      this.guide.label(kind),
+      this.stepper(kind, () => most),
+      `of ${most}`,
+    ]);
+    const amounts = [
+      button("None", () => this.choose({})),
+      button("All", () => this.choose(way.force)),
+    ];
     const actions = [fill(this.opinion), this.submitButton()];
-    this.choose(way.force);
+    this.choose(way === this.shownWay ? this.force : way.force);
+    this.shownWay = way;
     return {
-      question: origin ? `From ${origin} to ${destination}: with what?` : `Place what in ${destination}?`,
-      body: [origin && html("nav", {}, tabs, this.direct && stepwise), table("figures", ["Unit", amounts, ""], rows)],
+      question: origin
+        ? `From ${origin} to ${destination}: with what?`
+        : `Place what in ${destination}?`,
+      body: [
+        origin && html("nav", {}, tabs, this.direct && stepwise),
+        table("figures", ["Unit", amounts, ""], rows),
+      ],
       actions,
       offers: this.destinations.map((place) => ({ place })),
       chosen: [origin, destination].filter(Boolean),

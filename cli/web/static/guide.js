@@ -7,12 +7,16 @@ class Guide {
     this.units = new Map(layout.units);
     byId("title").textContent = layout.title;
     byId("goal").textContent = layout.goal;
-    byId("rules").onclick = () => this.explain("How to play", [["Goal", layout.goal], ...layout.rules]);
+    byId("rules").onclick = () =>
+      this.explain("How to play", [["Goal", layout.goal], ...layout.rules]);
     byId("key").onclick = () => this.explain("Key", layout.key, this.unitTable());
   }
 
   explain(title, sections, more) {
-    const terms = sections.flatMap(([term, words]) => [html("dt", {}, term), html("dd", {}, words)]);
+    const terms = sections.flatMap(([term, words]) => [
+      html("dt", {}, term),
+      html("dd", {}, words),
+    ]);
     openDialog(title, [more, html("dl", {}, terms)]);
   }
 
@@ -22,7 +26,9 @@ class Guide {
       .map(([kind, { cost, attack, defence, move, note }]) => {
         return [[this.label(kind), html("small", {}, note)], cost, attack, defence, move];
       });
-    return rows.length > 0 && table("figures", ["Counter", "Cost", "Attack", "Defence", "Move"], rows);
+    return (
+      rows.length > 0 && table("figures", ["Counter", "Cost", "Attack", "Defence", "Move"], rows)
+    );
   }
 
   label(kind) {
@@ -31,12 +37,16 @@ class Guide {
   }
 
   force(counts) {
-    const say = ([kind, count]) => `${count} ${this.units.get(kind)[count === 1 ? "name" : "plural"]}`;
+    const say = ([kind, count]) =>
+      `${count} ${this.units.get(kind)[count === 1 ? "name" : "plural"]}`;
     return Object.entries(counts).map(say).join(", ");
   }
 
   // By a figure of the units, such as their cost.
   total(counts, figure = () => 1) {
-    return Object.entries(counts).reduce((sum, [kind, n]) => sum + n * figure(this.units.get(kind), kind), 0);
+    return Object.entries(counts).reduce(
+      (sum, [kind, n]) => sum + n * figure(this.units.get(kind), kind),
+      0,
+    );
   }
 }

@@ -25,23 +25,37 @@ class Log {
     const heading = html(
       "h3",
       {},
-      button(this.viewer.turnName(turn), () => this.onSeek(record.endOf(turn)), { className: "link" }),
+      button(this.viewer.turnName(turn), () => this.onSeek(record.endOf(turn)), {
+        className: "link",
+      }),
       !short && button("Watch", watch),
     );
     const lines = html("ol", { className: "entries" });
     const expand = () => {
       if (lines.children.length) return;
-      fill(lines, entries.map((told, entry) => this.entryItem(told, { moment: told.at, turn, entry })));
+      fill(
+        lines,
+        entries.map((told, entry) => this.entryItem(told, { moment: told.at, turn, entry })),
+      );
     };
     const all = html("summary", {}, `All ${entries.length} events`);
-    const details = short ? html("div", {}, lines) : html("details", { ontoggle: expand }, all, lines);
+    const details = short
+      ? html("div", {}, lines)
+      : html("details", { ontoggle: expand }, all, lines);
     if (short) expand();
-    const item = html("li", { className: "turn" }, heading, !short && list(summary, "summary"), details);
+    const item = html(
+      "li",
+      { className: "turn" },
+      heading,
+      !short && list(summary, "summary"),
+      details,
+    );
     return { item: coloured(item, this.viewer.powers.get(power)), details, lines, expand };
   }
 
   entryItem({ text, lines, course, mark }, stop) {
-    const dice = course?.length > 0 && html("details", {}, html("summary", {}, "Blow by blow"), list(course));
+    const dice =
+      course?.length > 0 && html("details", {}, html("summary", {}, "Blow by blow"), list(course));
     const link = button(text, () => this.onSeek(stop), { className: "link" });
     return html("li", { className: mark ?? "" }, link, lines && list(lines), dice);
   }

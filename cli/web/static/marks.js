@@ -51,7 +51,10 @@ class Marks {
 
   // A move round the back of the world leaves at one edge and comes in at the other.
   arrows(entry) {
-    const [[x, y], [endX, endY]] = this.pointsOf(entry).map(([x, y]) => [x, y + this.layout.marks_at[1]]);
+    const [[x, y], [endX, endY]] = this.pointsOf(entry).map(([x, y]) => [
+      x,
+      y + this.layout.marks_at[1],
+    ]);
     const wrap = Math.round((x - endX) / this.width) * this.width;
     const copies = wrap ? [0, -wrap] : [0];
     return copies.map((shift) => arrow(x + shift, y, endX + wrap + shift, endY)).join("");
@@ -62,7 +65,10 @@ class Marks {
 function arrow(x, y, endX, endY) {
   const length = Math.hypot(endX - x, endY - y) || 1;
   const [across, down] = [(endX - x) / length, (endY - y) / length];
-  const at = (along, aside) => [x + across * along - down * aside, y + down * along + across * aside];
+  const at = (along, aside) => [
+    x + across * along - down * aside,
+    y + down * along + across * aside,
+  ];
   const [gap, bend] = [Math.min(10, length / 5), length / 8];
   const tip = length - gap;
   const head = `M${at(tip - 6, 8)}L${at(tip, 2)}L${at(tip - 8, -1)}`;

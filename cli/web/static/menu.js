@@ -2,11 +2,14 @@
 "use strict";
 
 const linkButton = (words, properties) => html("a", { className: "button", ...properties }, words);
-const reviewLink = () => linkButton("Review the game", { href: "/api/replay-page", target: "_blank" });
+const reviewLink = () =>
+  linkButton("Review the game", { href: "/api/replay-page", target: "_blank" });
 
 function newGameButton(page) {
   const { saved_as: file } = page.state;
-  const kept = file ? `This game is kept in a numbered copy of ${file}.` : "This game is lost unless you save it.";
+  const kept = file
+    ? `This game is kept in a numbered copy of ${file}.`
+    : "This game is lost unless you save it.";
   const warning = page.record.ending || !page.record.last.moment ? "" : kept;
   const begin = () => confirmFirst(warning, "Start a new game", () => page.send("new-game"));
   return button("New game", begin, { className: page.record.ending ? "main" : "" });
@@ -16,11 +19,17 @@ function openMenu(page) {
   const { layout, state } = page;
   const onchange = () => page.send("seats", { mine: boxes.map((box) => box.checked) });
   const boxes = state.mine.map((checked) => html("input", { type: "checkbox", checked, onchange }));
-  const seats = layout.seats.map((seat, index) => html("label", {}, boxes[index], layout.names[seat]));
+  const seats = layout.seats.map((seat, index) =>
+    html("label", {}, boxes[index], layout.names[seat]),
+  );
   const saving = state.saved_as
     ? `The game is kept in ${state.saved_as} after every change.`
     : "To continue a saved game later, run: warboard play FILE";
-  const save = linkButton("Save", { id: "save", href: "/api/saved-game", download: `${layout.name}-saved.json` });
+  const save = linkButton("Save", {
+    id: "save",
+    href: "/api/saved-game",
+    download: `${layout.name}-saved.json`,
+  });
   openDialog(
     "Game",
     [

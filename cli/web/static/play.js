@@ -28,7 +28,8 @@ class PlayPage {
   }
 
   bindControls() {
-    for (const command of ["take-back", "hint", "hand-over"]) byId(command).onclick = () => this.answer(command);
+    for (const command of ["take-back", "hint", "hand-over"])
+      byId(command).onclick = () => this.answer(command);
     byId("cancel").onclick = () => (this.form?.begun ? this.form.cancel() : this.answer("cancel"));
     byId("menu").onclick = () => openMenu(this);
     const press = (id) => (event) => event.repeat || byId(id).click();
@@ -71,7 +72,8 @@ class PlayPage {
       const reply = await this.connection.post(`options/${name}`, { ...body, serial });
       if (serial !== this.state.serial) return null;
       this.complain(reply.error);
-      if (reply.refused) this.send("refresh");
+      // Any command with the old serial is refused, and brings the game as it now stands.
+      if ((reply.serial ?? serial) !== serial) this.send("advance");
       return reply.refused ? null : reply;
     });
   }
@@ -101,18 +103,29 @@ class PlayPage {
     this.viewer.halt();
     this.viewer.show(this.record.last, { follow: false, unfold: !thinking && !this.record.ending });
     if (prompt) this.followQuestion(prompt);
-    if (thinking && !this.stalled) this.send("advance", {}, () => this.state.thinking && !this.lookingBack);
+    if (thinking && !this.stalled)
+      this.send("advance", {}, () => this.state.thinking && !this.lookingBack);
     this.showBusy();
   }
 
   followQuestion({ power, home, focus }) {
     const { board } = this.viewer;
     const { turns } = this.record;
-    const places = this.form ? [] : this.state.choices.filter(({ place }) => place).map(({ place }) => place);
+    const places = this.form
+      ? []
+      : this.state.choices.filter(({ place }) => place).map(({ place }) => place);
     const arrived = this.followed !== `${turns.length} ${power}`;
-    const regions = focus ? [focus, ...places] : places.length ? places : arrived && home ? [home] : [];
+    const regions = focus
+      ? [focus, ...places]
+      : places.length
+        ? places
+        : arrived && home
+          ? [home]
+          : [];
     this.followed = `${turns.length} ${power}`;
-    board.reveal(this.state.advice?.filter(({ region }) => region) ?? regions.map((region) => ({ region })));
+    board.reveal(
+      this.state.advice?.filter(({ region }) => region) ?? regions.map((region) => ({ region })),
+    );
   }
 
   lookBack(stop) {
@@ -143,7 +156,8 @@ class PlayPage {
   // The panel
 
   showBusy() {
-    document.body.ariaBusy = this.connection.waiting > 0 || Boolean(this.viewer.timer && !this.lookingBack);
+    document.body.ariaBusy =
+      this.connection.waiting > 0 || Boolean(this.viewer.timer && !this.lookingBack);
   }
 
   complain(error) {
@@ -156,17 +170,24 @@ class PlayPage {
     byId("cancel").hidden = !asking || !(form?.begun || state.can_cancel);
     byId("take-back").disabled = !state.can_take_back || this.lookingBack;
     byId("hint").disabled = byId("hand-over").disabled = !asking;
-    for (const closing of byId("actions").querySelectorAll("[data-action]")) closing.hidden = Boolean(form?.begun);
+    for (const closing of byId("actions").querySelectorAll("[data-action]"))
+      closing.hidden = Boolean(form?.begun);
   }
 
   showPanel() {
     const focused = byId("asking").contains(document.activeElement);
-    const { body = [], actions = [], offers = [], ...marked } = this.asking ? this.question() : this.interlude();
+    const {
+      body = [],
+      actions = [],
+      offers = [],
+      ...marked
+    } = this.asking ? this.question() : this.interlude();
     fill(byId("choices"), body);
     fill(byId("actions"), actions);
     this.viewer.board.offer(offers, marked);
     this.showTools();
-    if (focused && document.activeElement === document.body) byId("mover").focus({ preventScroll: true });
+    if (focused && document.activeElement === document.body)
+      byId("mover").focus({ preventScroll: true });
   }
 
   // While nobody is asking the person anything.
@@ -177,10 +198,17 @@ class PlayPage {
       return { actions: [reviewLink(), newGameButton(this)] };
     }
     viewer.tell();
+    if (viewer.atEnd && this.state.thinking && !this.lookingBack && !this.stalled) {
+      byId("question").prepend(html("p", {}, "Playing…"));
+    }
     const step = (words, direction) =>
-      button(words, () => this.lookBack(record.beside(viewer.stop, "move", direction) ?? viewer.stop));
-    const resume = (words) => button(words, () => ((this.stalled = false), this.goOn()), { className: "main" });
-    if (this.lookingBack) return { actions: [step("Back", -1), step("Next", 1), resume("Return to the game")] };
+      button(words, () =>
+        this.lookBack(record.beside(viewer.stop, "move", direction) ?? viewer.stop),
+      );
+    const resume = (words) =>
+      button(words, () => ((this.stalled = false), this.goOn()), { className: "main" });
+    if (this.lookingBack)
+      return { actions: [step("Back", -1), step("Next", 1), resume("Return to the game")] };
     return { actions: [this.stalled && resume("Try again")] };
   }
 
@@ -196,10 +224,19 @@ class PlayPage {
     const { prompt, choices, battles, advice } = this.state;
     const { viewer, form } = this;
     const places = choices.filter(({ place }) => place);
-    const parts = form?.render() ?? { body: [], actions: [], offers: places, chosen: prompt.focus ? [prompt.focus] : [] };
+    const parts = form?.render() ?? {
+      body: [],
+      actions: [],
+      offers: places,
+      chosen: prompt.focus ? [prompt.focus] : [],
+    };
     const others = choices.filter(({ place, in_form }) => !place && !(form && in_form));
-    const listed = parts.offers.filter(({ label }) => label && parts.offers.length <= MOST_PLACE_BUTTONS);
-    const [atFoot, inBody] = [true, false].map((foot) => others.filter(({ closes }) => Boolean(closes || form) === foot));
+    const listed = parts.offers.filter(
+      ({ label }) => label && parts.offers.length <= MOST_PLACE_BUTTONS,
+    );
+    const [atFoot, inBody] = [true, false].map((foot) =>
+      others.filter(({ closes }) => Boolean(closes || form) === foot),
+    );
     viewer.head(prompt.power, `${viewer.fullName(prompt.power)}: ${prompt.title}`);
     fill(byId("question"), parts.question || prompt.text);
     this.showMarks(advice);
@@ -209,7 +246,11 @@ class PlayPage {
         advice && this.adviceItem(advice),
         ...(form?.begun ? [] : this.news()),
         ...parts.body,
-        html("nav", {}, [...inBody, ...listed].map((choice) => this.choiceButton(choice, listed.length))),
+        html(
+          "nav",
+          {},
+          [...inBody, ...listed].map((choice) => this.choiceButton(choice, listed.length)),
+        ),
         ...(form?.begun ? [] : battles.map((odds) => oddsItem(odds.region, odds))),
       ],
       actions: [...parts.actions, ...atFoot.map((choice) => this.choiceButton(choice))],
@@ -218,7 +259,10 @@ class PlayPage {
 
   // A hint's order; or else the turn so far, or if that has left no mark, the one before.
   showMarks(advice) {
-    const [now, before = []] = this.record.turns.slice(-2).reverse().map(({ entries }) => entries);
+    const [now, before = []] = this.record.turns
+      .slice(-2)
+      .reverse()
+      .map(({ entries }) => entries);
     const small = !this.viewer.board.viewport;
     const entries = small && !now.some(({ mark }) => mark) ? before : now;
     this.viewer.board.marks.draw([...entries, ...(advice ?? [])], advice?.[0]);
@@ -227,7 +271,8 @@ class PlayPage {
   // This turn's battles since the person's last answer.
   news() {
     const fresh = ({ mark, at }) => mark === "battle" && at > this.answeredAt;
-    const item = ({ text, lines }) => html("div", { className: "news" }, html("b", {}, text), list(lines));
+    const item = ({ text, lines }) =>
+      html("div", { className: "news" }, html("b", {}, text), list(lines));
     const battles = this.record.turns.at(-1).entries.filter(fresh);
     return battles.slice(-1).map(item);
   }
@@ -239,7 +284,8 @@ class PlayPage {
   }
 
   choiceButton({ action, label, place, final, remark, warning, closes }, amongPlaces = 0) {
-    const choose = () => confirmFirst(warning, "Finish anyway", () => this.answer("choose", { action }));
+    const choose = () =>
+      confirmFirst(warning, "Finish anyway", () => this.answer("choose", { action }));
     const words = [remark ? `${label} (${remark})` : label];
     const element = button(words, place ? () => this.pick(place) : choose);
     element.className = closes ? "" : place && amongPlaces > 8 ? "minor" : "choice";
@@ -247,7 +293,8 @@ class PlayPage {
     if (final) element.title = "Rolls dice or turns a card, so it cannot be taken back";
     if (action !== undefined) element.dataset.action = action;
     if (place) {
-      const point = (on) => () => this.viewer.board.places.get(place).classList.toggle("pointed", on);
+      const point = (on) => () =>
+        this.viewer.board.places.get(place).classList.toggle("pointed", on);
       Object.assign(element, { onpointerenter: point(true), onpointerleave: point(false) });
     }
     return element;
@@ -260,8 +307,10 @@ function ignoreDoubleClicks() {
   const onClick = (event) => {
     const { timeStamp, clientX, clientY, detail, target } = event;
     if (!detail || target.closest(".stepper, #views, #log")) return;
-    const near = last && Math.hypot(clientX - last.clientX, clientY - last.clientY) < DOUBLE_CLICK.pixels;
-    if (detail === 2 || (near && timeStamp - last.timeStamp < DOUBLE_CLICK.ms)) event.stopPropagation();
+    const near =
+      last && Math.hypot(clientX - last.clientX, clientY - last.clientY) < DOUBLE_CLICK.pixels;
+    if (detail === 2 || (near && timeStamp - last.timeStamp < DOUBLE_CLICK.ms))
+      event.stopPropagation();
     else last = event;
   };
   addEventListener("click", onClick, { capture: true });

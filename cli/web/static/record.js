@@ -52,7 +52,8 @@ class GameRecord {
       move: (stop) => this.entryAt(stop),
       battle: (stop) => this.entryAt(stop)?.mark === "battle",
       turn: endsTurn,
-      round: (stop) => endsTurn(stop) && this.turns[stop.turn + 1]?.round !== this.turns[stop.turn].round,
+      round: (stop) =>
+        endsTurn(stop) && this.turns[stop.turn + 1]?.round !== this.turns[stop.turn].round,
     };
     return this.stops.filter(tests[unit]);
   }

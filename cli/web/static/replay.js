@@ -21,7 +21,9 @@ class ReplayPage {
     });
     this.viewer.merge(record);
     this.record = this.viewer.record;
-    this.reviews = [reviewBattles, reviewLosses, reviewFigures].map((make) => make(this.viewer, onSeek));
+    this.reviews = [reviewBattles, reviewLosses, reviewFigures].map((make) =>
+      make(this.viewer, onSeek),
+    );
     if (analysis) this.reviews.push(reviewChances(this.viewer, onSeek, analysis));
     else byId("tabs").querySelector("[value=swings]").remove();
     this.bindControls();
@@ -87,8 +89,13 @@ class ReplayPage {
     if (viewer.atEnd && record.ending) viewer.tellEnding();
     else viewer.tell();
     if (byId("unit").value === "decision" && moment && !viewer.atEnd) {
-      const first = Math.max(record.stops.findLast((stop) => stop.moment < moment).moment + 1, moment - 7);
-      byId("question").prepend(html("p", {}, `Chose: ${record.answers.slice(first, moment + 1).join(" › ")}`));
+      const first = Math.max(
+        record.stops.findLast((stop) => stop.moment < moment).moment + 1,
+        moment - 7,
+      );
+      byId("question").prepend(
+        html("p", {}, `Chose: ${record.answers.slice(first, moment + 1).join(" › ")}`),
+      );
     }
     byId("timeline").value = moment;
     byId("moment").value = `${moment} of ${record.last.moment}`;

@@ -23,9 +23,14 @@ function reviewBattles(viewer, onSeek) {
   const stops = record.stopsBy("battle");
   const describe = (stop) => {
     const { text, lost = {} } = record.entryAt(stop);
-    const losses = Object.entries(lost).map(([power, units]) => `${layout.names[power]} ${guide.total(units)}`);
+    const losses = Object.entries(lost).map(
+      ([power, units]) => `${layout.names[power]} ${guide.total(units)}`,
+    );
     const round = `Round ${record.turns[stop.turn].round}`;
-    return [text, html("small", {}, losses.length ? `${round}. Lost: ${losses.join(", ")}` : round)];
+    return [
+      text,
+      html("small", {}, losses.length ? `${round}. Lost: ${losses.join(", ")}` : round),
+    ];
   };
   if (!stops.length) byId("battles").append(html("p", {}, "There was no battle."));
   return stopList(viewer, byId("battles"), stops, describe, onSeek);
@@ -68,12 +73,22 @@ function reviewFigures(viewer, onSeek) {
       points: samples.map((cards, index) => [moments[index], figure(cards[power], which)]),
     }));
     const highest = Math.max(1, ...lines.flatMap(({ points }) => points.map(([, value]) => value)));
-    return new Chart(byId("charts"), { title, lines, most: highest + (highest % 2), record, onSeek });
+    return new Chart(byId("charts"), {
+      title,
+      lines,
+      most: highest + (highest % 2),
+      record,
+      onSeek,
+    });
   });
   return () =>
     charts.forEach((chart, which) => {
-      const label = (power, index) => `${layout.names[power.id]} ${figure(viewer.cards[index], which)}`;
-      chart.mark(viewer.stop.moment, layout.powers.map((power, index) => swatch(power, label(power, index))));
+      const label = (power, index) =>
+        `${layout.names[power.id]} ${figure(viewer.cards[index], which)}`;
+      chart.mark(
+        viewer.stop.moment,
+        layout.powers.map((power, index) => swatch(power, label(power, index))),
+      );
     });
 }
 
@@ -96,12 +111,27 @@ function reviewChances(viewer, onSeek, { analyst, side, points, swings }) {
       const { cause } = swings[index];
       const d = cause === "luck" ? "M0,-7L7,0L0,7L-7,0Z" : "M-5,-5H5V5H-5Z";
       const dot = svg(chart.element, "path", { class: `swing ${cause}`, transform, d });
-      svg(dot, "title", {}, describe(stop, index).map((part) => part.textContent).join("\n"));
+      svg(
+        dot,
+        "title",
+        {},
+        describe(stop, index)
+          .map((part) => part.textContent)
+          .join("\n"),
+      );
       dot.onclick = (event) => (event.stopPropagation(), onSeek(stop));
     });
   const title = `${layout.names[side]}: chance of winning, by ${analyst}`;
   const lines = [{ colour: "#1b1f24", points }];
-  const chart = new Chart(byId("chances"), { title, lines, most: 1, format: percent, record, onSeek, decorate });
+  const chart = new Chart(byId("chances"), {
+    title,
+    lines,
+    most: 1,
+    format: percent,
+    record,
+    onSeek,
+    decorate,
+  });
   const key = ["luck", "decision"].map((cause) => html("span", { className: cause }, cause));
   if (!stops.length) byId("swings").append(html("p", {}, "The chance of winning never swung."));
   const markList = stopList(viewer, byId("swings"), stops, describe, onSeek);

@@ -65,11 +65,15 @@ class Viewer {
   showCards(mover) {
     const cards = this.layout.powers.map((power, index) => {
       const [line, details] = this.cards[index];
-      const [name, side] = [power.id, this.layout.sides[power.seat]].map((id) => this.layout.names[id]);
+      const [name, side] = [power.id, this.layout.sides[power.seat]].map(
+        (id) => this.layout.names[id],
+      );
       const player = [side !== name && side, this.playerOf(power.id)].filter(Boolean).join(": ");
       const parts = [html("b", {}, name), html("span", {}, line), html("small", {}, player)];
       const card = html("li", { className: power.id === mover ? "moving" : "" }, parts);
-      explainOnPointing(card, (event) => showNote([this.fullName(power.id), ...details].join("\n"), event));
+      explainOnPointing(card, (event) =>
+        showNote([this.fullName(power.id), ...details].join("\n"), event),
+      );
       return coloured(card, power);
     });
     scrollWithin(fill(byId("powers"), cards), byId("powers").querySelector(".moving"));
@@ -94,13 +98,18 @@ class Viewer {
   // `verdict` may put it from the reader's side.
   tellEnding(verdict) {
     const { winners, decided, why } = this.record.ending;
-    const seats = (side) => this.layout.seats.flatMap((_, seat) => (this.layout.sides[seat] === side ? [seat] : []));
+    const seats = (side) =>
+      this.layout.seats.flatMap((_, seat) => (this.layout.sides[seat] === side ? [seat] : []));
     const named = winners.map((side) => {
       const players = [...new Set(seats(side).map(this.page.playerOf))].filter(Boolean).join(", ");
       return this.layout.names[side] + (players ? ` (${players})` : "");
     });
     const shared = named.length > 1 ? "Shared win" : "Winner";
-    const result = named.length ? `${shared}: ${named.join(" and ")}` : decided ? "A draw" : "No result";
+    const result = named.length
+      ? `${shared}: ${named.join(" and ")}`
+      : decided
+        ? "A draw"
+        : "No result";
     this.head(winners[0], verdict ?? result);
     fill(byId("question"), verdict && html("p", {}, `${result}.`), html("p", {}, why));
   }
@@ -112,7 +121,10 @@ class Viewer {
     const there = unit === "decision" ? next.moment >= goal.moment : order(next, goal) >= 0;
     const quiet = unit === "turn" && this.record.turns[next.turn].entries.length <= SHORT_TURN;
     if (!there) {
-      this.timer = setTimeout(() => this.run(unit, goal, onEnd), quiet ? QUIET_PAUSE_MS : PAUSE_MS[unit]);
+      this.timer = setTimeout(
+        () => this.run(unit, goal, onEnd),
+        quiet ? QUIET_PAUSE_MS : PAUSE_MS[unit],
+      );
     }
     this.show(there ? goal : next);
     if (there) onEnd();

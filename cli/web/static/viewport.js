@@ -43,9 +43,13 @@ class Viewport {
     if (!this.pane.width || !this.pane.height) return;
     this.scale = clamp(scale, this.scaleFor(this.width, this.height), LARGEST_SCALE);
     const [wide, high] = [this.pane.width / this.scale, this.pane.height / this.scale];
-    const inside = (at, size, full) => (size < full ? clamp(at, size / 2, full - size / 2) : full / 2);
+    const inside = (at, size, full) =>
+      size < full ? clamp(at, size / 2, full - size / 2) : full / 2;
     [this.x, this.y] = [inside(x, wide, this.width), inside(y, high, this.height)];
-    this.element.setAttribute("viewBox", [this.x - wide / 2, this.y - high / 2, wide, high].join(" "));
+    this.element.setAttribute(
+      "viewBox",
+      [this.x - wide / 2, this.y - high / 2, wide, high].join(" "),
+    );
   }
 
   lookAt([left, top, width, height]) {
@@ -89,8 +93,10 @@ class Viewport {
     };
     const [[x, wide], [y, high]] = [span(0), span(1)];
     const scale = Math.min(this.scaleFor(wide, high), Math.max(this.scale, READABLE_SCALE));
-    const fits = (offset, size, room) => (2 * Math.abs(offset) + size - MARGIN) * this.scale <= room;
-    const seen = fits(x - this.x, wide, this.pane.width) && fits(y - this.y, high, this.pane.height);
+    const fits = (offset, size, room) =>
+      (2 * Math.abs(offset) + size - MARGIN) * this.scale <= room;
+    const seen =
+      fits(x - this.x, wide, this.pane.width) && fits(y - this.y, high, this.pane.height);
     if (!seen || this.scale < 0.8 * scale) this.look(x, y, scale);
   }
 }

@@ -60,7 +60,7 @@ _QUESTIONS = {
     Stage.RETREAT: "The battle in {battle} is undecided. Fight another round, or retreat?",
     Stage.CASUALTY: "You have hits to take in {battle}: {hits}. Which of your units takes one?",
     Stage.CASUALTY_AMOUNT: "How many {kinds} take a hit in {battle}?",
-    Stage.OVERFLOW: "The carriers in {origin} cannot keep every aircraft. Which gives up its place?",
+    Stage.OVERFLOW: "The carriers in {origin} cannot keep every aircraft. Which leaves?",
     Stage.DISPLACED: "Which aircraft in {origin} looks for a place to land first?",
     Stage.DIVERT: "Your {kind} in {origin} needs a place to land. Where?",
     Stage.PLACE_WHERE: "Place {kinds} where?",
@@ -128,7 +128,7 @@ _LEADS = {
     Stage.DIVERT: "Land in",
 }
 _CHARTS = (
-    "Land and industry: artillery, rockets, paratroopers, factories, war bonds, mechanized infantry",
+    "Land and industry: artillery, rockets, paratroopers, factories, bonds, mechanized infantry",
     "Sea and air: submarines, jets, shipyards, radar, long-range aircraft, heavy bombers",
 )
 

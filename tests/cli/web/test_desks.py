@@ -11,7 +11,7 @@ from warboard.configs.errors import InputError
 from warboard.engine import Game
 from warboard.envs import Replay
 
-FRONT = {"Poland": {"germany": "3 infantry, 2 tank"}, "East Poland": {"soviet_union": "2 infantry"}}
+FRONT = {"Poland": {"germany": "3 infantry, 2 tank"}, "East Poland": {"soviet_union": "4 infantry"}}
 ATTACK = {"order": "move", "origin": "Poland", "destination": "East Poland"}
 
 
@@ -53,7 +53,7 @@ def test_a_preview_does_not_depend_on_the_dice_to_come():
     first, second = (session_of(game).options("preview", {"order": order}) for game in games)
     assert first == second
     assert first["final"]
-    assert 0.9 < first["odds"]["chance"] < 1
+    assert 0.5 < first["odds"]["chance"] < 0.9
 
 
 @pytest.mark.parametrize("defender", ["infantry", "fighter"])
@@ -62,7 +62,7 @@ def test_a_landing_counts_a_scramble(defender):
     regions = {
         "Germany": {"germany": "1 infantry, 1 tank"},
         "SZ 5": {"germany": "1 transport"},
-        "Poland": {"germany": "2 infantry"},
+        "Czechoslovakia/Hungary": {"germany": "2 infantry"},
         "England": {"united_kingdom": f"1 {defender}"},
     }
     session = session_of(world(regions, name="aa-1939", round=2))
@@ -80,14 +80,19 @@ def test_a_sea_battle_counts_a_scramble():
     assert "scramble" in battle["note"]
 
 
+def test_a_turn_that_would_end_without_placing_gives_a_warning():
+    game = world(FRONT, "noncombat_move", powers={"germany": {"unplaced": "2 tank"}})
+    (finish,) = (choice for choice in session_of(game).state()["choices"] if choice["closes"])
+    assert finish["warning"].startswith("There is no room for 2 tanks.")
+
+
 def test_a_hint_is_a_whole_order():
-    session = session_of(world(FRONT | {"Germany": {"germany": "2 infantry"}}))
-    (advice,) = session.hint()["advice"]
-    assert re.fullmatch(
-        r"Germany moves \d infantry, \d tanks? from Poland to East Poland", advice["text"]
-    )
-    session.follow_hint()
-    assert session.record.turns()[0]["entries"][0]["text"] == advice["text"]
+    session, hints = session_of(Game("aa-1941", position={"phase": "combat_move"})), []
+    while session.game.position()["phase"] == "combat_move" and len(hints) < 8:
+        hints += [entry["text"] for entry in session.hint()["advice"]]
+        session.follow_hint()
+    assert hints == [entry["text"] for entry in session.record.turns()[0]["entries"]]
+    assert any(re.match(r"Germany moves \d [a-z]+, \d .* from .* to ", hint) for hint in hints)
 
 
 @pytest.mark.parametrize("name", ["aa-1939", "aa-1942"])
