@@ -47,7 +47,8 @@ def advise(game: Game, desk: Desk, ask: Callable[[Game], int]) -> Advice:
 
 def _next_part(trial: Game, desk: Desk, ask: Callable[[Game], int]) -> _Part:
     seat, turns = trial.seat, trial.turns
-    actions, labels, events = [], [], []
+    actions, labels = [], []
+    events: list[Event] = []
     while True:
         before, action = trial.clone(), ask(trial)
         step = narration.take(trial, action)

@@ -103,7 +103,7 @@ class Record:
         for power in powers:
             line, details, figures = guide.card(position, power)
             looks[self._cards[power]] = line, tuple(details), tuple(figures.items())
-        changes = []
+        changes: list[int] = []
         for slot, look in looks.items():
             number = self._numbers.setdefault(look, len(self._looks))
             if number == len(self._looks):

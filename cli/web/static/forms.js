@@ -143,7 +143,7 @@ class PurchaseForm extends OrderForm {
       ),
       waiting && html("small", {}, `Waiting to be placed: ${waiting}`),
     );
-    this.page.showTools();
+    this.page.panel.showTools();
   }
 
   submitWords(units) {
@@ -197,13 +197,13 @@ class RouteForm extends OrderForm {
     } else {
       return;
     }
-    this.page.showPanel();
+    this.page.panel.show();
   }
 
   cancel() {
     if (this.origin) this.destinations = [];
     this.origin = this.destination = "";
-    this.page.showPanel();
+    this.page.panel.show();
   }
 
   render() {
@@ -226,7 +226,10 @@ class RouteForm extends OrderForm {
   renderForce() {
     const { origin, destination, ways, way } = this;
     const tabs = ways.map((other) => {
-      const select = () => ((this.way = other), this.page.showPanel());
+      const select = () => {
+        this.way = other;
+        this.page.panel.show();
+      };
       return button(other.label, select, { ariaPressed: other === way });
     });
     const title = "Answer the game's own questions, to choose a route, a ship or a second port";

@@ -4,8 +4,8 @@
 const SHORT_TURN = 3; // so few entries need no summary
 
 class Log {
-  constructor(viewer, onSeek, onWatch) {
-    Object.assign(this, { viewer, onSeek, onWatch, element: byId("log"), items: [] });
+  constructor(viewer, onSeek) {
+    Object.assign(this, { viewer, onSeek, element: byId("log"), items: [] });
   }
 
   // The turns from `first` on have changed.
@@ -21,7 +21,10 @@ class Log {
     const { record } = this.viewer;
     const { power, start, entries, summary } = record.turns[turn];
     const short = entries.length <= SHORT_TURN;
-    const watch = () => this.onWatch({ moment: start, turn, entry: -1 }, record.endOf(turn));
+    const watch = () => {
+      this.onSeek({ moment: start, turn, entry: -1 });
+      this.viewer.run("move", record.endOf(turn));
+    };
     const heading = html(
       "h3",
       {},

@@ -16,7 +16,6 @@ class ReplayPage {
       playerOf: (seat) => players?.[seat],
       onPick: () => {},
       onSeek,
-      onWatch: (from, to) => (this.seek(from), this.viewer.run("move", to)),
       onShow: () => this.update(),
     });
     this.viewer.merge(record);

@@ -119,7 +119,10 @@ function reviewChances(viewer, onSeek, { analyst, side, points, swings }) {
           .map((part) => part.textContent)
           .join("\n"),
       );
-      dot.onclick = (event) => (event.stopPropagation(), onSeek(stop));
+      dot.onclick = (event) => {
+        event.stopPropagation();
+        onSeek(stop);
+      };
     });
   const title = `${layout.names[side]}: chance of winning, by ${analyst}`;
   const lines = [{ colour: "#1b1f24", points }];

@@ -5,13 +5,13 @@ const PAUSE_MS = { decision: 150, move: 700, turn: 1500, round: 1500 };
 const QUIET_PAUSE_MS = 350; // after a short turn
 
 class Viewer {
-  // The page gives `playerOf(seat)`, `onPick(place)`, `onSeek(stop)`, `onWatch(from, to)` and `onShow()`.
+  // The page gives `playerOf(seat)`, `onPick(place)`, `onSeek(stop)` and `onShow()`.
   constructor(layout, page) {
     Object.assign(this, { layout, page, record: new GameRecord(), stop: START, timer: null });
     this.powers = new Map(layout.powers.map((power) => [power.id, power]));
     this.guide = new Guide(layout);
     this.board = new Board(layout, page.onPick);
-    this.log = new Log(this, page.onSeek, page.onWatch);
+    this.log = new Log(this, page.onSeek);
   }
 
   merge(news) {

@@ -27,7 +27,13 @@ from warboard.engine.compile.sets import each, has
 from warboard.engine.game import Game
 
 _FORMS: dict[int, str] = {Stage.BUY: "buy", Stage.FROM: "move", Stage.PLACE: "place"}
-_MOVES = {"move": Move, "land": Land, "raid": Raid, "barrage": Barrage, "airlift": Airlift}
+_MOVES: dict[str, type[Move | Land]] = {
+    "move": Move,
+    "land": Land,
+    "raid": Raid,
+    "barrage": Barrage,
+    "airlift": Airlift,
+}
 
 
 class Way(NamedTuple):
@@ -43,8 +49,7 @@ class Way(NamedTuple):
             return Buy(force or {})
         if self.order == "place":
             return Place(self.destination, force)
-        order: Order = _MOVES[self.order](self.origin, self.destination, force, self.via)
-        return order
+        return _MOVES[self.order](self.origin, self.destination, force, self.via)
 
 
 class Offer(NamedTuple):

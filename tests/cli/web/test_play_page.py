@@ -31,7 +31,9 @@ def test_a_game_of_wwii_half_from_its_goal_to_a_new_game(tab):
     assert tab.page.text_content(".badges") == "62%"  # H-11: 8 ranks of 13
     tab.pick("d4")
     tab.key("Escape")
+    tab.key("Escape")
     assert session.replay().actions == ()
+    assert tab.page.is_hidden("#error")
 
     tab.pick("c3", "d4")
     tab.press("5 armies (62% to win)")
