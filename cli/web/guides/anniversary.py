@@ -12,7 +12,7 @@ from warboard.engine.anniversary.ruleset import anniversary_rules
 from warboard.engine.anniversary.words.plain import force_name, plain, power_name, unit_name
 from warboard.engine.core.state import Ending
 from warboard.engine.ruleset import Ruleset
-from warboard.envs.drawing import counters, standings
+from warboard.envs.drawing import counters, pictures, standings
 from warboard.envs.drawing.scene import Position
 
 _SIDES = "axis", "allies"
@@ -28,7 +28,9 @@ class AnniversaryGuide:
         self._needed = scenario.get("needed") or len(self.goal_places)
         self.title = ruleset.name.replace("aa-", "Anniversary ")
         self.goal = self._scenario_goal() if scenario else self._full_goal(config["tiebreak"])
-        self.rules, self.key = briefing.rules(config), briefing.KEY
+        powers = pictures.painter_of(ruleset).colours
+        members = (", ".join(power_name(p) for p in powers if side_name(p) == s) for s in _SIDES)
+        self.rules, self.key = briefing.rules(config, *members), briefing.KEY
         self.marks, self.marks_at = ("move", "battle", "capture", "place"), (0, -14)
         self.units = {
             kind: {

@@ -48,13 +48,13 @@ def unit_note(kind: str, config: Mapping[str, Any]) -> str:
     return _UNIT_NOTES.get(kind, "") + (", and takes two hits" if armoured else "")
 
 
-def rules(config: Mapping[str, Any]) -> Sections:
+def rules(config: Mapping[str, Any], axis: str, allies: str) -> Sections:
     variant = config["edition"] == "1939"
     steps = ["research"] * config["research"] + ["buy"] + ["declare war"] * variant
     sections = [
         (
             "Sides",
-            "The Axis (Germany, Italy, Japan) fights the Allies. Each power has a turn a round.",
+            f"The Axis ({axis}) fights the Allies ({allies}). Each power has a turn a round.",
         ),
         (
             "A turn",
@@ -70,7 +70,9 @@ def rules(config: Mapping[str, Any]) -> Sections:
         (
             "Aircraft",
             "They must keep enough movement to land, after the battles, on a carrier or on land "
-            "that was friendly when the turn began.",
+            "that was friendly when the turn began."
+            + " A coastal city can scramble one to defend the sea beside it."
+            * variant,
         ),
         (
             "Crossing the sea",
@@ -86,7 +88,7 @@ def rules(config: Mapping[str, Any]) -> Sections:
             "as the territory's value. Without its capital a power buys and collects nothing.",
         ),
     ]
-    if politics := config.get("politics"):
+    if (politics := config.get("politics")) and not config.get("goal"):
         sections.append(
             (
                 "War and peace",

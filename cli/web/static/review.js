@@ -107,8 +107,10 @@ function reviewChances(viewer, onSeek, { analyst, side, points, swings }) {
   };
   const decorate = (chart) =>
     stops.forEach((stop, index) => {
-      const transform = `translate(${chart.x(stop.moment)} ${chart.y(chanceAt(stop.moment))})`;
       const { cause } = swings[index];
+      // One battle can be a swing of both sorts, so they stand on opposite sides of the line.
+      const y = chart.y(clamp(chanceAt(stop.moment), 0.1, 0.9)) + (cause === "luck" ? -8 : 7);
+      const transform = `translate(${chart.x(stop.moment)} ${y})`;
       const d = cause === "luck" ? "M0,-7L7,0L0,7L-7,0Z" : "M-5,-5H5V5H-5Z";
       const dot = svg(chart.element, "path", { class: `swing ${cause}`, transform, d });
       svg(
