@@ -1,5 +1,6 @@
 """`warboard replay`: a stored game as a log, an animation or a page."""
 
+import atexit
 import gc
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -91,6 +92,7 @@ def replay(
 def _rare_collections() -> Iterator[None]:
     """A game's record is very many small objects, which the collector would go over in vain."""
     thresholds = gc.get_threshold()
+    atexit.register(gc.freeze)  # or it would once more, as the process ends
     gc.set_threshold(10**6)
     try:
         yield

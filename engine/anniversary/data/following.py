@@ -70,7 +70,7 @@ class Follower:
         now = np.array([column[: known.shape[1]] for column in self._columns], np.int16)
         now[0, top:], self._top = NOWHERE, top
         regions = set()
-        for unit in set((now != known).nonzero()[1].tolist()):
+        for unit in (now != known).any(axis=0).nonzero()[0].tolist():
             for step, units in ((-1, known), (1, now)):
                 region, owner, kind = units[:, unit].tolist()
                 if region != NOWHERE:

@@ -20,12 +20,13 @@ Forces = Counter[tuple[int, int]]  # by owner and kind
 
 def credited_step(game: Game, action: int) -> list[Event]:
     """Play an action, and return its events."""
-    saved, top = game._state["units"].tobytes(), game._state["unit_top"].item()
+    state = game._state
+    saved = state["units"][0, : state["unit_top"].item()].tobytes()
     game.step(action)
-    events = game.log if game._state["event_count"].item() or game.done else []
-    if all(event.kind != EventKind.DEFENDERS for event in events):
+    events = game.log if state["event_count"].item() or game.done else []
+    if EventKind.DEFENDERS not in [event.kind for event in events]:
         return events
-    units = np.frombuffer(saved, STATE["units"].base)[:top]
+    units = np.frombuffer(saved, STATE["units"].base)
     credited: list[Event] = []
     for index, event in enumerate(events):
         if event.kind == EventKind.DEFENDERS:
