@@ -2,8 +2,10 @@
 
 import atexit
 import gc
+import sys
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
+from dataclasses import replace
 from enum import StrEnum
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
@@ -67,18 +69,20 @@ def replay(
     """Print a stored game as a log, or write it as a page or an animation."""
     if out is not None:
         check_suffix(out, (".html", ".gif", ".json", ".png", ".svg", ".toml"))
-    if analyst is not None and (out is None or out.suffix.lower() != ".html"):
+    page = out is not None and out.suffix.lower() == ".html"
+    if analyst is not None and not page:
         raise InputError("--analyst is for a page, which needs --out FILE.html")
     if game is None and out is None and _is_database(file):
         return _list_games(file, lineup, as_json)
     with _rare_collections():
-        loaded = _load(file, game, 1 if lineup is None else lineup)
+        page_only = page and rounds is None and not as_json
+        loaded = _load(file, game, 1 if lineup is None else lineup, page_only)
         if rounds is not None:
             loaded = _first_rounds(loaded, rounds)
         if out is not None:
             if out.exists() and out.samefile(file):
                 raise InputError(f"{out}: is the file being read; choose another name")
-            with console(stderr=True).status("Drawing"):
+            with console(stderr=True).status("Drawing") if sys.stderr.isatty() else nullcontext():
                 _write(loaded, out, every, analyst)
     if as_json:
         print_json(_summary(loaded, every))
@@ -100,7 +104,8 @@ def _rare_collections() -> Iterator[None]:
         gc.set_threshold(*thresholds)
 
 
-def _load(file: Path, number: int | None, lineup: int) -> "Replay":
+def _load(file: Path, number: int | None, lineup: int, page_only: bool) -> "Replay":
+    """A page plays its game anyway, so for that alone a stored one gets no true `outcome`."""
     from warboard.envs.replays import Replay
 
     if not _is_database(file):
@@ -115,7 +120,9 @@ def _load(file: Path, number: int | None, lineup: int) -> "Replay":
     from warboard.benchmarks import stored_game
 
     stored = stored_game(file, number, lineup)
-    return Replay.of(stored.replay(), [stored.agents[side] for side in stored.ruleset.sides])
+    played = replace(stored, actions=[]) if page_only else stored
+    loaded = Replay.of(played.replay(), [stored.agents[side] for side in stored.ruleset.sides])
+    return replace(loaded, actions=tuple(stored.actions))
 
 
 def _list_games(file: Path, only: int | None, as_json: bool) -> None:

@@ -26,7 +26,7 @@ def replay_page(replay: Replay, analyst: Analyst | None = None) -> str:
         "record": record.since(),
         "analysis": analyst and analyse(record, analyst),
     }
-    packed = gzip.compress(json.dumps(data, separators=(",", ":")).encode(), 3, mtime=0)
+    packed = gzip.compress(json.dumps(data, separators=(",", ":")).encode(), 2, mtime=0)
     script = "\n".join(_static(f"{name}.js") for name in _SCRIPTS)
     return Template(_static("replay.html")).substitute(
         title=escape(f"{replay.ruleset.name}, seed {replay.seed}"),

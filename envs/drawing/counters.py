@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 from functools import lru_cache
+from operator import attrgetter
 from typing import NamedTuple
 
 from warboard.envs.drawing import palette
@@ -76,10 +77,11 @@ def counters(
     roomy = [size for size in slots if len(size) >= len(stacks) + others]
     room = roomy[0] if roomy else max(slots, key=len)
     stacks = _folded(stacks, len(room) - others)
-    in_rows = sorted(room[: len(stacks) + others], key=lambda slot: (slot.top, slot.left))
-    for stack, slot in zip(stacks, in_rows, strict=False):
-        words = f"{stack.units} {stack.code}" if stack.code else f"+{stack.units}"
-        yield from _counter(slot, words, colours[stack.power], bool(region.get("sea")))
+    in_rows = sorted(room[: len(stacks) + others], key=attrgetter("top", "left"))
+    at_sea = bool(region.get("sea"))
+    for (power, letters, count), slot in zip(stacks, in_rows, strict=False):
+        words = f"{count} {letters}" if letters else f"+{count}"
+        yield from _counter(slot, words, colours[power], at_sea)
     spare = in_rows[len(stacks) :]
     if works and spare:
         left, top, width, height = spare.pop()

@@ -1,5 +1,7 @@
 """Colours. The players' follow Okabe and Ito's set, which colour-blind readers can tell apart."""
 
+from functools import cache
+
 INK = "#1b1f24"
 FAINT_INK = "#59616b"
 PAPER = "#f6f3ec"
@@ -30,12 +32,14 @@ def channels(colour: str) -> tuple[int, ...]:
     return tuple(bytes.fromhex(colour[1:]))
 
 
+@cache
 def tint(colour: str, strength: float) -> str:
     """`colour` thinned with paper."""
     pairs = zip(channels(colour), channels(PAPER), strict=True)
     return "#" + bytes(round(ink * strength + paper * (1 - strength)) for ink, paper in pairs).hex()
 
 
+@cache
 def ink_on(colour: str) -> str:
     red, green, blue = channels(colour)
     return INK if 0.3 * red + 0.59 * green + 0.11 * blue > 128 else WHITE

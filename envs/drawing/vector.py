@@ -51,6 +51,7 @@ def _number(value: float) -> str:
     return f"{round(value, 1):g}"
 
 
+@lru_cache(maxsize=256)
 def _paint(fill: str | None, stroke: str | None, width: float) -> str:
     edge = f' stroke="{stroke}" stroke-width="{_number(width)}"' if stroke else ""
     return f'fill="{fill or "none"}"{edge}'

@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from warboard.engine.anniversary.data.export import _power
+from warboard.engine.anniversary.data import export
 from warboard.engine.anniversary.data.records import settled
 from warboard.engine.anniversary.data.vocabulary import KIND_NAMES, POWER_NAMES
 from warboard.engine.anniversary.ruleset import anniversary_rules
@@ -19,7 +19,8 @@ _SHIPS = range(Kind.SUBMARINE, Kind.FACTORY)
 _BATTLES = "attacks", "raids", "rockets", "barrages"
 _BY_REGION = "owner", "damage"
 _SETS = "factories", "fortifications", "dormant", *_BATTLES
-_BY_POWER = "cash", "aid", "tokens", "technologies", "wars", "unplaced", "land"
+_BY_POWER = "aid", "tokens", "technologies", "wars", "land"
+_OFTEN = "cash", "unplaced"
 
 
 class Follower:
@@ -52,16 +53,24 @@ class Follower:
         regions = self._moved() | self._marked() | self._differing(_BY_REGION)
         changed = {names[index]: self._region(index) for index in regions if index < len(names)}
         self.position["regions"].update(changed)
-        altered, powers = self._differing(_BY_POWER), []
+        altered, spent = self._differing(_BY_POWER), self._differing(_OFTEN)
+        powers = []
         for name, power in self._powers.items():
-            facts = self.position["powers"][name]
-            if power in altered:
-                facts = _power(self._rules._tables, settled(self._state), name)
-            elif counts[power] == self._counts[power]:
-                continue
-            self.position["powers"][name] = facts | {"units": self._counts[power]}
-            powers.append(name)
+            if power in altered or power in spent or counts[power] != self._counts[power]:
+                self.position["powers"][name] = self._power(name, afresh=power in altered)
+                powers.append(name)
         return list(changed), powers
+
+    def _power(self, name: str, afresh: bool) -> dict[str, Any]:
+        power, facts = self._powers[name], self.position["powers"][name]
+        if afresh:
+            facts = export._power(self._rules._tables, settled(self._state), name)
+        unplaced = zip(KIND_NAMES, self._fields["unplaced"][0, power].tolist(), strict=False)
+        return facts | {
+            "cash": self._fields["cash"].item(power),
+            "unplaced": {kind: count for kind, count in unplaced if count},
+            "units": self._counts[power],
+        }
 
     def _moved(self) -> set[int]:
         """The regions that units have left or entered."""
