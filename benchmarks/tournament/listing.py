@@ -28,7 +28,9 @@ def list_lineup(
     try:
         listed = [_game(sides, *row) for row in rows]
     except (ValueError, TypeError, RecursionError):
-        raise InputError(f"the games of line-up {lineup} are damaged") from None
+        listed = []
+    if not listed:
+        raise InputError(f"the games of line-up {lineup} are damaged")
     agents = dict.fromkeys(agent for game in listed for agent in game["agents"].values())
     return {"id": lineup, "agents": list(agents), "stored": count, "games": listed}
 

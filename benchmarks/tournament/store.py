@@ -299,6 +299,8 @@ def list_games(path: Path, only: int | None, most: int) -> list[dict[str, Any]]:
             _read_header(connection)
         stored = connection.execute("SELECT DISTINCT lineup FROM games ORDER BY lineup")
         lineups = [lineup for (lineup,) in stored if only in (None, lineup)]
+        if any(type(lineup) is not int for lineup in lineups):
+            raise InputError("a game's line-up is damaged")
         if only is not None and not lineups:
             raise InputError(f"it has no games of line-up {only}")
         sides = (sides_of(_start_of(connection, lineup).ruleset) for lineup in lineups)
