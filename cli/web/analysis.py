@@ -1,7 +1,9 @@
 """The first side's chance of winning through a game, and what changed it most.
 
 A step that rolls dice or turns a card is part decision and part luck. The decision's part is the
-change that it makes on average, over copies with other dice, and luck's part is the rest.
+change that it makes on average, over copies with other dice, and luck's part is the rest. Luck
+can end a battle or prolong it, and a value need not be alike on the two sides of that line, so
+all that are compared have first fought their battles out.
 """
 
 from collections import defaultdict
@@ -15,6 +17,7 @@ import numpy as np
 from warboard.agents import load_agent
 from warboard.agents.registry import Spec, built_in_agents, describe_error
 from warboard.cli import narration
+from warboard.cli.web.desks import desk_of
 from warboard.cli.web.record import Record
 from warboard.configs.errors import InputError, within
 from warboard.engine import Game, View
@@ -62,10 +65,10 @@ def analyse(record: Record, analyst: Analyst) -> dict[str, Any]:
     changes = {n: b - a for n, (a, b) in zip(moments[1:], pairwise(chances), strict=True)}
     luck = {n: change for n, change in changes.items() if record.steps[n].rolled}
     largest = sorted(sorted(luck, key=lambda n: -abs(luck[n]))[:_SPLIT_STEPS])
-    reached = dict(zip(moments, chances, strict=True))
     for n, game in zip(largest, _games_at(record, [n - 1 for n in largest]), strict=True):
-        copies = _other_outcomes(game, record.actions[n - 1])
-        luck[n] = reached[n] - float(np.mean(_chances(analyst, copies)))
+        action, after = record.actions[n - 1], game.clone()
+        after.step(action)
+        luck[n] = _expected(analyst, after) - _expected(analyst, game, action)
     decided = {n: change - luck.get(n, 0) for n, change in changes.items()}
     swings = sorted(_swings(record, decided, luck), key=lambda swing: -abs(swing.change))
     large = [swing for swing in swings if abs(swing.change) >= LEAST_SWING]
@@ -76,7 +79,7 @@ def analyse(record: Record, analyst: Analyst) -> dict[str, Any]:
     return {
         "analyst": analyst.name,
         "side": record.game.ruleset.sides[0],
-        "points": [[n, round(chance, 3)] for n, chance in reached.items()],
+        "points": [[n, round(chance, 3)] for n, chance in zip(moments, chances, strict=True)],
         "swings": [swing._asdict() for swing in sorted(kept)],
     }
 
@@ -91,11 +94,14 @@ def _games_at(record: Record, moments: Sequence[int]) -> Iterator[Game]:
         yield game
 
 
-def _other_outcomes(game: Game, action: int) -> Iterator[Game]:
-    for seed in range(_COPIES):
-        copy = game.clone(seed)
-        copy.step(action)
-        yield copy
+def _expected(analyst: Analyst, game: Game, *actions: int) -> float:
+    """The mean chance after any actions and the battles that follow, over other dice and cards."""
+    desk, copies = desk_of(game.ruleset), [game.clone(seed) for seed in range(_COPIES)]
+    for copy in copies:
+        for action in actions:
+            copy.step(action)
+        desk.fight_on(copy)
+    return float(np.mean(_chances(analyst, copies)))
 
 
 def _chances(analyst: Analyst, games: Iterable[Game]) -> list[float]:

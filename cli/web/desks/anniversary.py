@@ -9,7 +9,7 @@ from warboard.cli.web.desks import forms
 from warboard.cli.web.desks.base import Desk, Wording
 from warboard.engine import EventKind, Game
 from warboard.engine.anniversary.orders.dialogue import half_entered
-from warboard.engine.anniversary.orders.forecast import forecasts
+from warboard.engine.anniversary.orders.forecast import fight_on, forecasts
 from warboard.engine.anniversary.orders.options import form_of
 from warboard.engine.anniversary.orders.situation import Situation
 from warboard.engine.anniversary.terms import Phase
@@ -60,6 +60,9 @@ class AnniversaryDesk(Desk):
             {"region": region, "shares": forecast.shares, **forms.odds(game, region, forecast)}
             for region, forecast in forecasts(game).items()
         ]
+
+    def fight_on(self, game: Game) -> None:
+        fight_on(game)
 
     def options(self, game: Game, name: str, body: Mapping[str, Any]) -> dict[str, Any]:
         return forms.enquire(game, name, body)

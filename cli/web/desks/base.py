@@ -46,6 +46,10 @@ class Desk(ABC):
         """The odds of the battles under way, or caused by the moves so far."""
         return []
 
+    def fight_on(self, game: Game) -> None:
+        """Play the battles under way to their end, in some plain manner."""
+        return None
+
     def options(self, game: Game, name: str, body: Mapping[str, Any]) -> dict[str, Any]:
         """Answer one of a form's enquiries."""
         raise InputError(f"{game.ruleset.name} has no whole orders")

@@ -101,8 +101,8 @@ function reviewChances(viewer, onSeek, { analyst, side, points, swings }) {
     const { cause, change } = swings[index];
     const { round, power } = record.turns[stop.turn];
     const size = `${change > 0 ? "+" : "−"}${percent(Math.abs(change))} for ${layout.names[side]}`;
-    const why = cause === "luck" ? "Luck" : `Decisions in ${layout.names[power]}'s turn`;
-    const what = `Round ${round}. ${cause === "luck" ? "" : "Above all: "}${record.entryAt(stop).text}`;
+    const why = cause === "luck" ? "Luck" : `Decisions by ${layout.names[power]}`;
+    const what = `Round ${round}. ${cause === "luck" ? "" : "Mostly at: "}${record.entryAt(stop).text}`;
     return [html("b", { className: cause }, `${why}: ${size}`), html("small", {}, what)];
   };
   const decorate = (chart) =>

@@ -8,7 +8,7 @@ from warboard.engine.anniversary.odds import pending
 from warboard.engine.anniversary.orders.dialogue import half_entered
 from warboard.engine.anniversary.ruleset import anniversary_rules
 from warboard.engine.anniversary.state import State
-from warboard.engine.anniversary.terms import AXIS, FIRST_KIND, Phase, Power, Stage, Verb
+from warboard.engine.anniversary.terms import AXIS, FIRST_KIND, NOWHERE, Phase, Power, Stage, Verb
 from warboard.engine.compile.sets import each, has
 from warboard.engine.game import Game
 
@@ -76,6 +76,13 @@ def played_out(
         won += _holds_sea(s, start.power, target) if at_sea else _holds_land(s, start.power, target)
     chance = won / playouts
     return Forecast(chance, (chance, 0.0, 1 - chance), {}, {}, sea_battle, scramble)
+
+
+def fight_on(game: Game) -> None:
+    """Play any battles that are left in this turn, as `played_out` does."""
+    s: State = fields(game._state)
+    while not game.done and s.phase == Phase.COMBAT:
+        game.step(_answer(game, s, NOWHERE, 0))
 
 
 def _holds_land(s: State, power: int, territory: int) -> bool:

@@ -8,6 +8,7 @@ from warboard.cli.web.analysis import Analyst, analyse
 from warboard.cli.web.record import Record
 from warboard.configs.errors import InputError
 from warboard.engine import EventKind, Game
+from warboard.engine.anniversary.script import play
 from warboard.envs import Replay
 from warboard.envs.drawing import pictures, vector
 
@@ -82,6 +83,21 @@ def test_an_even_invasion_swings_by_luck_and_a_hopeless_one_by_decision():
     even = [swings_of(invasion({"2": 4, "A": 4}, seed)) for seed in range(6)]
     assert {swings["luck"] > 0 for swings in even} == {True, False}
     assert all(abs(swings["luck"]) > 0.2 > 2 * abs(swings.get("decision", 0)) for swings in even)
+
+
+def test_the_end_of_a_battle_is_not_itself_luck():
+    class ByPhase:
+        def win_chances(self, view):
+            phases = (view.game(row).position()["phase"] for row in range(len(view)))
+            return [0.8 if phase in ("combat_move", "combat") else 0.2 for phase in phases]
+
+    regions = {"Poland": {"germany": "1 tank"}, "East Poland": {"soviet_union": "1 infantry"}}
+    game = world(regions | {"Germany": {"germany": "1 infantry"}})
+    play(game, "Poland, East Poland, tank")
+    while game.position()["phase"] in ("combat_move", "combat"):
+        game.step(game.legal_actions()[-1])
+    swings = analyse(Record(Replay.of(game)), Analyst("by phase", ByPhase()))["swings"]
+    assert [(swing["cause"], swing["change"]) for swing in swings] == [("decision", -0.6)]
 
 
 @pytest.mark.parametrize(
