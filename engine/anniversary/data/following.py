@@ -107,7 +107,7 @@ class Follower:
     def _marked(self) -> set[int]:
         """The regions that have gained or lost a building, their dormancy or a battle."""
         *marks, attacks, raids, rockets, barrages = (
-            sets.read(self._fields[name]) for name in _SETS
+            sets.read(self._fields[name][0]) for name in _SETS
         )
         marks.append(attacks | raids | rockets | barrages | self._contested_seas())
         changed = 0
@@ -123,7 +123,7 @@ class Follower:
         present = sets.read(self._fields["present"][0, power])
         return sum(
             1 << zone
-            for zone in each(sets.read(self._fields["hostile_sea"]) & present)
+            for zone in each(sets.read(self._fields["hostile_sea"][0]) & present)
             if any(piece - power * KINDS in _SHIPS for piece in self._forces[zone])
         )
 

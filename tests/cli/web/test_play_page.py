@@ -56,6 +56,7 @@ def test_a_game_of_wwii_half_from_its_goal_to_a_new_game(tab):
 @on_one_screen
 def test_every_click_of_a_whole_game_is_its_answer(tab):
     session = tab.play(Game("wwii-half", 1, max_rounds=4), opponent="greedy")
+    tab.page.select_option("#pace", "turn")
     chance = random.Random(0)
     while not session.game.done:
         game = session.game
