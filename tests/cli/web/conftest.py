@@ -2,6 +2,7 @@
 
 import shutil
 import threading
+from functools import cache
 
 import pytest
 
@@ -32,6 +33,21 @@ def browser():
         yield playwright.chromium.launch(executable_path=path, args=OFFLINE)
 
 
+@pytest.fixture(scope="module")
+def window(browser):
+    """By screen. A new one for each test would cost more than most of the tests do."""
+
+    @cache
+    def opened(screen):
+        width, height = SCREENS[screen]
+        size = {"width": width, "height": height}
+        context = browser.new_context(viewport=size, has_touch=screen != "laptop")
+        context.set_default_timeout(60_000)
+        return context.new_page()
+
+    return opened
+
+
 @pytest.fixture(params=SCREENS)
 def screen(request):
     """A test may keep to some of them by parametrising this."""
@@ -39,15 +55,17 @@ def screen(request):
 
 
 @pytest.fixture
-def tab(browser, serve, screen):
+def tab(window, serve, screen):
     """An error in its scripts fails the test."""
-    (width, height), touch = SCREENS[screen], screen != "laptop"
-    page = browser.new_page(viewport={"width": width, "height": height}, has_touch=touch)
-    page.set_default_timeout(60_000)
-    errors = []
-    page.on("pageerror", lambda error: errors.append(error))
-    yield Tab(page, serve, touch)
-    page.close()
+    page, errors = window(screen), []
+
+    def note(error):
+        errors.append(error)
+
+    page.on("pageerror", note)
+    yield Tab(page, serve, touch=screen != "laptop")
+    page.goto("about:blank")
+    page.remove_listener("pageerror", note)
     assert errors == []
 
 

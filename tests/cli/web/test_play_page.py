@@ -10,8 +10,6 @@ from warboard.engine import Game
 from warboard.envs import Replay
 from warboard.envs.drawing.palette import PLAYERS, POWERS
 
-on_one_screen = pytest.mark.parametrize("screen", ["laptop"])
-
 
 def test_a_game_of_wwii_half_from_its_goal_to_a_new_game(tab):
     game = Game("wwii-half", 1, position={"forces": FORCES}, max_rounds=1)
@@ -53,7 +51,7 @@ def test_a_game_of_wwii_half_from_its_goal_to_a_new_game(tab):
     assert tab.page.locator("#log .turn").count() == 1
 
 
-@on_one_screen
+@pytest.mark.parametrize("screen", ["laptop"])
 def test_every_click_of_a_whole_game_is_its_answer(tab):
     session = tab.play(Game("wwii-half", 1, max_rounds=4), opponent="greedy")
     tab.page.select_option("#pace", "turn")
@@ -86,7 +84,6 @@ def test_a_double_click_answers_one_question_and_a_tie_is_a_draw(tab):
     assert "Blue 6, Orange 6" in tab.text("#question")
 
 
-@on_one_screen
 def test_taking_back_after_a_restart_seats_saving_and_the_review(tab, tmp_path):
     game = Game("wwii-half", position={"forces": FORCES})
     for answer in ("a1", "b1", "2 armies"):
@@ -112,6 +109,7 @@ def test_taking_back_after_a_restart_seats_saving_and_the_review(tab, tmp_path):
     with tab.page.expect_popup() as review:
         tab.page.get_by_text("Review the game").click()
     review.value.get_by_text(f"0 of {len(saved.actions)}").wait_for()
+    review.value.close()
 
 
 def test_a_turn_in_whole_orders(tab):
@@ -212,6 +210,7 @@ def test_the_bots_turns_are_kept_and_can_be_watched(tab):
 
     tab.tap(japan.get_by_text("Watch"))
     tab.page.locator(".marks .move").first.wait_for(state="attached")
+    japan.get_by_text("Japan moves").first.click()  # which also stops the watching
     assert tab.text("#mover") == "Round 2: Japan (general)"
     assert tab.colour("#mover") == POWERS["japan"]
     assert tab.in_view(re.search(r" to (.*)", tab.text("#question"))[1])
@@ -219,7 +218,6 @@ def test_the_bots_turns_are_kept_and_can_be_watched(tab):
     assert tab.text("#mover").startswith("United States (you)")
 
 
-@on_one_screen
 def test_a_scenarios_goal_a_whole_hint_and_an_order_step_by_step(tab):
     session = tab.play(Game("fall-of-france", 1), opponent="general")
     assert "(Poland, Northwestern Europe, Norway, France)" in tab.text("#goal")
