@@ -1,0 +1,1 @@
+"""Players that search with a learned value: what a game provides, and their checkpoints."""
