@@ -14,7 +14,7 @@ from pkgutil import resolve_name
 from typing import Any
 
 from warboard.agents.base import Agent
-from warboard.configs.errors import InputError, unknown, within
+from warboard.configs.errors import InputError, brief, unknown, within
 from warboard.configs.names import fold
 from warboard.configs.settings import parse_value
 from warboard.engine.compile.user_cache import cache_apart
@@ -37,9 +37,10 @@ _BUILT_IN: dict[str, dict[str, str]] = {
         "trained": "warboard.agents.learned.checkpoint:shipped_agent",
     },
 }
-# By a file's suffix; "/" stands for a folder.
+# By a file's suffix; "/" stands for a folder, and "/value" for one that holds a value.
 _FROM_PATH: dict[str, str] = {
     "/": "warboard.agents.learned.checkpoint:checkpoint_agent",
+    "/value": "warboard.agents.value.stored:value_agent",
     ".toml": "warboard.agents.anniversary.bots:strategy_agent",
     ".zip": "warboard.agents.learned.sb3_zip:zip_agent",
 }
@@ -83,7 +84,8 @@ def may_run_code(text: str, ruleset: Ruleset) -> bool:
     spec = Spec.parse(text)
     path = source_path(spec, ruleset)
     is_data = path is not None and (path.is_dir() or path.suffix.lower() != ".py")
-    return "delegate" in spec.options or not (is_data or is_built_in(text, ruleset))
+    names_code = "delegate" in spec.options or "network" in spec.options
+    return names_code or not (is_data or is_built_in(text, ruleset))
 
 
 def load_agent(spec: str | os.PathLike[str], ruleset: GameSource) -> Agent:
@@ -127,7 +129,7 @@ def _find(spec: Spec, ruleset: Ruleset) -> tuple[Callable[..., Agent], Path | No
         return resolve_name(maker), None
     path = source_path(spec, ruleset)
     if path is not None:
-        kind = "/" if path.is_dir() else path.suffix.lower()
+        kind = _kind_of_folder(path) if path.is_dir() else path.suffix.lower()
         if kind == ".py":
             in_file = _CLASS_IN_FILE.fullmatch(source)
             return _class_in_file(path, in_file[2] if in_file else None), None
@@ -141,21 +143,46 @@ def _find(spec: Spec, ruleset: Ruleset) -> tuple[Callable[..., Agent], Path | No
     raise InputError(unknown("agent", source, built_in_agents(ruleset)))
 
 
-def _class_in_module(source: str, ruleset: Ruleset) -> Callable[..., Agent]:
+def _kind_of_folder(folder: Path) -> str:
+    from warboard.agents.value.stored import holds_value
+
+    return "/value" if holds_value(folder) else "/"
+
+
+def load_class(source: str) -> Callable[..., Any]:
+    """What `module:Class` or `file.py:Class` names, which need not be an agent."""
+    if in_file := _CLASS_IN_FILE.fullmatch(source):
+        path = Path(in_file[1]).expanduser()
+        if not path.is_file():
+            raise InputError(f"{path}: no such file")
+        return _member(_run_file(path, str(path)), in_file[2], str(path))
+    if not _CLASS_IN_MODULE.fullmatch(source):
+        raise InputError(f"expected module:Class or file.py:Class, not {brief(source)}")
     module_name, name = source.split(":")
-    if os.getcwd() not in sys.path:
-        sys.path.append(os.getcwd())  # last, so that it hides no installed package
     try:
-        return _member(importlib.import_module(module_name), name, source)
+        return _member(_import(module_name), name, source)
     except InputError:
         raise
     except Exception as error:
-        if _built_in(module_name, ruleset):
+        raise InputError(f"{source}: {describe_error(error)}") from error
+
+
+def _class_in_module(source: str, ruleset: Ruleset) -> Callable[..., Agent]:
+    try:
+        return load_class(source)
+    except InputError as error:
+        if _built_in(source.partition(":")[0], ruleset):
             raise InputError(f"agent {source}: options are written key=value") from None
-        raise InputError(f"agent {source}: {describe_error(error)}") from error
+        raise InputError(f"agent {error}") from error.__cause__
 
 
-def _class_in_file(path: Path, name: str | None) -> Callable[..., Agent]:
+def _import(module_name: str) -> types.ModuleType:
+    if os.getcwd() not in sys.path:
+        sys.path.append(os.getcwd())  # last, so that it hides no installed package
+    return importlib.import_module(module_name)
+
+
+def _run_file(path: Path, place: str) -> types.ModuleType:
     path = path.resolve()
     module = types.ModuleType(f"warboard_agent_{hashlib.sha256(bytes(path)).hexdigest()[:12]}")
     module.__file__ = str(path)
@@ -166,9 +193,15 @@ def _class_in_file(path: Path, name: str | None) -> Callable[..., Agent]:
     try:
         exec(compile(path.read_bytes(), path, "exec"), vars(module))
     except (Exception, SystemExit) as error:
-        raise InputError(f"agent {path}: {describe_error(error)}") from error
+        raise InputError(f"{place}: {describe_error(error)}") from error
+    return module
+
+
+def _class_in_file(path: Path, name: str | None) -> Callable[..., Agent]:
+    path = path.resolve()
+    module = _run_file(path, f"agent {path}")
     if name is not None:
-        return _member(module, name, str(path))
+        return _member(module, name, f"agent {path}")
     classes: set[Any] = {
         member
         for member in vars(module).values()
@@ -185,11 +218,11 @@ def _class_in_file(path: Path, name: str | None) -> Callable[..., Agent]:
     return classes.pop()
 
 
-def _member(module: types.ModuleType, name: str, source: str) -> Callable[..., Agent]:
+def _member(module: types.ModuleType, name: str, place: str) -> Callable[..., Any]:
     member = getattr(module, name, None)
     if not callable(member):
         classes = [key for key, value in vars(module).items() if inspect.isclass(value)]
-        raise InputError(f"agent {source}: {unknown('class', name, classes)}")
+        raise InputError(f"{place}: {unknown('class', name, classes)}")
     return member
 
 

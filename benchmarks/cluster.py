@@ -4,13 +4,19 @@ import contextlib
 import importlib
 import ipaddress
 import logging
+import math
 import os
 import re
+import time
 from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import Future
 from contextlib import ExitStack, contextmanager
+from functools import partial
 from itertools import islice
 from typing import Any, TypeVar
 from unittest import mock
+
+import cloudpickle
 
 from warboard.configs.errors import InputError
 from warboard.engine.play import threads
@@ -18,6 +24,7 @@ from warboard.engine.play import threads
 T = TypeVar("T")
 
 _RETRIES = 5  # of a task whose worker died
+_RECOUNT_SECONDS = 5  # a cluster may grow or shrink
 _NO_STATISTICS = {"RAY_USAGE_STATS_ENABLED": "0"}
 # Despite its name this holds on Linux too. Without it Ray listens on every interface, and finds
 # this machine's address by opening a socket towards a public name server.
@@ -54,27 +61,86 @@ def spread(function: Callable[..., T], tasks: Iterable[tuple[Any, ...]]) -> Iter
     worker's machine has it.
     """
     ray = _import_ray()
-    remote = ray.remote(num_cpus=1, max_retries=_RETRIES)(_call)
+    remote = _remote(ray)
     waiting = iter(tasks)
     running: list[Any] = []
     try:
         while True:
-            cores = max(1, int(ray.cluster_resources().get("CPU", 1)))
-            for arguments in islice(waiting, max(0, cores + 1 - len(running))):
+            for arguments in islice(waiting, max(0, _cores(ray) + 1 - len(running))):
                 running.append(remote.remote(os.getcwd(), function, arguments))
             if not running:
                 return
             (ready,), running = ray.wait(running)
-            yield ray.get(ready)
+            with _plain_errors(ray):
+                result = ray.get(ready)
+            yield result
+    finally:
+        _cancel(ray, running)
+
+
+class Workers:
+    """The connected cluster's cores, for a training run's games. Calls run as in `spread`."""
+
+    def __init__(self) -> None:
+        self._ray = _import_ray()
+        self._remote = _remote(self._ray)
+        self._running: dict[Future[Any], Any] = {}
+        self._counted, self._cores = -math.inf, 1
+
+    @property
+    def size(self) -> int:
+        if time.monotonic() - self._counted > _RECOUNT_SECONDS:
+            self._counted, self._cores = time.monotonic(), _cores(self._ray)
+        return self._cores
+
+    def submit(self, function: Callable[..., T], /, *arguments: Any) -> Future[T]:
+        # Ray's own pickling would make the arrays read-only, which to numba is another type.
+        call = cloudpickle.dumps(partial(function, *arguments))
+        task, outcome = self._remote.remote(os.getcwd(), _unpickle_and_call, (call,)), Future[T]()
+        self._running = {f: t for f, t in self._running.items() if not f.done()} | {outcome: task}
+
+        def settle(ended: Future[T]) -> None:
+            try:
+                with _plain_errors(self._ray):
+                    outcome.set_result(ended.result())
+            except BaseException as error:
+                outcome.set_exception(error)
+
+        task.future().add_done_callback(settle)
+        return outcome
+
+    def abandon(self) -> None:
+        _cancel(self._ray, [task for future, task in self._running.items() if not future.done()])
+        self._running = {}
+
+
+def _remote(ray: Any) -> Any:
+    return ray.remote(num_cpus=1, max_retries=_RETRIES)(_call)
+
+
+def _cores(ray: Any) -> int:
+    return max(1, int(ray.cluster_resources().get("CPU", 1)))
+
+
+def _cancel(ray: Any, tasks: list[Any]) -> None:
+    for task in tasks if ray.is_initialized() else ():
+        ray.cancel(task, force=True)
+
+
+@contextmanager
+def _plain_errors(ray: Any) -> Iterator[None]:
+    try:
+        yield
     except ray.exceptions.RayTaskError as error:
         if isinstance(error.cause, InputError):
             raise InputError(f"on a Ray worker: {error.cause}") from None
         raise
     except ray.exceptions.WorkerCrashedError:
         raise InputError(f"a task killed its Ray worker {_RETRIES + 1} times") from None
-    finally:
-        for task in running if ray.is_initialized() else ():
-            ray.cancel(task, force=True)
+
+
+def _unpickle_and_call(call: bytes) -> Any:
+    return cloudpickle.loads(call)()
 
 
 def _call(folder: str, function: Callable[..., T], arguments: tuple[Any, ...]) -> T:

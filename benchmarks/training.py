@@ -2,7 +2,8 @@
 
 import os
 import uuid
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import nullcontext
 from functools import partial
 from itertools import starmap
 from pathlib import Path
@@ -11,6 +12,7 @@ from typing import Any
 import torch
 
 from warboard.agents.learned import checkpoint
+from warboard.agents.registry import Spec
 from warboard.agents.training import Run, Score, prepare
 from warboard.agents.training.settings import Evaluation
 from warboard.benchmarks import cluster, run_tournament
@@ -18,19 +20,40 @@ from warboard.configs.locks import claim_folder
 from warboard.engine.ruleset import Ruleset
 
 _EVALUATION_SEED = 1_000_003  # so that a tournament with the usual seeds plays other games
+_KEPT = "config", "changes", "device", "network", "threads"  # options that a retry needs again
 
 
-def rate(ruleset: Ruleset, snapshot: Path, evaluation: Evaluation) -> dict[str, Score]:
-    scores = {}
+class _Stopping(Exception):
+    pass
+
+
+def learn(run: Run, report: Callable[[Run], None] | None = None, ray: str | None = None) -> None:
+    """Train with ratings. `ray` is where the games are played, as for a tournament."""
+    with nullcontext() if ray is None else cluster.connect(ray):
+        run.learn(partial(_rate, run), report, workers=None if ray is None else cluster.Workers())
+
+
+def _rate(run: Run, snapshot: Path, evaluation: Evaluation) -> dict[str, Score]:
+    """Nothing, if the run is told to stop meanwhile."""
+
+    def heed(finished: int, scheduled: int) -> None:
+        if run.stopping:
+            raise _Stopping
+
+    scores, spec = {}, Spec(os.fspath(snapshot.absolute()), run.agent_options, "snapshot", Path())
     for opponent in evaluation.opponents:
-        results = run_tournament(
-            ruleset,
-            {"snapshot": os.fspath(snapshot), "opponent": opponent},
-            games=evaluation.games,
-            seed=_EVALUATION_SEED,
-            anchor="opponent",
-            threads=1,
-        )
+        try:
+            results = run_tournament(
+                run.ruleset,
+                {"snapshot": spec, "opponent": opponent},
+                games=evaluation.games,
+                seed=_EVALUATION_SEED,
+                anchor="opponent",
+                threads=run.threads,
+                progress=heed,
+            )
+        except _Stopping:
+            return {}
         row = next(row for row in results["standings"] if row["agent"] == "snapshot")
         low, high = row["rating_interval"]
         scores[opponent] = Score(
@@ -44,6 +67,7 @@ def summary(run: Run) -> dict[str, Any]:
     return {
         "game": run.ruleset.name,
         "revision": run.ruleset.revision,
+        "method": run.method,
         "out": run.folder,
         **state,
         "interrupted": run.stopping,
@@ -60,6 +84,10 @@ def train_seeds(
         folder = out / f"seed-{seed}"
         stamp, mark = checkpoint.stamp(folder), folder / f".begun-{uuid.uuid4().hex}"
         own = {**options, "seed": seed, "resume": options["resume"] and stamp is not None}
+        if own["resume"]:
+            own.pop("init", None)
+        if ray is not None:
+            own["threads"] = 1  # each run has one core
         prepare(ruleset, folder, **own)  # refuses bad input before any run has started
         tasks.append((ruleset, folder, own, stamp, mark, torch.get_num_threads()))
     if ray is None:
@@ -80,14 +108,14 @@ def _train(
     """`mark` outlives a killed worker, and tells the run that it began from another command's."""
     torch.set_num_threads(threads)
     if os.path.exists(mark) and checkpoint.stamp(folder) != stamp:
-        kept = {key: options[key] for key in ("config", "changes", "device")}
+        kept = {key: options[key] for key in _KEPT if key in options}
         run = prepare(ruleset, folder, resume=True, **kept)
     else:
         run = prepare(ruleset, folder, **options)
     with claim_folder(folder):
         mark.touch()
     try:
-        run.learn(partial(rate, run.ruleset))
+        learn(run)
     finally:
         mark.unlink(missing_ok=True)
     return summary(run)

@@ -6,7 +6,6 @@ import signal
 import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
-from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
@@ -28,6 +27,10 @@ def train(
     out: Annotated[
         Path, typer.Option(metavar="DIR", help="The folder to train into. It is then an agent.")
     ],
+    method: Annotated[
+        str | None,
+        typer.Option(metavar="ppo|value", help="Learn a policy, the default, or a search's value."),
+    ] = None,
     minutes: Annotated[
         float | None, typer.Option(help="How long to train. The default is 10.")
     ] = None,
@@ -40,6 +43,14 @@ def train(
         typer.Option(min=1, max=1000, help="Train this many runs, from SEED on, into DIR/seed-N."),
     ] = None,
     ray: common.RayOption = None,
+    init: Annotated[
+        str | None,
+        typer.Option(metavar="AGENT", help="Start from this shipped or saved agent's weights."),
+    ] = None,
+    network: Annotated[
+        str | None,
+        typer.Option(metavar="MODULE:CLASS", help="Train a torch module of your own with PPO."),
+    ] = None,
     opponent: Annotated[
         list[str] | None,
         typer.Option(metavar="AGENT", help="Train against this agent. Repeatable."),
@@ -72,20 +83,34 @@ def train(
     ] = None,
     settings: common.SetOption = None,
     device: Annotated[str, typer.Option(help="cpu, cuda, cuda:1, mps or auto.")] = "cpu",
-    threads: Annotated[int, typer.Option(min=1, max=1024, help="Threads for torch.")] = 1,
+    threads: Annotated[
+        int | None,
+        typer.Option(
+            min=1,
+            max=1024,
+            help="For torch in PPO, 1 by default. For value learning's games, one for each core.",
+        ),
+    ] = None,
     as_json: common.JsonOption = False,
 ) -> None:
-    """Train an agent with MaskablePPO. Ctrl-C keeps what was learned."""
+    """Train an agent with MaskablePPO, or by value and search. Ctrl-C keeps what was learned."""
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # or numpy's threads fight torch's
     ruleset = common.load_game(game, settings)
     common.require_training()
     import torch
 
     from warboard.agents.training import prepare
+    from warboard.agents.value.stored import holds_value
     from warboard.benchmarks.training import summary
     from warboard.configs.files import merge
+    from warboard.configs.names import fold
     from warboard.configs.settings import parse_settings
 
+    by_value = holds_value(out) if method is None and resume else fold(method or "") == "value"
+    for_ppo = {"opponent": opponent, "imitate": imitate, "control": control, "delegate": delegate}
+    for flag, given in for_ppo.items():
+        if by_value and given:
+            raise InputError(f"--{flag} is for PPO; value learning plays only itself")
     changes = parse_settings(tune)
     if opponent and self_play:
         raise InputError("--self-play never trains against an --opponent; choose one of them")
@@ -94,7 +119,7 @@ def train(
     teacher = None if imitate is None else {"teacher": imitate}
     flags = {"imitation": teacher, "controls": control or None, "delegate": delegate}
     changes = merge(changes, {key: value for key, value in flags.items() if value is not None})
-    torch.set_num_threads(threads)
+    torch.set_num_threads(1 if by_value else threads or 1)
     options: dict[str, Any] = {
         "minutes": minutes,
         "steps": steps,
@@ -103,20 +128,24 @@ def train(
         "config": config,
         "changes": changes,
         "device": device,
+        "method": method,
+        "init": init,
+        "network": network,
+        "threads": threads,
     }
     if seeds is not None:
         _train_seeds(ruleset, out, range(seed or 0, (seed or 0) + seeds), options, ray, as_json)
         return
-    if ray is not None:
-        raise InputError("--ray spreads several runs; say how many with --seeds")
+    if ray is not None and not by_value:
+        raise InputError("for PPO, --ray spreads several runs; say how many with --seeds")
     with common.stdout_to_stderr():
         run = prepare(ruleset, out, seed=seed, **options)
         with _stopping_on_signals(run):
-            _learn_with_progress(run)
+            _learn_with_progress(run, ray)
     if as_json:
         common.print_json(summary(run))
     else:
-        _print_summary(run, game, settings or [])
+        _print_summary(run, game, settings or [], network)
     if run.stopping:
         raise typer.Exit(_INTERRUPTED)
 
@@ -146,10 +175,10 @@ def _train_seeds(
         print(f"{run['out']}: {run['steps']:,} decisions", *scores, sep=", ")
 
 
-def _learn_with_progress(run: "Run") -> None:
+def _learn_with_progress(run: "Run", ray: str | None) -> None:
     from rich.progress import BarColumn, Progress, TextColumn, TimeElapsedColumn
 
-    from warboard.benchmarks.training import rate
+    from warboard.benchmarks.training import learn
 
     console = common.console(stderr=True)
     shown = len(run.state.ratings)
@@ -162,14 +191,9 @@ def _learn_with_progress(run: "Run") -> None:
             for rating in run.state.ratings[shown:]:
                 console.print(f"{rating.seconds / 60:5.1f} min: {_scores(rating)}")
             shown = len(run.state.ratings)
-            status = f"{run.state.steps:,} decisions"
-            if run.state.imitating:
-                status += ", imitating"
-            if run.recent_result is not None:
-                status += f", mean result {run.recent_result:+.2f}"
-            progress.update(task, completed=run.state.progress(), description=status)
+            progress.update(task, completed=run.state.progress(), description=run.status())
 
-        run.learn(partial(rate, run.ruleset), report)
+        learn(run, report, ray)
 
 
 @contextmanager
@@ -199,7 +223,7 @@ def _scores(rating: "Rating") -> str:
     return ", ".join(f"{s.score:.1%} against {name}" for name, s in rating.against.items())
 
 
-def _print_summary(run: "Run", game: str, settings: list[str]) -> None:
+def _print_summary(run: "Run", game: str, settings: list[str], network: str | None) -> None:
     state, folder = run.state, os.fspath(run.folder)
     changes = [word for setting in settings for word in ("--set", setting)]
     verb = "Stopped after" if run.stopping else "Trained on"
@@ -209,6 +233,8 @@ def _print_summary(run: "Run", game: str, settings: list[str]) -> None:
     if run.plot_path:
         print(f"Ratings over time: {run.plot_path}")
     if run.stopping:
-        print("To go on: warboard train", shlex.join([game, *changes, "--out", folder, "--resume"]))
+        named = [*changes, "--network", network] if network else changes
+        print("To go on: warboard train", shlex.join([game, *named, "--out", folder, "--resume"]))
     rivals = state.settings.evaluation.opponents or ["random"]
-    print("To rank it: warboard tournament", shlex.join([game, folder, *rivals, *changes]))
+    agent = f"{folder}:network={network}" if network else folder
+    print("To rank it: warboard tournament", shlex.join([game, agent, *rivals, *changes]))

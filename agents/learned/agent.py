@@ -1,18 +1,21 @@
 """A network with its weights, as a player."""
 
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
 
 from warboard.agents.base import Agent
-from warboard.agents.learned.network import Network, NumpyOps, Weights
+from warboard.agents.learned.network import Network, NumpyOps, Weights, checked_inputs
 from warboard.configs.errors import InputError
 from warboard.engine.compile.jit import jit
 from warboard.engine.core import rng
 from warboard.engine.core.state import Bytes, Indices
 from warboard.engine.view import View
 from warboard.envs.controls import Controls
+
+if TYPE_CHECKING:
+    import torch
 
 
 class Delegation(NamedTuple):
@@ -52,12 +55,29 @@ class NetworkAgent(Agent):
         return self.temperature == 0
 
     def set_weights(self, weights: Weights) -> None:
+        self.weights = dict(weights)
         self._weights = {name: self._ops.real(array) for name, array in weights.items()}
 
     def logits(self, observations: Bytes, masks: NDArray[np.bool_]) -> NDArray[Any]:
         inputs = self.network.encode(observations.reshape(len(observations), -1), masks)
         trunk = self.network.trunk(self._ops, self._weights, inputs)
         return self.network.logits(self._ops, self._weights, trunk, masks)
+
+    def evaluate(
+        self, observations: ArrayLike, masks: ArrayLike
+    ) -> tuple[NDArray[Any], NDArray[Any]]:
+        """The logits, -inf for illegal actions, and the value of each position to its mover."""
+        network, ops, weights = self.network, self._ops, self._weights
+        inputs, legal = checked_inputs(network, observations, masks)
+        trunk = network.trunk(ops, weights, inputs)
+        logits = np.where(legal, network.logits(ops, weights, trunk, legal), -np.inf)
+        return logits, network.values(ops, weights, trunk)[:, 0]
+
+    def module(self) -> "torch.nn.Module":
+        """A new torch module that computes what `evaluate` does, with gradients."""
+        from warboard.agents.learned.torch_ops import NetworkModule
+
+        return NetworkModule(self.network, self.weights)
 
     def act(self, view: View) -> Indices:
         ours = self.network.ruleset
@@ -80,6 +100,10 @@ class NetworkAgent(Agent):
             logits = self.logits(view.observations, view.masks).astype(np.float64)
             _choose(logits, view.masks.view(np.uint8), view.seeds, self.temperature, actions)
         return actions
+
+
+class OwnAgent(NetworkAgent):
+    """With a user's module. A tournament watches over it, as it does over all users' code."""
 
 
 @jit

@@ -10,7 +10,7 @@ import re
 from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated, Any, Protocol
 
 import numpy as np
 import safetensors.numpy
@@ -18,8 +18,8 @@ from numpy.typing import NDArray
 from pydantic import Field
 from safetensors import SafetensorError
 
-from warboard.agents.learned.agent import Delegation, NetworkAgent
-from warboard.agents.learned.network import Network, build_network
+from warboard.agents.learned.agent import Delegation, NetworkAgent, OwnAgent
+from warboard.agents.learned.network import Network, OwnClass, build_network
 from warboard.agents.registry import is_built_in, load_agent
 from warboard.configs.errors import InputError, brief, within
 from warboard.configs.files import parse_json, read_text, write_atomically
@@ -35,6 +35,17 @@ SHIPPED = Path(__file__).parent / "shipped"
 Tensors = dict[str, NDArray[np.float32]]
 _FILE = r"(weights|optimizer)-[0-9a-f]{16}\.safetensors"
 FileName = Annotated[str, Field(pattern=f"^{_FILE}$")]
+
+
+class Shape(Protocol):
+    """A network or a value, without its weights."""
+
+    ruleset: Ruleset
+
+    def table(self) -> dict[str, Any]:
+        """What a checkpoint stores, to build it again."""
+
+    def shapes(self) -> dict[str, tuple[int, ...]]: ...
 
 
 class GameRecord(Schema):
@@ -58,14 +69,19 @@ class GameRecord(Schema):
             config=ruleset.config,
         )
 
+    def check_rules(self, ruleset: Ruleset) -> None:
+        """Refuse a game whose observations mean something else."""
+        trained = f"it was trained on {self.name}"
+        if self.rules != ruleset.family:
+            raise InputError(f"{trained}, not {ruleset.name}")
+        if self.version != ruleset.version:
+            raise InputError(f"{trained}-v{self.version}, not {ruleset.name}-v{ruleset.version}")
+
     def check(self, ruleset: Ruleset, any_game: bool = False) -> None:
         """Refuse a game that the weights were not made for."""
+        self.check_rules(ruleset)
         wanted = GameRecord.of(ruleset)
         trained = f"it was trained on {self.name}"
-        if self.rules != wanted.rules:
-            raise InputError(f"{trained}, not {wanted.name}")
-        if self.version != wanted.version:
-            raise InputError(f"{trained}-v{self.version}, not {wanted.name}-v{wanted.version}")
         if self.name != wanted.name and not any_game:
             raise InputError(f"{trained}, not {wanted.name}")
         for key in ("observation_shape", "action_count"):
@@ -92,13 +108,12 @@ class Checkpoint:
     weights: Tensors
 
     def optimizer(self) -> Tensors:
-        name = self.manifest.optimizer
-        return {} if name is None else _read_tensors(self.folder / name)
+        return read_optimizer(self.folder, self.manifest)
 
 
 def save(
     folder: Path,
-    network: Network,
+    network: Shape,
     weights: Tensors,
     training: Mapping[str, Any],
     optimizer: Tensors | None = None,
@@ -113,7 +128,7 @@ def save(
         format=FORMAT,
         version=VERSION,
         game=GameRecord.of(network.ruleset),
-        network=network.settings.model_dump(),
+        network=network.table(),
         weights=_write_tensors(folder, "weights", weights),
         optimizer=_write_tensors(folder, "optimizer", optimizer) if optimizer else None,
         training=dict(training),
@@ -150,13 +165,23 @@ def read_manifest(folder: Path) -> Manifest:
         return validate(Manifest, data)
 
 
-def load(folder: Path, ruleset: Ruleset, any_game: bool = False) -> Checkpoint:
+def load(
+    folder: Path, ruleset: Ruleset, any_game: bool = False, own: OwnClass | None = None
+) -> Checkpoint:
     manifest = read_manifest(folder)
     manifest.game.check(ruleset, any_game)
-    network = build_network(manifest.network, ruleset)
+    network = build_network(manifest.network, ruleset, own)
+    return Checkpoint(folder, manifest, network, read_weights(folder, manifest, network))
+
+
+def read_weights(folder: Path, manifest: Manifest, network: Shape) -> Tensors:
     weights = _read_tensors(folder / manifest.weights)
     check_tensors(weights, network.shapes())
-    return Checkpoint(folder, manifest, network, weights)
+    return weights
+
+
+def read_optimizer(folder: Path, manifest: Manifest) -> Tensors:
+    return {} if manifest.optimizer is None else _read_tensors(folder / manifest.optimizer)
 
 
 def check_tensors(tensors: Tensors, shapes: Mapping[str, tuple[int, ...]]) -> None:
@@ -174,14 +199,16 @@ def checkpoint_agent(
     temperature: float | None = None,
     any_game: bool = False,
     delegate: str | None = None,
+    network: OwnClass | None = None,
 ) -> NetworkAgent:
     """The player in a checkpoint. With `any_game`, a game of the same shape will do."""
     if not isinstance(any_game, bool):
         raise InputError(f"any_game must be true or false, not {brief(any_game)}")
-    checkpoint = load(path, ruleset, any_game)
+    checkpoint = load(path, ruleset, any_game, network)
     delegation = _delegation(checkpoint.manifest, ruleset, delegate)
     temperature = checkpoint.network.temperature if temperature is None else temperature
-    return NetworkAgent(checkpoint.network, checkpoint.weights, temperature, delegation=delegation)
+    kind = NetworkAgent if network is None else OwnAgent
+    return kind(checkpoint.network, checkpoint.weights, temperature, network is None, delegation)
 
 
 def _delegation(manifest: Manifest, ruleset: Ruleset, delegate: str | None) -> Delegation | None:
@@ -201,13 +228,17 @@ def _delegation(manifest: Manifest, ruleset: Ruleset, delegate: str | None) -> D
 
 
 def shipped_agent(ruleset: Ruleset, temperature: float | None = None) -> NetworkAgent:
+    return checkpoint_agent(shipped_folder(ruleset), ruleset, temperature, any_game=True)
+
+
+def shipped_folder(ruleset: Ruleset) -> Path:
     """The shipped network for a game, or for a variant the one with the same observations."""
     for folder in sorted(
         _shipped_folders(), key=lambda folder: (folder.name != ruleset.name, folder)
     ):
         game = read_manifest(folder).game
         if game.rules == ruleset.family and game.observation_shape == [*ruleset.observation_shape]:
-            return checkpoint_agent(folder, ruleset, temperature, any_game=True)
+            return folder
     raise InputError(f"no trained agent is shipped for {ruleset.name}")
 
 

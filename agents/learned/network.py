@@ -1,5 +1,6 @@
 """Networks that are written once, and run on numpy to play and on torch to learn."""
 
+import importlib.util
 import math
 from abc import ABC, abstractmethod
 from collections.abc import Mapping
@@ -7,9 +8,9 @@ from pkgutil import resolve_name
 from typing import Any, ClassVar, Protocol
 
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
 
-from warboard.configs.errors import InputError, unknown, within
+from warboard.configs.errors import InputError, brief, unknown, within
 from warboard.configs.schema import Schema, validate
 from warboard.engine.core.state import Bytes
 from warboard.engine.ruleset import Ruleset
@@ -21,11 +22,14 @@ _KINDS = {
     "squares": "warboard.agents.learned.squares:SquaresNetwork",
 }
 
+OWN = "own"  # the kind of a user's torch module
+
 RELU_GAIN = math.sqrt(2)
 
 Array = Any  # numpy's or torch's
 Weights = Mapping[str, Array]
 Masks = NDArray[np.bool_] | None
+OwnClass = str | type  # `module:Class`, `file.py:Class`, or the class
 
 
 class Ops(Protocol):
@@ -152,6 +156,9 @@ class Network(ABC):
     def values(self, ops: Ops, weights: Weights, trunk: Any) -> Array:
         """(games, 1)."""
 
+    def table(self) -> dict[str, Any]:
+        return self.settings.model_dump()
+
     def shapes(self) -> dict[str, tuple[int, ...]]:
         shapes: dict[str, tuple[int, ...]] = {}
         for name, (inputs, outputs, _) in self.layers().items():
@@ -172,11 +179,49 @@ def layer(ops: Ops, weights: Weights, name: str, x: Array) -> Array:
     return ops.linear(x, weights[f"{name}_weight"], weights[f"{name}_bias"])
 
 
-def build_network(table: Mapping[str, Any], ruleset: Ruleset) -> Network:
-    """The network that a [network] table describes."""
+def checked_inputs(
+    network: Network, observations: ArrayLike, masks: ArrayLike
+) -> tuple[Bytes, NDArray[np.bool_]]:
+    """The encoding of a caller's observations, flat or not, and their masks as flags."""
+    ruleset, seen, legal = network.ruleset, np.asarray(observations), np.asarray(masks)
+    shape = ruleset.observation_shape
+    if (
+        seen.dtype != np.uint8
+        or seen.shape[1:] not in (shape, (math.prod(shape),))
+        or not len(seen)
+    ):
+        wanted = f"uint8, with a row of shape {shape} for each game"
+        raise InputError(f"observations must be {wanted}, not {seen.dtype} {seen.shape}")
+    if legal.shape != (len(seen), ruleset.action_count):
+        raise InputError(f"masks must be {(len(seen), ruleset.action_count)}, not {legal.shape}")
+    legal = legal.astype(np.bool_)
+    return network.encode(seen.reshape(len(seen), -1), legal), legal
+
+
+def build_network(
+    table: Mapping[str, Any], ruleset: Ruleset, own: OwnClass | None = None
+) -> Network:
+    """The network that a [network] table describes. The kind "own" needs its class."""
     with within("network"):
         kind = table.get("kind")
+        if kind == OWN:
+            return _own_network(table, ruleset, own)
+        if own is not None:
+            raise InputError(f"it is of the kind {brief(kind)}, which takes no class of your own")
         if not isinstance(kind, str) or kind not in _KINDS:
             raise InputError(unknown("kind", kind, _KINDS))
         network_class: type[Network] = resolve_name(_KINDS[kind])
         return network_class(validate(network_class.Settings, dict(table)), ruleset)
+
+
+def _own_network(table: Mapping[str, Any], ruleset: Ruleset, own: OwnClass | None) -> Network:
+    if own is None:
+        raise InputError(
+            "it is a class of your own, which no file chooses; name it, as --network module:Class "
+            "to train and as DIR:network=module:Class to play"
+        )
+    if importlib.util.find_spec("torch") is None:
+        raise InputError("a class of your own needs torch: pip install '.[train]' in a clone")
+    from warboard.agents.learned.own import OwnNetwork, OwnSettings
+
+    return OwnNetwork(validate(OwnSettings, dict(table)), ruleset, own)

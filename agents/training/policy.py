@@ -9,49 +9,11 @@ from sb3_contrib.common.maskable.policies import MaskableActorCriticPolicy
 from stable_baselines3.common.type_aliases import Schedule
 from torch import Tensor, nn
 
-from warboard.agents.learned.checkpoint import Tensors, check_tensors
+from warboard.agents.learned.checkpoint import Tensors
 from warboard.agents.learned.network import Network
+from warboard.agents.learned.torch_ops import ILLEGAL, OPS
+from warboard.agents.training.trainee import as_arrays
 from warboard.configs.errors import InputError
-
-_ILLEGAL = -1e8
-_MOMENTS = ("step", "exp_avg", "exp_avg_sq")
-
-
-class TorchOps:
-    linear = staticmethod(nn.functional.linear)
-    relu = staticmethod(torch.relu_)
-    tanh = staticmethod(torch.tanh)
-    sqrt = staticmethod(torch.sqrt_)
-
-    def real(self, x: Tensor) -> Tensor:
-        return x.float()
-
-    def whole(self, x: Tensor) -> Tensor:
-        return x.long()
-
-    def signed(self, x: Tensor) -> Tensor:
-        return x.view(torch.int8)
-
-    def join(self, parts: list[Tensor]) -> Tensor:
-        return torch.cat(parts, dim=-1)
-
-    def places(self, flags: Tensor) -> Tensor:
-        return flags.reshape(-1).nonzero().squeeze(1)
-
-    def rows(self, x: Tensor, indices: Tensor) -> Tensor:
-        return x.index_select(0, indices)
-
-    def spread(self, x: Tensor, indices: Tensor, length: int) -> Tensor:
-        return x.new_zeros(length).index_copy(0, indices, x)
-
-    def sums(self, x: Tensor, groups: Tensor, length: int) -> Tensor:
-        return x.new_zeros(length, x.shape[1]).index_add(0, groups, x)
-
-    def beside(self, table: Any, x: Tensor) -> Tensor:
-        return torch.as_tensor(table, device=x.device)
-
-
-_OPS: Any = TorchOps()
 
 
 class NetworkPolicy(MaskableActorCriticPolicy):
@@ -75,10 +37,10 @@ class NetworkPolicy(MaskableActorCriticPolicy):
             masks = np.ones((len(inputs), self.network.ruleset.action_count))
         legal = torch.as_tensor(masks, device=inputs.device).bool().reshape(len(inputs), -1)
         weights = dict(self.weights.named_parameters())
-        trunk = self.network.trunk(_OPS, weights, inputs)
-        logits = self.network.logits(_OPS, weights, trunk, legal) / self.temperature
-        log_probabilities = torch.where(legal, logits, _ILLEGAL).log_softmax(dim=1)
-        return log_probabilities, self.network.values(_OPS, weights, trunk)
+        trunk = self.network.trunk(OPS, weights, inputs)
+        logits = self.network.logits(OPS, weights, trunk, legal) / self.temperature
+        log_probabilities = torch.where(legal, logits, ILLEGAL).log_softmax(dim=1)
+        return log_probabilities, self.network.values(OPS, weights, trunk)
 
     def forward(
         self, obs: Tensor, deterministic: bool = False, action_masks: Any = None
@@ -107,35 +69,7 @@ class NetworkPolicy(MaskableActorCriticPolicy):
 
     def predict_values(self, obs: Any) -> Tensor:
         weights = dict(self.weights.named_parameters())
-        return self.network.values(_OPS, weights, self.network.trunk(_OPS, weights, obs))
+        return self.network.values(OPS, weights, self.network.trunk(OPS, weights, obs))
 
     def export_weights(self) -> Tensors:
-        return {name: _copy(parameter) for name, parameter in self.weights.items()}
-
-    def export_optimizer(self) -> Tensors:
-        return {
-            f"{name}.{moment}": _copy(self.optimizer.state[parameter][moment])
-            for name, parameter in self.weights.items()
-            for moment in _MOMENTS
-            if parameter in self.optimizer.state
-        }
-
-    def restore_optimizer(self, tensors: Tensors) -> None:
-        if not tensors:
-            return
-        shapes = {
-            f"{name}.{moment}": () if moment == "step" else shape
-            for name, shape in self.network.shapes().items()
-            for moment in _MOMENTS
-        }
-        check_tensors(tensors, shapes)
-        saved = self.optimizer.state_dict()
-        saved["state"] = {
-            index: {moment: torch.tensor(tensors[f"{name}.{moment}"]) for moment in _MOMENTS}
-            for index, name in enumerate(self.weights)
-        }
-        self.optimizer.load_state_dict(saved)
-
-
-def _copy(tensor: Tensor) -> Any:
-    return tensor.detach().cpu().numpy().copy()
+        return as_arrays(dict(self.weights.items()))

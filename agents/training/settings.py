@@ -2,12 +2,12 @@
 
 import os
 from collections.abc import Mapping
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any, Literal, Self, TypeVar
 
 from pydantic import Field, model_validator
 
 from warboard.configs.errors import within
-from warboard.configs.files import locate, merge, read_config, shipped
+from warboard.configs.files import Table, locate, merge, read_config, shipped
 from warboard.configs.schema import Schema, validate
 from warboard.engine.ruleset import Ruleset
 
@@ -77,45 +77,82 @@ class Evaluation(Schema):
     opponents: list[str]
 
 
-class Settings(Schema):
+class Gate(Schema):
+    """A snapshot joins the pool, and becomes the agent, only with `score` against the pool."""
+
+    games: int = Field(default=0, ge=0, le=1_000_000)  # 0 lets every snapshot through
+    score: Share = 0.55
+
+
+class Archive(Schema):
+    """Positions of earlier games, from which `share` of the training games start."""
+
+    size: int = Field(default=0, ge=0, le=1_000_000)  # of each stratum; 0 keeps none
+    share: Share = 0.5
+
+
+class RunSettings(Schema):
+    """What every method has."""
+
     format: Literal[1] = 1
-    network: dict[str, Any]
+    network: dict[str, Any] = Field(default_factory=dict)
+    evaluation: Evaluation
+    averaging: float = Field(default=0.0, ge=0, lt=1)
+    gate: Gate = Field(default_factory=Gate)
+    archive: Archive = Field(default_factory=Archive)
+    max_rounds: int | None = Field(default=None, ge=1)
+
+    def agents(self) -> set[str]:
+        """Every one that a run would load."""
+        return set(self.evaluation.opponents)
+
+    def without_agents(self) -> Self:
+        evaluation = self.evaluation.model_copy(update={"opponents": []})
+        return self.model_copy(update={"evaluation": evaluation})
+
+
+class Settings(RunSettings):
+    """PPO's."""
+
     ppo: PPO
     shaping: Shaping
     opponents: dict[str, Annotated[float, Field(ge=0)]] = Field(min_length=1)
     self_play: SelfPlay
-    evaluation: Evaluation
     discount: Literal["decision", "round"] = "decision"
     imitation: Imitation | None = None
     side: str | None = None
     controls: list[str] | None = None
     delegate: str | None = None
-    max_rounds: int | None = Field(default=None, ge=1)
 
     def agents(self) -> set[str]:
-        """Every one that a run would load."""
         optional = self.imitation.teacher if self.imitation else None, self.delegate
-        return {*self.opponents, *self.evaluation.opponents, *filter(None, optional)}
+        return {*super().agents(), *self.opponents, *filter(None, optional)}
 
-    def without_agents(self) -> "Settings":
+    def without_agents(self) -> Self:
         bare: dict[str, Any] = {"opponents": {SELF: 1.0}, "delegate": None}
-        bare["evaluation"] = self.evaluation.model_copy(update={"opponents": []})
         bare["imitation"] = self.imitation and self.imitation.model_copy(update={"teacher": SELF})
-        return self.model_copy(update=bare)
+        return super().without_agents().model_copy(update=bare)
+
+
+S = TypeVar("S", bound=RunSettings)
 
 
 def shipped_settings(ruleset: Ruleset, self_play: bool = False) -> Settings:
-    """The settings tuned for a game's rules and number of sides."""
-    name = ruleset.family
-    for suffix in (f"-{len(set(ruleset.sides))}p", "-self-play" * self_play):
+    """PPO's settings, tuned for a game's rules and number of sides."""
+    return validate(Settings, shipped_table(ruleset, "", "-self-play" * self_play))
+
+
+def shipped_table(ruleset: Ruleset, method: str, special: str = "") -> Table:
+    name = ruleset.family + method
+    for suffix in (f"-{len(set(ruleset.sides))}p", special):
         if name + suffix in shipped("training"):
             name += suffix
-    return validate(Settings, read_config(locate("training", name), "training"))
+    return read_config(locate("training", name), "training")
 
 
 def changed(
-    settings: Settings, config: str | os.PathLike[str] | None, changes: Mapping[str, Any] | None
-) -> Settings:
+    settings: S, config: str | os.PathLike[str] | None, changes: Mapping[str, Any] | None
+) -> S:
     """`settings` with the keys of a config file, and then `changes`, put over them."""
     if config is not None:
         table = read_config(locate("training", config), "training")
@@ -124,12 +161,12 @@ def changed(
     return _overlay(settings, changes or {})
 
 
-def _overlay(settings: Settings, changes: Mapping[str, Any]) -> Settings:
+def _overlay(settings: S, changes: Mapping[str, Any]) -> S:
     """Tables merge, except the opponents and a network of another kind, which are replaced."""
     kept, kind = settings.model_dump(), settings.network.get("kind")
     if "opponents" in changes:
-        del kept["opponents"]
+        kept.pop("opponents", None)
     network = changes.get("network")
     if isinstance(network, Mapping) and network.get("kind", kind) != kind:
         del kept["network"]
-    return validate(Settings, merge(kept, changes))
+    return validate(type(settings), merge(kept, changes))

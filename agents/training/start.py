@@ -3,101 +3,214 @@
 import math
 import os
 from collections.abc import Mapping
+from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
 import torch
 
 from warboard.agents.learned import checkpoint
-from warboard.agents.learned.network import Network, build_network
+from warboard.agents.learned.network import OWN, Network, OwnClass, build_network
 from warboard.agents.registry import load_agent, may_run_code
+from warboard.agents.training import initial
+from warboard.agents.training.ppo import PPORun
 from warboard.agents.training.run import Run
-from warboard.agents.training.settings import SELF, Settings, changed, shipped_settings
-from warboard.agents.training.state import RunState
+from warboard.agents.training.settings import (
+    SELF,
+    S,
+    Settings,
+    changed,
+    shipped_settings,
+    shipped_table,
+)
+from warboard.agents.training.state import PPOState, RunState, ValueState
+from warboard.agents.training.value.run import ValueRun
+from warboard.agents.training.value.settings import ValueSettings
+from warboard.agents.value import stored
 from warboard.configs.errors import InputError, within
+from warboard.configs.names import Names
 from warboard.configs.schema import validate
 from warboard.engine import revisions
 from warboard.engine.checks import MAX_SEED, whole_number
+from warboard.engine.play.threads import available
 from warboard.engine.ruleset import GameSource, Ruleset, load_ruleset, restore_ruleset
 
 _DEFAULT_MINUTES = 10
 _MOST_ROLLOUT_BYTES = 8 * 2**30
 
+FilePath = str | os.PathLike[str]
+State = TypeVar("State", bound=RunState)
+
+
+@dataclass(frozen=True)
+class _Request:
+    ruleset: Ruleset
+    folder: Path
+    stamp: bytes | None
+    resumed: checkpoint.Manifest | None
+    minutes: float | None
+    steps: int | None
+    seed: int | None
+    config: FilePath | None
+    changes: Mapping[str, Any] | None
+    init: FilePath | None
+    device: str
+
 
 def prepare(
     game: GameSource,
-    out: str | os.PathLike[str],
+    out: FilePath,
     *,
     minutes: float | None = None,
     steps: int | None = None,
     seed: int | None = None,
     self_play: bool = False,
     resume: bool = False,
-    config: str | os.PathLike[str] | None = None,
+    config: FilePath | None = None,
     changes: Mapping[str, Any] | None = None,
     device: str = "cpu",
+    method: str | None = None,
+    init: FilePath | None = None,
+    network: OwnClass | None = None,
+    threads: int | None = None,
 ) -> Run:
     """A run that is ready to `learn` for `minutes` or `steps`, whichever ends first.
 
-    A resumed run goes on for that much more, or without either to its planned end.
+    A resumed run goes on for that much more, or without either to its planned end. `method` is
+    "ppo", the default for a new run, or "value". `threads` play value learning's games and rate
+    its snapshots, by default on every core.
     """
     ruleset, folder = load_ruleset(game), Path(out)
     if seed is not None:
         whole_number("seed", seed, 0, MAX_SEED)
+    if threads is not None:
+        threads = whole_number("threads", threads, 1, 1024)
+    if method is not None:
+        method = Names("method", [PPORun.method, ValueRun.method]).spelt(str(method))
     stamp = checkpoint.stamp(folder)  # first, so that a save while this one loads is noticed
+    resumed = None
     if resume:
-        record = checkpoint.read_manifest(folder).game
+        if init is not None:
+            raise InputError("a resumed run goes on from its own weights; leave out init")
+        resumed = checkpoint.read_manifest(folder)
+        found = ValueRun.method if stored.holds_value(folder) else PPORun.method
         with within(f"{folder} cannot be resumed"):
-            stored = restore_ruleset(record.name, record.config)
-        ruleset = revisions.continuing(stored, ruleset)
-        saved = checkpoint.load(folder, ruleset)
-        with within(f"{folder} cannot be resumed"):
-            state = _resumed_state(saved, stored, seed, self_play)
-        state.settings = changed(state.settings, config, changes)
-        _refuse_unnamed_code(state.settings, ruleset, config, changes)
+            if method not in (None, found):
+                raise InputError(f"its method is {found}, not {method}")
+            begun = restore_ruleset(resumed.game.name, resumed.game.config)
+        method, ruleset = found, revisions.continuing(begun, ruleset)
+    elif os.path.exists(folder / checkpoint.MANIFEST):
+        raise InputError(f"{folder} already holds an agent; resume it or choose another folder")
+    device = _checked_device(device)
+    request = _Request(
+        ruleset, folder, stamp, resumed, minutes, steps, seed, config, changes, init, device
+    )
+    if method != ValueRun.method:
+        return _ppo_run(request, self_play, network, threads or 1)
+    if network is not None:
+        raise InputError("a network of your own is for PPO, not for value learning")
+    return _value_run(request, threads or available())
+
+
+def _ppo_run(request: _Request, self_play: bool, own: OwnClass | None, threads: int) -> Run:
+    ruleset, first = request.ruleset, None
+    if request.resumed is not None:
+        saved = checkpoint.load(request.folder, ruleset, own=own)
+        state = _resumed_state(PPOState, request, request.resumed)
+        state.self_play |= self_play
         network, weights, optimizer = saved.network, saved.weights, saved.optimizer()
-        if build_network(state.settings.network, ruleset).settings != network.settings:
+        if build_network(state.settings.network, ruleset, own).settings != network.settings:
             raise InputError("a resumed run cannot change its network")
     else:
-        if os.path.exists(folder / checkpoint.MANIFEST):
-            raise InputError(f"{folder} already holds an agent; resume it or choose another folder")
-        settings = changed(shipped_settings(ruleset, self_play), config, changes)
-        state = RunState(seed=seed or 0, self_play=self_play, settings=settings)
-        network = build_network(settings.network, ruleset)
+        settings = shipped_settings(ruleset, self_play)
+        if request.init is not None:
+            first = initial.for_ppo(request.init, ruleset, own)
+            settings = settings.model_copy(update={"network": first.network})
+        elif own is not None:
+            settings = settings.model_copy(update={"network": {"kind": OWN}})
+        settings = changed(settings, request.config, request.changes)
+        state = PPOState(seed=request.seed or 0, self_play=self_play, settings=settings)
+        network = build_network(settings.network, ruleset, own)
         weights, optimizer = network.first_weights(state.seed), {}
-    _plan(state, minutes, steps)
-    _check_settings(state.settings, network)
-    return Run(folder, stamp, state, network, weights, optimizer, _checked_device(device))
+        if first is not None:
+            weights, state.temperature = first.weights_for(network), first.temperature
+    _check_ppo(state.settings, network, state.self_play)
+    _finish(state, request)
+    run = PPORun(
+        request.folder, request.stamp, state, network, weights, optimizer, request.device, threads
+    )
+    if own is not None:
+        run.agent_options["network"] = own
+    return run
 
 
-def _resumed_state(
-    saved: checkpoint.Checkpoint, stored: Ruleset, seed: int | None, self_play: bool
-) -> RunState:
-    state = validate(RunState, saved.manifest.training)
-    if seed not in (None, state.seed):
-        raise InputError(f"its seed is {state.seed}, not {seed}")
-    if different := _differences(stored.config, saved.network.ruleset):
-        raise InputError(f"its game has another value for {', '.join(different)}")
-    state.self_play |= self_play
+def _value_run(request: _Request, threads: int) -> Run:
+    ruleset = request.ruleset
+    if request.resumed is not None:
+        begun, weights = stored.load(request.folder, ruleset)
+        state = _resumed_state(ValueState, request, request.resumed)
+        family = stored.build_family(ruleset, state.settings.network, state.settings.practice)
+        if family.settings != begun.settings:
+            raise InputError("a resumed run cannot change its network")
+        optimizer = checkpoint.read_optimizer(request.folder, request.resumed)
+    else:
+        settings = shipped_value_settings(ruleset)
+        first = None if request.init is None else initial.for_value(request.init, ruleset)
+        if first is not None:
+            settings = settings.model_copy(update={"network": first.network})
+        settings = changed(settings, request.config, request.changes)
+        state = ValueState(seed=request.seed or 0, self_play=True, settings=settings)
+        family = stored.build_family(ruleset, settings.network, settings.practice)
+        weights = first.weights_for(family) if first else family.first_weights(state.seed)
+        optimizer = {}
+    for name in ("gate", "evaluation"):
+        with within(name):
+            family.agent(weights, getattr(state.settings, name).budget)
+    _finish(state, request)
+    return ValueRun(
+        request.folder, request.stamp, state, family, weights, optimizer, request.device, threads
+    )
+
+
+def shipped_value_settings(ruleset: Ruleset) -> ValueSettings:
+    return validate(ValueSettings, shipped_table(ruleset, "-value"))
+
+
+def _resumed_state(kind: type[State], request: _Request, saved: checkpoint.Manifest) -> State:
+    ruleset = request.ruleset
+    with within(f"{request.folder} cannot be resumed"):
+        state = validate(kind, saved.training)
+        if request.seed not in (None, state.seed):
+            raise InputError(f"its seed is {state.seed}, not {request.seed}")
+        if saved.game.name != ruleset.name:
+            raise InputError(f"it was trained on {saved.game.name}, not {ruleset.name}")
+        begun = restore_ruleset(saved.game.name, saved.game.config)
+        if different := _differences(begun.config, ruleset):
+            raise InputError(f"its game has another value for {', '.join(different)}")
+    state.settings = _changed_safely(state.settings, request)
     return state
 
 
-def _refuse_unnamed_code(
-    settings: Settings,
-    ruleset: Ruleset,
-    config: str | os.PathLike[str] | None,
-    changes: Mapping[str, Any] | None,
-) -> None:
+def _changed_safely(settings: S, request: _Request) -> S:
     """A checkpoint may be a stranger's, so it never chooses code to run."""
-    named = changed(settings.without_agents(), config, changes).agents()
+    settings = changed(settings, request.config, request.changes)
+    named = changed(settings.without_agents(), request.config, request.changes).agents()
     for agent in sorted(settings.agents() - named - {SELF}):
-        if may_run_code(agent, ruleset):
+        if may_run_code(agent, request.ruleset):
             raise InputError(f"to resume with the agent {agent!r}, name it again as at the start")
+    return settings
 
 
 def _differences(config: Mapping[str, Any], ruleset: Ruleset) -> list[str]:
     ours = ruleset.config
     return [key for key in sorted({*config, *ours}) if config.get(key) != ours.get(key)]
+
+
+def _finish(state: RunState, request: _Request) -> None:
+    _plan(state, request.minutes, request.steps)
+    with within("evaluation.opponents"):
+        for opponent in state.settings.evaluation.opponents:
+            load_agent(opponent, request.ruleset)
 
 
 def _plan(state: RunState, minutes: float | None, steps: int | None) -> None:
@@ -114,13 +227,12 @@ def _plan(state: RunState, minutes: float | None, steps: int | None) -> None:
         state.planned_steps = state.steps + whole_number("steps", steps, 1, 2**62)
 
 
-def _check_settings(settings: Settings, network: Network) -> None:
+def _check_ppo(settings: Settings, network: Network, self_play: bool) -> None:
     step_bytes = network.input_size + 4 * network.ruleset.action_count
     if settings.ppo.n_envs * settings.ppo.n_steps * step_bytes > _MOST_ROLLOUT_BYTES:
         raise InputError(f"ppo: a rollout would take over {_MOST_ROLLOUT_BYTES >> 30} GB")
-    with within("evaluation.opponents"):
-        for opponent in settings.evaluation.opponents:
-            load_agent(opponent, network.ruleset)
+    if settings.gate.games and not self_play:
+        raise InputError("gate: it needs the pool that only self-play has")
 
 
 def _checked_device(device: str) -> str:

@@ -2,7 +2,8 @@
 
 from pydantic import ConfigDict, Field
 
-from warboard.agents.training.settings import Settings
+from warboard.agents.training.settings import RunSettings, Settings
+from warboard.agents.training.value.settings import ValueSettings
 from warboard.configs.schema import Schema
 from warboard.engine.checks import MAX_SEED
 
@@ -37,9 +38,7 @@ class Member(Schema):
     losses: float = Field(default=0.0, ge=0)
 
 
-class Imitated(Schema):
-    """Where imitation ended and PPO began."""
-
+class Moment(Schema):
     steps: int = Field(ge=0)
     seconds: float = Field(ge=0)
 
@@ -49,23 +48,34 @@ class RunState(Schema):
 
     seed: int = Field(ge=0, le=MAX_SEED)
     self_play: bool
-    settings: Settings
+    settings: RunSettings
     steps: int = Field(default=0, ge=0, le=2**62)
     seconds: float = Field(default=0.0, ge=0)
     planned_steps: int | None = None
     planned_seconds: float | None = None
-    imitated: Imitated | None = None
+    offered: Moment | None = None  # when a snapshot was last offered to the pool
     pool: list[Member] = Field(default_factory=list)
     ratings: list[Rating] = Field(default_factory=list)
+
+    def now(self) -> Moment:
+        return Moment(steps=self.steps, seconds=self.seconds)
+
+    def progress(self, at: Moment | None = None) -> float:
+        """From 0 to 1, by whichever of the two limits is nearer."""
+        moment = at or self
+        limits = (moment.steps, self.planned_steps), (moment.seconds, self.planned_seconds)
+        return min(1.0, max((done / planned for done, planned in limits if planned), default=1.0))
+
+
+class PPOState(RunState):
+    settings: Settings
+    imitated: Moment | None = None  # where imitation ended and PPO began
+    temperature: float = Field(default=1.0, ge=0.01, le=1)  # that the first weights trained at
 
     @property
     def imitating(self) -> bool:
         imitation = self.settings.imitation
         return imitation is not None and imitation.share > 0 and self.imitated is None
-
-    def progress(self) -> float:
-        """From 0 to 1, by whichever of the two limits is nearer."""
-        return self._progress_at(self.steps, self.seconds)
 
     def stage_progress(self) -> float:
         """From 0 to 1 over imitation, and then again over PPO."""
@@ -73,12 +83,20 @@ class RunState(Schema):
             return min(self.progress() / self.settings.imitation.share, 1.0)
         if self.imitated is None:
             return self.progress()
-        start = self._progress_at(self.imitated.steps, self.imitated.seconds)
+        start = self.progress(self.imitated)
         return (self.progress() - start) / (1 - start) if start < 1 else 1.0
 
-    def _progress_at(self, steps: int, seconds: float) -> float:
-        limits = (steps, self.planned_steps), (seconds, self.planned_seconds)
-        return min(1.0, max((done / planned for done, planned in limits if planned), default=1.0))
+    def stage_temperature(self) -> float:
+        """An imitator's doubts are mostly mistakes, so PPO explores less than they would make it."""
+        if self.imitating:
+            return 1.0
+        imitation = self.settings.imitation
+        return imitation.temperature if imitation and self.imitated else self.temperature
+
+
+class ValueState(RunState):
+    settings: ValueSettings
+    games: int = Field(default=0, ge=0)
 
 
 def snapshot_name(steps: int) -> str:

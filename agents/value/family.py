@@ -25,6 +25,7 @@ from warboard.engine.play.policies import Compiled
 from warboard.engine.ruleset import Ruleset
 from warboard.engine.view import View
 
+KIND = "value"
 FAMILIES = {
     "wwii-half": "warboard.agents.half.expert.family",
     "anniversary": "warboard.agents.anniversary.expert.family",
@@ -88,6 +89,10 @@ class Family(ABC):
         self.ruleset = ruleset
         self.settings = settings
         self.practice = practice  # None outside training
+
+    def table(self) -> dict[str, Any]:
+        """What a checkpoint stores as its `network`."""
+        return {"kind": KIND, "version": self.version, **self.settings.model_dump()}
 
     @classmethod
     @abstractmethod

@@ -13,7 +13,6 @@ from warboard.agents.training.plot import plot
 from warboard.agents.training.state import Rating
 from warboard.benchmarks import run_tournament
 from warboard.engine import InputError, load_ruleset
-from warboard.envs.learner import Episode
 
 SMALL = {"ppo": {"n_envs": 8, "n_steps": 8, "batch_size": 32}}
 SELF_PLAY = {**SMALL, "self_play": {"snapshot_steps": 128, "pool_size": 3}}
@@ -75,17 +74,17 @@ def test_self_play_never_asks_a_bot_and_every_snapshot_is_an_agent(tmp_path):
     assert len(run.state.pool) == 3
     assert any(member.games for member in run.state.pool)
     assert [rating.steps for rating in run.state.ratings] == [0, 640]
-    np.testing.assert_equal(run._pool.latest._weights, run.policy.export_weights())
+    np.testing.assert_equal(run._twin._weights, run.policy.export_weights())
 
 
 def test_the_pool_favours_and_keeps_the_snapshots_that_give_trouble(tmp_path):
     run = trained(tmp_path, steps=256, changes=SELF_PLAY, self_play=True)
     pool, generator = run._pool, np.random.default_rng(0)
-    hard, easy, even = (pool._agents[member.snapshot] for member in pool.members)
-    for agent, result in ((hard, -1), (easy, 1), (even, 0)):
-        pool.record([Episode(0, "player_0", result, False, 1, None, [agent])] * 500)
+    hard, easy, even = (member.snapshot for member in pool.members)
+    for snapshot, result in ((hard, -1), (easy, 1), (even, 0)) * 500:
+        pool.record(snapshot, result)
     assert pool.trouble() == pytest.approx([1, 0, 0.5], abs=0.02)
-    drawn = [agent for _ in range(500) for agent in pool.draw(generator)[0][1:]]
+    drawn = pool.draw(generator, 1000)
     shares = [drawn.count(agent) / len(drawn) for agent in (hard, easy, even)]
     assert shares == pytest.approx([0.8, 0, 0.2], abs=0.05)
     shutil.copytree(tmp_path / "snapshots" / "0000000256", tmp_path / "snapshots" / "999")
@@ -97,11 +96,11 @@ def test_resuming_restores_weights_optimiser_pool_and_ratings(tmp_path):
     first = trained(tmp_path, steps=320, changes=SELF_PLAY, self_play=True, rate=rate, seed=4)
     second = prepare(SHORT, tmp_path, steps=64, resume=True)
     np.testing.assert_equal(second.policy.export_weights(), first.policy.export_weights())
-    np.testing.assert_equal(second.policy.export_optimizer(), first.policy.export_optimizer())
+    np.testing.assert_equal(second._trainee.export(False), first._trainee.export(False))
     assert second.state == first.state.model_copy(update={"planned_steps": 384})
     second.learn(rate)
     assert [rating.steps for rating in second.state.ratings] == [0, 320, 384]
-    assert second.policy.export_optimizer()["value_bias.step"] == 384 / 32
+    assert second._trainee.export(False)["value_bias.step"] == 384 / 32
 
 
 @pytest.mark.parametrize("gently", [True, False])

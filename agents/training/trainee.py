@@ -1,0 +1,76 @@
+"""Weights in training: their optimiser, their running mean, and what resuming needs of both."""
+
+from collections.abc import Mapping
+
+import torch
+from torch import Tensor
+
+from warboard.agents.learned.checkpoint import Tensors, check_tensors
+
+_MOMENTS = ("step", "exp_avg", "exp_avg_sq")
+_RAW, _MEAN = "raw", "mean"
+
+
+class Trainee:
+    """`optimizer` is an Adam over `parameters`, in their order."""
+
+    def __init__(
+        self, parameters: Mapping[str, Tensor], optimizer: torch.optim.Optimizer, averaging: float
+    ) -> None:
+        self.parameters, self.optimizer = parameters, optimizer
+        self._averaging = averaging
+        self._mean = parameters
+        self._averaged = 0
+        if averaging:
+            self._mean = {name: tensor.detach().clone() for name, tensor in parameters.items()}
+
+    def average(self) -> None:
+        """The mean's memory grows from nothing, so that the first weights soon leave it."""
+        if not self._averaging:
+            return
+        self._averaged += 1
+        kept = min(self._averaging, self._averaged / (self._averaged + 9))
+        for name, mean in self._mean.items():
+            mean.lerp_(self.parameters[name].detach(), 1 - kept)
+
+    def weights(self) -> Tensors:
+        """Those to play with: the mean."""
+        return as_arrays(self._mean)
+
+    def export(self, with_weights: bool) -> Tensors:
+        """`with_weights` is for a checkpoint whose agent has other weights than those in training."""
+        tensors = {}
+        for name, parameter in self.parameters.items():
+            if parameter in self.optimizer.state:
+                state = self.optimizer.state[parameter]
+                tensors |= {f"{name}.{moment}": state[moment] for moment in _MOMENTS}
+            if with_weights:
+                tensors |= {f"{name}.{_RAW}": parameter, f"{name}.{_MEAN}": self._mean[name]}
+        return as_arrays(tensors)
+
+    def restore(self, tensors: Tensors) -> None:
+        # A tensor that has had no gradient yet has no moments.
+        moved = [name for name in self.parameters if f"{name}.step" in tensors]
+        kept = [name for name in self.parameters if f"{name}.{_RAW}" in tensors]
+        shapes = {
+            f"{name}.{part}": () if part == "step" else tuple(self.parameters[name].shape)
+            for names, parts in ((moved, _MOMENTS), (kept, (_RAW, _MEAN)))
+            for name in names
+            for part in parts
+        }
+        check_tensors(tensors, shapes)
+        saved = self.optimizer.state_dict()
+        saved["state"] = {
+            index: {moment: torch.tensor(tensors[f"{name}.{moment}"]) for moment in _MOMENTS}
+            for index, name in enumerate(self.parameters)
+            if name in moved
+        }
+        self.optimizer.load_state_dict(saved)
+        for name in kept:
+            for target, part in ((self._mean, _MEAN), (self.parameters, _RAW)):
+                target[name].detach().copy_(torch.tensor(tensors[f"{name}.{part}"]))
+        self._averaged = max([0, *(int(tensors[f"{name}.step"]) for name in moved)])
+
+
+def as_arrays(tensors: Mapping[str, Tensor]) -> Tensors:
+    return {name: tensor.detach().cpu().numpy().copy() for name, tensor in tensors.items()}

@@ -1,0 +1,1 @@
+"""Learning a value from the games of the search that uses it."""
