@@ -135,14 +135,10 @@ def _strategy(path: Path) -> tuple[Table, str | None, Table]:
 
 def _training(path: Path, game: str) -> tuple[Table, str | None, Table]:
     require_training()
-    from warboard.agents.learned.network import build_network
-    from warboard.agents.training.settings import changed, shipped_settings
+    from warboard.agents.training.start import checked_config
 
     ruleset = load_game(game)
-    usual = shipped_settings(ruleset)
-    settings = changed(usual, path, None)
-    with within(path):
-        build_network(settings.network, ruleset)
+    settings, usual = checked_config(path, ruleset)
     whole, base = (s.model_dump(mode="json", exclude_none=True) for s in (settings, usual))
     return whole, f"the settings for {ruleset.name}", base
 

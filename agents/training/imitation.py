@@ -1,5 +1,7 @@
 """A warm start: MaskablePPO's rollouts, learned from by copying a teacher's answers."""
 
+from typing import Any
+
 import numpy as np
 import torch
 from sb3_contrib import MaskablePPO
@@ -8,6 +10,7 @@ from warboard.agents.base import Agent
 from warboard.agents.training.encoded import EncodedEnv
 from warboard.agents.training.policy import NetworkPolicy
 from warboard.agents.training.settings import Imitation
+from warboard.configs.errors import InputError
 from warboard.engine import checks
 from warboard.engine.core.state import Indices
 from warboard.engine.view import follow_ups
@@ -61,6 +64,10 @@ class WarmStartedPPO(MaskablePPO):
 
     lesson: Lesson | None = None
     reinforcing = True
+
+    def save(self, *arguments: Any, **options: Any) -> None:
+        """For callbacks: SB3's zip of this model could not be loaded."""
+        raise InputError("a run saves its own checkpoints, so a callback cannot save the model")
 
     def give_head_start(self, lesson: Lesson) -> None:
         assert isinstance(self.env, EncodedEnv)

@@ -17,6 +17,7 @@ from warboard.agents.training.ppo import PPORun
 from warboard.agents.training.run import Run
 from warboard.agents.training.settings import (
     SELF,
+    RunSettings,
     S,
     Settings,
     changed,
@@ -28,7 +29,8 @@ from warboard.agents.training.value.run import ValueRun
 from warboard.agents.training.value.settings import ValueSettings
 from warboard.agents.value import stored
 from warboard.configs.errors import InputError, within
-from warboard.configs.names import Names
+from warboard.configs.files import read_config
+from warboard.configs.names import Names, fold
 from warboard.configs.schema import validate
 from warboard.engine import revisions
 from warboard.engine.checks import MAX_SEED, whole_number
@@ -154,7 +156,7 @@ def _value_run(request: _Request, threads: int) -> Run:
             raise InputError("a resumed run cannot change its network")
         optimizer = checkpoint.read_optimizer(request.folder, request.resumed)
     else:
-        settings = shipped_value_settings(ruleset)
+        settings = _shipped_value_settings(ruleset)
         first = None if request.init is None else initial.for_value(request.init, ruleset)
         if first is not None:
             settings = settings.model_copy(update={"network": first.network})
@@ -172,7 +174,23 @@ def _value_run(request: _Request, threads: int) -> Run:
     )
 
 
-def shipped_value_settings(ruleset: Ruleset) -> ValueSettings:
+def checked_config(path: Path, ruleset: Ruleset) -> tuple[RunSettings, RunSettings]:
+    """A file's settings, and the shipped ones under them. Its keys tell the method."""
+    only_for_value = ValueSettings.model_fields.keys() - Settings.model_fields.keys()
+    if only_for_value.isdisjoint(map(fold, read_config(path, "training"))):
+        usual = shipped_settings(ruleset)
+        settings = changed(usual, path, None)
+        with within(path):
+            build_network(settings.network, ruleset)
+        return settings, usual
+    usual_value = _shipped_value_settings(ruleset)
+    value = changed(usual_value, path, None)
+    with within(path):
+        stored.build_family(ruleset, value.network, value.practice)
+    return value, usual_value
+
+
+def _shipped_value_settings(ruleset: Ruleset) -> ValueSettings:
     return validate(ValueSettings, shipped_table(ruleset, "-value"))
 
 

@@ -11,6 +11,8 @@ from pathlib import Path
 
 import pytest
 
+from tests.agents.training.test_training import weights_name
+from tests.agents.value.test_value_training import use_toy
 from tests.benchmarks.tournament.test_store import SLOW, count, query
 from tests.cli.test_train import SMALL
 from warboard.benchmarks import cluster, run_study, run_tournament
@@ -93,6 +95,17 @@ def test_training_runs_outlive_a_killed_worker(address, tmp_path, warboard):
     assert [(run["seed"], run["steps"]) for run in outcome.json["runs"]] == [(0, 1280), (1, 1280)]
     assert not once.exists()
     assert warboard("tournament", "wwii-half", *tmp_path.iterdir(), "--games", 2).status == 0
+
+
+def test_value_learning_gives_the_same_weights_on_workers(address, tmp_path, warboard, monkeypatch):
+    use_toy(monkeypatch)
+    command = ["train", "wwii-half", "--set", "max_rounds=3", "--method", "value", "--steps", 100]
+    command += ["--tune", "archive.size=4", "--tune", "gate.games=2", "--tune", "gate.score=0"]
+    assert warboard(*command, "--out", tmp_path / "ray", "--ray").status == 0
+    assert warboard(*command, "--out", tmp_path / "here").status == 0
+    assert weights_name(tmp_path / "ray") == weights_name(tmp_path / "here")
+    with pytest.raises(InputError, match=r"^on a Ray worker: unknown game 'chess'"):
+        cluster.Workers().submit(load_ruleset, "chess").result()
 
 
 def test_the_rllib_example_trains_on_whole_games(tmp_path):

@@ -242,3 +242,11 @@ def test_the_command_trains_rates_and_resumes(warboard, tmp_path):
     assert "--imitate is for PPO" in warboard(*command, "--resume", "--imitate", "greedy").err
     resumed = warboard(*command, "--resume", "--steps", 1, "--json").json
     assert (resumed["method"], resumed["steps"]) == ("value", summary["steps"] + JOB)
+
+
+def test_a_file_of_value_settings_is_checked_as_one(warboard, tmp_path):
+    command = ["config", tmp_path / "mine.toml", "--kind", "training", "--check"]
+    (tmp_path / "mine.toml").write_text("[practice]\nslope = 2\n")
+    assert "practice.slope: none -> 2" in warboard(*command).out
+    (tmp_path / "mine.toml").write_text("[practice]\nslop = 2\n")
+    assert "did you mean 'slope'" in warboard(*command).err
