@@ -30,7 +30,9 @@ class _Stopping(Exception):
 def learn(run: Run, report: Callable[[Run], None] | None = None, ray: str | None = None) -> None:
     """Train with ratings. `ray` is where the games are played, as for a tournament."""
     with nullcontext() if ray is None else cluster.connect(ray):
-        run.learn(partial(_rate, run), report, workers=None if ray is None else cluster.Workers())
+        if ray is not None:
+            run.workers = cluster.Workers()
+        run.learn(partial(_rate, run), report)
 
 
 def _rate(run: Run, snapshot: Path, evaluation: Evaluation) -> dict[str, Score]:
@@ -75,13 +77,17 @@ def summary(run: Run) -> dict[str, Any]:
     }
 
 
+def seed_folder(out: Path, seed: int) -> Path:
+    return out / f"seed-{seed}"
+
+
 def train_seeds(
     ruleset: Ruleset, out: Path, seeds: Sequence[int], options: Mapping[str, Any], ray: str | None
 ) -> Iterator[dict[str, Any]]:
     """Train into `out/seed-N` with `prepare`'s `options`, and yield each run's summary."""
     tasks = []
     for seed in seeds:
-        folder = out / f"seed-{seed}"
+        folder = seed_folder(out, seed)
         stamp, mark = checkpoint.stamp(folder), folder / f".begun-{uuid.uuid4().hex}"
         own = {**options, "seed": seed, "resume": options["resume"] and stamp is not None}
         if own["resume"]:

@@ -20,6 +20,7 @@ if TYPE_CHECKING:
     from warboard.engine.ruleset import Ruleset
 
 _INTERRUPTED = 130
+_UNITS = {"ppo": "decisions", "value": "steps"}
 
 
 def train(
@@ -35,7 +36,7 @@ def train(
         float | None, typer.Option(help="How long to train. The default is 10.")
     ] = None,
     steps: Annotated[
-        int | None, typer.Option(help="Train for this many decisions, which is reproducible.")
+        int | None, typer.Option(help="Train for this many decisions or turns, reproducibly.")
     ] = None,
     seed: Annotated[int | None, typer.Option(help="The default is 0.")] = None,
     seeds: Annotated[
@@ -101,12 +102,13 @@ def train(
 
     from warboard.agents.training import prepare
     from warboard.agents.value.stored import holds_value
-    from warboard.benchmarks.training import summary
+    from warboard.benchmarks.training import seed_folder, summary
     from warboard.configs.files import merge
     from warboard.configs.names import fold
     from warboard.configs.settings import parse_settings
 
-    by_value = holds_value(out) if method is None and resume else fold(method or "") == "value"
+    first = out if seeds is None else seed_folder(out, seed or 0)
+    by_value = holds_value(first) if method is None and resume else fold(method or "") == "value"
     for_ppo = {"opponent": opponent, "imitate": imitate, "control": control, "delegate": delegate}
     for flag, given in for_ppo.items():
         if by_value and given:
@@ -172,7 +174,7 @@ def _train_seeds(
     for run in runs:
         against = run["ratings"][-1]["against"] if run["ratings"] else {}
         scores = [f"{score['score']:.1%} against {name}" for name, score in against.items()]
-        print(f"{run['out']}: {run['steps']:,} decisions", *scores, sep=", ")
+        print(f"{run['out']}: {run['steps']:,} {_UNITS[run['method']]}", *scores, sep=", ")
 
 
 def _learn_with_progress(run: "Run", ray: str | None) -> None:
@@ -227,7 +229,7 @@ def _print_summary(run: "Run", game: str, settings: list[str], network: str | No
     state, folder = run.state, os.fspath(run.folder)
     changes = [word for setting in settings for word in ("--set", setting)]
     verb = "Stopped after" if run.stopping else "Trained on"
-    print(f"{verb} {state.steps:,} decisions in {state.seconds / 60:.1f} minutes.")
+    print(f"{verb} {state.steps:,} {_UNITS[run.method]} in {state.seconds / 60:.1f} minutes.")
     if run.ruleset.revision != run.ruleset.latest_revision:
         print(f"It played revision {run.ruleset.revision} of the rules.")
     if run.plot_path:

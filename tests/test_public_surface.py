@@ -33,7 +33,9 @@ MODULES = {
 }
 # Classes that users meet as results, with their public members.
 RESULTS = {
+    "agents.learned.agent:NetworkAgent": ["evaluate", "module"],
     "agents.training:Run": ["learn", "stop"],
+    "agents.value.family:ValueAgent": ["win_chances"],
     "envs.aec:TurnEnv": None,
     "envs.parallel:TurnParallelEnv": None,
     "envs.learner:LearnerGames": ["__init__"],  # the keywords of the single-learner adapters

@@ -43,7 +43,6 @@ class Run(ABC):
     method: ClassVar[str]
     _trainee: Trainee
     _logger: Logger
-    _workers: Workers
 
     def __init__(
         self,
@@ -59,6 +58,7 @@ class Run(ABC):
         self.state = state
         self.ruleset = network.ruleset
         self.threads = threads  # for games and ratings
+        self.workers: Workers = Threads(threads)
         self.stopping = False
         self.losses: dict[str, float] = {}  # the means over the last update
         self.agent_options: dict[str, Any] = {}  # that a snapshot needs, to be loaded and rated
@@ -95,11 +95,10 @@ class Run(ABC):
         report: Callable[["Run"], None] | None = None,
         *,
         callback: MaybeCallback = None,
-        workers: Workers | None = None,
     ) -> None:
         """Train to the planned end. `report` is called after each update and rating.
 
-        `callback` is SB3's, for PPO. `workers` play games in place of this machine's threads.
+        `callback` is SB3's, for PPO.
         """
         self._attach(callback)
         with claim_folder(self.folder):
@@ -108,12 +107,11 @@ class Run(ABC):
                     f"{self.folder}: another run has saved an agent there since this one was "
                     "prepared; resume that or choose another folder"
                 )
-            self._workers = workers or Threads(self.threads)
             try:
                 self._learn_with_logs(rate, report or (lambda run: None))
             finally:
                 self._stamp = checkpoint.stamp(self.folder)
-                self._workers.abandon()
+                self.workers.abandon()
 
     @abstractmethod
     def _attach(self, callback: MaybeCallback) -> None: ...
@@ -207,7 +205,7 @@ class Run(ABC):
         if self.stopping:
             return None
         rivals = [pool.weights[member.snapshot] for member in reversed(pool.members)]
-        games, workers = self.state.settings.gate.games, self._workers
+        games, workers = self.state.settings.gate.games, self.workers
         futures = [
             workers.submit(gate.scores, self.ruleset, self._gate_player(), duel)
             for duel in gate.duels(weights, rivals, games, self._new_seed(), workers.size)

@@ -6,8 +6,9 @@ from typing import Annotated, Any, Literal, Self, TypeVar
 
 from pydantic import Field, model_validator
 
-from warboard.configs.errors import within
+from warboard.configs.errors import InputError, brief, within
 from warboard.configs.files import Table, locate, merge, read_config, shipped
+from warboard.configs.names import fold
 from warboard.configs.schema import Schema, validate
 from warboard.engine.ruleset import Ruleset
 
@@ -95,6 +96,7 @@ class RunSettings(Schema):
     """What every method has."""
 
     format: Literal[1] = 1
+    method: str
     network: dict[str, Any] = Field(default_factory=dict)
     evaluation: Evaluation
     averaging: float = Field(default=0.0, ge=0, lt=1)
@@ -114,6 +116,7 @@ class RunSettings(Schema):
 class Settings(RunSettings):
     """PPO's."""
 
+    method: Literal["ppo"] = "ppo"
     ppo: PPO
     shaping: Shaping
     opponents: dict[str, Annotated[float, Field(ge=0)]] = Field(min_length=1)
@@ -137,16 +140,15 @@ class Settings(RunSettings):
 S = TypeVar("S", bound=RunSettings)
 
 
-def shipped_settings(ruleset: Ruleset, self_play: bool = False) -> Settings:
+def shipped_settings(ruleset: Ruleset) -> Settings:
     """PPO's settings, tuned for a game's rules and number of sides."""
-    return validate(Settings, shipped_table(ruleset, "", "-self-play" * self_play))
+    return validate(Settings, shipped_table(ruleset, ""))
 
 
-def shipped_table(ruleset: Ruleset, method: str, special: str = "") -> Table:
-    name = ruleset.family + method
-    for suffix in (f"-{len(set(ruleset.sides))}p", special):
-        if name + suffix in shipped("training"):
-            name += suffix
+def shipped_table(ruleset: Ruleset, suffix: str) -> Table:
+    general = ruleset.family + suffix
+    special = f"{general}-{len(set(ruleset.sides))}p"
+    name = special if special in shipped("training") else general
     return read_config(locate("training", name), "training")
 
 
@@ -163,6 +165,12 @@ def changed(
 
 def _overlay(settings: S, changes: Mapping[str, Any]) -> S:
     """Tables merge, except the opponents and a network of another kind, which are replaced."""
+    method = changes.get("method", settings.method)
+    if fold(str(method)) != settings.method:
+        raise InputError(
+            f"method: these settings are for {brief(method)}, but the run's method is "
+            f"{settings.method!r}; choose it with --method"
+        )
     kept, kind = settings.model_dump(), settings.network.get("kind")
     if "opponents" in changes:
         kept.pop("opponents", None)

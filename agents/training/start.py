@@ -124,7 +124,7 @@ def _ppo_run(request: _Request, self_play: bool, own: OwnClass | None, threads: 
         if build_network(state.settings.network, ruleset, own).settings != network.settings:
             raise InputError("a resumed run cannot change its network")
     else:
-        settings = shipped_settings(ruleset, self_play)
+        settings = shipped_settings(ruleset)
         if request.init is not None:
             first = initial.for_ppo(request.init, ruleset, own)
             settings = settings.model_copy(update={"network": first.network})
@@ -176,8 +176,10 @@ def _value_run(request: _Request, threads: int) -> Run:
 
 def checked_config(path: Path, ruleset: Ruleset) -> tuple[RunSettings, RunSettings]:
     """A file's settings, and the shipped ones under them. Its keys tell the method."""
+    table = read_config(path, "training")
     only_for_value = ValueSettings.model_fields.keys() - Settings.model_fields.keys()
-    if only_for_value.isdisjoint(map(fold, read_config(path, "training"))):
+    says_value = fold(str(table.get("method"))) == ValueRun.method
+    if not says_value and only_for_value.isdisjoint(map(fold, table)):
         usual = shipped_settings(ruleset)
         settings = changed(usual, path, None)
         with within(path):

@@ -92,7 +92,7 @@ class ValueRun(Run):
             self._offer(self._pool)
 
     def _end(self) -> None:
-        self._workers.abandon()
+        self.workers.abandon()
         self._log_pace()
 
     def _gate_player(self) -> Callable[[Tensors], ValueAgent]:
@@ -105,7 +105,7 @@ class ValueRun(Run):
     def _hand_out(self) -> None:
         league, draws = self.state.settings.self_play, self._generator
         weights, games = self._trainee.weights(), league.games_per_job
-        while len(self._jobs) < _JOBS_A_WORKER * self._workers.size:
+        while len(self._jobs) < _JOBS_A_WORKER * self.workers.size:
             alone = draws.random() < league.latest_share
             rival = None if alone else self._pool.draw(draws, 1)[0]
             job = Job(
@@ -119,7 +119,7 @@ class ValueRun(Run):
             )
             if not alone:
                 self._next_side = (self._next_side + games) % len(sides_of(self.ruleset))
-            self._jobs[self._workers.submit(self._play, job)] = rival
+            self._jobs[self.workers.submit(self._play, job)] = rival
 
     def _take_in(self, harvest: Harvest, rival: str | None) -> None:
         self._learner.add(harvest.samples)

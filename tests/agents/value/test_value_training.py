@@ -166,6 +166,14 @@ def test_a_version_1_value_still_plays_and_resumes(tmp_path):
     assert trained(folder, JOB, resume=True).state.steps == 21 * JOB
 
 
+def test_version_1_settings_still_load_and_only_for_their_method(tmp_path):
+    config = FIXTURE.with_name("training-value-1.toml")
+    settings = prepared(tmp_path, config=config).state.settings
+    assert (settings.learning.reuse, settings.gate.budget, settings.max_rounds) == (2.5, 20, 8)
+    with pytest.raises(InputError, match="for 'value', but the run's method is 'ppo'"):
+        prepared(tmp_path, config=config, method="ppo")
+
+
 @pytest.mark.parametrize(
     ("options", "game", "message"),
     [
@@ -244,9 +252,20 @@ def test_the_command_trains_rates_and_resumes(warboard, tmp_path):
     assert (resumed["method"], resumed["steps"]) == ("value", summary["steps"] + JOB)
 
 
+def test_several_seeds_start_from_one_value_and_resume(warboard, tmp_path):
+    command = ["train", "wwii-half", "--set", "max_rounds=3", "--out", tmp_path, "--seeds", 2]
+    command += ["--steps", 1, "--tune", "evaluation.games=0"]
+    assert "seed-1: 10 steps" in warboard(*command, "--method", "value", "--init", FIXTURE).out
+    assert load_agent(tmp_path / "seed-1", GAME).slope == pytest.approx(toy.SLOPE, abs=0.2)
+    assert "is for PPO" in warboard(*command, "--resume", "--opponent", "greedy").err
+    assert "seed-1: 20 steps" in warboard(*command, "--resume").out
+
+
 def test_a_file_of_value_settings_is_checked_as_one(warboard, tmp_path):
     command = ["config", tmp_path / "mine.toml", "--kind", "training", "--check"]
     (tmp_path / "mine.toml").write_text("[practice]\nslope = 2\n")
     assert "practice.slope: none -> 2" in warboard(*command).out
     (tmp_path / "mine.toml").write_text("[practice]\nslop = 2\n")
     assert "did you mean 'slope'" in warboard(*command).err
+    (tmp_path / "mine.toml").write_text('method = "value"\nself_play.games_per_job = 9\n')
+    assert "self_play.games_per_job: 2 -> 9" in warboard(*command).out
