@@ -28,6 +28,8 @@ from warboard.configs.errors import InputError, within
 from warboard.engine.ruleset import Ruleset
 from warboard.envs.controls import DEFAULT_DELEGATE, Controls
 
+_GAMES_TRIED = 64  # for the archive: no game can start part-way through an Anniversary phase
+
 
 class PPORun(Run):
     method = "ppo"
@@ -174,9 +176,13 @@ class PPORun(Run):
 
     def _vary_start(self) -> None:
         """Keep one game's position, and choose where the games that begin in this rollout start."""
-        game = self._env.game(int(self._generator.integers(self._env.num_envs)))
-        # A stratum for each doubling of the round, as late positions are the rare ones.
-        self._archive.add(np.array([game.position()]), np.array([game.round.bit_length()]))
+        for index in self._generator.permutation(self._env.num_envs)[:_GAMES_TRIED].tolist():
+            game = self._env.game(index)
+            position = game.position()
+            if position.get("resumable", True):
+                # A stratum for each doubling of the round, as late positions are the rare ones.
+                self._archive.add(np.array([position]), np.array([game.round.bit_length()]))
+                break
         starts = self._archive.draw(self._generator, 1)
         self._env.games.start_from(None if starts is None else starts[0])
 
