@@ -1,3 +1,5 @@
+import shutil
+
 import numpy as np
 import pytest
 import torch
@@ -49,6 +51,17 @@ def test_a_network_of_ones_own_trains_plays_and_resumes_only_when_named(tmp_path
         load_agent(tmp_path, SHORT)
     assert "no file chooses" in warboard(*command, "--resume").err
     assert warboard(*command, "--resume", "--network", MINE, "--json").json["steps"] == 128
+
+
+def test_a_version_1_network_of_ones_own_still_plays_and_resumes(tmp_path):
+    folder = shutil.copytree(FIXTURE.with_name("own-network-v1"), tmp_path / "run")
+    agent = load_agent(f"{folder}:network={MINE}", SHORT)
+    assert agent.weights["/body/1/bias"].shape == (2,)
+    run = prepare(SHORT, folder, steps=64, resume=True, network=MINE)
+    np.testing.assert_equal(run._trainee.weights(), agent.weights)
+    assert (run.policy.export_weights()["/body/1/bias"] != agent.weights["/body/1/bias"]).all()
+    run.learn()
+    assert run.state.steps == 192
 
 
 @pytest.mark.parametrize(
@@ -152,8 +165,8 @@ def test_the_agent_may_be_a_running_mean_of_the_weights(tmp_path):
 
 @pytest.mark.parametrize("game", ["wwii-half", "wwii-half-4p", "fall-of-france"])
 def test_games_may_start_from_positions_of_earlier_ones(tmp_path, game):
-    changes = SMALL | {"archive": {"size": 4, "share": 1}}
-    run = trained(tmp_path, load_ruleset(game, max_rounds=3), 640, changes)
+    changes, starts = SMALL | {"archive": {"size": 4, "share": 0.7}}, set()
+    run = prepare(load_ruleset(game, max_rounds=3), tmp_path, steps=768, changes=changes)
     games = run._env.games
-    assert len(run._archive) >= 2
-    assert games.batch._start.tobytes() != games.ruleset.start.tobytes()
+    run.learn(report=lambda run: starts.add(games.batch._start.tobytes()))
+    assert starts > {games.ruleset.start.tobytes()}
