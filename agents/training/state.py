@@ -87,7 +87,7 @@ class PPOState(RunState):
         return (self.progress() - start) / (1 - start) if start < 1 else 1.0
 
     def stage_temperature(self) -> float:
-        """An imitator's doubts are mostly mistakes, so PPO explores less than they would make it."""
+        """An imitator's doubts are mostly mistakes, so PPO explores less than they suggest."""
         if self.imitating:
             return 1.0
         imitation = self.settings.imitation

@@ -38,7 +38,7 @@ class Trainee:
         return as_arrays(self._mean)
 
     def export(self, with_weights: bool) -> Tensors:
-        """`with_weights` is for a checkpoint whose agent has other weights than those in training."""
+        """`with_weights` is for a checkpoint whose agent's weights are not those in training."""
         tensors = {}
         for name, parameter in self.parameters.items():
             if parameter in self.optimizer.state:
