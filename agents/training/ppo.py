@@ -124,7 +124,7 @@ class PPORun(Run):
         if state.settings.archive.size:
             self._vary_start()
         started = time.monotonic()
-        callbacks = [self._relay, ConvertCallback(self._after_step)]  # type: ignore[arg-type]
+        callbacks = [self._relay, ConvertCallback(self._after_step)]
         model.learn(1, callbacks, log_interval=None, reset_num_timesteps=False)  # type: ignore[arg-type]
         if self._rollout_was_cut:
             return

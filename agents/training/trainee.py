@@ -39,7 +39,7 @@ class Trainee:
 
     def export(self, with_weights: bool) -> Tensors:
         """`with_weights` is for a checkpoint whose agent's weights are not those in training."""
-        tensors = {}
+        tensors: dict[str, Tensor] = {}
         for name, parameter in self.parameters.items():
             if parameter in self.optimizer.state:
                 state = self.optimizer.state[parameter]

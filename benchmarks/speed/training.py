@@ -12,6 +12,7 @@ import torch
 from sb3_contrib import MaskablePPO
 
 from warboard.agents.training import prepare
+from warboard.agents.training.ppo import PPORun
 from warboard.benchmarks.speed.workload import LIBRARY, Row
 from warboard.engine.ruleset import Ruleset
 
@@ -23,6 +24,7 @@ def ours(ruleset: Ruleset) -> Row:
     torch.set_num_threads(1)
     with tempfile.TemporaryDirectory() as folder:
         run = prepare(ruleset, folder, minutes=SECONDS / 60, changes={"opponents": {"greedy": 1}})
+        assert isinstance(run, PPORun)
         env = run._env
         env.reset()  # compiles the opponent
         env.step_wait = stepping = _Timed(env.step_wait)  # type: ignore[method-assign]
