@@ -25,7 +25,9 @@ from warboard.agents import load_agent
 from warboard.agents.datasets import play_games, read_games
 from warboard.agents.learned import checkpoint as checkpoints
 from warboard.benchmarks import run_tournament, stored_game
+from warboard.benchmarks.tournament import listing, wording
 from warboard.benchmarks.tournament.description import tournament_arguments
+from warboard.benchmarks.tournament.store import list_games
 from warboard.cli.narration import narrate
 from warboard.cli.play import _session
 from warboard.configs.files import locate, read_config
@@ -226,9 +228,20 @@ def database(random, folder):
     with suppress(InputError):
         stored = stored_game(path, random.randrange(2))
         Replay.of(stored.replay(), [stored.agents[side] for side in stored.ruleset.sides])
+    for only, most in ((None, listing.ALL), (random.randint(1, 4), 1)):
+        with suppress(InputError):
+            _use_listing(list_games(path, only, most))
     outputs = {"html": folder / "cup.html", "games_csv": folder / "games.csv"}
     results = run_tournament(*arguments, games=random.choice([2, 6]), seed=seed, db=path, **outputs)
     json.dumps(results, allow_nan=False)
+
+
+def _use_listing(lineups):
+    """As `warboard replay` does, for its table and for `--json`."""
+    json.dumps(lineups, allow_nan=False)
+    for lineup in lineups:
+        assert 0 < len(lineup["games"]) <= lineup["stored"]
+        assert all(wording.winner(game).isprintable() for game in lineup["games"])
 
 
 def _spoil_cell(connection, random):
