@@ -56,6 +56,8 @@ class AnniversaryDesk(Desk):
         return half_entered(game) or prompts.on_voyage(game)
 
     def battles(self, game: Game) -> list[dict[str, Any]]:
+        if half_entered(game) and Situation(game).phase == Phase.COMBAT_MOVE:
+            return []  # scrambles cannot be counted yet, so a chance would seem to change
         return [
             {"region": region, "shares": forecast.shares, **forms.odds(game, region, forecast)}
             for region, forecast in forecasts(game).items()

@@ -80,6 +80,12 @@ def test_a_sea_battle_counts_a_scramble():
     assert "scramble" in battle["note"]
 
 
+def test_no_chance_is_shown_without_its_scramble_during_another_order():
+    game = Game("aa-1939", position={"phase": "combat_move"})
+    game.step("Germany")
+    assert session_of(game).state()["battles"] == []
+
+
 def test_a_turn_that_would_end_without_placing_gives_a_warning():
     game = world(FRONT, "noncombat_move", powers={"germany": {"unplaced": "2 tank"}})
     (finish,) = (choice for choice in session_of(game).state()["choices"] if choice["closes"])
