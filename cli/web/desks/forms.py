@@ -20,6 +20,12 @@ from warboard.engine.anniversary.words.plain import force_name, plain, power_nam
 
 KEPT = "They will wait, off the board, for your next turn."
 _LABELS = {"place": "Place", "raid": "Raid", "barrage": "Barrage", "airlift": "Airlift"}
+_PURPOSES = {
+    "land": "Transports fetch the troops and put them ashore.",
+    "raid": "A raid damages industry, so that fewer new units can be placed there.",
+    "barrage": "Each gun stays where it is and rolls one die before the battles. A 1 is a hit.",
+    "airlift": "Choose the planes. Each takes one passenger with it.",
+}
 
 
 class _Route(Schema):
@@ -75,10 +81,12 @@ def enquire(game: Game, name: str, body: Mapping[str, Any]) -> dict[str, Any]:
     return {
         "direct": bool(route.origin)
         and route.destination in Situation(game).destinations(route.origin),
+        "barred": _barred(game, route),
         "ways": [
             {
                 "order": way._asdict(),
                 "label": _label(Situation(game), way),
+                "note": _PURPOSES.get(way.order, ""),
                 "force": force,
                 "limits": list(limits.items()),
             }
@@ -126,6 +134,19 @@ def _label(situation: Situation, way: options.Way) -> str:
     target = situation.region(way.destination)
     attack = target.name in situation.targets() or (target.sea and target.enemy)
     return "Attack" if attack and situation.phase == Phase.COMBAT_MOVE else "Move"
+
+
+def _barred(game: Game, route: _Route) -> str:
+    """V-SET-4: why the form offers fewer units than the map shows."""
+    situation, politics = Situation(game), game.ruleset.config.get("politics")
+    if not politics or situation.phase != Phase.COMBAT_MOVE:
+        return ""
+    target = situation.region(politics["barred_territory"]).name
+    if not route.origin or situation.region(route.destination).name != target:
+        return ""
+    origin = game.position()["regions"][situation.region(route.origin).name]
+    units = origin.get("barred", {}).get(situation.power)
+    return f"{force_name(units)} may not attack {target} this round." if units else ""
 
 
 def _preview(game: Game, data: Any) -> dict[str, Any]:

@@ -39,6 +39,7 @@ class AnniversaryGuide:
                 "code": "" if kind == "factory" else counters.code(kind),
                 "note": briefing.unit_note(kind, config),
                 **figures._asdict(),
+                "room": 0 if kind == "factory" else figures.room,  # it is not built by a factory
             }
             for kind, figures in catalogue(ruleset).items()
         }

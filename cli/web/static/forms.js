@@ -110,8 +110,7 @@ class PurchaseForm extends OrderForm {
   }
 
   get roomNeeded() {
-    const room = (force) =>
-      this.guide.total(force, (unit, kind) => (kind === "factory" ? 0 : unit.room));
+    const room = (force) => this.guide.total(force, (unit) => unit.room);
     return room(this.force) + room(this.facts.unplaced);
   }
 
@@ -186,6 +185,7 @@ class RouteForm extends OrderForm {
         ways: reply.ways,
         way: reply.ways[0],
         direct: reply.direct,
+        barred: reply.barred,
       });
     } else if (place === this.origin) {
       return this.cancel();
@@ -216,7 +216,7 @@ class RouteForm extends OrderForm {
       body: [waiting],
       actions: [unfinished && html("p", { className: "warning" }, unfinished)],
       offers: (this.origin ? this.destinations : places)
-        .toSorted()
+        .toSorted((one, other) => one.localeCompare(other, "en", { numeric: true }))
         .map((place) => ({ place, label: place })),
       chosen: this.origin ? [this.origin] : [],
       urgent,
@@ -246,6 +246,7 @@ class RouteForm extends OrderForm {
       button("None", () => this.choose({})),
       button("All", () => this.choose(way.force)),
     ];
+    const notes = [way.note, this.barred].filter(Boolean).join(" ");
     const actions = [fill(this.opinion), this.submitButton()];
     this.choose(way === this.shownWay ? this.force : way.force);
     this.shownWay = way;
@@ -255,6 +256,7 @@ class RouteForm extends OrderForm {
         : `Place what in ${destination}?`,
       body: [
         origin && html("nav", {}, tabs, this.direct && stepwise),
+        notes && html("small", {}, notes),
         table("figures", ["Unit", amounts, ""], rows),
       ],
       actions,

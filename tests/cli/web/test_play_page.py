@@ -238,3 +238,18 @@ def test_a_scenarios_goal_a_whole_hint_and_an_order_step_by_step(tab):
     assert "barred" not in tab.text("#choices")
     tab.key("Escape")
     assert session.replay().actions == before
+
+
+@pytest.mark.parametrize("screen", ["laptop"])
+def test_a_form_says_what_a_way_does_and_why_units_are_missing(tab):
+    tab.play(Game("aa-1939", position={"phase": "combat_move"}), ["germany"])
+    assert re.findall(r"SZ (\d+)", tab.text("#choices nav")) == ["3", "5", "6", "8", "9", "11"]
+    tab.press("Germany")
+    tab.press("France")
+    assert "may not attack" not in tab.text("#choices")
+    tab.pick("Poland")
+    barred = "7 infantry, 1 artillery, 1 tank, 1 AA gun may not attack Poland this round."
+    assert barred in tab.text("#choices")
+    assert "A 1 is a hit" not in tab.text("#choices")
+    tab.press("Barrage")
+    assert "A 1 is a hit" in tab.text("#choices")
