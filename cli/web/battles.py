@@ -24,11 +24,15 @@ def continues(battle: Sequence[Event], event: Event) -> bool:
 
 def losses(events: Sequence[Event]) -> dict[str, Counter[str]]:
     """By power, the units destroyed."""
-    lost: dict[str, Counter[str]] = {}
+    return _by_power(events, Kind.LOST)
+
+
+def _by_power(events: Sequence[Event], kind: Kind) -> dict[str, Counter[str]]:
+    units: dict[str, Counter[str]] = {}
     for event in events:
-        if event.kind == Kind.LOST:
-            lost.setdefault(str(event.power), Counter()).update(event.units)
-    return lost
+        if event.kind == kind:
+            units.setdefault(str(event.power), Counter()).update(event.units)
+    return units
 
 
 def tell(guide: Guide, battle: Sequence[Event]) -> dict[str, Any]:
@@ -42,6 +46,10 @@ def tell(guide: Guide, battle: Sequence[Event]) -> dict[str, Any]:
     ]
     lines += [guide.plain(event.text) for event in battle if event.kind == Kind.CARD]
     lines += [f"{guide.name(power)} loses {guide.force(units)}" for power, units in lost.items()]
+    lines += [
+        f"{guide.name(power)} takes damage to {guide.force(units)}"
+        for power, units in _by_power(battle, Kind.DAMAGED).items()
+    ]
     lines += _luck(guide, battle)
     outcome = _outcome(guide, battle, sides, lost)
     attack = f"{guide.name(str(opening.power))} attacks {opening.region}"

@@ -94,12 +94,13 @@ class Panel {
     board.marks.draw([...turns.flatMap(({ entries }) => entries), ...advice], advice[0]);
   }
 
-  // This turn's latest battle, if it has gone on since the person's last answer.
+  // The battles since the person's last answer: the latest in full, and the others' results.
   news() {
     const fresh = ({ mark, at }) => mark === "battle" && at > this.page.answeredAt;
-    const battle = this.record.turns.at(-1).entries.findLast(fresh);
-    if (!battle) return null;
-    return html("div", { className: "news" }, html("b", {}, battle.text), list(battle.lines));
+    const battles = this.record.turns.at(-1).entries.filter(fresh);
+    if (!battles.length) return null;
+    const headlines = battles.map(({ text }) => html("div", {}, html("b", {}, text)));
+    return html("div", { className: "news" }, headlines, list(battles.at(-1).lines));
   }
 
   adviceItem(advice) {

@@ -253,3 +253,22 @@ def test_a_form_says_what_a_way_does_and_why_units_are_missing(tab):
     assert "A 1 is a hit" not in tab.text("#choices")
     tab.press("Barrage")
     assert "A 1 is a hit" in tab.text("#choices")
+
+
+@pytest.mark.parametrize("screen", ["laptop"])
+def test_a_battles_result_is_shown_though_the_next_begins_unasked(tab):
+    regions = {
+        "Poland": {"germany": "1 tank"},
+        "East Poland": {"soviet_union": "1 infantry"},
+        "SZ 5": {"germany": "1 destroyer", "united_kingdom": "1 destroyer"},
+        "Germany": {"germany": "1 infantry"},
+    }
+    tab.play(world(regions, dice=[1, 6, 1, 6]), ["germany"])
+    tab.pick("Poland", "East Poland")
+    tab.press("Attack: 1 unit")
+    tab.press("Finish the combat move")
+    tab.press("Fight in East Poland")
+    assert tab.text(".news").splitlines()[:2] == [
+        "Germany attacks East Poland: taken",
+        "Germany attacks SZ 5: defenders destroyed",
+    ]

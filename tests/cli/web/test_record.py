@@ -64,6 +64,19 @@ def test_each_defender_is_named():
     ]
 
 
+def test_a_hit_that_only_damages_is_told():
+    regions = {"Germany": {"germany": "1 tank"}, "France": {"france": "1 infantry"}}
+    game = world(regions, name="aa-1939", dice=[1, 1])
+    for answer in ("Germany", "France"):
+        game.step(answer)
+    while not any(event.kind == EventKind.CAPTURED for event in game.log):
+        game.step(game.legal_actions()[-1])
+    (battle,) = (
+        entry for entry in Record(Replay.of(game)).turns()[0]["entries"] if "lines" in entry
+    )
+    assert battle["lines"][2:4] == ["France loses 1 infantry", "Germany takes damage to 1 tank"]
+
+
 def invasion(unseen, seed):
     forces = {"player_0": {"c3": 9, "a1": 1}, "player_1": {"d4": 9, "h8": 1}}
     game = Game("wwii-half", seed, position={"forces": forces, "unseen": unseen})
