@@ -9,6 +9,11 @@ KEY = (
     ("Colour of the land", "Its owner. White is neutral, and dark brown is closed to all."),
     ("Number in a circle", "The IPCs that a territory pays each turn."),
     ("Star, factory, tower", "A victory city, a factory, a fortification."),
+    (
+        "Thick black border",
+        "A fortification faces it. Against an attack across it, infantry and artillery defend "
+        "at 3.",
+    ),
     ("SZ 5", "Sea zone 5, which has that number on the map."),
     ("24 IPCs, +16, ★1", "A power's cash, income and victory cities. Point at it for more."),
     ("Button with a double rim", "It rolls dice, so it cannot be taken back."),
@@ -16,7 +21,8 @@ KEY = (
     ("+7", "That many more units. Point at the region, or tap it, for the list."),
     ("*", "A damaged unit."),
     ("-3 in red", "Bombing damage."),
-    ("Red outline", "A battle to come."),
+    ("Red outline", "A battle to come. Ships that begin among enemy warships fight or leave."),
+    ("Orange outline", "Aircraft there have yet to land."),
     ("Arrow", "A move of this turn, in the mover's colour."),
     ("Cross, flag, ring", "A battle fought, a territory taken, units placed."),
     ("White line between dots", "A canal or a strait. The map also wraps round at its sides."),
@@ -82,13 +88,22 @@ def rules(config: Mapping[str, Any], axis: str, allies: str) -> Sections:
         (
             "New units",
             "They arrive at your cities and factories, or in the sea beside them. A territory's "
-            "value is the room that it has each turn, and large units take more of it."
+            "value is the room that it has each turn, and the key says how much each unit takes."
             if variant
             else "They arrive at your factories, or in the sea beside them: each turn, as many "
             "as the territory's value. Without its capital a power buys and collects nothing.",
         ),
     ]
-    if (politics := config.get("politics")) and not config.get("goal"):
+    politics = config.get("politics")
+    if politics and politics["minors"]:
+        sections.append(
+            (
+                "Dormant territories",
+                f"Germany's minor allies ({', '.join(politics['minors'])}) pay it their IPCs, but "
+                f"their units cannot move until its turn in round {politics['minors_join_round']}.",
+            )
+        )
+    if politics and not config.get("goal"):
         sections.append(
             (
                 "War and peace",

@@ -21,14 +21,16 @@ class Guide {
   }
 
   unitTable() {
-    const rows = [...this.units]
-      .filter(([kind, unit]) => "cost" in unit && !kind.endsWith("_damaged"))
-      .map(([kind, { cost, attack, defence, move, note }]) => {
-        return [[this.label(kind), html("small", {}, note)], cost, attack, defence, move];
-      });
-    return (
-      rows.length > 0 && table("figures", ["Counter", "Cost", "Attack", "Defence", "Move"], rows)
+    const units = [...this.units].filter(
+      ([kind, unit]) => "cost" in unit && !kind.endsWith("_damaged"),
     );
+    const figures = ["cost", "attack", "defence", "move"];
+    if (units.some(([, { room }]) => room > 1)) figures.push("room");
+    const rows = units.map(([kind, unit]) => [
+      [this.label(kind), html("small", {}, unit.note)],
+      ...figures.map((figure) => unit[figure]),
+    ]);
+    return rows.length > 0 && table("figures", ["Counter", ...figures.map(capitalised)], rows);
   }
 
   label(kind) {

@@ -272,3 +272,17 @@ def test_a_battles_result_is_shown_though_the_next_begins_unasked(tab):
         "Germany attacks East Poland: taken",
         "Germany attacks SZ 5: defenders destroyed",
     ]
+
+
+@pytest.mark.parametrize("screen", ["phone"])
+def test_the_rules_and_the_key_of_1939_explain_minors_room_and_fortifications(tab):
+    politics = {"minors_join_round": 5}
+    tab.play(Game("aa-1939", politics=politics), ["germany"])
+    tab.press("Rules")
+    assert re.search(r"Bulgaria/Romania.*cannot move until its turn in round 5", tab.text("dialog"))
+    tab.press("Close")
+    tab.press("Key")
+    assert re.search(r"Move\s+Room.*Tank.*?7\s+3\s+3\s+2\s+3\s", tab.text("dialog"), re.S)
+    assert re.search(r"new units\s+15\s+0\s+0\s+0\s+0\s", tab.text("dialog"))
+    assert "Thick black border" in tab.text("dialog")
+    assert tab.page.locator("dialog").evaluate("e => e.scrollWidth <= e.clientWidth")
