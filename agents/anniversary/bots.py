@@ -35,7 +35,7 @@ class GeneralAgent(Compiled, Agent):
         return Policy(answers.choose, 5.0, plan, MEMORY)
 
     def compiled_policy(self, ruleset: Ruleset) -> Policy:
-        _check_game(ruleset)
+        check_game(ruleset)
         return self._policy
 
 
@@ -53,10 +53,10 @@ def following(strategy: Strategy) -> GeneralAgent:
 
 
 def strategy_agent(path: Path, ruleset: Ruleset) -> GeneralAgent:
-    _check_game(ruleset)
+    check_game(ruleset)
     return following(load_strategy(path))
 
 
-def _check_game(ruleset: Ruleset) -> None:
+def check_game(ruleset: Ruleset) -> None:
     if ruleset.family != "anniversary":
         raise InputError(f"this agent plays the Anniversary games, not {ruleset.name}")

@@ -1,0 +1,1 @@
+"""From games of self-play to the loss that trains the value."""

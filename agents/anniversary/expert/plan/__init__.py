@@ -1,0 +1,1 @@
+"""A turn as a job for each unit, and what it is worth."""

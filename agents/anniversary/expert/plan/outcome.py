@@ -1,0 +1,239 @@
+"""What a plan leads to in each region, and what a change to it is worth."""
+
+from warboard.agents.anniversary.assessment import forces
+from warboard.agents.anniversary.assessment.forces import FORCE, Force
+from warboard.agents.anniversary.expert.plan import jobs
+from warboard.agents.anniversary.expert.plan.record import FLIERS, TROOPS, WARSHIPS, Plan, Spot
+from warboard.agents.anniversary.expert.value import board, standing
+from warboard.agents.anniversary.expert.value.board import STACK, Stack
+from warboard.agents.anniversary.expert.value.features import READING, Reading
+from warboard.agents.anniversary.expert.value.network import holding
+from warboard.engine.anniversary.state import State, Tables
+from warboard.engine.anniversary.terms import (
+    AIRCRAFT,
+    BOMBARDERS,
+    CARRIER_AIRCRAFT,
+    KINDS,
+    LAND_UNITS,
+    NONE,
+    Kind,
+    Power,
+)
+from warboard.engine.compile.casts import real, wide
+from warboard.engine.compile.program import hot_rule, rule
+from warboard.engine.compile.records import clear_record, copy_record, temporary
+from warboard.engine.compile.sets import Regions, each, empty, has, only
+from warboard.engine.compile.vectors import accumulate, scaled
+
+_STRANDED = 3.0  # times its price, for an aircraft without a deck: the rules may forbid the plan
+_SURE = 0.985  # a chance beyond which the other outcome is not looked at
+_LEAST_GAIN = 0.01
+_TRIAL = 3  # the work of a change, besides the regions that it has judged
+
+
+@hot_rule
+def pull_on(t: Tables, p: Plan, kind: int, region: int) -> float:
+    if kind == Kind.TRANSPORT:  # it depends on the cargo, and is in the job's bonus
+        return 0.0
+    row = TROOPS if has(LAND_UNITS, kind) else FLIERS if has(AIRCRAFT, kind) else WARSHIPS
+    return real(p.pulls[row, region] * t.cost[kind])
+
+
+@rule
+def opponents(t: Tables, s: State, p: Plan, region: int, attack: Force, defence: Force) -> float:
+    """Fill in the two sides of a battle. Returns the IPCs gained before its first round."""
+    spot, profiles = p.spots[region], p.board.profiles
+    clear_record(attack)
+    for kind in each(spot.sent_kinds):
+        accumulate(attack, profiles[kind], spot.sent[kind])
+    copy_record(defence, spot.defence)
+    if has(t.sea, region):
+        if not attack.support:  # B-SUB-4; others can submerge
+            accumulate(defence, profiles[KINDS + Kind.SUBMARINE], -defence.supported)
+        accumulate(defence, profiles[KINDS + Kind.FIGHTER], spot.scramblers)  # V-CBT-3
+        return 0.0
+    attack.baggage = gain = 0.0
+    if spot.storming and has(s.fortifications, region):  # V-CBT-1
+        defence.support = defence.supported
+    if spot.flak:  # B-AA-1
+        gain -= attack.air_worth / 6
+        attack.air_hits *= 5 / 6
+        attack.air_pips *= 5 / 6
+        attack.air_worth *= 5 / 6
+    shots = 0.0
+    for zone in each(t.borders[region] & t.sea if spot.landed else empty()):
+        for kind in each(p.spots[zone].sent_kinds & BOMBARDERS):
+            idle = p.spots[zone].cargo > 0 and not p.spots[zone].fought
+            shots += idle * p.spots[zone].sent[kind] * t.attack[kind]
+    sunk = min(shots, 3.0 * spot.landed, 3.0 * defence.hits) / 8  # they still fire back
+    if sunk > 0:
+        gain += forces.cost(defence, sunk)
+        scaled(defence, defence, 1 - sunk / forces.all_hits(defence))
+    return gain
+
+
+@rule
+def _fight(t: Tables, s: State, p: Plan, region: int, spot: Spot) -> float:
+    """Note the battle's outcome. Returns the share of the land units or ships left by a win."""
+    attack: Force = temporary(FORCE)
+    defence: Force = temporary(FORCE)
+    gain = opponents(t, s, p, region, attack, defence)
+    at_sea, hits, defenders = has(t.sea, region), forces.all_hits(attack), forces.all_hits(defence)
+    if at_sea and defenders < 0.01 and (hits < 0.01 or not defence.baggage):
+        spot.chance = 1.0
+        return 1.0
+    wins, captures, lost, killed = forces.fight(attack, defence, has(t.one_round, region))
+    spoils = forces.cost(defence, killed) + wins * defence.baggage
+    gain += spoils * (spot.enemy != Power.NEUTRAL) - p.style.losses * forces.cost(attack, lost)
+    gain -= (1 - wins) * (attack.baggage + spot.cargo)
+    clear = 1.0
+    for zone in each(t.borders[region] & t.sea if spot.landed else empty()):
+        if p.spots[zone].cargo and p.spots[zone].fought:  # B-AMPH-2
+            clear = min(clear, p.spots[zone].chance)
+    spot.fought, spot.chance = 1, clear * (wins if at_sea else captures)
+    spot.gain += clear * gain + spot.chance * t.ipc[region]
+    present = max(forces.all_hits(spot.defence), 0.01)
+    left = max(1 - clear * killed / present, 0.0) if defenders > 0.01 else 1.0
+    p.board.left[1 - p.side, region] = left
+    spot.remnant = min(left / max(1 - spot.chance, 0.01), 1.0)
+    price = lost if has(t.one_round, region) else (lost - (1 - wins) * hits) / max(wins, 0.01)
+    least = 0.0 if at_sea else 1.0
+    return min(max(attack.hits - max(price, 0.0), least) / max(attack.hits, 0.01), 1.0)
+
+
+@rule
+def settle(t: Tables, s: State, p: Plan, region: int) -> None:
+    """Bring a region of the board up to date with the sums."""
+    b, spot, at_sea = p.board, p.spots[region], has(t.sea, region)
+    stack = board.stack_of(b, region, p.power)
+    clear_record(stack)
+    spot.fought, spot.chance, spot.gain, decks = 0, 0.0, 0.0, real(spot.decks)
+    b.left[1 - p.side, region] = 1.0
+    for kind in each(spot.ending_kinds):
+        number = real(spot.ending[kind])
+        spot.gain += number * pull_on(t, p, kind, region)
+        decks += number * (t.aircraft[kind] - has(CARRIER_AIRCRAFT, kind))
+        if at_sea and has(LAND_UNITS, kind):
+            stack.guard.baggage += number * t.cost[kind]
+        else:
+            board.add_units(t, b, stack, kind, number)
+    if spot.sent_kinds:
+        share = _fight(t, s, p, region, spot)
+        victors: Stack = temporary(STACK)
+        clear_record(victors)
+        for kind in each(spot.sent_kinds & ~AIRCRAFT):
+            number = real(spot.sent[kind])
+            turned_back = (1 - spot.chance) * p.style.troops * t.cost[kind] * (not at_sea)
+            spot.gain += number * (pull_on(t, p, kind, region) - turned_back)
+            decks += number * t.aircraft[kind]
+            board.add_units(
+                t, b, victors, kind, number * (1.0 if kind == Kind.TRANSPORT else share)
+            )
+        copy_record(spot.victors, stack.guard)
+        accumulate(spot.victors, victors.guard, 1.0)
+        accumulate(stack, victors, spot.chance)
+    elif has(p.claims, region) and spot.ending_kinds:  # V-NEU-2
+        spot.fought, spot.chance = 1, 1.0
+        spot.gain += t.ipc[region] + spot.defence.worth + spot.defence.air_worth
+        copy_record(spot.victors, stack.guard)
+        accumulate(spot.victors, spot.defence, 1.0)
+    spot.free_decks = decks
+    if at_sea:
+        spot.gain += min(decks, 0.0) * _STRANDED * t.cost[Kind.FIGHTER]
+    elif spot.enemy != NONE:
+        taken = only(region) if spot.chance > 0.5 else empty()
+        b.held[p.side] = b.held[p.side] & ~only(region) | taken
+        if spot.enemy != Power.NEUTRAL:
+            b.held[1 - p.side] = (b.held[1 - p.side] | only(region)) & ~taken
+    board.note_presence(t, b, region, p.side)
+    if spot.enemy != NONE and spot.enemy != Power.NEUTRAL:
+        board.note_presence(t, b, region, 1 - p.side)
+
+
+@rule
+def appraise(t: Tables, p: Plan, region: int, reading: Reading) -> float:
+    """A region's part of the plan's worth to the mover."""
+    b, spot, side = p.board, p.spots[region], wide(p.side)
+    p.work += 1
+    if not spot.fought:
+        own = standing.yield_to(t, b, p.net, region, side, reading)
+        if spot.enemy == NONE and not has(t.sea, region):
+            return spot.gain + own
+        return spot.gain + own - standing.yield_to(t, b, p.net, region, 1 - side, reading)
+    value, chance = real(spot.gain), real(spot.chance)
+    chance = 1.0 if chance > _SURE else 0.0 if chance < 1 - _SURE else chance
+    if chance > 0 and spot.victors.worth + spot.victors.air_worth + spot.victors.baggage > 0:
+        value += chance * holding(t, b, p.net, region, p.power, spot.victors, False, reading)
+    if chance < 1 and spot.enemy != Power.NEUTRAL and spot.enemy != NONE:
+        guard: Force = temporary(FORCE)
+        scaled(guard, spot.defence, spot.remnant)
+        value -= (1 - chance) * holding(t, b, p.net, region, spot.enemy, guard, False, reading)
+    return value
+
+
+@rule
+def settle_touched(t: Tables, s: State, p: Plan) -> None:
+    """Zones first, since landings depend on them."""
+    for zone in each(p.touched & t.sea):
+        settle(t, s, p, zone)
+        for shore in each(t.borders[zone] & p.targets & ~t.sea):
+            if p.spots[shore].landed:
+                jobs.count_sent(t, p, shore, Kind.INFANTRY, 0)
+    for territory in each(p.touched & ~t.sea):
+        settle(t, s, p, territory)
+
+
+@rule
+def _affected(t: Tables, p: Plan) -> Regions:
+    b, side = p.board, wide(p.side)
+    near = board.onward(b, side, p.shaken) | board.onward(b, 1 - side, p.shaken & t.sea)
+    near |= p.stirred
+    near |= board.onward(b, side, near) | board.onward(b, 1 - side, near & t.sea)
+    found = p.touched | near & b.contested
+    for zone in each(near & t.sea & ~found):
+        if (
+            b.powers[zone] & ~(1 << p.power)
+            or p.spots[zone].ending_kinds | p.spots[zone].sent_kinds
+        ):
+            found |= only(zone)
+    return found
+
+
+@rule
+def begin_trial(p: Plan) -> None:
+    p.trial += 1
+    p.changed_count, p.bonus = 0, 0.0
+    p.touched = p.stirred = p.shaken = empty()
+    p.work += 1
+
+
+@rule
+def take_back(t: Tables, s: State, p: Plan) -> None:
+    """A change that has not been judged."""
+    jobs.restore(t, s, p)
+    begin_trial(p)
+
+
+@rule
+def judge(t: Tables, s: State, p: Plan) -> bool:
+    """Keep the change if it makes the plan better, and otherwise take it back."""
+    if not p.changed_count:
+        p.work += 1
+        return False
+    p.work += _TRIAL
+    reading: Reading = temporary(READING)
+    settle_touched(t, s, p)
+    affected, gain = _affected(t, p), real(p.bonus)
+    for region in each(affected):
+        spot = p.spots[region]
+        spot.tried = appraise(t, p, region, reading)
+        gain += spot.tried - spot.value
+    better = gain > _LEAST_GAIN
+    if better:
+        for region in each(affected):
+            p.spots[region].value = p.spots[region].tried
+    else:
+        jobs.restore(t, s, p)
+        settle_touched(t, s, p)
+    begin_trial(p)
+    return better

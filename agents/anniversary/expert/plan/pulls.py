@@ -1,0 +1,119 @@
+"""Where units are wanted, for the distances at which the value sees nothing.
+
+A field is counted in steps of a march. Prizes lie where much is at stake and the value doubts that
+the mover's side will have it.
+"""
+
+import math
+
+from warboard.agents.anniversary.assessment.outlook import flow
+from warboard.agents.anniversary.expert.plan.record import (
+    EMPTY_TRANSPORTS,
+    FLIERS,
+    TROOPS,
+    WARSHIPS,
+    Plan,
+)
+from warboard.agents.anniversary.movement.ferries import TROOPS as CARGO
+from warboard.engine.anniversary.relations import near
+from warboard.engine.anniversary.state import State, Tables
+from warboard.engine.anniversary.terms import Power
+from warboard.engine.compile.casts import real
+from warboard.engine.compile.program import rule
+from warboard.engine.compile.sets import Regions, each, empty, has, only
+
+_NONE = -25.0
+_AT_PEACE = 0.5  # the share of its worth that land has before it may be attacked
+_BEACH_GARRISON = 6.0  # the defenders that halve a shore's worth
+_STRAGGLER = 2.0  # steps more to wait for a ship where none are built
+_FLIGHT = 0.5  # of a step, for each space flown
+_FULL_LOADS = 8.0  # troops beyond which a port draws no more transports
+
+
+@rule
+def _place_prizes(t: Tables, s: State, p: Plan) -> Regions:
+    b, field, style = p.board, p.pulls[TROOPS], p.style
+    prizes = (s.hostile | p.claims | b.held[1 - p.side]) & ~s.friendly
+    if p.power == Power.CHINA:  # B-CHN-6
+        prizes &= s.hostile
+    for prize in each(prizes):
+        doubt = 0.65 + 0.35 * p.spots[prize].tenure
+        open_to_attack = 1.0 if has(s.hostile | p.claims, prize) else _AT_PEACE
+        field[prize] = style.greed * math.log(b.worth[prize] * doubt * open_to_attack)
+    for own in each(s.friendly & b.contested):
+        need = style.rescue * b.worth[own] * (1 - p.spots[own].tenure) / 2
+        if need > 1:
+            field[own] = style.greed * math.log(need)
+            prizes |= only(own)
+    return prizes
+
+
+@rule
+def _draw_troops(t: Tables, s: State, p: Plan, prizes: Regions) -> None:
+    """At sea, the field is that of cargo."""
+    field, style, sea = p.pulls[TROOPS], p.style, s.open_sea & t.sea
+    land = prizes | s.friendly | s.land[p.power]
+    flow(t, s, field, prizes, land, 1.0)
+    for zone in each(sea):
+        for shore in each(t.borders[zone] & land):
+            defence = p.spots[shore].defence
+            garrison = (defence.hits + defence.air_hits) * (not has(p.claims, shore))
+            toll = style.aboard + style.greed * math.log(1 + garrison / _BEACH_GARRISON)
+            field[zone] = max(field[zone], field[shore] - toll)
+    flow(t, s, field, sea, sea, real(style.voyage))
+    for shore in each(s.friendly & near(t, sea) if p.power != Power.CHINA else empty()):
+        wait = style.embark + _STRAGGLER * (not has(p.sites, shore))
+        for zone in each(t.borders[shore] & sea):
+            field[shore] = max(field[shore], field[zone] - wait)
+    flow(t, s, field, p.sites, s.friendly & t.everywhere, 1.0)
+
+
+@rule
+def _draw_transports(t: Tables, s: State, p: Plan) -> None:
+    """To the troops that would gain most by a voyage."""
+    field, troops, sea = p.pulls[EMPTY_TRANSPORTS], p.pulls[TROOPS], s.open_sea & t.sea
+    zones = empty()
+    for port in each((p.origins | p.sites) & ~t.sea):
+        waiting = p.board.output[port] / 2 * has(p.sites, port)
+        for kind in each(p.spots[port].ending_kinds & CARGO):
+            waiting += p.spots[port].ending[kind]
+        for zone in each(t.borders[port] & sea):
+            gain = min((troops[zone] - troops[port]) / max(p.style.embark, 0.01), 1.0)
+            if gain * waiting >= 1:
+                lure = p.style.greed * math.log(min(gain * waiting, _FULL_LOADS))
+                field[zone] = max(field[zone], lure)
+                zones |= only(zone)
+    flow(t, s, field, zones, sea, 1.0)
+
+
+@rule
+def _draw_aircraft(t: Tables, p: Plan, prizes: Regions) -> None:
+    field, waiting = p.pulls[FLIERS], prizes
+    for prize in each(prizes):
+        field[prize] = p.pulls[TROOPS, prize]
+    while waiting:
+        raised = empty()
+        for region in each(waiting):
+            for neighbour in each(t.borders[region] & ~t.closed):
+                if field[neighbour] < field[region] - _FLIGHT - 1e-4:
+                    field[neighbour] = field[region] - _FLIGHT
+                    raised |= only(neighbour)
+        waiting = raised
+
+
+@rule
+def find(t: Tables, s: State, p: Plan) -> None:
+    p.pulls[:] = _NONE
+    prizes = _place_prizes(t, s, p)
+    _draw_troops(t, s, p, prizes)
+    _draw_transports(t, s, p)
+    _draw_aircraft(t, p, prizes)
+    for region in range(t.region_count):
+        p.pulls[WARSHIPS, region] = p.style.warships * p.pulls[TROOPS, region]
+        p.pulls[TROOPS, region] *= p.style.troops
+        p.pulls[FLIERS, region] *= p.style.aircraft
+        p.pulls[EMPTY_TRANSPORTS, region] *= p.style.transports
+    for row in range(len(p.baseline)):
+        p.baseline[row] = _NONE
+        for spot in each(near(t, p.sites) & t.sea if row >= WARSHIPS else p.sites & t.everywhere):
+            p.baseline[row] = max(p.baseline[row], p.pulls[row, spot])

@@ -1,0 +1,155 @@
+"""The record of a plan: the mover's units as pieces, a job for each, and their sums by region."""
+
+from collections.abc import Sequence
+from typing import Annotated, Protocol
+
+import numpy as np
+
+from warboard.agents.anniversary.assessment.forces import FORCE, Force, Real
+from warboard.agents.anniversary.expert.style import STYLE, Style
+from warboard.agents.anniversary.expert.value.board import BOARD, Board
+from warboard.agents.anniversary.expert.value.network import NETWORK, Network
+from warboard.engine.anniversary.state import (
+    MAX_RANGE,
+    MAX_REGIONS,
+    Byte,
+    Mask,
+    Money,
+    Numbers,
+    Region,
+    RegionSet,
+    RegionSets,
+    Short,
+    record_dtype,
+)
+from warboard.engine.anniversary.terms import KINDS
+from warboard.engine.compile.sets import STORED
+from warboard.engine.core.rng import Stream
+
+MAX_PIECES = 900  # units beyond these stand still
+MAX_NEW = 120  # of them; the script places the rest
+MAX_GROUPS = 400
+RANGES = MAX_RANGE + 1
+
+# The rows of `Plan.pulls`.
+TROOPS, FLIERS, WARSHIPS, EMPTY_TRANSPORTS = range(4)
+
+
+class Job(Protocol):
+    """All of a piece that a search may change."""
+
+    bonus: Real  # in IPCs, what the value cannot see of it
+    carrier: Short  # the piece that carries it
+    first: Short  # the pieces that it carries
+    second: Short
+    kind: Byte
+    target: Region  # where it goes in the combat move
+    end: Region  # NOWHERE for a new unit that is not placed, or not bought
+    via: Region  # the zone that cargo lands from or a transport loads in; a new unit's site
+    shore: Region  # where a transport offloads
+
+
+JOB = record_dtype(Job)
+
+
+class Piece(Protocol):
+    job: Annotated[Job, JOB]
+    before: Annotated[Job, JOB]  # the change being tried
+    trial: Money  # the last that changed it
+    group: Short  # NONE for a new unit
+    unit: Short
+    origin: Region
+    aboard: Byte  # when the phase began
+    owned: Byte  # a new unit that was bought before
+    proposed: Byte  # a new unit's kind in the script's purchase
+    done: Byte  # its order has been given
+
+
+class Group(Protocol):
+    """Like pieces in one region, or one transport."""
+
+    start: Short
+    count: Short
+    kind: Byte
+    origin: Region
+    steps: Byte
+    spent: Byte
+    status: Short
+    strikes: RegionSet  # in the combat move
+    reach: RegionSet  # in the noncombat move, with its origin if it may stay
+
+
+class Spot(Protocol):
+    """The plan in one region."""
+
+    sent: Annotated[Numbers, np.int16, (KINDS,)]  # to its battle
+    ending: Annotated[Numbers, np.int16, (KINDS,)]  # the turn there, but for `sent` that stay
+    sent_kinds: Mask
+    ending_kinds: Mask
+    landed: Short  # of `sent`, from the sea
+    storming: Short  # across a fortified border
+    cargo: Short  # the worth of the troops that assault from this zone
+    decks: Short  # places that allies offer, less those that their aircraft take
+    scramblers: Short
+    room: Short  # capacity left
+    first_group: Short
+    last_group: Short  # one past it
+    enemy: Byte  # the power that stands for the defenders
+    flak: Byte
+    defence: Annotated[Force, FORCE]
+
+    # Worked out by `outcome.settle`.
+    victors: Annotated[Force, FORCE]  # the mover's guard if it wins
+    fought: Byte
+    chance: Real
+    remnant: Real  # the share of the defenders left if they win
+    gain: Real
+    free_decks: Real
+
+    value: Real
+    tried: Real  # the value under the change being tried
+    peril: Real  # before the plan
+    tenure: Real
+
+
+class Plan(Protocol):
+    net: Annotated[Network, NETWORK]
+    stream: Annotated[Stream, np.uint64, (1,)]
+    style: Annotated[Style, STYLE]
+    power: Byte
+    side: Byte
+    fighting: Byte  # the combat move is part of the plan
+    buying: Byte
+    work: Mask
+    cash: Money  # left; aid buys no infantry (V-INC-5)
+    money: Money  # cash and aid
+
+    group_count: Short
+    first_new: Short
+    piece_count: Short
+    origins: RegionSet
+    targets: RegionSet  # holds every region that could be attacked
+    havens: RegionSet  # where land units may end the noncombat move
+    claims: RegionSet
+    sites: RegionSet
+    baseline: Annotated[Numbers, np.float32, (4,)]  # the best pull on a new unit
+
+    # The change being tried.
+    trial: Money
+    changed_count: Short
+    bonus: Real
+    touched: RegionSet
+    stirred: RegionSet  # what can march from there has changed
+    shaken: RegionSet  # and what can move two spaces
+    changed: Annotated[Numbers, np.int16, (MAX_PIECES,)]
+
+    charted: Annotated[RegionSets, STORED, (2,)]  # origins whose `flights` are valid
+    pulls: Annotated[Numbers, np.float32, (4, MAX_REGIONS)]  # the worth of standing there, an IPC
+    groups: Annotated[Sequence[Group], record_dtype(Group), (MAX_GROUPS,)]
+    pieces: Annotated[Sequence[Piece], record_dtype(Piece), (MAX_PIECES,)]
+    spots: Annotated[Sequence[Spot], record_dtype(Spot), (MAX_REGIONS,)]
+    board: Annotated[Board, BOARD]
+    flights: Annotated[RegionSets, STORED, (2 * MAX_REGIONS * RANGES,)]
+
+
+PLAN = record_dtype(Plan)

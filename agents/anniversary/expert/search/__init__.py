@@ -1,0 +1,1 @@
+"""Changes to a plan, and the climb that tries them."""

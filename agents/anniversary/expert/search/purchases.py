@@ -1,0 +1,236 @@
+"""New units as pieces, and changes to what is bought and where it is placed."""
+
+from warboard.agents.anniversary.expert.plan import flights, jobs
+from warboard.agents.anniversary.expert.plan.record import (
+    EMPTY_TRANSPORTS,
+    FLIERS,
+    MAX_NEW,
+    TROOPS,
+    WARSHIPS,
+    Plan,
+)
+from warboard.agents.anniversary.expert.search import chance
+from warboard.engine.anniversary import purchase
+from warboard.engine.anniversary.relations import near
+from warboard.engine.anniversary.state import Numbers, State, Tables
+from warboard.engine.anniversary.terms import (
+    AIRCRAFT,
+    CARRIER_AIRCRAFT,
+    DAMAGED,
+    FOOT,
+    KINDS,
+    LAND_UNITS,
+    NONE,
+    NOWHERE,
+    SHIPS,
+    Kind,
+    Power,
+    Status,
+)
+from warboard.engine.compile.casts import wide
+from warboard.engine.compile.program import rule
+from warboard.engine.compile.records import clear_record, units_in
+from warboard.engine.compile.sets import Regions, each, empty, has, only, size
+
+# The value cannot see what these do, so the search adds none.
+_UNSEEN = 1 << Kind.FACTORY | 1 << Kind.V1_ROCKET | 1 << Kind.AA_GUN | 1 << Kind.TRANSPORT_PLANE
+_SPARE = 24  # blank pieces, for units that the script's purchase lacks
+
+
+@rule
+def _row(kind: int) -> int:
+    if kind == Kind.TRANSPORT:
+        return EMPTY_TRANSPORTS
+    return TROOPS if has(LAND_UNITS, kind) else FLIERS if has(AIRCRAFT, kind) else WARSHIPS
+
+
+@rule
+def _sites_for(t: Tables, p: Plan, kind: int) -> Regions:
+    sites = empty()
+    for site in each(p.sites):
+        if p.spots[site].room >= t.cap[kind]:
+            sites |= only(site)
+    return sites
+
+
+@rule
+def _places_for(t: Tables, s: State, p: Plan, kind: int) -> Regions:
+    sites = _sites_for(t, p, kind)
+    if has(SHIPS, kind):
+        return near(t, sites) & s.open_sea
+    for zone in each(near(t, sites) & s.open_sea if has(CARRIER_AIRCRAFT, kind) else empty()):
+        if flights.free_decks(t, p, zone) > max(p.spots[zone].decks, 0):  # B-MOB-5
+            sites |= only(zone)
+    return sites
+
+
+@rule
+def _withdraw(t: Tables, s: State, p: Plan, index: int) -> None:
+    jobs.lift(t, s, p, index)
+    p.pieces[index].job.end, p.pieces[index].job.bonus = NOWHERE, 0.0
+
+
+@rule
+def _place(t: Tables, s: State, p: Plan, index: int, kind: int, region: int) -> bool:
+    """For a piece that is nowhere. False if there is no room, or no money."""
+    piece, site = p.pieces[index], NOWHERE
+    sites = _sites_for(t, p, kind) & (t.borders[region] if has(t.sea, region) else only(region))
+    for other in each(sites):
+        if site == NOWHERE or p.spots[other].room > p.spots[site].room:
+            site = other
+    price = 0 if piece.owned else purchase.price(t, s, kind)
+    if site == NOWHERE or price > p.money or (has(FOOT, kind) and price > p.cash):
+        return False
+    jobs.remember(p, index)
+    job, row = piece.job, _row(kind)
+    job.kind, job.end, job.via = kind, region, site
+    job.bonus = t.cost[kind] * (p.style.spending + p.style.loyalty * (kind == piece.proposed))
+    if kind == Kind.TRANSPORT:
+        job.bonus += max(p.pulls[row, region] - p.baseline[row], -t.cost[kind] / 2)
+    else:
+        job.bonus -= t.cost[kind] * p.baseline[row]
+    job.bonus += t.cost[kind] * piece.owned
+    jobs.count(t, s, p, piece, 1)
+    return True
+
+
+@rule
+def _add_blank(p: Plan, kind: int, owned: bool) -> int:
+    index = wide(p.piece_count)
+    p.piece_count += 1
+    piece = p.pieces[index]
+    clear_record(piece)
+    piece.group, piece.origin, piece.owned, piece.proposed = NONE, NOWHERE, owned, kind
+    job = piece.job
+    job.kind, job.carrier, job.first, job.second = max(kind, 0), NONE, NONE, NONE
+    job.target = job.end = job.via = job.shore = NOWHERE
+    return index
+
+
+@rule
+def _repair_bill(t: Tables, s: State, p: Plan) -> int:
+    """V-PRO-4: it is paid when units are placed."""
+    bill = 0
+    for region in each((p.sites | near(t, p.sites) & t.sea) & s.present[p.power]):
+        for unit in units_in(s, region):
+            if unit.owner == p.power and has(DAMAGED, unit.kind):
+                bill += t.repair[unit.kind] * (not unit.status & Status.REPAIRING)
+    return bill
+
+
+@rule
+def add_new_units(t: Tables, s: State, p: Plan, proposed: Numbers) -> None:
+    """Place the unplaced anywhere that they fit. Of each kind, `proposed` can still be changed."""
+    p.cash = max(s.cash[p.power] - _repair_bill(t, s, p), 0)
+    p.money = p.cash + s.aid[p.power]
+    for kind in range(Kind.FACTORY):
+        p.money += proposed[kind] * purchase.price(t, s, kind)
+        p.cash += proposed[kind] * purchase.price(t, s, kind) * has(FOOT, kind)
+    for kind in range(Kind.FACTORY - 1, -1, -1 if p.power != Power.CHINA else KINDS):
+        for number in range(s.unplaced[p.power, kind]):
+            if p.piece_count - p.first_new < MAX_NEW - _SPARE:
+                index = _add_blank(p, kind, number >= proposed[kind])
+                best, row = NOWHERE, _row(kind)
+                for region in each(_places_for(t, s, p, kind)):
+                    if best == NOWHERE or p.pulls[row, region] > p.pulls[row, best]:
+                        best = region
+                if best != NOWHERE:
+                    _place(t, s, p, index, kind, best)
+    for _ in range(_SPARE if p.buying else 0):
+        _add_blank(p, NONE, False)
+
+
+@rule
+def _any_new(p: Plan) -> int:
+    """A placed piece, or failing that any."""
+    count = p.piece_count - p.first_new
+    offset = chance.below(p, count)
+    for place in range(count):
+        index = p.first_new + (place + offset) % count
+        if p.pieces[index].job.end != NOWHERE or p.pieces[index].owned:
+            return index
+    return wide(p.first_new)
+
+
+@rule
+def _refill(t: Tables, s: State, p: Plan) -> None:
+    """Find room for what is owned or proposed and has none."""
+    for index in range(p.first_new, p.piece_count):
+        piece = p.pieces[index]
+        if piece.job.end == NOWHERE and piece.proposed != NONE:
+            region = chance.leaning(p, _places_for(t, s, p, piece.proposed), _row(piece.proposed))
+            if region != NOWHERE:
+                _place(t, s, p, index, piece.proposed, region)
+
+
+@rule
+def place_elsewhere(t: Tables, s: State, p: Plan) -> None:
+    """Move one new unit, or all of its sort that share its place. It may push others out."""
+    model = _any_new(p)
+    kind, source = wide(p.pieces[model].job.kind), wide(p.pieces[model].job.end)
+    sort = SHIPS if has(SHIPS, kind) else LAND_UNITS if has(LAND_UNITS, kind) else AIRCRAFT
+    places = (
+        near(t, p.sites) & s.open_sea if sort == SHIPS else p.sites | _places_for(t, s, p, kind)
+    )
+    region, everyone = chance.any_of(p, places & ~only(source)), chance.likely(p, 50)
+    if region == NOWHERE:
+        return
+    for index in range(p.first_new, p.piece_count if chance.likely(p, 30) else 0):
+        job = p.pieces[index].job
+        if job.end == region and job.kind == p.pieces[index].proposed and chance.likely(p, 50):
+            _withdraw(t, s, p, index)
+    for index in range(p.first_new, p.piece_count):
+        job = p.pieces[index].job
+        alike = everyone and source != NOWHERE and job.end == source and has(sort, job.kind)
+        if index == model or alike:
+            _withdraw(t, s, p, index)
+            if not _place(t, s, p, index, job.kind, region) and source != NOWHERE:
+                _place(t, s, p, index, job.kind, source)
+    _refill(t, s, p)
+
+
+@rule
+def _buy(t: Tables, s: State, p: Plan, kind: int, region: int) -> bool:
+    """With a piece that the script proposed as this kind, if one is free."""
+    chosen = NONE
+    for index in range(p.first_new, p.piece_count):
+        piece = p.pieces[index]
+        if piece.job.end == NOWHERE and not piece.owned:
+            if piece.proposed == kind:
+                return _place(t, s, p, index, kind, region)
+            chosen = index
+    return chosen != NONE and _place(t, s, p, chosen, kind, region)
+
+
+@rule
+def buy_otherwise(t: Tables, s: State, p: Plan) -> None:
+    """Buy some of one kind in place of others, and infantry with the change."""
+    kinds = t.for_sale[p.power] & ~_UNSEEN
+    if not kinds:
+        return
+    kind, place = wide(Kind.INFANTRY), chance.below(p, size(kinds))
+    for other in each(kinds if not (has(kinds, kind) and chance.likely(p, 15)) else 0):
+        kind = other if place == 0 else kind
+        place -= 1
+    region = chance.any_of(
+        p, near(t, p.sites) & s.open_sea if has(SHIPS, kind) else p.sites & t.everywhere
+    )
+    if region == NOWHERE:
+        return
+    if has(CARRIER_AIRCRAFT, kind) and _places_for(t, s, p, kind) & t.sea:
+        region = chance.any_of(p, _places_for(t, s, p, kind) & t.sea)
+    wanted = 1 if chance.likely(p, 50) else 2 + chance.below(p, 5)
+    for _ in range(3 * wanted + 4):
+        if not wanted:
+            break
+        if _buy(t, s, p, kind, region):
+            wanted -= 1
+            continue
+        index = _any_new(p)
+        piece = p.pieces[index]
+        if piece.job.end != NOWHERE and not piece.owned and piece.job.kind != kind:
+            _withdraw(t, s, p, index)
+    while has(kinds, Kind.INFANTRY):
+        site = chance.leaning(p, _sites_for(t, p, Kind.INFANTRY), TROOPS)
+        if site == NOWHERE or not _buy(t, s, p, Kind.INFANTRY, site):
+            break

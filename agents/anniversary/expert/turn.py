@@ -1,0 +1,197 @@
+"""The player. It plans purchases, moves and placing, and leaves the rest to the script."""
+
+from typing import Annotated, Protocol
+
+import numpy as np
+
+from warboard.agents.anniversary import weights
+from warboard.agents.anniversary.expert import orders, rehearsal
+from warboard.agents.anniversary.expert.plan import start
+from warboard.agents.anniversary.expert.plan.record import PLAN, Plan
+from warboard.agents.anniversary.expert.rehearsal import REHEARSAL, Rehearsal
+from warboard.agents.anniversary.expert.search import purchases
+from warboard.agents.anniversary.expert.search.climb import climb
+from warboard.agents.anniversary.expert.style import STYLE, Style
+from warboard.agents.anniversary.expert.value.network import NETWORK, Network
+from warboard.agents.anniversary.memory import MEMORY, Memory
+from warboard.agents.anniversary.script import answers
+from warboard.agents.anniversary.script.amounts import amount
+from warboard.engine.anniversary import rules
+from warboard.engine.anniversary.state import Mask, Numbers, State, Tables, record_dtype
+from warboard.engine.anniversary.terms import (
+    FIRST_KIND,
+    FIRST_POWER,
+    KINDS,
+    NONE,
+    NOWHERE,
+    Kind,
+    Phase,
+    Power,
+    Stage,
+    Verb,
+)
+from warboard.engine.compile.casts import wide
+from warboard.engine.compile.linking import separate
+from warboard.engine.compile.program import rule
+from warboard.engine.compile.records import clear_record, copy_record, temporary
+from warboard.engine.core import rng
+from warboard.engine.core.state import Ending
+
+# Of each hundred of the budget, the work for the combat move, the noncombat move and placing.
+_COMBAT, _NONCOMBAT, _PLACING = 55, 40, 5
+WORK = 100  # regions judged, for each point of the budget
+
+
+class Settings(Protocol):
+    net: Annotated[Network, NETWORK]
+    style: Annotated[Style, STYLE]
+    script: Annotated[weights.Plan, weights.PLAN]
+    budget: Mask
+
+
+class Kept(Protocol):
+    """For one game."""
+
+    answers: Annotated[rehearsal.Answers, rehearsal.ANSWERS]
+    memory: Annotated[Memory, MEMORY]
+
+
+class _Work(Protocol):
+    plan: Annotated[Plan, PLAN]
+    rehearsal: Annotated[Rehearsal, REHEARSAL]
+    basket: Annotated[Numbers, np.int64, (KINDS,)]
+
+
+SETTINGS, KEPT, _WORK = record_dtype(Settings), record_dtype(Kept), record_dtype(_Work)
+
+
+@rule
+def _search(t: Tables, s: State, work: _Work, budget: int) -> None:
+    p = work.plan
+    start.begin(t, s, p)
+    purchases.add_new_units(t, s, p, work.basket)
+    start.appraise(t, s, p)
+    share = _COMBAT if p.fighting else _PLACING if s.phase == Phase.MOBILISE else _NONCOMBAT
+    climb(t, s, p, budget * WORK * share // 100)
+
+
+@rule
+def _reach_move(t: Tables, r: Rehearsal, power: int, turns: int) -> bool:
+    """Go on by the script to the power's first move. False if it has none."""
+    s = r.game
+    while s.ending == Ending.NONE and s.turns == turns and s.phase < Phase.COMBAT_MOVE:
+        first = s.stage == Stage.FIRST_TO_FIGHT
+        if not (
+            rehearsal.say(t, r, FIRST_POWER + power) if first else rehearsal.follow_script(t, r)
+        ):
+            return False
+    r.moment = rehearsal.moment_of(s)
+    planned = s.stage == Stage.FROM or s.stage == Stage.PLACE
+    return s.ending == Ending.NONE and s.turns == turns and s.power == power and planned
+
+
+@rule
+def _give_amount(t: Tables, r: Rehearsal, stage: int, count: int) -> None:
+    while rehearsal.is_open(r) and r.game.stage == stage:
+        rehearsal.say(t, r, amount(r.game, count))
+
+
+@rule
+def _place(t: Tables, r: Rehearsal, p: Plan) -> None:
+    """Carriers before their aircraft. The script places what is left, and repairs."""
+    s = r.game
+    for kind in range(Kind.FACTORY - 1, -1, -1):
+        for index in range(p.first_new, p.piece_count):
+            job, count = p.pieces[index].job, 0
+            if job.kind != kind or job.end == NOWHERE or p.pieces[index].done:
+                continue
+            for other in range(index, p.piece_count):
+                like = p.pieces[other].job
+                if like.kind == kind and like.end == job.end and like.via == job.via:
+                    p.pieces[other].done = 1
+                    count += 1
+            if rehearsal.is_open(r) and rehearsal.say(t, r, FIRST_KIND + kind):
+                if rehearsal.is_open(r) and s.stage == Stage.PLACE_WHERE:
+                    rehearsal.say(t, r, job.end)
+                if rehearsal.is_open(r) and s.stage == Stage.PLACE_SITE:
+                    rehearsal.say(t, r, job.via)
+                _give_amount(t, r, wide(Stage.PLACE_AMOUNT), count)
+                while rehearsal.is_open(r) and s.stage != Stage.PLACE:
+                    rehearsal.follow_script(t, r)
+    while rehearsal.is_open(r):
+        rehearsal.follow_script(t, r)
+
+
+@rule
+def _carry_out(t: Tables, r: Rehearsal, p: Plan) -> None:
+    if r.game.phase == Phase.MOBILISE:
+        _place(t, r, p)
+    else:
+        orders.move(t, r, p)
+
+
+@rule
+def _buy(t: Tables, s: State, work: _Work, budget: int, seed: int) -> None:
+    """Plan the turn with the script's purchase, and then buy what that plan has."""
+    r, p, basket, power = work.rehearsal, work.plan, work.basket, wide(s.power)
+    if not _reach_move(t, r, power, s.turns):
+        return
+    for kind in range(KINDS):
+        basket[kind] = r.game.unplaced[power, kind] - s.unplaced[power, kind]
+    planned = rehearsal.moment_of(r.game)
+    _search(t, r.game, work, budget)
+    basket[: Kind.FACTORY] = 0
+    for index in range(p.first_new, p.piece_count):
+        piece = p.pieces[index]
+        basket[piece.job.kind] += piece.job.end != NOWHERE and not piece.owned
+    rehearsal.begin(t, s, r, seed)
+    for kind in range(KINDS - 1, -1, -1):  # aid goes first, and buys no infantry
+        if basket[kind] and rehearsal.is_open(r) and rehearsal.say(t, r, FIRST_KIND + kind):
+            _give_amount(t, r, wide(Stage.BUY_AMOUNT), basket[kind])
+    if rehearsal.is_open(r):
+        rehearsal.say(t, r, wide(Verb.DONE))
+    if _reach_move(t, r, power, s.turns) and rehearsal.moment_of(r.game) == planned:
+        _carry_out(t, r, p)
+
+
+@rule
+def _plan(t: Tables, s: State, settings: Settings, kept: Kept, seed: int) -> None:
+    work: _Work = temporary(_WORK)
+    r, p = work.rehearsal, work.plan
+    copy_record(p.net, settings.net)
+    copy_record(p.style, settings.style)
+    copy_record(r.weights, settings.script)
+    clear_record(r.memory)
+    rng.start(p.stream, seed)
+    work.basket[:] = 0
+    p.buying = s.stage == Stage.BUY
+    rehearsal.begin(t, s, r, seed)
+    if p.buying:
+        _buy(t, s, work, settings.budget, seed)
+    else:
+        _search(t, r.game, work, settings.budget)
+        _carry_out(t, r, p)
+    copy_record(kept.answers, r.answers)
+
+
+@rule
+def _rehearsed(t: Tables, s: State, kept: Kept) -> int:
+    index = s.decisions - kept.answers.first
+    if 0 <= index < kept.answers.count and kept.answers.keys[index] == rules.key(t, s):
+        return wide(kept.answers.actions[index])
+    return NONE
+
+
+@separate
+def choose(t: Tables, s: State, settings: Settings, kept: Kept, seed: int, identity: int) -> int:
+    action = _rehearsed(t, s, kept)
+    if action != NONE:
+        return action
+    placing = s.stage == Stage.PLACE and s.power != Power.CHINA
+    if not placing and s.stage != Stage.FROM:
+        action = answers.choose(t, s, settings.script, kept.memory, seed, identity)
+        answer = action - t.region_count + FIRST_KIND
+        if s.stage != Stage.BUY or answer == Verb.REPAIR or answer == Verb.LEND_LEASE:
+            return action
+    _plan(t, s, settings, kept, seed)
+    return wide(kept.answers.actions[0])

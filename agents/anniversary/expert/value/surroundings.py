@@ -1,0 +1,206 @@
+"""What bears on a region from more than a march away. A search takes it as fixed."""
+
+from collections.abc import Sequence
+from typing import Annotated, Protocol
+
+import numpy as np
+
+from warboard.agents.anniversary.assessment.forces import FORCE, Force, Real
+from warboard.agents.anniversary.expert.value.board import (
+    Board,
+    onward,
+    powers_of,
+    side_number,
+)
+from warboard.engine.anniversary.movement import reach
+from warboard.engine.anniversary.relations import has_tech, near
+from warboard.engine.anniversary.state import (
+    MAX_RANGE,
+    MAX_REGIONS,
+    Numbers,
+    RegionSets,
+    State,
+    Tables,
+    record_dtype,
+)
+from warboard.engine.anniversary.terms import (
+    AIRCRAFT,
+    CARRIER_AIRCRAFT,
+    KINDS,
+    LAND_UNITS,
+    OWNERS,
+    POWERS,
+    Kind,
+    Tech,
+)
+from warboard.engine.compile.program import rule
+from warboard.engine.compile.records import clear_record, temporary, units_in
+from warboard.engine.compile.sets import STORED, Regions, each, empty, has, only
+from warboard.engine.compile.vectors import accumulate, scaled
+
+
+class _Scratch(Protocol):
+    counts: Annotated[Numbers, np.int64, (KINDS,)]
+    near_land: Annotated[RegionSets, STORED, (2 * (MAX_RANGE + 1),)]  # by side, then range
+
+
+class _Tally(Protocol):
+    troops: Real
+    ships: Real
+    aircraft: Real
+    lift: Real
+    output: Real
+
+
+_TALLY = record_dtype(_Tally)
+
+
+class _Tallies(Protocol):
+    regions: Annotated[Sequence[_Tally], _TALLY, (MAX_REGIONS,)]
+
+
+_SCRATCH, _TALLIES = record_dtype(_Scratch), record_dtype(_Tallies)
+
+
+@rule
+def _spread(b: Board, power: int, force: Force, times: float, regions: Regions) -> None:
+    for region in each(regions):
+        afar = b.afar[region * POWERS + power]
+        if has(b.distant[region], power):
+            accumulate(afar, force, times)
+        else:
+            b.distant[region] |= 1 << power
+            scaled(afar, force, times)
+
+
+@rule
+def _strike_range(
+    t: Tables, s: State, scratch: _Scratch, origin: int, power: int, kind: int
+) -> Regions:
+    """Where an aircraft could attack and land again. One at sea has a carrier to meet it."""
+    long_range = has_tech(s, power, Tech.LONG_RANGE_AIRCRAFT)
+    steps = min(t.move[kind] + long_range * t.extra_range[kind], MAX_RANGE)
+    seaborne = has(t.sea, origin) and has(CARRIER_AIRCRAFT, kind)
+    seen = frontier = only(origin)
+    found = seen & t.sea
+    for distance in range(1, steps + 1):
+        frontier = near(t, frontier) & ~seen & ~t.closed
+        seen |= frontier
+        left = steps - distance
+        found |= frontier & scratch.near_land[side_number(power) * (MAX_RANGE + 1) + left]
+        if seaborne and distance <= left + 2:
+            found |= frontier if left else frontier & t.sea
+    return found
+
+
+@rule
+def _add_landings(t: Tables, s: State, b: Board, power: int, zone: int, transports: int) -> None:
+    """With the troops that the transports hold, or could load there or on the way."""
+    side = side_number(power)
+    force: Force = temporary(FORCE)
+    clear_record(force)
+    troops = 0.0
+    for unit in units_in(s, zone):
+        if unit.owner == power and has(LAND_UNITS & t.combatants, unit.kind):
+            accumulate(force, b.profiles[unit.kind], 1.0)
+            troops += 1
+    passable = onward(b, side, only(zone)) & ~b.blocked[side] | only(zone)
+    room, zones = 2.0 * transports - troops, only(zone)
+    for _ in range(2):
+        shores = near(t, zones) & ~t.sea & b.armed[side]
+        for shore in each(shores & s.present[power]):
+            if room > 0 and has(b.powers[shore], power):
+                ashore = b.stacks[shore * OWNERS + power].attack
+                loaded = min(room, ashore.hits)
+                accumulate(force, ashore, loaded / max(ashore.hits, 1.0))
+                room -= loaded
+        zones = passable & ~zones
+    if force.hits > 0:
+        _spread(b, power, force, 1.0, near(t, passable | onward(b, side, passable)) & ~t.sea)
+
+
+@rule
+def find_distant_threats(t: Tables, s: State, b: Board) -> None:
+    scratch: _Scratch = temporary(_SCRATCH)
+    counts = scratch.counts
+    for side in range(2):
+        found = frontier = b.held[side] & t.everywhere
+        for distance in range(MAX_RANGE + 1):
+            scratch.near_land[side * (MAX_RANGE + 1) + distance] = found
+            frontier = near(t, frontier) & ~found
+            found |= frontier
+    for power in each(t.playing):
+        for origin in each(s.present[power] & ~s.dormant):
+            kinds = 0
+            for unit in units_in(s, origin):
+                if unit.owner == power:
+                    counts[unit.kind] = counts[unit.kind] + 1 if has(kinds, unit.kind) else 1
+                    kinds |= 1 << unit.kind
+            for kind in each(kinds & AIRCRAFT):
+                if t.attack[kind]:
+                    regions = _strike_range(t, s, scratch, origin, power, kind)
+                    _spread(b, power, b.profiles[kind], 1.0 * counts[kind], regions)
+            if has(kinds, Kind.TRANSPORT):
+                _add_landings(t, s, b, power, origin, counts[Kind.TRANSPORT])
+            airborne = has(kinds, Kind.TRANSPORT_PLANE) and has(kinds, Kind.PARATROOPER)
+            if airborne and has(t.cities, origin):  # V-UNIT-3
+                drops = 1.0 * min(counts[Kind.TRANSPORT_PLANE], counts[Kind.PARATROOPER])
+                regions = reach.fly(t, origin, t.drop_range, ~t.closed) & ~t.sea
+                _spread(b, power, b.profiles[Kind.PARATROOPER], drops, regions)
+
+
+@rule
+def _tally(t: Tables, b: Board, side: int, tallies: _Tallies) -> Regions:
+    """Returns the regions where the side has anything."""
+    found = empty()
+    for region in range(t.region_count):
+        tally = tallies.regions[region]
+        clear_record(tally)
+        tally.output = b.output[region] * has(b.held[side], region)
+        for power in each(b.powers[region] & powers_of(side)):
+            guard = b.stacks[region * OWNERS + power].guard
+            tally.aircraft += guard.air_worth
+            if has(t.sea, region):
+                tally.ships += guard.worth
+                tally.lift += guard.baggage
+            else:
+                tally.troops += guard.worth
+        if tally.output or b.powers[region] & powers_of(side):
+            found |= only(region)
+    return found
+
+
+@rule
+def _sum(tallies: _Tallies, regions: Regions, total: _Tally) -> None:
+    clear_record(total)
+    for region in each(regions):
+        accumulate(total, tallies.regions[region], 1.0)
+
+
+@rule
+def find_contexts(t: Tables, s: State, b: Board) -> None:
+    tallies: _Tallies = temporary(_TALLIES)
+    total: _Tally = temporary(_TALLY)
+    b.contested = empty()
+    for side in range(2):
+        present = _tally(t, b, side, tallies)
+        for region in each(t.everywhere & ~t.closed):
+            context, at_sea = b.contexts[side * MAX_REGIONS + region], has(t.sea, region)
+            inner = only(region) | onward(b, side, only(region))
+            second = onward(b, side, inner) & ~inner
+            third = onward(b, side, second) & ~inner & ~second
+            beyond = (third | onward(b, side, third)) & ~inner & ~second
+            adjacent = t.borders[region] | only(region)
+            around = near(t, near(t, adjacent))
+            _sum(tallies, second & present, total)
+            context.second = total.ships + total.troops
+            _sum(tallies, beyond & present, total)
+            context.beyond = total.ships + total.troops
+            _sum(tallies, adjacent & present, total)
+            context.output = total.output
+            _sum(tallies, around & present, total)
+            context.far_output, context.aircraft = total.output - context.output, total.aircraft
+            context.others = total.troops if at_sea else total.lift
+            reached = bool((around | beyond) & present) or b.distant[region] & powers_of(side) != 0
+            if has(b.held[1 - side], region) and reached:
+                b.contested |= only(region)

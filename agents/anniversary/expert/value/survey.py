@@ -1,0 +1,141 @@
+"""Filling a board from a game."""
+
+from warboard.agents.anniversary.assessment import forces
+from warboard.agents.anniversary.expert.style import Style
+from warboard.agents.anniversary.expert.value import surroundings
+from warboard.agents.anniversary.expert.value.board import (
+    Board,
+    add_units,
+    note_presence,
+    powers_of,
+    side_number,
+    stack_of,
+)
+from warboard.engine.anniversary import relations, victory
+from warboard.engine.anniversary.state import MAX_REGIONS, State, Tables
+from warboard.engine.anniversary.terms import (
+    ALLIES,
+    AXIS,
+    KINDS,
+    LAND_UNITS,
+    NOWHERE,
+    OWNERS,
+    Kind,
+    Power,
+)
+from warboard.engine.compile.casts import real
+from warboard.engine.compile.program import rule
+from warboard.engine.compile.records import clear_record
+from warboard.engine.compile.sets import each, empty, has, only, size
+
+_GOAL = 6.0  # a territory of a scenario's goal is worth so many cities
+_AT_THE_LIMIT = 16.0  # so many more times its worth is a city's in the last round
+_NEAR_VICTORY = 3  # cities
+_PLUNDER = 3.0  # so many times its worth is a capital's where its loss ends an economy (B-CAP-6)
+
+
+@rule
+def _note_timing(t: Tables, s: State, b: Board, turn: int) -> None:
+    for power in range(OWNERS):
+        b.wait[power], b.foes[power], b.friends[power] = 0, 0, relations.friends_of(s, power)
+    for place in range(t.turn_count):
+        b.wait[t.order[place]] = (place - turn) % t.turn_count
+        if t.order[place] == Power.UNITED_STATES and not t.variant:  # B-CHN-1
+            b.wait[Power.CHINA] = b.wait[Power.UNITED_STATES]
+    for power in each(t.playing):
+        next_round = s.round_number + (turn + b.wait[power] >= t.turn_count)
+        for other in each(t.playing & ~relations.side_of(power)):
+            american = power == Power.UNITED_STATES and next_round >= t.us_entry_round
+            free = american or 0 < t.declare_from_round[power, other] <= next_round
+            if (free or has(s.wars[power], other)) and next_round <= t.max_rounds:
+                b.foes[other] |= 1 << power
+
+
+@rule
+def _find_ways(t: Tables, s: State, b: Board, side: int) -> None:
+    b.held[side] = relations.land_of(s, powers_of(side))
+    b.armed[side] = b.fast[side] = empty()
+    b.blocked[side] = s.land[Power.NEUTRAL]
+    for region in range(t.region_count):
+        b.left[side, region] = 1.0
+        overland = t.borders[region] & ~t.sea & ~t.closed
+        b.ways[side * MAX_REGIONS + region] = (
+            t.sea_lanes[region] & t.sea if has(t.sea, region) else overland
+        )
+    for index in range(t.canal_count):  # B-MAP-5
+        ends = t.canals[index].ends
+        if not t.canals[index].needs & ~b.held[side]:
+            b.ways[side * MAX_REGIONS + ends[0]] |= only(ends[1])
+            b.ways[side * MAX_REGIONS + ends[1]] |= only(ends[0])
+
+
+@rule
+def _count_units(t: Tables, s: State, b: Board) -> None:
+    for kind in range(2 * KINDS):
+        forces.describe(t, b.profiles[kind], kind % KINDS, kind // KINDS)
+    b.profiles[Kind.DESTROYER].support = b.profiles[KINDS + Kind.SUBMARINE].supported = 1.0
+    b.material[:] = 0
+    for region in range(t.region_count):
+        b.powers[region], b.distant[region], b.owner[region] = 0, 0, s.owner[region]
+    for number in range(s.unit_top):
+        unit = s.units[number]
+        if unit.region == NOWHERE:
+            continue
+        stack = stack_of(b, unit.region, unit.owner)
+        if has(LAND_UNITS, unit.kind) and has(t.sea, unit.region):
+            stack.guard.baggage += t.cost[unit.kind]
+        else:
+            add_units(t, b, stack, unit.kind, 1.0)
+        b.material[side_number(unit.owner)] += t.cost[unit.kind] * (unit.owner != Power.NEUTRAL)
+    for power in each(t.playing):
+        b.material[side_number(power)] += s.cash[power] + s.aid[power]
+        for kind in range(KINDS):
+            b.material[side_number(power)] += s.unplaced[power, kind] * t.cost[kind]
+    for minor in each(s.dormant if s.round_number + 1 < t.minors_join_round else empty()):
+        stack = stack_of(b, minor, s.owner[minor])  # V-NEU-3
+        clear_record(stack.attack)
+        clear_record(stack.fast)
+    for region in range(t.region_count):
+        for side in range(2 if b.powers[region] else 0):
+            note_presence(t, b, region, side)
+
+
+@rule
+def _appraise(t: Tables, s: State, b: Board, style: Style) -> None:
+    most = max(victory.cities_of(t, s, AXIS), victory.cities_of(t, s, ALLIES))
+    closing = 1.0 + max(most + 1 + _NEAR_VICTORY - t.victory_cities, 0) * (not t.goal) / 2
+    closing += _AT_THE_LIMIT * 0.5 ** real(t.max_rounds - s.round_number)
+    city = style.city * closing * (_GOAL if t.goal else 1.0)
+    decisive = t.goal if t.goal else t.cities & t.everywhere
+    facilities = relations.facilities(t, s)
+    for region in range(t.region_count):
+        b.output[region] = max(t.ipc[region] - s.damage[region], 0) * has(facilities, region)
+        worth = style.income * (t.ipc[region] + 0.1) + city * has(decisive, region)
+        worth += style.factory * t.ipc[region] * has(facilities, region)
+        b.worth[region] = 0.0 if has(t.sea, region) else worth
+    b.capitals = empty()
+    for power in each(t.playing):
+        if t.capital[power] != NOWHERE:
+            b.capitals |= only(t.capital[power])
+            b.worth[t.capital[power]] += style.capital * (1.0 if t.variant else _PLUNDER)
+    for index in range(t.objective_count):
+        objective = t.objectives[index]
+        held = objective.territories & b.held[side_number(objective.power)]
+        short = objective.needed - size(held)
+        steps = short if short > 0 else 1 - short
+        for territory in each(objective.territories & ~held if short > 0 else held):
+            b.worth[territory] += style.income * objective.bonus / (2 * steps * steps)
+    for side in range(2):
+        b.income[side] = relations.income_of(t, b.held[side])
+
+
+@rule
+def survey(t: Tables, s: State, b: Board, style: Style, turn: int) -> None:
+    """The position as it would stand before `turn`, a place in the order of play."""
+    _note_timing(t, s, b, turn)
+    for side in range(2):
+        _find_ways(t, s, b, side)
+    _count_units(t, s, b)
+    _appraise(t, s, b, style)
+    surroundings.find_distant_threats(t, s, b)
+    surroundings.find_contexts(t, s, b)
