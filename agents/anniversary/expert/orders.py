@@ -24,6 +24,7 @@ from warboard.engine.compile.records import units_in
 from warboard.engine.compile.sets import each, empty, has, only
 
 _MOVE = int(Verb.MOVE)
+_BOMBARDING = 1 << Kind.BOMBER | 1 << Kind.V1_ROCKET | 1 << Kind.AA_GUN
 _WORTH_A_RAID = 5  # capacity that is undamaged, and that no other bomber is sent against
 
 
@@ -132,7 +133,7 @@ def _move_transport(t: Tables, r: Rehearsal, p: Plan, ship: int) -> None:
     if piece.done or idle or (p.fighting and job.target == NOWHERE and not leaves_enemies):
         return
     if p.fighting and job.target == NOWHERE:  # B-MOVE-9: the rest of its voyage comes later
-        job.via = job.shore = job.first = job.second = NOWHERE
+        job.via = job.shore = NOWHERE
         job.first = job.second = NONE
     marked = rehearsal.mark(t, r)
     piece.done = _voyage(t, r, p, ship)
@@ -216,7 +217,7 @@ def move(t: Tables, r: Rehearsal, p: Plan) -> None:
                 elif has(kinds, group.kind):
                     _move_group(t, r, p, group)
     for number in range(p.group_count if p.fighting else 0):
-        if p.groups[number].kind in (Kind.BOMBER, Kind.V1_ROCKET, Kind.AA_GUN):
+        if has(_BOMBARDING, p.groups[number].kind):
             _bombard(t, r, p, p.groups[number])
     if not p.fighting:
         _save_aircraft(t, r)

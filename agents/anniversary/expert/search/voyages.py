@@ -168,7 +168,7 @@ def escort(t: Tables, s: State, p: Plan, zone: int, fights: bool, source: int) -
         able = has(group.strikes if fights else group.reach, zone)
         if able and (source == NOWHERE or group.origin == source):
             for index in range(group.start, group.start + group.count):
-                if p.pieces[index].job.target in (NOWHERE, group.origin):
+                if wide(p.pieces[index].job.target) in (NOWHERE, wide(group.origin)):
                     jobs.send(t, s, p, index, zone if fights else NOWHERE, zone)
 
 
