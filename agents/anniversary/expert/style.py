@@ -34,6 +34,13 @@ class Style(Protocol):
     aboard: Real
     spending: Real
     loyalty: Real
+    caution: Real
+    menace: Real
+    air_worth: Real
+    ship_worth: Real
+    lift_worth: Real
+    queue: Real
+    building: Real
 
 
 STYLE = record_dtype(Style)
@@ -56,6 +63,13 @@ class Settings(Schema):
     aboard: _Amount
     spending: _Amount
     loyalty: _Amount
+    caution: _Amount
+    menace: _Amount
+    air_worth: _Amount
+    ship_worth: _Amount
+    lift_worth: _Amount
+    queue: _Amount
+    building: _Amount
     axis: dict[str, Any]
     allies: dict[str, Any]
 

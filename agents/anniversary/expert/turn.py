@@ -9,7 +9,7 @@ from warboard.agents.anniversary.expert import orders, rehearsal
 from warboard.agents.anniversary.expert.plan import start
 from warboard.agents.anniversary.expert.plan.record import PLAN, Plan
 from warboard.agents.anniversary.expert.rehearsal import REHEARSAL, Rehearsal
-from warboard.agents.anniversary.expert.search import purchases
+from warboard.agents.anniversary.expert.search import factories, purchases
 from warboard.agents.anniversary.expert.search.climb import climb
 from warboard.agents.anniversary.expert.style import STYLE, Style
 from warboard.agents.anniversary.expert.value.network import NETWORK, Network
@@ -100,6 +100,11 @@ def _give_amount(t: Tables, r: Rehearsal, stage: int, count: int) -> None:
 def _place(t: Tables, r: Rehearsal, p: Plan) -> None:
     """Carriers before their aircraft. The script places what is left, and repairs."""
     s = r.game
+    site = factories.best_site(t, s, p)[0]
+    if site != NOWHERE and rehearsal.say(t, r, FIRST_KIND + Kind.FACTORY):
+        rehearsal.say(t, r, site)
+        while rehearsal.is_open(r) and s.stage != Stage.PLACE:
+            rehearsal.follow_script(t, r)
     for kind in range(Kind.FACTORY - 1, -1, -1):
         for index in range(p.first_new, p.piece_count):
             job, count = p.pieces[index].job, 0
@@ -138,6 +143,8 @@ def _buy(t: Tables, s: State, work: _Work, budget: int, seed: int) -> None:
         return
     for kind in range(KINDS):
         basket[kind] = r.game.unplaced[power, kind] - s.unplaced[power, kind]
+        r.game.unplaced[power, kind] = s.unplaced[power, kind]
+    r.game.cash[power], r.game.aid[power] = s.cash[power], s.aid[power]
     planned = rehearsal.moment_of(r.game)
     _search(t, r.game, work, budget)
     basket[: Kind.FACTORY] = 0

@@ -6,11 +6,12 @@ import numpy as np
 
 from warboard.agents.anniversary.assessment.forces import Real
 from warboard.agents.anniversary.expert import turn
+from warboard.agents.anniversary.expert.style import Style
 from warboard.agents.anniversary.expert.value import standing
 from warboard.agents.anniversary.expert.value.board import BOARD, Board, side_number
 from warboard.agents.anniversary.expert.value.features import READING, Reading
 from warboard.agents.anniversary.expert.value.network import SIGNS
-from warboard.agents.anniversary.expert.value.survey import survey
+from warboard.agents.anniversary.expert.value.survey import esteem, survey
 from warboard.agents.anniversary.search.rollouts import loop, sign_of
 from warboard.engine.anniversary import rules
 from warboard.engine.anniversary.state import (
@@ -105,21 +106,21 @@ def _note_position(
 
 
 @rule
-def _note_losses(t: Tables, s: State, play: _Play, noted: Turn) -> None:
+def _note_losses(t: Tables, s: State, style: Style, play: _Play, noted: Turn) -> None:
     for index in range(s.event_count if play.noted != s.decisions else 0):
         entry = s.events[index]
         lost = t.cost[entry.kind] * entry.amount if entry.event == Event.LOST else 0
         if entry.event == Event.DAMAGED and t.two_hit_units:
             lost = t.repair[t.after_hit[entry.kind]] * entry.amount
         if lost and entry.region < t.region_count:
-            noted.gains[entry.region] -= sign_of(entry.power) * lost
+            noted.gains[entry.region] -= sign_of(entry.power) * lost * esteem(style, entry.kind)
     play.noted = s.decisions
 
 
 @rule
 def _choose(t: Tables, s: State, context: Any) -> int:
     play, settings, kept, noted = context
-    _note_losses(t, s, play, noted)
+    _note_losses(t, s, settings[0].style, play, noted)
     if s.turns != play.turns:
         return NO_ACTION
     side = side_number(s.asked)
@@ -152,7 +153,7 @@ def play_game(
         _note_position(t, s, settings[learner], play, noted, rows, count)
         play.turns = s.turns
         loop.play(_choose, t, s, (play, settings, kept, noted), UNLIMITED)
-        _note_losses(t, s, play, noted)
+        _note_losses(t, s, settings[0].style, play, noted)
         for territory in each(s.land[mover]):
             noted.collected[territory] = sign_of(mover)
         if mover == Power.UNITED_STATES and not t.variant:  # B-CHN-1

@@ -2,7 +2,7 @@
 
 from warboard.agents.anniversary.assessment import forces
 from warboard.agents.anniversary.assessment.forces import FORCE, Force
-from warboard.agents.anniversary.expert.plan import jobs
+from warboard.agents.anniversary.expert.plan import jobs, shipping
 from warboard.agents.anniversary.expert.plan.record import FLIERS, TROOPS, WARSHIPS, Plan, Spot
 from warboard.agents.anniversary.expert.value import board, standing
 from warboard.agents.anniversary.expert.value.board import STACK, Stack
@@ -154,20 +154,24 @@ def settle(t: Tables, s: State, p: Plan, region: int) -> None:
 def appraise(t: Tables, p: Plan, region: int, reading: Reading) -> float:
     """A region's part of the plan's worth to the mover."""
     b, spot, side = p.board, p.spots[region], wide(p.side)
+    caution, menace = p.style.caution - 1, p.style.menace - 1
     p.work += 1
     if not spot.fought:
-        own = standing.yield_to(t, b, p.net, region, side, reading)
-        if spot.enemy == NONE and not has(t.sea, region):
-            return spot.gain + own
-        return spot.gain + own - standing.yield_to(t, b, p.net, region, 1 - side, reading)
+        value = standing.yield_to(t, b, p.net, region, side, reading) + caution * reading.battles
+        if spot.enemy != NONE or has(t.sea, region):
+            value -= standing.yield_to(t, b, p.net, region, 1 - side, reading)
+            value -= menace * reading.battles
+        return spot.gain + value
     value, chance = real(spot.gain), real(spot.chance)
     chance = 1.0 if chance > _SURE else 0.0 if chance < 1 - _SURE else chance
     if chance > 0 and spot.victors.worth + spot.victors.air_worth + spot.victors.baggage > 0:
         value += chance * holding(t, b, p.net, region, p.power, spot.victors, False, reading)
+        value += chance * caution * reading.battles
     if chance < 1 and spot.enemy != Power.NEUTRAL and spot.enemy != NONE:
         guard: Force = temporary(FORCE)
         scaled(guard, spot.defence, spot.remnant)
         value -= (1 - chance) * holding(t, b, p.net, region, spot.enemy, guard, False, reading)
+        value -= (1 - chance) * menace * reading.battles
     return value
 
 
@@ -223,13 +227,15 @@ def judge(t: Tables, s: State, p: Plan) -> bool:
     p.work += _TRIAL
     reading: Reading = temporary(READING)
     settle_touched(t, s, p)
-    affected, gain = _affected(t, p), real(p.bonus)
+    queue = shipping.queue_cost(p) if p.touched & p.roads else real(p.queue)
+    affected, gain = _affected(t, p), p.bonus + p.queue - queue
     for region in each(affected):
         spot = p.spots[region]
         spot.tried = appraise(t, p, region, reading)
         gain += spot.tried - spot.value
     better = gain > _LEAST_GAIN
     if better:
+        p.queue = queue
         for region in each(affected):
             p.spots[region].value = p.spots[region].tried
     else:

@@ -63,8 +63,11 @@ def _draw_troops(t: Tables, s: State, p: Plan, prizes: Regions) -> None:
     flow(t, s, field, sea, sea, real(style.voyage))
     for shore in each(s.friendly & near(t, sea) if p.power != Power.CHINA else empty()):
         wait = style.embark + _STRAGGLER * (not has(p.sites, shore))
+        overland = field[shore]
         for zone in each(t.borders[shore] & sea):
             field[shore] = max(field[shore], field[zone] - wait)
+        if field[shore] > overland + 1:
+            p.ports |= only(shore) & p.sites
     flow(t, s, field, p.sites, s.friendly & t.everywhere, 1.0)
 
 
@@ -103,7 +106,7 @@ def _draw_aircraft(t: Tables, p: Plan, prizes: Regions) -> None:
 
 @rule
 def find(t: Tables, s: State, p: Plan) -> None:
-    p.pulls[:] = _NONE
+    p.pulls[:], p.ports = _NONE, empty()
     prizes = _place_prizes(t, s, p)
     _draw_troops(t, s, p, prizes)
     _draw_transports(t, s, p)

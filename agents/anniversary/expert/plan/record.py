@@ -132,6 +132,9 @@ class Plan(Protocol):
     havens: RegionSet  # where land units may end the noncombat move
     claims: RegionSet
     sites: RegionSet
+    ports: RegionSet  # the sites whose troops go by sea
+    roads: RegionSet
+    queue: Real  # the cost of the troops that wait for transports
     baseline: Annotated[Numbers, np.float32, (4,)]  # the best pull on a new unit
 
     # The change being tried.

@@ -1,6 +1,6 @@
 """The plan in which nothing moves, from a game at the start of a move or of placing."""
 
-from warboard.agents.anniversary.expert.plan import flights, jobs, outcome, pulls
+from warboard.agents.anniversary.expert.plan import flights, jobs, outcome, pulls, shipping
 from warboard.agents.anniversary.expert.plan.record import (
     MAX_GROUPS,
     MAX_NEW,
@@ -242,6 +242,7 @@ def begin(t: Tables, s: State, p: Plan) -> None:
     p.first_new = p.piece_count
     _find_targets(t, s, p)
     pulls.find(t, s, p)
+    shipping.find_roads(t, s, p)
     _land_aircraft(t, s, p)
 
 
@@ -252,4 +253,5 @@ def appraise(t: Tables, s: State, p: Plan) -> None:
     outcome.settle_touched(t, s, p)
     for region in range(t.region_count):
         p.spots[region].value = outcome.appraise(t, p, region, reading)
+    p.queue = shipping.queue_cost(p)
     outcome.begin_trial(p)

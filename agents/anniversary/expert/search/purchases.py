@@ -9,13 +9,14 @@ from warboard.agents.anniversary.expert.plan.record import (
     WARSHIPS,
     Plan,
 )
-from warboard.agents.anniversary.expert.search import chance
+from warboard.agents.anniversary.expert.search import chance, factories, moves
 from warboard.engine.anniversary import purchase
 from warboard.engine.anniversary.relations import near
 from warboard.engine.anniversary.state import Numbers, State, Tables
 from warboard.engine.anniversary.terms import (
     AIRCRAFT,
     CARRIER_AIRCRAFT,
+    CARRIERS,
     DAMAGED,
     FOOT,
     KINDS,
@@ -119,17 +120,25 @@ def _repair_bill(t: Tables, s: State, p: Plan) -> int:
 
 
 @rule
-def add_new_units(t: Tables, s: State, p: Plan, proposed: Numbers) -> None:
-    """Place the unplaced anywhere that they fit. Of each kind, `proposed` can still be changed."""
+def _budget(t: Tables, s: State, p: Plan, basket: Numbers) -> None:
+    """Count the money, and decide on a factory."""
     p.cash = max(s.cash[p.power] - _repair_bill(t, s, p), 0)
     p.money = p.cash + s.aid[p.power]
-    for kind in range(Kind.FACTORY):
-        p.money += proposed[kind] * purchase.price(t, s, kind)
-        p.cash += proposed[kind] * purchase.price(t, s, kind) * has(FOOT, kind)
+    price = purchase.price(t, s, Kind.FACTORY)
+    able = p.buying and has(t.for_sale[p.power], Kind.FACTORY) and price <= p.money
+    able = able and not s.unplaced[p.power, Kind.FACTORY]
+    basket[Kind.FACTORY] = able and factories.best_site(t, s, p)[1] > 0
+    p.money -= price * basket[Kind.FACTORY]
+
+
+@rule
+def add_new_units(t: Tables, s: State, p: Plan, basket: Numbers) -> None:
+    """Place the unplaced, and a proposed purchase, anywhere that they fit."""
+    _budget(t, s, p, basket)
     for kind in range(Kind.FACTORY - 1, -1, -1 if p.power != Power.CHINA else KINDS):
-        for number in range(s.unplaced[p.power, kind]):
+        for number in range(s.unplaced[p.power, kind] + basket[kind]):
             if p.piece_count - p.first_new < MAX_NEW - _SPARE:
-                index = _add_blank(p, kind, number >= proposed[kind])
+                index = _add_blank(p, kind, number < s.unplaced[p.power, kind])
                 best, row = NOWHERE, _row(kind)
                 for region in each(_places_for(t, s, p, kind)):
                     if best == NOWHERE or p.pulls[row, region] > p.pulls[row, best]:
@@ -203,15 +212,38 @@ def _buy(t: Tables, s: State, p: Plan, kind: int, region: int) -> bool:
 
 
 @rule
+def _any_kind(p: Plan, kinds: int) -> int:
+    place = chance.below(p, size(kinds))
+    for kind in each(kinds):
+        if not place:
+            return kind
+        place -= 1
+    return NONE
+
+
+@rule
+def _make_room_for(t: Tables, s: State, p: Plan, kind: int, count: int, region: int) -> None:
+    """Buy them, giving up other units that were in the purchase before this change."""
+    for _ in range(3 * count + 4):
+        if not count:
+            break
+        if _buy(t, s, p, kind, region):
+            count -= 1
+            continue
+        index = _any_new(p)
+        piece = p.pieces[index]
+        if not piece.owned and piece.job.kind != kind and piece.trial != p.trial:
+            _withdraw(t, s, p, index)
+
+
+@rule
 def buy_otherwise(t: Tables, s: State, p: Plan) -> None:
     """Buy some of one kind in place of others, and infantry with the change."""
     kinds = t.for_sale[p.power] & ~_UNSEEN
     if not kinds:
         return
-    kind, place = wide(Kind.INFANTRY), chance.below(p, size(kinds))
-    for other in each(kinds if not (has(kinds, kind) and chance.likely(p, 15)) else 0):
-        kind = other if place == 0 else kind
-        place -= 1
+    likeliest = kinds & (1 << Kind.INFANTRY | (1 << Kind.TRANSPORT if p.ports else 0))
+    kind = _any_kind(p, likeliest if likeliest and chance.likely(p, 25) else kinds)
     region = chance.any_of(
         p, near(t, p.sites) & s.open_sea if has(SHIPS, kind) else p.sites & t.everywhere
     )
@@ -219,17 +251,15 @@ def buy_otherwise(t: Tables, s: State, p: Plan) -> None:
         return
     if has(CARRIER_AIRCRAFT, kind) and _places_for(t, s, p, kind) & t.sea:
         region = chance.any_of(p, _places_for(t, s, p, kind) & t.sea)
-    wanted = 1 if chance.likely(p, 50) else 2 + chance.below(p, 5)
-    for _ in range(3 * wanted + 4):
-        if not wanted:
-            break
-        if _buy(t, s, p, kind, region):
-            wanted -= 1
-            continue
-        index = _any_new(p)
-        piece = p.pieces[index]
-        if piece.job.end != NOWHERE and not piece.owned and piece.job.kind != kind:
-            _withdraw(t, s, p, index)
+    _make_room_for(t, s, p, kind, 1 if chance.likely(p, 50) else 2 + chance.below(p, 5), region)
+    if has(SHIPS, kind):  # a new ship is seldom safe alone
+        escort = _any_kind(p, kinds & SHIPS & ~(1 << Kind.TRANSPORT))
+        if escort != NONE and chance.likely(p, 40):
+            _make_room_for(t, s, p, escort, 1 + chance.below(p, 2), region)
+        if chance.likely(p, 35):
+            moves.gather(t, s, p, region)
+        elif p.spots[region].ending_kinds & CARRIERS:
+            moves.call_aircraft(t, s, p, region, NOWHERE, 100)
     while has(kinds, Kind.INFANTRY):
         site = chance.leaning(p, _sites_for(t, p, Kind.INFANTRY), TROOPS)
         if site == NOWHERE or not _buy(t, s, p, Kind.INFANTRY, site):

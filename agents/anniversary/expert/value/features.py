@@ -34,6 +34,7 @@ STAKES = 7
 class Features(Protocol):
     """The network reads their square roots."""
 
+    house_rules: Real
     # The place.
     sea: Real
     ipc: Real
@@ -178,6 +179,7 @@ def _outcome(attack: Force, defence: Force, one_round: bool) -> tuple[float, flo
 def _describe_place(t: Tables, b: Board, region: int, holder: int, x: Features) -> None:
     side = side_number(holder)
     x.sea, x.ipc, x.output = has(t.sea, region), t.ipc[region] / 5, b.output[region] / 5
+    x.house_rules = t.variant
     x.city, x.capital = has(t.cities, region), has(b.capitals, region)
     x.one_round, x.wait = has(t.one_round, region), b.wait[holder] / t.turn_count
     x.own_borders = size(t.borders[region] & b.held[side]) / 3

@@ -14,12 +14,14 @@ from warboard.agents.anniversary.expert.value.board import (
 from warboard.engine.anniversary import relations, victory
 from warboard.engine.anniversary.state import MAX_REGIONS, State, Tables
 from warboard.engine.anniversary.terms import (
+    AIRCRAFT,
     ALLIES,
     AXIS,
     KINDS,
     LAND_UNITS,
     NOWHERE,
     OWNERS,
+    SHIPS,
     Kind,
     Power,
 )
@@ -70,10 +72,28 @@ def _find_ways(t: Tables, s: State, b: Board, side: int) -> None:
 
 
 @rule
-def _count_units(t: Tables, s: State, b: Board) -> None:
-    for kind in range(2 * KINDS):
-        forces.describe(t, b.profiles[kind], kind % KINDS, kind // KINDS)
+def esteem(style: Style, kind: int) -> float:
+    """What a unit is worth, as a multiple of its price."""
+    if kind == Kind.TRANSPORT:
+        return real(style.lift_worth)
+    if has(AIRCRAFT, kind):
+        return real(style.air_worth)
+    return real(style.ship_worth) if has(SHIPS, kind) else 1.0
+
+
+@rule
+def _describe_kinds(t: Tables, b: Board, style: Style) -> None:
+    for index in range(2 * KINDS):
+        profile, times = b.profiles[index], esteem(style, index % KINDS)
+        forces.describe(t, profile, index % KINDS, index // KINDS)
+        profile.worth *= times
+        profile.air_worth *= times
+        profile.baggage *= times
     b.profiles[Kind.DESTROYER].support = b.profiles[KINDS + Kind.SUBMARINE].supported = 1.0
+
+
+@rule
+def _count_units(t: Tables, s: State, b: Board) -> None:
     b.material[:] = 0
     for region in range(t.region_count):
         b.powers[region], b.distant[region], b.owner[region] = 0, 0, s.owner[region]
@@ -135,6 +155,7 @@ def survey(t: Tables, s: State, b: Board, style: Style, turn: int) -> None:
     _note_timing(t, s, b, turn)
     for side in range(2):
         _find_ways(t, s, b, side)
+    _describe_kinds(t, b, style)
     _count_units(t, s, b)
     _appraise(t, s, b, style)
     surroundings.find_distant_threats(t, s, b)
