@@ -34,6 +34,7 @@ _BUILT_IN: dict[str, dict[str, str]] = {
         "greedy": "warboard.agents.anniversary.bots:GreedyAgent",
         "general": "warboard.agents.anniversary.bots:GeneralAgent",
         "search": "warboard.agents.anniversary.search.agent:SearchAgent",
+        "expert": "warboard.agents.value.stored:expert_agent",
         "trained": "warboard.agents.learned.checkpoint:shipped_agent",
     },
 }
