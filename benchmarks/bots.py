@@ -113,7 +113,8 @@ def _is_hopeless(game: Game, attackers: Event, defenders: Event) -> bool:
     """On land only, as the log does not say what a fleet is there for."""
     if _at_sea(game, attackers) or sum(attackers.units.values()) < _ARMY or not defenders.units:
         return False
-    odds = battle_odds(game.ruleset, dict(attackers.units), dict(defenders.units), runs=50)
+    fighting = {kind: count for kind, count in attackers.units.items() if kind != "transport_plane"}
+    odds = battle_odds(game.ruleset, fighting, dict(defenders.units), runs=50)
     return bool(odds["attacker_wins"] < _HOPELESS)
 
 

@@ -91,7 +91,7 @@ def _fight(t: Tables, s: State, p: Plan, region: int, spot: Spot) -> float:
         if p.spots[zone].cargo and p.spots[zone].fought:  # B-AMPH-2
             clear = min(clear, p.spots[zone].chance)
     spot.fought, spot.chance = 1, clear * (wins if at_sea else captures)
-    spot.gain += clear * gain + spot.chance * t.ipc[region]
+    spot.gain += clear * gain + spot.chance * (t.ipc[region] + p.board.plunder[region])
     present = max(forces.all_hits(spot.defence), 0.01)
     left = max(1 - clear * killed / present, 0.0) if defenders > 0.01 else 1.0
     p.board.left[1 - p.side, region] = left

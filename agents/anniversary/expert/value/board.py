@@ -77,6 +77,7 @@ class Board(Protocol):
     capitals: RegionSet
     worth: Annotated[Numbers, np.float32, (MAX_REGIONS,)]  # of holding a territory for good
     output: Annotated[Numbers, np.float32, (MAX_REGIONS,)]
+    plunder: Annotated[Numbers, np.float32, (MAX_REGIONS,)]  # lost at once with a capital
     owner: Annotated[Numbers, np.int8, (MAX_REGIONS,)]
     powers: Annotated[Numbers, np.int16, (MAX_REGIONS,)]  # those whose stack is valid
     distant: Annotated[Numbers, np.int16, (MAX_REGIONS,)]  # those whose `afar` is

@@ -28,6 +28,7 @@ from warboard.engine.compile.vectors import accumulate, roots, scaled
 
 # What counts as 1, before the root is taken.
 _HITS, _PIPS, _IPCS, _STRENGTH, _CONTEXT = 10.0, 25.0, 50.0, 200.0, 80.0
+_FOREWARNED = 0.15
 STAKES = 7
 
 
@@ -109,6 +110,7 @@ class Reading(Protocol):
     stakes: Annotated[Numbers, np.float32, (STAKES,)]
     odds: Real  # against keeping the territory, by a rule of thumb that the network corrects
     peril: Real  # the chance of losing it to the strongest attack
+    surprise: Real  # the same, less what its holder can prevent by moving first
     # The network's answers.
     battles: Real
     tenure: Real  # from 1 if the holder's side will collect its income, to -1 if the enemy will
@@ -278,3 +280,4 @@ def read(
     stakes[6] = 0.0 if at_sea else 1 + 0.05 * min(total.worth, enemy_worth)
     lapse = 0.02 + captures * (1.3 - 0.8 * counter_wins)
     reading.odds, reading.peril = lapse / (2 - lapse), captures
+    reading.surprise = captures * (1.0 if wait < b.wait[holder] else _FOREWARNED)

@@ -61,4 +61,5 @@ def holding(
         battles += layers.last[index] * reading.stakes[index]
     odds = reading.odds * math.exp(-real(layers.last[STAKES]))
     reading.battles, reading.tenure = battles, (1 - odds) / (1 + odds)
-    return battles + b.worth[region] * reading.tenure
+    plunder = b.plunder[region] * reading.surprise * (holder == b.owner[region])
+    return battles + b.worth[region] * reading.tenure - plunder

@@ -33,7 +33,7 @@ from warboard.engine.compile.sets import each, empty, has, only, size
 _GOAL = 6.0  # a territory of a scenario's goal is worth so many cities
 _AT_THE_LIMIT = 16.0  # so many more times its worth is a city's in the last round
 _NEAR_VICTORY = 3  # cities
-_PLUNDER = 3.0  # so many times its worth is a capital's where its loss ends an economy (B-CAP-6)
+_RUIN = 3.0  # so many times its worth is a capital's where its loss ends an economy (B-CAP-6)
 
 
 @rule
@@ -132,12 +132,16 @@ def _appraise(t: Tables, s: State, b: Board, style: Style) -> None:
         b.output[region] = max(t.ipc[region] - s.damage[region], 0) * has(facilities, region)
         worth = style.income * (t.ipc[region] + 0.1) + city * has(decisive, region)
         worth += style.factory * t.ipc[region] * has(facilities, region)
-        b.worth[region] = 0.0 if has(t.sea, region) else worth
+        b.worth[region], b.plunder[region] = 0.0 if has(t.sea, region) else worth, 0.0
     b.capitals = empty()
     for power in each(t.playing):
-        if t.capital[power] != NOWHERE:
-            b.capitals |= only(t.capital[power])
-            b.worth[t.capital[power]] += style.capital * (1.0 if t.variant else _PLUNDER)
+        capital = t.capital[power]
+        if capital != NOWHERE:
+            b.capitals |= only(capital)
+            b.worth[capital] += style.capital * (1.0 if t.variant else _RUIN)
+        if has(s.land[power], capital):  # V-CAP-1, B-CAP-5
+            treasury = 2 * relations.income_of(t, s.land[power])
+            b.plunder[capital] = t.ipc[capital] if t.variant else treasury
     for index in range(t.objective_count):
         objective = t.objectives[index]
         held = objective.territories & b.held[side_number(objective.power)]
