@@ -28,6 +28,8 @@ class Style(Protocol):
     warships: Real
     transports: Real
     greed: Real
+    depth: Real
+    satiety: Real
     rescue: Real
     voyage: Real
     embark: Real
@@ -57,6 +59,8 @@ class Settings(Schema):
     warships: _Amount
     transports: _Amount
     greed: _Amount
+    depth: _Amount
+    satiety: _Amount
     rescue: _Amount
     voyage: _Toll
     embark: _Amount

@@ -14,20 +14,41 @@ from warboard.agents.anniversary.expert.plan.record import (
     WARSHIPS,
     Plan,
 )
+from warboard.agents.anniversary.expert.value.board import onward, powers_of
 from warboard.agents.anniversary.movement.ferries import TROOPS as CARGO
 from warboard.engine.anniversary.relations import near
 from warboard.engine.anniversary.state import State, Tables
-from warboard.engine.anniversary.terms import Power
-from warboard.engine.compile.casts import real
+from warboard.engine.anniversary.terms import OWNERS, Power
+from warboard.engine.compile.casts import real, wide
 from warboard.engine.compile.program import rule
 from warboard.engine.compile.sets import Regions, each, empty, has, only
 
 _NONE = -25.0
+_SENTRIES, _RECRUITS = 8.0, 4.0  # IPCs of enemies to reckon with anywhere, and for each capacity
 _AT_PEACE = 0.5  # the share of its worth that land has before it may be attacked
 _BEACH_GARRISON = 6.0  # the defenders that halve a shore's worth
 _STRAGGLER = 2.0  # steps more to wait for a ship where none are built
 _FLIGHT = 0.5  # of a step, for each space flown
 _FULL_LOADS = 8.0  # troops beyond which a port draws no more transports
+
+
+@rule
+def _appeal(t: Tables, p: Plan, prize: int) -> float:
+    """Its worth with some of the land behind it, less as the troops around it suffice."""
+    b, side, style = p.board, wide(p.side), p.style
+    around = onward(b, side, only(prize)) | only(prize)
+    around |= onward(b, side, around)
+    behind, own, enemy = 0.0, 0.0, _SENTRIES
+    for region in each(around):
+        if has(b.held[1 - side], region):
+            behind += b.worth[region] * (region != prize)
+            enemy += _RECRUITS * b.output[region]
+        for power in each(b.powers[region]):
+            troops = b.stacks[region * OWNERS + power].guard.worth
+            own += troops * has(powers_of(side), power)
+            enemy += troops * has(powers_of(1 - side), power)
+    shortage = min(2 * enemy / (enemy + own), 1.0)
+    return (b.worth[prize] + style.depth * behind) * shortage**style.satiety
 
 
 @rule
@@ -39,9 +60,9 @@ def _place_prizes(t: Tables, s: State, p: Plan) -> Regions:
     for prize in each(prizes):
         doubt = 0.65 + 0.35 * p.spots[prize].tenure
         open_to_attack = 1.0 if has(s.hostile | p.claims, prize) else _AT_PEACE
-        field[prize] = style.greed * math.log(b.worth[prize] * doubt * open_to_attack)
+        field[prize] = style.greed * math.log(_appeal(t, p, prize) * doubt * open_to_attack)
     for own in each(s.friendly & b.contested):
-        need = style.rescue * b.worth[own] * (1 - p.spots[own].tenure) / 2
+        need = style.rescue * _appeal(t, p, own) * (1 - p.spots[own].tenure) / 2
         if need > 1:
             field[own] = style.greed * math.log(need)
             prizes |= only(own)
