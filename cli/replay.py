@@ -1,12 +1,18 @@
 """`warboard replay`: a stored game as a log, an animation or a page."""
 
+import atexit
+import gc
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager, nullcontext
+from dataclasses import replace
 from enum import StrEnum
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from warboard.cli.common import JsonOption, console, print_json
+from warboard.cli.common import JsonOption, console, print_json, stdout_to_stderr
 from warboard.cli.show import check_suffix, write_position
 from warboard.configs.errors import InputError
 from warboard.configs.files import write_atomically
@@ -15,6 +21,7 @@ if TYPE_CHECKING:
     from warboard.envs.replays import Replay
 
 MOST_FRAMES = 1000
+MOST_LISTED = 10  # of each line-up's games, unless one is asked for
 
 
 class Unit(StrEnum):
@@ -29,11 +36,13 @@ def replay(
         typer.Argument(metavar="FILE", help="A replay, a saved game or a tournament's database."),
     ],
     game: Annotated[
-        int | None, typer.Option(metavar="N", help="Which game of a tournament's database.")
+        int | None,
+        typer.Option(metavar="N", help="Which game of a database. Without it, they are listed."),
     ] = None,
     lineup: Annotated[
-        int, typer.Option(metavar="L", help="Which of the database's line-ups that game is from.")
-    ] = 1,
+        int | None,
+        typer.Option(metavar="L", help="Which of the database's line-ups.  [default: 1]"),
+    ] = None,
     out: Annotated[
         Path | None,
         typer.Option(
@@ -48,19 +57,33 @@ def replay(
     rounds: Annotated[
         int | None, typer.Option(metavar="N", min=1, help="Stop when round N is over.")
     ] = None,
+    analyst: Annotated[
+        str | None,
+        typer.Option(
+            metavar="AGENT",
+            help="Whose chances of winning a page shows, or none.  [default: expert]",
+        ),
+    ] = None,
     as_json: JsonOption = False,
 ) -> None:
     """Print a stored game as a log, or write it as a page or an animation."""
     if out is not None:
         check_suffix(out, (".html", ".gif", ".json", ".png", ".svg", ".toml"))
-    loaded = _load(file, game, lineup)
-    if rounds is not None:
-        loaded = _first_rounds(loaded, rounds)
-    if out is not None:
-        if out.exists() and out.samefile(file):
-            raise InputError(f"{out}: is the file being read; choose another name")
-        with console(stderr=True).status("Drawing"):
-            _write(loaded, out, every)
+    page = out is not None and out.suffix.lower() == ".html"
+    if analyst is not None and not page:
+        raise InputError("--analyst is for a page, which needs --out FILE.html")
+    if game is None and out is None and _is_database(file):
+        return _list_games(file, lineup, as_json)
+    with _rare_collections():
+        page_only = page and rounds is None and not as_json
+        loaded = _load(file, game, 1 if lineup is None else lineup, page_only)
+        if rounds is not None:
+            loaded = _first_rounds(loaded, rounds)
+        if out is not None:
+            if out.exists() and out.samefile(file):
+                raise InputError(f"{out}: is the file being read; choose another name")
+            with console(stderr=True).status("Drawing") if sys.stderr.isatty() else nullcontext():
+                _write(loaded, out, every, analyst)
     if as_json:
         print_json(_summary(loaded, every))
     elif out is not None:
@@ -69,7 +92,20 @@ def replay(
         print("\n".join(_log(loaded, every)))
 
 
-def _load(file: Path, number: int | None, lineup: int) -> "Replay":
+@contextmanager
+def _rare_collections() -> Iterator[None]:
+    """A game's record is very many small objects, which the collector would go over in vain."""
+    thresholds = gc.get_threshold()
+    atexit.register(gc.freeze)  # or it would once more, as the process ends
+    gc.set_threshold(10**6)
+    try:
+        yield
+    finally:
+        gc.set_threshold(*thresholds)
+
+
+def _load(file: Path, number: int | None, lineup: int, page_only: bool) -> "Replay":
+    """A page plays its game anyway, so for that alone a stored one gets no true `outcome`."""
     from warboard.envs.replays import Replay
 
     if not _is_database(file):
@@ -84,7 +120,32 @@ def _load(file: Path, number: int | None, lineup: int) -> "Replay":
     from warboard.benchmarks import stored_game
 
     stored = stored_game(file, number, lineup)
-    return Replay.of(stored.replay(), [stored.agents[side] for side in stored.ruleset.sides])
+    played = replace(stored, actions=[]) if page_only else stored
+    loaded = Replay.of(played.replay(), [stored.agents[side] for side in stored.ruleset.sides])
+    return replace(loaded, actions=tuple(stored.actions))
+
+
+def _list_games(file: Path, only: int | None, as_json: bool) -> None:
+    from warboard.benchmarks.tournament import listing, wording
+    from warboard.benchmarks.tournament.store import list_games
+    from warboard.cli.tournament import table
+
+    lineups = list_games(file, only, listing.ALL if as_json or only else MOST_LISTED)
+    if as_json:
+        return print_json({"lineups": lineups})
+    screen = console()
+    for lineup in lineups:
+        games = lineup["games"]
+        screen.print(f"Line-up {lineup['id']}: {' v '.join(lineup['agents'])}", style="bold")
+        rows = table(*games[0]["agents"], "Winner", "Ended", "Rounds")
+        for game in games:
+            cells = *game["agents"].values(), wording.winner(game), game["ending"]
+            rows.add_row(str(game["number"]), *cells, str(game["rounds"]))
+        screen.print(rows)
+        if rest := lineup["stored"] - len(games):
+            screen.print(f"--lineup {lineup['id']} lists {rest:,} more.\n")
+    command = listing.replay_command(file, only or "L", "N")
+    print(f"To watch one: {command}" if lineups else f"{file} holds no games yet.")
 
 
 def _is_database(file: Path) -> bool:
@@ -102,12 +163,15 @@ def _first_rounds(whole: "Replay", rounds: int) -> "Replay":
     return whole
 
 
-def _write(loaded: "Replay", out: Path, every: Unit) -> None:
+def _write(loaded: "Replay", out: Path, every: Unit, analyst: str | None) -> None:
     match out.suffix.lower():
         case ".html":
+            from warboard.cli.web.analysis import load_analyst
             from warboard.cli.web.timeline import replay_page
 
-            write_atomically(out, replay_page(loaded).encode())
+            with stdout_to_stderr():
+                page = replay_page(loaded, load_analyst(analyst, loaded.ruleset))
+            write_atomically(out, page.encode())
         case ".gif":
             write_atomically(out, _animation(loaded, every))
         case ".json":

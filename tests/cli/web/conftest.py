@@ -2,11 +2,14 @@
 
 import shutil
 import threading
+from functools import cache
 
 import pytest
 
+from tests.cli.web.support import Tab
 from warboard.cli.web.server import listen
 
+SCREENS = {"laptop": (1366, 768), "tablet": (768, 1024), "phone": (390, 844)}
 BROWSERS = "chromium", "chromium-browser", "google-chrome", "chrome"
 OFFLINE = [
     "--disable-background-networking",
@@ -30,14 +33,39 @@ def browser():
         yield playwright.chromium.launch(executable_path=path, args=OFFLINE)
 
 
+@pytest.fixture(scope="module")
+def window(browser):
+    """By screen. A new one for each test would cost more than most of the tests do."""
+
+    @cache
+    def opened(screen):
+        width, height = SCREENS[screen]
+        size = {"width": width, "height": height}
+        context = browser.new_context(viewport=size, has_touch=screen != "laptop")
+        context.set_default_timeout(60_000)
+        return context.new_page()
+
+    return opened
+
+
+@pytest.fixture(params=SCREENS)
+def screen(request):
+    """A test may keep to some of them by parametrising this."""
+    return request.param
+
+
 @pytest.fixture
-def page(browser):
-    """A tab of a laptop's size. An error in its scripts fails the test."""
-    page = browser.new_page(viewport={"width": 1366, "height": 768})
-    errors = []
-    page.on("pageerror", lambda error: errors.append(error))
-    yield page
-    page.close()
+def tab(window, serve, screen):
+    """An error in its scripts fails the test."""
+    page, errors = window(screen), []
+
+    def note(error):
+        errors.append(error)
+
+    page.on("pageerror", note)
+    yield Tab(page, serve, touch=screen != "laptop")
+    page.goto("about:blank")
+    page.remove_listener("pageerror", note)
     assert errors == []
 
 
