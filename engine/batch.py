@@ -67,6 +67,7 @@ class Batch:
         self._actions_name = f"{ruleset.name}: actions"
         self._games_per_thread = int(WORTH_A_THREAD / ruleset.effort)
         self._guard = threading.Guard()
+        self._held: tuple[Game, ...] = ()  # the games that it stands in for, in a `View.of`
         self._start = ruleset.start_from(position)
         self._states = allocate(ruleset.state_type, size)
         self._final_states = allocate(ruleset.state_type, size)
@@ -85,6 +86,7 @@ class Batch:
         batch._allocate(saved.ruleset, len(saved), None, None)
         batch.load(saved)
         batch._slots["identity"] = saved._slots["identity"]
+        batch._held = (games,) if isinstance(games, Game) else tuple(games)
         return batch
 
     @property

@@ -17,6 +17,7 @@ from warboard.engine.ruleset import Ruleset
 
 if TYPE_CHECKING:
     from warboard.engine.batch import Batch
+    from warboard.engine.game import Game
     from warboard.engine.view import View
 
 NOTHING = np.dtype([("unused", np.uint8)])  # the settings or the memory of a policy without any
@@ -47,7 +48,7 @@ class Policy:
 
     def __reduce__(self) -> tuple[Any, ...]:
         """Memories stay behind with their batches."""
-        return Policy, (self._choose, self.effort, self._settings, self._memory_type)
+        return type(self), (self._choose, self.effort, self._settings, self._memory_type)
 
     def memory(self, batch: "Batch") -> Records:
         return self._at(batch)[1]
@@ -86,6 +87,25 @@ class Policy:
         shared = len(games) >= 2 * least and distinct(games, len(batch))
         with batch._guard:
             threads.split(work, len(games), batch.threads if shared else 1, least)
+        return actions
+
+
+class Planner(Policy):
+    """A policy whose memory of a `Game` lasts from one `View.of` to the next."""
+
+    def __init__(self, *arguments: Any) -> None:
+        super().__init__(*arguments)
+        self._plans: WeakKeyDictionary[Game, Records] = WeakKeyDictionary()
+
+    def answer(self, view: "View") -> Indices:
+        memory, held = self.memory(view._batch), view._batch._held
+        games = [(index, held[index]) for index in (view._games.tolist() if held else ())]
+        for index, game in games:
+            if game in self._plans:
+                memory[index : index + 1].view(np.uint8)[:] = self._plans[game].view(np.uint8)
+        actions = super().answer(view)
+        for index, game in games:
+            self._plans[game] = memory[index : index + 1]
         return actions
 
 

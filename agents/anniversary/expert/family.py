@@ -17,7 +17,7 @@ from warboard.configs.schema import Schema
 from warboard.engine import checks
 from warboard.engine.anniversary.terms import AXIS
 from warboard.engine.core.state import Ending, Records, allocate, duplicate
-from warboard.engine.play.policies import Policy
+from warboard.engine.play.policies import Planner, Policy
 from warboard.engine.ruleset import Ruleset, load_ruleset
 from warboard.engine.view import View
 
@@ -57,7 +57,7 @@ class ExpertAgent(ValueAgent):
     def __init__(self, weights: Tensors, numbers: style.Settings, budget: int) -> None:
         self.budget = checks.whole_number("budget", budget, 1, MOST_BUDGET)
         self._settings = _settings([weights], numbers, self.budget)
-        self._policy = Policy(turn.choose, 10.0 + self.budget, self._settings, turn.KEPT)
+        self._policy = Planner(turn.choose, 10.0 + self.budget, self._settings, turn.KEPT)
         self._judge = Policy(judge.axis_chance, 300.0, self._settings)
 
     def compiled_policy(self, ruleset: Ruleset) -> Policy:

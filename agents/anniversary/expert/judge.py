@@ -10,7 +10,6 @@ from warboard.agents.anniversary.expert.value.board import BOARD, Board
 from warboard.agents.anniversary.expert.value.network import SIGNS
 from warboard.agents.anniversary.expert.value.survey import survey
 from warboard.engine.anniversary.state import Numbers, State, Tables, record_dtype
-from warboard.engine.anniversary.terms import Phase
 from warboard.engine.compile.casts import wide
 from warboard.engine.compile.linking import separate
 from warboard.engine.compile.records import temporary
@@ -30,7 +29,7 @@ _SCRATCH = record_dtype(_Scratch)
 def axis_chance(
     t: Tables, s: State, settings: Settings, memory: Any, seed: int, identity: int
 ) -> int:
-    """The value knows positions between turns, and takes any other for the nearest of those."""
+    """The value knows positions between turns, and takes any other for the start of its own."""
     scratch: _Scratch = temporary(_SCRATCH)
-    survey(t, s, scratch.board, settings.style, s.turn + (s.phase > Phase.COMBAT))
+    survey(t, s, scratch.board, settings.style, s.turn)
     return wide(CERTAIN * standing.axis_chance(t, s, scratch.board, settings.net, scratch.signs))

@@ -36,6 +36,9 @@ class Style(Protocol):
     aboard: Real
     spending: Real
     loyalty: Real
+    air_buying: Real
+    fleet_buying: Real
+    heat: Real
     caution: Real
     menace: Real
     air_worth: Real
@@ -67,6 +70,9 @@ class Settings(Schema):
     aboard: _Amount
     spending: _Amount
     loyalty: _Amount
+    air_buying: _Amount
+    fleet_buying: _Amount
+    heat: _Amount
     caution: _Amount
     menace: _Amount
     air_worth: _Amount

@@ -49,6 +49,17 @@ def test_a_seed_repeats_its_game_on_any_number_of_threads():
     assert len(set(batches[0].keys.tolist())) == 3
 
 
+def test_a_game_is_played_as_a_batch_is_though_every_view_of_it_is_new():
+    batch, games = Batch("aa-1941", 2, seed=4), [Game("aa-1941", 4), Game("aa-1941", 5)]
+    agent = load_agent(QUICK, batch.ruleset)
+    for _ in range(300):
+        actions = agent.act(View(batch))
+        assert agent.act(View.of(games)).tolist() == actions.tolist()
+        batch.step(actions)
+        for game, action in zip(games, actions, strict=True):
+            game.step(action)
+
+
 def test_it_cannot_see_the_dice_to_come():
     orders = []
     for face in (1, 6):

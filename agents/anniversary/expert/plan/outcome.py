@@ -233,7 +233,7 @@ def judge(t: Tables, s: State, p: Plan) -> bool:
         spot = p.spots[region]
         spot.tried = appraise(t, p, region, reading)
         gain += spot.tried - spot.value
-    better = gain > _LEAST_GAIN
+    better = gain > _LEAST_GAIN - p.tolerance
     if better:
         p.queue = queue
         for region in each(affected):

@@ -121,6 +121,7 @@ class Plan(Protocol):
     fighting: Byte  # the combat move is part of the plan
     buying: Byte
     work: Mask
+    tolerance: Real  # the loss for which a change is still kept
     cash: Money  # left; aid buys no infantry (V-INC-5)
     money: Money  # cash and aid
 
@@ -134,6 +135,7 @@ class Plan(Protocol):
     sites: RegionSet
     ports: RegionSet  # the sites whose troops go by sea
     roads: RegionSet
+    calm: RegionSet  # out of the enemy's reach
     queue: Real  # the cost of the troops that wait for transports
     baseline: Annotated[Numbers, np.float32, (4,)]  # the best pull on a new unit
 

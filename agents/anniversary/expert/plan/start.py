@@ -217,6 +217,17 @@ def _find_targets(t: Tables, s: State, p: Plan) -> None:
 
 
 @rule
+def _find_calm(t: Tables, p: Plan) -> None:
+    b, enemy = p.board, 1 - p.side
+    p.calm = ~board.onward(
+        b, enemy, board.onward(b, enemy, b.fast[enemy] | empty()) | b.armed[enemy]
+    )
+    for region in range(t.region_count):
+        if b.distant[region] & board.powers_of(enemy):
+            p.calm &= ~only(region)
+
+
+@rule
 def begin(t: Tables, s: State, p: Plan) -> None:
     """New units come after this, and then `appraise`."""
     p.power, p.side = s.power, board.side_number(s.power)
@@ -232,6 +243,7 @@ def begin(t: Tables, s: State, p: Plan) -> None:
     outcome.begin_trial(p)
     survey(t, s, p.board, p.style, s.turn + 1)
     _clear_spots(t, s, p)
+    _find_calm(t, p)
     reading: Reading = temporary(READING)
     for territory in each(p.board.held[0] | p.board.held[1]):
         side = wide(has(p.board.held[1], territory))

@@ -155,3 +155,17 @@ def call_off(t: Tables, s: State, p: Plan, target: int) -> None:
         job = p.pieces[index].job
         if job.target == target and (job.carrier == NONE or not p.pieces[index].aboard):
             moves.recall(t, s, p, index)
+
+
+@rule
+def call_off_from(t: Tables, s: State, p: Plan, origin: int) -> None:
+    """Every attack that a region's troops or ships have a part in, so that they may leave as one."""
+    for number in range(p.spots[origin].first_group, p.spots[origin].last_group):
+        group = p.groups[number]
+        for index in range(
+            group.start, group.start + group.count * (not has(AIRCRAFT, group.kind))
+        ):
+            job = p.pieces[index].job
+            target = wide(job.shore if job.kind == Kind.TRANSPORT else job.target)
+            if job.target != NOWHERE and target != NOWHERE and target != origin:
+                call_off(t, s, p, target)

@@ -11,6 +11,7 @@ from warboard.engine.compile.program import rule
 from warboard.engine.compile.sets import Regions, each, empty, has, only
 
 _PATIENCE = 6  # sweeps without a gain, for each thousand of work allowed
+_COOLING = 0.6  # the share of the work after which only gains are kept
 _LARGE = 15.0  # IPCs of a stack that is worth moving as one
 
 
@@ -57,6 +58,8 @@ def _stacks(t: Tables, p: Plan) -> Regions:
 def _try_marches(t: Tables, s: State, p: Plan) -> int:
     gains = 0
     for origin in each(p.origins):
+        if chance.likely(p, 25):
+            attacks.call_off_from(t, s, p, origin)
         moves.march(t, s, p, origin)
         gains += _judge(t, s, p)
     for region in each(_stacks(t, p)):
@@ -105,8 +108,9 @@ def climb(t: Tables, s: State, p: Plan, work: int) -> None:
     idle = 0
     while idle < 2 + _PATIENCE * work // 10_000:
         listen()
+        p.tolerance = p.style.heat * max(1 - p.work / (_COOLING * work + 1), 0.0)
         gains = _try_attacks(t, s, p) + _try_marches(t, s, p)
         gains += _try_groups(t, s, p) + _try_new_units(t, s, p)
-        idle = 0 if gains else idle + 1
+        idle = 0 if gains or p.tolerance else idle + 1
         if p.work >= work:
             break

@@ -172,6 +172,8 @@ def march(t: Tables, s: State, p: Plan, origin: int) -> None:
         return
     before = wide(p.pieces[p.groups[spot.first_group].start].job.end)
     others = ways & ~only(before)
+    if others & p.calm and not has(p.calm, before) and chance.likely(p, 40):
+        others &= p.calm
     region = chance.leaning(p, others if others else ways, TROOPS)
     _bring(t, s, p, origin, region, _pickets(t, p, origin), NOWHERE)
     if has(t.sea, origin) or (p.spots[region].peril + spot.peril > 0.01 and chance.likely(p, 50)):

@@ -86,6 +86,8 @@ def _place(t: Tables, s: State, p: Plan, index: int, kind: int, region: int) -> 
     job, row = piece.job, _row(kind)
     job.kind, job.end, job.via = kind, region, site
     job.bonus = t.cost[kind] * (p.style.spending + p.style.loyalty * (kind == piece.proposed))
+    job.bonus -= t.cost[kind] * p.style.air_buying * (row == FLIERS)
+    job.bonus -= t.cost[kind] * p.style.fleet_buying * (row == WARSHIPS)
     if kind == Kind.TRANSPORT:
         job.bonus += max(p.pulls[row, region] - p.baseline[row], -t.cost[kind] / 2)
     else:

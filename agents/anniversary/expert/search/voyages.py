@@ -182,6 +182,8 @@ def ferry(t: Tables, s: State, p: Plan, ship: int) -> int:
     if dock != NOWHERE:
         zones &= _onward(t, s, p, ship, dock)
     laden = dock != NOWHERE or s.units[piece.unit].first != NONE
+    if zones & p.calm and chance.likely(p, 25):
+        zones &= p.calm
     shores = near(t, zones & ~s.hostile_sea) & p.havens
     shore = chance.leaning(p, shores, TROOPS) if laden and chance.likely(p, 65) else NOWHERE
     if shore != NOWHERE:

@@ -26,6 +26,7 @@ from warboard.engine.anniversary.state import (
 from warboard.engine.anniversary.terms import (
     AIRCRAFT,
     CARRIER_AIRCRAFT,
+    CARRIERS,
     KINDS,
     LAND_UNITS,
     OWNERS,
@@ -42,6 +43,7 @@ from warboard.engine.compile.vectors import accumulate, scaled
 class _Scratch(Protocol):
     counts: Annotated[Numbers, np.int64, (KINDS,)]
     near_land: Annotated[RegionSets, STORED, (2 * (MAX_RANGE + 1),)]  # by side, then range
+    near_deck: Annotated[RegionSets, STORED, (MAX_RANGE + 1,)]
 
 
 class _Tally(Protocol):
@@ -77,10 +79,9 @@ def _spread(b: Board, power: int, force: Force, times: float, regions: Regions) 
 def _strike_range(
     t: Tables, s: State, scratch: _Scratch, origin: int, power: int, kind: int
 ) -> Regions:
-    """Where an aircraft could attack and land again. One at sea has a carrier to meet it."""
+    """Where an aircraft could attack and land again, if need be on a carrier that meets it."""
     long_range = has_tech(s, power, Tech.LONG_RANGE_AIRCRAFT)
     steps = min(t.move[kind] + long_range * t.extra_range[kind], MAX_RANGE)
-    seaborne = has(t.sea, origin) and has(CARRIER_AIRCRAFT, kind)
     seen = frontier = only(origin)
     found = seen & t.sea
     for distance in range(1, steps + 1):
@@ -88,9 +89,28 @@ def _strike_range(
         seen |= frontier
         left = steps - distance
         found |= frontier & scratch.near_land[side_number(power) * (MAX_RANGE + 1) + left]
-        if seaborne and distance <= left + 2:
-            found |= frontier if left else frontier & t.sea
+        if has(CARRIER_AIRCRAFT, kind):
+            found |= frontier & scratch.near_deck[left]
     return found
+
+
+@rule
+def _find_decks(t: Tables, s: State, b: Board, power: int, scratch: _Scratch) -> None:
+    side, found = side_number(power), empty()
+    for zone in each(s.present[power] & t.sea):
+        kinds = 0
+        for unit in units_in(s, zone):
+            kinds |= (unit.owner == power) << unit.kind
+        if kinds & CARRIER_AIRCRAFT:  # it may be an ally's
+            found |= only(zone)
+        if kinds & CARRIERS:
+            passable = onward(b, side, only(zone)) & ~b.blocked[side] | only(zone)
+            found |= passable | onward(b, side, passable)
+    frontier = found
+    for distance in range(MAX_RANGE + 1):
+        scratch.near_deck[distance] = found
+        frontier = near(t, frontier) & ~found
+        found |= frontier
 
 
 @rule
@@ -130,6 +150,7 @@ def find_distant_threats(t: Tables, s: State, b: Board) -> None:
             frontier = near(t, frontier) & ~found
             found |= frontier
     for power in each(t.playing):
+        _find_decks(t, s, b, power, scratch)
         for origin in each(s.present[power] & ~s.dormant):
             kinds = 0
             for unit in units_in(s, origin):

@@ -108,7 +108,8 @@ def _count_units(t: Tables, s: State, b: Board) -> None:
             add_units(t, b, stack, unit.kind, 1.0)
         b.material[side_number(unit.owner)] += t.cost[unit.kind] * (unit.owner != Power.NEUTRAL)
     for power in each(t.playing):
-        b.material[side_number(power)] += s.cash[power] + s.aid[power]
+        earned = relations.income_of(t, s.land[power]) * (1 - b.wait[power] / t.turn_count)
+        b.material[side_number(power)] += s.cash[power] + s.aid[power] + earned
         for kind in range(KINDS):
             b.material[side_number(power)] += s.unplaced[power, kind] * t.cost[kind]
     for minor in each(s.dormant if s.round_number + 1 < t.minors_join_round else empty()):
