@@ -21,7 +21,7 @@ from warboard.engine.play.policies import Planner, Policy
 from warboard.engine.ruleset import Ruleset, load_ruleset
 from warboard.engine.view import View
 
-BUDGET = 500
+BUDGET = 1000
 MOST_BUDGET = 1_000_000
 _MOST_ROUNDS = 60  # of a training game
 _ROWS_A_TURN = 80
@@ -52,7 +52,7 @@ def _axis_first(ruleset: Ruleset) -> bool:
 
 
 class ExpertAgent(ValueAgent):
-    """`budget` is the hundreds of regions that it may judge in a turn."""
+    """`budget` is the hundreds of regions that a power of the usual size may judge in a turn."""
 
     def __init__(self, weights: Tensors, numbers: style.Settings, budget: int) -> None:
         self.budget = checks.whole_number("budget", budget, 1, MOST_BUDGET)

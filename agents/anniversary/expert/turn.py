@@ -39,7 +39,8 @@ from warboard.engine.core.state import Ending
 
 # Of each hundred of the budget, the work for the combat move, the noncombat move and placing.
 _COMBAT, _NONCOMBAT, _PLACING = 55, 40, 5
-WORK = 100  # regions judged, for each point of the budget
+WORK = 100  # regions judged, for each point of the budget, by a power of the usual size
+_USUAL_SIZE, _OVERHEAD = 45, 10  # in groups of like units
 
 
 class Settings(Protocol):
@@ -72,7 +73,8 @@ def _search(t: Tables, s: State, work: _Work, budget: int) -> None:
     purchases.add_new_units(t, s, p, work.basket)
     start.appraise(t, s, p)
     share = _COMBAT if p.fighting else _PLACING if s.phase == Phase.MOBILISE else _NONCOMBAT
-    climb(t, s, p, budget * WORK * share // 100)
+    size = min(p.group_count + _OVERHEAD, 3 * _USUAL_SIZE)
+    climb(t, s, p, budget * WORK * share * size // (100 * _USUAL_SIZE))
 
 
 @rule

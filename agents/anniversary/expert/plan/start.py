@@ -219,9 +219,8 @@ def _find_targets(t: Tables, s: State, p: Plan) -> None:
 @rule
 def _find_calm(t: Tables, p: Plan) -> None:
     b, enemy = p.board, 1 - p.side
-    p.calm = ~board.onward(
-        b, enemy, board.onward(b, enemy, b.fast[enemy] | empty()) | b.armed[enemy]
-    )
+    first = board.onward(b, enemy, b.fast[enemy] & t.everywhere)
+    p.calm = ~board.onward(b, enemy, first | b.armed[enemy])
     for region in range(t.region_count):
         if b.distant[region] & board.powers_of(enemy):
             p.calm &= ~only(region)

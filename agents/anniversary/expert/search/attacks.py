@@ -159,13 +159,12 @@ def call_off(t: Tables, s: State, p: Plan, target: int) -> None:
 
 @rule
 def call_off_from(t: Tables, s: State, p: Plan, origin: int) -> None:
-    """Every attack that a region's troops or ships have a part in, so that they may leave as one."""
+    """Every attack in which a region's troops or ships have a part, so that all may leave."""
     for number in range(p.spots[origin].first_group, p.spots[origin].last_group):
         group = p.groups[number]
-        for index in range(
-            group.start, group.start + group.count * (not has(AIRCRAFT, group.kind))
-        ):
+        for index in range(group.start, group.start + group.count):
             job = p.pieces[index].job
             target = wide(job.shore if job.kind == Kind.TRANSPORT else job.target)
-            if job.target != NOWHERE and target != NOWHERE and target != origin:
+            fights = job.target != NOWHERE and target != NOWHERE and target != origin
+            if fights and not has(AIRCRAFT, job.kind):
                 call_off(t, s, p, target)

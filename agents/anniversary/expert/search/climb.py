@@ -5,7 +5,7 @@ from warboard.agents.anniversary.expert.plan.record import TROOPS, Plan
 from warboard.agents.anniversary.expert.search import attacks, chance, moves, purchases, voyages
 from warboard.agents.anniversary.expert.value.board import onward
 from warboard.engine.anniversary.state import State, Tables
-from warboard.engine.anniversary.terms import NOWHERE, Kind
+from warboard.engine.anniversary.terms import NOWHERE, OWNERS, Kind
 from warboard.engine.compile.interrupts import listen
 from warboard.engine.compile.program import rule
 from warboard.engine.compile.sets import Regions, each, empty, has, only
@@ -46,7 +46,7 @@ def _stacks(t: Tables, p: Plan) -> Regions:
     for region in each(p.havens | t.sea):
         spot = p.spots[region]
         if spot.ending_kinds and has(p.board.powers[region], p.power):
-            guard = p.board.stacks[region * (len(p.board.wait)) + p.power].guard
+            guard = p.board.stacks[region * OWNERS + p.power].guard
             if guard.worth + guard.baggage >= _LARGE:
                 found |= only(region)
         if spot.peril * p.board.worth[region] > 3:

@@ -1,7 +1,7 @@
 """A position as the value reads it: each power's forces by region, and the ways between them."""
 
 from collections.abc import Sequence
-from typing import Annotated, Protocol
+from typing import Annotated, Any, Protocol
 
 import numpy as np
 
@@ -90,6 +90,7 @@ class Board(Protocol):
 
 
 BOARD = record_dtype(Board)
+unsigned: Any = np.uint64  # such an index needs no test for counting from the end
 
 
 @hot_rule
@@ -105,7 +106,7 @@ def powers_of(side: int) -> int:
 @hot_rule
 def stack_of(b: Board, region: int, power: int) -> Stack:
     """Empty, if the power had none there."""
-    stack = b.stacks[np.uint64(region * OWNERS + power)]
+    stack = b.stacks[unsigned(region * OWNERS + power)]
     if not has(b.powers[region], power):
         b.powers[region] |= 1 << power
         clear_record(stack)
@@ -125,7 +126,7 @@ def onward(b: Board, side: int, regions: Regions) -> Regions:
     """Where a side's land units or ships get in one step from `regions`."""
     found = empty()
     for region in each(regions):
-        found |= b.ways[np.uint64(side * MAX_REGIONS + region)]
+        found |= b.ways[unsigned(side * MAX_REGIONS + region)]
     return found
 
 

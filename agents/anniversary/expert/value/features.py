@@ -17,6 +17,7 @@ from warboard.agents.anniversary.expert.value.board import (
     onward,
     powers_of,
     side_number,
+    unsigned,
 )
 from warboard.engine.anniversary.state import MAX_REGIONS, Numbers, Tables, record_dtype
 from warboard.engine.anniversary.terms import KINDS, NONE, OWNERS, POWERS, Kind, Power
@@ -136,14 +137,14 @@ def _muster(t: Tables, b: Board, region: int, side: int, shared: bool, armies: _
     powers = powers_of(side)
     found = b.distant[region] & powers
     for power in each(found):
-        copy_record(armies.by_power[power], b.afar[np.uint64(region * POWERS + power)])
-    first = b.ways[np.uint64(side * MAX_REGIONS + region)]
+        copy_record(armies.by_power[power], b.afar[unsigned(region * POWERS + power)])
+    first = b.ways[unsigned(side * MAX_REGIONS + region)]
     second = onward(b, side, first & ~b.blocked[side]) & b.fast[side] & ~first & ~only(region)
     if shared:
         first |= only(region)
     for origin in each(first & b.armed[side] | second):
         for power in each(b.powers[origin] & powers):
-            stack = b.stacks[np.uint64(origin * OWNERS + power)]
+            stack = b.stacks[unsigned(origin * OWNERS + power)]
             force = stack.fast if has(second, origin) else stack.attack
             if has(found, power):
                 accumulate(armies.by_power[power], force, b.left[side, origin])
