@@ -9,7 +9,7 @@ from importlib.metadata import version
 from pathlib import Path
 
 from warboard.agents.base import Agent
-from warboard.agents.registry import Spec, describe_error, make_agent, source_path
+from warboard.agents.registry import Spec, describe_error, load_class, make_agent, source_path
 from warboard.configs.errors import InputError, brief
 from warboard.engine import View, checks
 from warboard.engine.core.state import Indices
@@ -110,7 +110,10 @@ def _fingerprint(agent: Agent, spec: Spec | None, ruleset: Ruleset) -> str:
             identity.append(spec.source.casefold())
     elif path is None:
         path = _file_of(type(agent))
-    for file in _files(path):
+    files = _files(path)
+    if spec and path and path.is_dir() and "network" in spec.options:
+        files += _files(_file_of(load_class(spec.options["network"])))
+    for file in files:
         with file.open("rb") as contents:
             identity.append(hashlib.file_digest(contents, "sha256").hexdigest())
     return hashlib.sha256(repr(identity).encode()).hexdigest()[:20]

@@ -1,4 +1,5 @@
 import shutil
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -13,6 +14,7 @@ from warboard.agents import load_agent
 from warboard.agents.learned import checkpoint
 from warboard.agents.registry import may_run_code
 from warboard.agents.training import prepare
+from warboard.benchmarks import run_tournament
 from warboard.engine import Batch, InputError, View, load_ruleset
 
 OWN = own_network.__name__
@@ -51,6 +53,16 @@ def test_a_network_of_ones_own_trains_plays_and_resumes_only_when_named(tmp_path
         load_agent(tmp_path, SHORT)
     assert "no file chooses" in warboard(*command, "--resume").err
     assert warboard(*command, "--resume", "--network", MINE, "--json").json["steps"] == 128
+
+
+def test_a_stored_tournament_notices_an_edit_to_ones_own_network(tmp_path):
+    source = Path(shutil.copy(own_network.__file__, tmp_path / "net.py"))
+    agents = [f"{FIXTURE.with_name('own-network-v1')}:network={source}:Mine", "random"]
+    run_tournament(SHORT, agents, games=2, db=tmp_path / "cup.sqlite")
+    run_tournament(SHORT, agents, games=4, db=tmp_path / "cup.sqlite")
+    source.write_text(source.read_text().replace("Tanh", "ReLU"))
+    with pytest.raises(InputError, match="changed"):
+        run_tournament(SHORT, agents, games=6, db=tmp_path / "cup.sqlite")
 
 
 def test_a_version_1_network_of_ones_own_still_plays_and_resumes(tmp_path):
