@@ -176,7 +176,7 @@ def label(game: Game, action: int) -> str:
         number = s.most if answer == Verb.ALL else int(name)
         if s.stage == Stage.TOKENS:
             return f"{number} for {number * rules._tables.token_cost} IPCs"
-        return str(number)
+        return f"Submerge {number}" if s.stage == Stage.SUBMERGE else str(number)
     if s.stage == Stage.VOYAGE:
         at_sea, hostile = has(rules._tables.sea, answer), has(s.hostile, answer)
         return f"{'Sail to' if at_sea else 'Land in' if hostile else 'Load from'} {name}"
