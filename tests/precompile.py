@@ -1,4 +1,4 @@
-"""Fills the compile cache, a process for each family of games: `python -m tests.precompile`."""
+"""Fills the compile cache, in two processes: `python -m tests.precompile`."""
 
 import multiprocessing
 import time
@@ -11,9 +11,10 @@ from warboard.engine import Batch, Game, InputError, View
 from warboard.engine.anniversary.odds import battle_odds
 from warboard.engine.tally import Tallier
 
+SMALL, LARGE = "wwii-half", "aa-1939"
 
-def precompile(name):
-    started = time.monotonic()
+
+def rules(name):
     game = Game(name)
     game.step(game.legal_actions()[0])
     batch = Batch(name, 2)
@@ -22,17 +23,39 @@ def precompile(name):
     batch.load(game.clone(seed=0), 0)
     batch.run("random", 1)
     assert len(batch.keys) == len(batch.observations)
-    for agent in built_in_agents(batch.ruleset):
-        batch.step(load_agent(agent, batch.ruleset).act(View(batch)))
+
+
+def tools(name):
+    batch = Batch(name, 2)
     with suppress(InputError):  # no actions make a whole game
         Tallier(batch.ruleset).tally(0, [])
-    if batch.ruleset.family == "anniversary":
+    if name == LARGE:
         Soak(batch.ruleset, 1).step()
         battle_odds(name, "1 infantry", "1 infantry", runs=1)
-    print(f"{batch.ruleset.family} is compiled ({time.monotonic() - started:.0f} s)", flush=True)
+    for agent in built_in_agents(batch.ruleset):
+        if agent != "expert":
+            load_agent(agent, batch.ruleset).act(View(batch))
+
+
+def expert(name):
+    view = View(Batch(name, 2))
+    agent = load_agent("expert:budget=1", view.ruleset)
+    agent.act(view)
+    agent.win_chances(view)
+
+
+def timed(name, *steps):
+    for step in steps:
+        started = time.monotonic()
+        step(name)
+        print(f"{name}: {step.__name__} compiled ({time.monotonic() - started:.0f} s)", flush=True)
 
 
 if __name__ == "__main__":
-    games = ["aa-1939", "wwii-half"]
-    with ProcessPoolExecutor(len(games), multiprocessing.get_context("spawn")) as pool:
-        list(pool.map(precompile, games))
+    with ProcessPoolExecutor(2, multiprocessing.get_context("spawn")) as pool:
+        first = pool.submit(timed, LARGE, rules)
+        others = [pool.submit(timed, SMALL, rules, tools, expert)]
+        first.result()  # both of the next link to the rules
+        others += [pool.submit(timed, LARGE, step) for step in (expert, tools)]
+        for other in others:
+            other.result()
