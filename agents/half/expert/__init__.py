@@ -1,0 +1,1 @@
+"""`expert`: a value learned by self-play, under a search over whole turns."""

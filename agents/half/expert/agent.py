@@ -1,0 +1,119 @@
+"""The player that searches with a learned value."""
+
+from typing import Annotated, Any, Protocol
+
+import numpy as np
+from numpy.typing import NDArray
+
+from warboard.agents.half import choices
+from warboard.agents.half.expert import network, shortlists, tree
+from warboard.agents.half.expert.network import NETWORK, Floats, Network
+from warboard.agents.half.expert.shortlists import WORKINGS
+from warboard.agents.half.worth import seats_of
+from warboard.agents.value.family import Tensors, ValueAgent
+from warboard.configs.errors import InputError
+from warboard.engine import View, checks
+from warboard.engine.compile.casts import wide
+from warboard.engine.compile.linking import separate
+from warboard.engine.compile.program import rule
+from warboard.engine.compile.records import temporary
+from warboard.engine.core.state import Bytes, allocate, record_type
+from warboard.engine.half import rules
+from warboard.engine.half.state import NOWHERE, PASS, STATE, Question, State, Tables
+from warboard.engine.play.policies import Policy
+from warboard.engine.ruleset import Ruleset
+
+BUDGET, MOST_BUDGET = 200, 100_000
+_RAISE_SHARE = 4  # one part in so many of a turn's budget is kept for the raise
+_CERTAIN = 2**52  # a policy can answer only in whole numbers
+
+
+class Settings(Protocol):
+    net: Annotated[Network, NETWORK]
+    budget: Annotated[int, np.int64]
+
+
+class Memory(Protocol):
+    """Saves searching again at a move's later questions. Play is the same without it."""
+
+    key: Annotated[np.uint64, np.uint64]  # of the position at the start of the turn
+    plan: Annotated[Bytes, np.uint8, (56,)]  # long, so that threads share no cache line
+
+
+SETTINGS, MEMORY = record_type(Settings), record_type(Memory)
+
+
+class ExpertAgent(ValueAgent):
+    """`budget` is the number of positions that it opens in a turn."""
+
+    def __init__(self, weights: Tensors, budget: int | None = None) -> None:
+        given = BUDGET if budget is None else budget
+        self.budget = checks.whole_number("budget", given, 1, MOST_BUDGET)
+        self._seats = len(weights["seats"])
+        settings = allocate(SETTINGS, 1)
+        network.write(weights, settings["net"])
+        settings["budget"] = self.budget
+        self._policy = Policy(_choose, 10.0 + self.budget / 2, settings, MEMORY)
+        self._judge = Policy(_first_seats_chance, 10.0 + 2 * self.budget, settings)
+
+    def compiled_policy(self, ruleset: Ruleset) -> Policy:
+        if seats_of(ruleset) != self._seats:
+            raise InputError(f"these weights are for {self._seats} players, not {ruleset.name}")
+        return self._policy
+
+    def win_chances(self, view: View) -> NDArray[np.float64]:
+        self.compiled_policy(view.ruleset)
+        return self._judge.answer(view) / _CERTAIN
+
+
+@rule
+def _remember_best(t: Tables, s: State, net: Network, budget: int, plan: Bytes) -> None:
+    nodes = tree.room_for(budget)
+    tree.search(t, s, net, nodes, budget)
+    for part in range(3):
+        plan[part] = nodes[0].shortlist.plans[nodes[0].best, part]
+
+
+@rule
+def _agrees(t: Tables, s: State, plan: Bytes) -> bool:
+    """Whether a plan begins with the answers given so far."""
+    if s.question == Question.FROM:
+        return True
+    if plan[0] != t.to_frame[s.turn, s.source]:
+        return False
+    return bool(s.question == Question.TO or plan[1] == t.to_frame[s.turn, s.target])
+
+
+@separate
+def _choose(t: Tables, s: State, settings: Settings, m: Memory, seed: int, identity: int) -> int:
+    if s.question == Question.NONE:
+        return wide(PASS)
+    if s.question == Question.SEND:
+        return shortlists.best_sending(t, s, settings.net, temporary(WORKINGS), False)
+    for_raise = settings.budget // _RAISE_SHARE
+    other: Memory = temporary(MEMORY)
+    if s.question == Question.RAISE:
+        _remember_best(t, s, settings.net, for_raise, other.plan)
+        return choices.answer(s, other.plan)
+
+    start: State = temporary(STATE)
+    rules.copy(t, start, s)
+    start.question, start.source, start.target = Question.FROM, NOWHERE, NOWHERE
+    rules.begin(t, start, wide(0))
+    if m.key != rules.key(t, start):
+        _remember_best(t, start, settings.net, settings.budget - for_raise, m.plan)
+        m.key = rules.key(t, start)
+    if _agrees(t, s, m.plan):
+        return choices.answer(s, m.plan)
+    _remember_best(t, s, settings.net, settings.budget - for_raise, other.plan)
+    return choices.answer(s, other.plan)
+
+
+@separate
+def _first_seats_chance(
+    t: Tables, s: State, settings: Settings, memory: Any, seed: int, identity: int
+) -> int:
+    nodes = tree.room_for(settings.budget)
+    tree.search(t, s, settings.net, nodes, settings.budget)
+    chances: Floats = nodes[0].chances[nodes[0].best]
+    return wide(chances[0] * _CERTAIN)

@@ -1,0 +1,121 @@
+"""WWII 1/2 for `warboard train --method value`."""
+
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Annotated, Any
+
+import numpy as np
+from pydantic import Field, StrictInt
+
+from warboard.agents.half.expert import network, practice
+from warboard.agents.half.expert.agent import MOST_BUDGET, ExpertAgent
+from warboard.agents.value.family import Family, Harvest, Job, Samples, Tensors
+from warboard.configs.schema import Schema
+from warboard.engine.core.state import Ending, Records, allocate
+from warboard.engine.half.state import ARMIES_MASK, OWNER_SHIFT
+from warboard.engine.ruleset import Ruleset
+
+_Share = Annotated[float, Field(ge=0, le=1)]
+_ARCHIVED_EVERY = 16  # turns
+_OPEN = 0.8  # a position is archived only if no seat's chance is above this
+
+
+class Settings(Schema):
+    """The network's shape is compiled in."""
+
+
+class Practice(Schema):
+    """configs/training/wwii-half-value.toml explains the keys."""
+
+    budget: Annotated[StrictInt, Field(ge=1, le=MOST_BUDGET)]
+    turns: Annotated[StrictInt, Field(ge=1, le=10_000)]
+    decided: _Share
+    played_out: _Share
+    scattered: _Share
+    redated: _Share
+    noise: Annotated[float, Field(ge=0)]
+    random_turns: _Share
+    trace: _Share
+    judged: _Share
+
+
+class ValueFamily(Family):
+    Settings = Settings
+    Practice = Practice
+
+    @classmethod
+    def shipped(cls, ruleset: Ruleset) -> Path:
+        name = "wwii-half" if len(ruleset.seats) == 2 else "wwii-half-4p"
+        return Path(__file__).parent / "shipped" / name
+
+    def shapes(self) -> dict[str, tuple[int, ...]]:
+        return network.shapes(len(self.ruleset.seats))
+
+    def first_weights(self, seed: int) -> Tensors:
+        return network.first_weights(len(self.ruleset.seats), seed)
+
+    def agent(self, weights: Tensors, budget: int | None = None) -> ExpertAgent:
+        return ExpertAgent(weights, budget)
+
+    def play(self, job: Job) -> Harvest:
+        ruleset, seats = self.ruleset, len(self.ruleset.seats)
+        plan = allocate(practice.PLAN, 1)
+        for key, setting in self.practice.model_dump().items():
+            plan[key] = setting
+        learner = network.compiled(job.weights)
+        rival = learner if job.rival is None else network.compiled(job.rival)
+        archived = 0 if job.starts is None else len(job.starts)
+        start = allocate(ruleset.state_type, 1)
+        turns = allocate(practice.TURN, job.games * self.practice.turns + 1)
+        ends, sides = [0], (job.first_side + np.arange(job.games)) % seats
+        for game, side in enumerate(sides.tolist()):
+            start[0] = job.starts[game] if job.starts is not None and game < archived else ruleset.start[0]
+            rival_seats = 0 if job.rival is None else ~(1 << side)
+            played = practice.play_game(
+                ruleset.tables,
+                plan,
+                learner,
+                rival,
+                rival_seats,
+                start,
+                game < archived,
+                job.seed + game,
+                turns[ends[-1] :],
+            )
+            ends.append(ends[-1] + played)
+        turns = turns[: ends[-1]]
+        last_targets = turns["target"][np.array(ends[1:]) - 1, sides]
+        live = turns["after"]["ending"] == Ending.NONE
+        offered = np.flatnonzero(live & (turns["target"].max(1) < _OPEN))[::-_ARCHIVED_EVERY]
+        states = turns["after"][offered]
+        return Harvest(
+            samples=_samples(turns, np.flatnonzero(live), seats),
+            results=2 * last_targets.clip(0, 1) - 1,
+            steps=len(turns),
+            states=states,
+            strata=np.sqrt(states["armies"].sum(1)).astype(np.int64) // 2,
+            notes={
+                "turns": len(turns) / job.games,
+                "armies": float(turns["after"]["armies"].sum(1).mean()),
+            },
+        )
+
+    def loss(self, parameters: Mapping[str, Any], batch: Mapping[str, Any]) -> dict[str, Any]:
+        from warboard.agents.half.expert.loss import losses
+
+        return losses(parameters, batch)
+
+
+def _samples(turns: Records, rows: Any, seats: int) -> Samples:
+    """Boards and targets as the mover sees them: by place, and not by seat."""
+    movers = turns["mover"][rows].astype(np.uint8)
+    cells = turns["after"]["boards"][rows, movers]
+    places = ((cells >> OWNER_SHIFT) - movers[:, None]) & (seats - 1)
+    by_place = rows[:, None], (movers[:, None] + np.arange(seats)) % seats
+    targets = turns["target"][by_place].clip(1e-6, 1) * (turns["after"]["armies"][by_place] > 0)
+    return {
+        "boards": (places << OWNER_SHIFT | cells & ARMIES_MASK) * (cells > 0),
+        "horizons": turns["horizon"][rows].astype(np.uint8),
+        "movers": movers,
+        "targets": (targets / targets.sum(1, keepdims=True)).astype(np.float32),
+    }

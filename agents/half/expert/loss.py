@@ -1,0 +1,65 @@
+"""The value in torch, and its loss."""
+
+from collections.abc import Mapping
+from functools import cache
+from typing import Any
+
+import numpy as np
+import torch
+from torch import Tensor
+from torch.nn import functional
+
+from warboard.agents.half.expert import network, sums
+from warboard.agents.half.expert.network import FIRST
+
+_NEVER = -1e4  # the logit of a seat that is out
+
+
+class _Sums(torch.autograd.Function):
+    @staticmethod
+    def forward(context: Any, rows: Tensor, boards: Tensor) -> Tensor:
+        context.boards, context.shape = np.ascontiguousarray(boards.cpu().numpy()), rows.shape
+        total = torch.zeros(len(boards), FIRST)
+        sums.add_rows(context.boards, rows.detach().cpu().contiguous().numpy(), total.numpy())
+        return total.to(rows.device)
+
+    @staticmethod
+    def backward(context: Any, gradient: Tensor) -> tuple[Tensor, None]:
+        rows = torch.zeros(context.shape)
+        sums.add_gradients(context.boards, rows.numpy(), gradient.cpu().contiguous().numpy())
+        return rows.to(gradient.device), None
+
+
+@cache
+def _constants(seats: int, device: torch.device) -> dict[str, Tensor]:
+    return {name: torch.tensor(a, device=device) for name, a in network.constants(seats).items()}
+
+
+def _take(tensor: Tensor, index: Tensor) -> Tensor:
+    return tensor.index_select(0, index)
+
+
+def logits(w: Mapping[str, Tensor], boards: Tensor, horizons: Tensor, movers: Tensor) -> Tensor:
+    """By place, as `value.evaluate` has them."""
+    seats = len(w["seats"])
+    c = _constants(seats, w["seats"].device)
+    rows, context = network.unfold(w, c, _take)
+    horizons = horizons.long()
+    contexts = horizons * seats + movers
+    first = (_Sums.apply(rows, boards) + _take(context.flatten(0, 1), contexts)).relu()
+    second = (first @ w["middle"].T + _take(w["middle_bias"], horizons)).relu()
+    armies = first.detach() @ c["lanes"].T * network.ARMIES_IN_ONE
+    lead = _take(w["lead"], horizons)[:, None] * (armies - armies.mean(1, keepdim=True))
+    tempo = _take(w["tempo"].flatten(0, 1), contexts)
+    total = first @ w["direct"].T + second @ w["last"] + lead + tempo
+    return total.masked_fill(armies == 0, _NEVER)
+
+
+def losses(w: Mapping[str, Tensor], batch: Mapping[str, Tensor]) -> dict[str, Tensor]:
+    """The divergence of the value from its targets."""
+    boards, targets = batch["boards"], batch["targets"]
+    if len(w["seats"]) == 2:  # for four, the mirror would reverse the order of play
+        half = len(boards) // 2
+        boards = torch.cat([boards[:half], boards[half:].view(-1, 8, 8).mT.flatten(1)])
+    guesses = logits(w, boards, batch["horizons"], batch["movers"]).T.log_softmax(0).T
+    return {"value": functional.kl_div(guesses, targets, reduction="batchmean")}

@@ -1,0 +1,150 @@
+"""The weights of the value, and their rounding into the record that compiled code reads.
+
+The value is each seat's chance of winning once a turn has ended, seen by the seat that played it:
+
+    sums     a row for each force on the board, and one for the context     (FIRST)
+    first    relu(sums)
+    second   relu(middle @ first + middle_bias)                             (SECOND)
+    logits   direct @ first + last @ second + a lead in armies + tempo      (a place each)
+
+A *place* counts seats in order of play from that seat. The sums hold one *view* of the board for
+each place, made with the same weights. The last lane of a view is fixed, and counts its armies.
+"""
+
+from collections.abc import Mapping
+from functools import cache
+from typing import Annotated, Any, Protocol
+
+import numpy as np
+from numpy.typing import NDArray
+
+from warboard.agents.value.family import Tensors
+from warboard.engine.core.state import Indices, Records, allocate, record_type
+from warboard.engine.half.state import MOST_ARMIES, MOST_SEATS, SQUARES
+
+FIRST, SECOND = 128, 32
+ARMIES_IN_ONE = 32  # in the lane that counts them
+UNIT = 512  # 1.0 in the sums. Whole numbers add exactly, and in any order
+
+# The most rounds left in each horizon but the last.
+_ROUNDS = (0, 1, 2, 3, 5, 8, 12, 20, 32, 56, 100)
+HORIZONS = len(_ROUNDS) + 1
+HORIZON_OF = np.searchsorted(_ROUNDS, np.arange(_ROUNDS[-1] + 2))
+
+_RINGS = 3  # a capital, its neighbours and theirs
+_FIRST_LEAD = 0.1  # logits for each army, before any learning
+
+Lanes = NDArray[np.int16]
+Floats = NDArray[np.float64]
+
+
+class Network(Protocol):
+    """Whole numbers are in `UNIT`s."""
+
+    # [owner's place, square, armies]. No armies add nothing.
+    rows: Annotated[Lanes, np.int16, (MOST_SEATS, SQUARES, MOST_ARMIES + 1, FIRST)]
+    context: Annotated[Lanes, np.int16, (HORIZONS, MOST_SEATS, FIRST)]  # [horizon, seat]
+    middle: Annotated[Lanes, np.int16, (SECOND, FIRST)]
+    direct: Annotated[Lanes, np.int16, (HORIZONS, MOST_SEATS, FIRST)]  # [horizon, place]
+    middle_bias: Annotated[Floats, np.float64, (HORIZONS, SECOND)]
+    last: Annotated[Floats, np.float64, (SECOND, MOST_SEATS)]
+    tempo: Annotated[Floats, np.float64, (HORIZONS, MOST_SEATS, MOST_SEATS)]  # [., seat, place]
+
+
+NETWORK = record_type(Network)
+
+
+def shapes(seats: int) -> dict[str, tuple[int, ...]]:
+    """A force's row is the sum of what its square, its zone and the whole board give it."""
+    force = (seats, MOST_ARMIES, FIRST // seats - 1)
+    return {
+        "squares": (SQUARES, *force),
+        "zones": (_RINGS * seats + 1, *force),
+        "anywhere": force,
+        "bias": (FIRST,),
+        "horizons": (HORIZONS, FIRST),
+        "seats": (seats, FIRST),
+        "middle": (SECOND, FIRST),
+        "middle_bias": (HORIZONS, SECOND),
+        "direct": (seats, FIRST),
+        "last": (SECOND, seats),
+        "lead": (HORIZONS,),
+        "tempo": (HORIZONS, seats, seats),
+    }
+
+
+def first_weights(seats: int, seed: int) -> Tensors:
+    """A value that knows only that more armies are better."""
+    rng = np.random.default_rng(seed)
+    weights = {name: np.zeros(shape, np.float32) for name, shape in shapes(seats).items()}
+    spreads = {"zones": 0.1, "anywhere": 0.01, "middle": 0.1, "direct": 0.005, "last": 0.01}
+    for name, spread in spreads.items():
+        weights[name][:] = rng.normal(0, spread, weights[name].shape)
+    weights["zones"][-1] = 0  # most forces are far from any capital, and would drown the rest
+    weights["bias"][:] = weights["middle_bias"][:] = 0.1
+    weights["lead"][:] = _FIRST_LEAD
+    return weights
+
+
+def _frames(seats: int) -> Indices:
+    """[place, square in that place's frame]: the square in the first place's."""
+    board = np.arange(SQUARES).reshape(8, 8)
+    return np.array([np.rot90(board, -place * 4 // seats).ravel() for place in range(seats)])
+
+
+@cache
+def constants(seats: int) -> dict[str, NDArray[Any]]:
+    """What `unfold` needs besides the weights."""
+    width, frames = FIRST // seats, _frames(seats)
+    ring = np.maximum(*divmod(np.argsort(frames), 8))  # [place, square]
+    zone = np.where(ring.min(0) < _RINGS, _RINGS * ring.argmin(0) + ring.min(0), _RINGS * seats)
+    owner, square, armies, view = np.indices((seats, SQUARES, MOST_ARMIES, seats))
+    seen = np.argsort(frames)[view, square] * seats + (owner - view) % seats
+    lanes = np.eye(FIRST)[width - 1 :: width]
+    counted = np.zeros((seats, MOST_ARMIES, width))
+    counted[0, :, -1] = np.arange(1, MOST_ARMIES + 1) / ARMIES_IN_ONE
+    floats = {
+        "steps": np.array([1.0] + [0.5] * (MOST_ARMIES - 1))[:, None],  # each army adds to a row
+        "detail": np.where(zone < _RINGS * seats, 0.7, 0.2)[:, None, None, None],
+        "widen": np.eye(width)[:-1],
+        "counted": counted,
+        "lanes": lanes,
+        "learned": 1 - lanes.sum(0),
+    }
+    places = {"zone": zone, "views": (seen * MOST_ARMIES + armies).ravel()}
+    return places | {name: array.astype(np.float32) for name, array in floats.items()}
+
+
+def unfold(w: Mapping[str, Any], c: Mapping[str, Any], take: Any) -> tuple[Any, Any]:
+    """The rows and the context, from arrays or tensors. `take` picks on axis 0."""
+    seats = len(w["seats"])
+    steps = w["squares"] * c["detail"] + take(w["zones"], c["zone"]) + w["anywhere"] * 0.3
+    view = (steps * c["steps"]).cumsum(2).reshape(-1, FIRST // seats - 1) @ c["widen"]
+    view = view.reshape(SQUARES, *c["counted"].shape) + c["counted"]
+    rows = take(view.reshape(-1, FIRST // seats), c["views"])
+    context = (w["bias"] + w["horizons"][:, None] + w["seats"]) * c["learned"]
+    return rows.reshape(seats, SQUARES, MOST_ARMIES, FIRST), context
+
+
+def _rounded(weights: NDArray[np.float32]) -> NDArray[np.float32]:
+    return np.rint(weights * UNIT).clip(-(2**15), 2**15 - 1)
+
+
+def write(weights: Tensors, record: Records) -> Records:
+    """Fill one record that begins as `Network` does."""
+    seats = len(weights["seats"])
+    rows, context = unfold(weights, constants(seats), np.ndarray.__getitem__)
+    lanes = constants(seats)["lanes"] * ARMIES_IN_ONE
+    direct = weights["direct"] + weights["lead"][:, None, None] * (lanes - lanes.mean(0))
+    record["rows"][0, :seats, :, 1:] = _rounded(rows)
+    record["context"][0, :, :seats] = _rounded(context)
+    record["middle"][0] = _rounded(weights["middle"])
+    record["direct"][0, :, :seats] = _rounded(direct)
+    record["middle_bias"][0] = weights["middle_bias"]
+    record["last"][0, :, :seats] = weights["last"]
+    record["tempo"][0, :, :seats, :seats] = weights["tempo"]
+    return record
+
+
+def compiled(weights: Tensors) -> Records:
+    return write(weights, allocate(NETWORK, 1))

@@ -1,0 +1,181 @@
+"""Training games, and the targets that they give.
+
+A board's target is what the next turn's search found, plus a share of how far the following board's
+target departs from what that search expected of it. So neither the luck of the cards nor the cost
+of an exploring move is in it.
+"""
+
+import math
+from collections.abc import Sequence
+from typing import Annotated, Protocol
+
+import numpy as np
+
+from warboard.agents.half.expert import starts, tree, value
+from warboard.agents.half.expert.network import Floats, Network
+from warboard.agents.half.expert.shortlists import WORKINGS, Workings
+from warboard.agents.half.expert.tree import FAILURE, SUCCESS, Node, Tree
+from warboard.engine.compile.casts import wide
+from warboard.engine.compile.interrupts import listen
+from warboard.engine.compile.jit import jit
+from warboard.engine.compile.program import rule
+from warboard.engine.compile.records import temporary
+from warboard.engine.core import rng
+from warboard.engine.core.state import Records, record_type
+from warboard.engine.half import rules
+from warboard.engine.half.state import MOST_SEATS, PASS, STATE, Question, State, Tables
+
+_LEAD_SCALE = 8.0  # armies for each logit of a game that is judged early
+
+
+class Plan(Protocol):
+    """`family.Practice` for compiled code, which explains the fields."""
+
+    budget: Annotated[int, np.int64]
+    turns: Annotated[int, np.int64]
+    decided: Annotated[float, np.float64]
+    played_out: Annotated[float, np.float64]
+    scattered: Annotated[float, np.float64]
+    redated: Annotated[float, np.float64]
+    noise: Annotated[float, np.float64]
+    random_turns: Annotated[float, np.float64]
+    trace: Annotated[float, np.float64]
+    judged: Annotated[float, np.float64]
+
+
+class Turn(Protocol):
+    """Chances are by seat."""
+
+    after: Annotated[State, STATE]
+    mover: Annotated[int, np.int64]
+    horizon: Annotated[int, np.int64]
+    foreseen: Annotated[int, np.int64]  # whether the learner's search had this turn in its tree
+    found: Annotated[Floats, np.float64, (MOST_SEATS,)]  # by the search before the turn
+    expected: Annotated[Floats, np.float64, (MOST_SEATS,)]  # by that search, of `after`
+    target: Annotated[Floats, np.float64, (MOST_SEATS,)]  # for `after`
+
+
+PLAN, TURN = record_type(Plan), record_type(Turn)
+
+
+@rule
+def _assign(out: Floats, chances: Floats) -> None:
+    for seat in range(MOST_SEATS):
+        out[seat] = chances[seat]
+
+
+@rule
+def _explore(node: Node, noise: float, stream: rng.Stream) -> int:
+    """An edge, by a softmax over the mover's log odds at the temperature `noise`."""
+    best = node.chances[node.best, node.mover]
+    chosen, highest = 0, -math.inf
+    for edge in range(node.tried):
+        gumbel = -math.log(-math.log(starts.uniform(stream) + 1e-12))
+        score = node.chances[edge, node.mover] + noise * best * (1 - best) * gumbel
+        if score > highest:
+            chosen, highest = edge, score
+    return chosen
+
+
+@rule
+def _follow(
+    t: Tables, s: State, net: Network, nodes: Tree, noise: float, stream: rng.Stream, turn: Turn
+) -> None:
+    """Play a turn from a search's tree, with a real card."""
+    w: Workings = temporary(WORKINGS)
+    root = nodes[0]
+    edge = _explore(root, noise, stream)
+    plan = root.shortlist.plans[edge]
+    limit = tree.limit_of(t, s, plan)
+    tree.finish_move(t, s, net, w, plan)
+    node = nodes[root.children[edge, SUCCESS if s.last_card < limit else FAILURE]]
+    edge = _explore(node, noise, stream)
+    if node.shortlist.plans[edge, 0] != PASS:
+        rules.step(t, s, node.shortlist.plans[edge, 0])
+    _assign(turn.expected, node.chances[edge])
+
+
+@rule
+def _play_at_random(t: Tables, s: State, stream: rng.Stream) -> None:
+    turns = s.turns
+    while s.turns == turns and s.question != Question.NONE:
+        rules.step(t, s, rules.nth_legal(t, s, rng.below(stream, rules.count_legal(t, s))))
+
+
+@rule
+def _judge(s: State, chances: Floats) -> None:
+    """A softened tiebreak."""
+    most, total = s.armies.max(), 0.0
+    for seat in range(MOST_SEATS):
+        chances[seat] = math.exp((s.armies[seat] - most) / _LEAD_SCALE) * (s.armies[seat] > 0)
+        total += chances[seat]
+    for seat in range(MOST_SEATS):
+        chances[seat] /= total
+
+
+@rule
+def _set_targets(t: Tables, plan: Plan, turns: Sequence[Turn], played: int) -> None:
+    """If the game goes on, `turns[played]` holds the search from its last board."""
+    for index in range(played - 1, -1, -1):
+        turn, following = turns[index], turns[index + 1]
+        if turn.after.question == Question.NONE:
+            value.shares_at_end(t, turn.after, turn.target)
+            continue
+        _judge(turn.after, turn.target)
+        for seat in range(MOST_SEATS):
+            ahead = following.found[seat]
+            if index + 1 < played and following.after.question != Question.NONE:
+                expected = following.expected if following.foreseen else turns[index + 2].found
+                ahead += plan.trace * (following.target[seat] - expected[seat])
+            turn.target[seat] = plan.judged * turn.target[seat] + (1 - plan.judged) * ahead
+
+
+@jit
+def play_game(
+    tables: Records,
+    plans: Records,
+    learners: Records,
+    rivals: Records,
+    rival_seats: int,
+    start: Records,
+    archived: bool,
+    seed: int,
+    turns: Records,
+) -> int:
+    """Fill `turns`, which has room for one more than the plan's. Returns the number played.
+
+    `rival_seats` has a bit for each seat that the rival plays.
+    """
+    t, plan = tables[0], plans[0]
+    s: State = temporary(STATE)
+    stream = np.empty(1, np.uint64)
+    rng.start(stream, rng.derive(seed, wide(0)))
+    rules.copy(t, s, start[0])
+    if archived and starts.uniform(stream) < plan.redated:
+        starts.draw_round(t, s, stream)
+    elif not archived and starts.uniform(stream) < plan.scattered:
+        starts.scatter(t, s, stream)
+    rules.begin(t, s, rng.derive(seed, wide(1)))
+
+    decided = 2.0 if starts.uniform(stream) < plan.played_out else plan.decided
+    nodes, played = tree.room_for(plan.budget), 0
+    while s.question != Question.NONE:
+        turn, net = turns[played], learners[0]
+        tree.search(t, s, net, nodes, plan.budget)
+        _assign(turn.found, nodes[0].chances[nodes[0].best])
+        if played == plan.turns or (played > 3 and turn.found.max() > decided):
+            break
+        turn.mover, turn.horizon, turn.foreseen = s.turn, value.horizon_of(t, s), False
+        if starts.uniform(stream) < plan.random_turns:
+            _play_at_random(t, s, stream)
+        else:
+            turn.foreseen = not rival_seats >> s.turn & 1
+            if not turn.foreseen:
+                net = rivals[0]
+                tree.search(t, s, net, nodes, plan.budget)
+            _follow(t, s, net, nodes, plan.noise, stream, turn)
+        rules.copy(t, turn.after, s)
+        played += 1
+    listen()
+    _set_targets(t, plan, turns, played)
+    return played

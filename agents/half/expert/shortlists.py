@@ -1,0 +1,309 @@
+"""The moves, sendings and raises that the quick estimate ranks highest.
+
+Squares here are in the frame of the seat whose turn it is.
+"""
+
+import math
+from typing import Annotated, Protocol
+
+import numpy as np
+
+from warboard.agents.half.expert import value
+from warboard.agents.half.expert.network import FIRST, Floats, Lanes, Network
+from warboard.agents.half.expert.value import READING, Reading, estimate, row, row_on
+from warboard.agents.half.worth import place_of
+from warboard.engine.compile import bits
+from warboard.engine.compile.casts import wide
+from warboard.engine.compile.program import hot_rule, rule
+from warboard.engine.core.state import Bytes, Indices, record_type
+from warboard.engine.half import board, ending
+from warboard.engine.half.state import (
+    ARMIES_MASK,
+    MOST_ARMIES,
+    MOST_SEATS,
+    ONE_ARMY,
+    OWNER_SHIFT,
+    PASS,
+    Question,
+    State,
+    Tables,
+)
+
+WIDEST = 12
+_RECEIVERS = MOST_ARMIES // 2 + 1  # one more than can be sent, as one may be in the fight
+
+
+class Shortlist(Protocol):
+    """The best first."""
+
+    wanted: Annotated[int, np.int64]
+    found: Annotated[int, np.int64]
+    floor: Annotated[float, np.float64]  # the promise that a plan must beat to enter
+    promise: Annotated[Floats, np.float64, (WIDEST + 1,)]  # the mover's log odds
+    # The actions that answer from, to and amount. A raise has one, in every place.
+    plans: Annotated[Bytes, np.uint8, (WIDEST + 1, 3)]
+
+
+class Workings(Protocol):
+    reading: Annotated[Reading, READING]
+    spare: Annotated[Bytes, np.uint8, (-READING.itemsize % 64,)]  # keeps rows on cache lines
+    # The sums once so many armies have left the source, and an army has been raised.
+    left: Annotated[Lanes, np.int16, (MOST_ARMIES + 1, FIRST)]
+    unraised: Annotated[Lanes, np.int16, (FIRST,)]  # the sums without that army
+    displaced: Annotated[Lanes, np.int16, (FIRST,)]  # its row, less that of the next best raise
+    raise_square: Annotated[int, np.int64]  # -1 if there is no raise
+    refills: Annotated[int, np.int64]  # whether an emptied source is the better place to raise
+    raise_gain: Annotated[float, np.float64]  # what retaking the capital would add
+    # By place: the forces that gain their owner most from an army, and what the mover gains.
+    receivers: Annotated[Indices, np.int64, (MOST_SEATS, _RECEIVERS + 1)]
+    receiving: Annotated[Floats, np.float64, (MOST_SEATS, _RECEIVERS + 1)]
+    receiver_count: Annotated[Indices, np.int64, (MOST_SEATS,)]
+    pull: Annotated[Floats, np.float64, (MOST_SEATS,)]
+
+
+SHORTLIST, WORKINGS = record_type(Shortlist), record_type(Workings)
+
+
+@hot_rule
+def _squash(odds: float) -> float:
+    """Nearly the logistic function, and much quicker."""
+    return 0.5 + 0.5 * odds / math.sqrt(4 + odds * odds)
+
+
+@hot_rule
+def _unsquash(chance: float) -> float:
+    return (2 * chance - 1) / math.sqrt(abs(chance * (1 - chance)) + 1e-12)
+
+
+@hot_rule
+def _begin(c: Shortlist, wanted: int) -> None:
+    c.wanted, c.found, c.floor = wanted, 0, -math.inf
+
+
+@hot_rule
+def _offer(c: Shortlist, promise: float, source: int, target: int, amount: int) -> None:
+    if promise > c.floor:
+        _insert(c, promise, source, target, amount)
+
+
+@rule
+def _insert(c: Shortlist, promise: float, source: int, target: int, amount: int) -> None:
+    place = c.found
+    while place and c.promise[place - 1] < promise:
+        place -= 1
+    if place and c.promise[place - 1] == promise:  # most likely another way to the same board
+        return
+    for later in range(c.found, place, -1):
+        c.promise[later] = c.promise[later - 1]
+        for part in range(3):
+            c.plans[later, part] = c.plans[later - 1, part]
+    c.promise[place] = promise
+    c.plans[place, 0], c.plans[place, 1], c.plans[place, 2] = source, target, amount
+    c.found = min(c.found + 1, c.wanted)
+    if c.found == c.wanted:
+        c.floor = c.promise[c.found - 1]
+
+
+@rule
+def _look(t: Tables, s: State, net: Network, w: Workings, seat: int) -> float:
+    value.read(t, s, net, s.turn, value.horizon_of(t, s), w.reading)
+    return value.linearise(t, s, net, w.reading, seat, w.pull)
+
+
+@hot_rule
+def _with_one_more(t: Tables, s: State, net: Network, r: Reading, square: int) -> float:
+    more, now = row_on(t, s, net, r.seat, square, 1), row_on(t, s, net, r.seat, square, 0)
+    return estimate(r, r.sums, more, now)
+
+
+@rule
+def best_sending(t: Tables, s: State, net: Network, w: Workings, again: bool) -> int:
+    """The answer to a question of sending, which is in the sender's frame.
+
+    `again` says that the workings are from this sender's last answer, which was played.
+    """
+    if not again:
+        _look(t, s, net, w, s.seat)
+    r, forces = w.reading, s.open_squares
+    best, best_odds = bits.lowest(forces), -math.inf
+    while forces:
+        force = bits.lowest(forces)
+        forces = board.without_lowest(forces)
+        square = t.to_frame[s.turn, t.to_board[s.seat, force]]
+        odds = _with_one_more(t, s, net, r, square)
+        if odds > best_odds:
+            best, best_odds = force, odds
+    square = t.to_frame[s.turn, t.to_board[s.seat, best]]
+    value.add(r.sums, row_on(t, s, net, r.seat, square, 1), 1)
+    value.add(r.sums, row_on(t, s, net, r.seat, square, 0), -1)
+    return best
+
+
+@rule
+def _list_squares(net: Network, r: Reading, empty: np.uint64, c: Shortlist, wanted: int) -> None:
+    _begin(c, wanted)
+    while empty:
+        square = bits.lowest(empty)
+        empty = board.without_lowest(empty)
+        odds = estimate(r, r.sums, row(net, 0, square, 1), row(net, 0, 0, 0))
+        _offer(c, odds, square, square, square)
+
+
+@rule
+def list_raises(t: Tables, s: State, net: Network, w: Workings, c: Shortlist, wanted: int) -> None:
+    """Leaves a reading of `s` in the workings."""
+    _look(t, s, net, w, s.turn)
+    _list_squares(net, w.reading, s.open_squares, c, wanted)
+
+
+@rule
+def _assume_a_raise(t: Tables, s: State, net: Network, w: Workings, c: Shortlist) -> float:
+    """Moves are judged with the raise that is best now. Returns the log odds with that alone."""
+    r, nothing = w.reading, row(net, 0, 0, 0)
+    odds = _look(t, s, net, w, s.turn)
+    value.change(w.unraised, r.sums, nothing, nothing)
+    _list_squares(net, r, board.empty_squares(s, s.turn), c, 2)
+    w.raise_square, w.raise_gain = -1, 0.0
+    if c.found == 0:
+        return odds
+    if board.capital_taken(t, s, s.turn):  # H-7
+        w.raise_gain = c.promise[0] - odds
+        return odds
+    w.raise_square = c.plans[0, 0]
+    raised = row(net, 0, w.raise_square, 1)
+    next_best = row(net, 0, c.plans[1, 0], 1) if c.found > 1 else nothing
+    value.change(w.displaced, raised, nothing, next_best)
+    value.add(r.sums, raised, 1)
+    return value.linearise(t, s, net, r, s.turn, w.pull)
+
+
+@rule
+def _weigh_sending(t: Tables, s: State, net: Network, w: Workings, odds: float) -> None:
+    """An opponent is taken to send armies where they harm the mover most."""
+    for owner in range(t.seats):
+        place = place_of(t, s.turn, owner)
+        sign, found = -1.0 if place else 1.0, 0
+        gains, squares = w.receiving[place], w.receivers[place]
+        forces = board.forces_below_ten(s, s.turn, owner)
+        while forces:
+            square = bits.lowest(forces)
+            forces = board.without_lowest(forces)
+            gain, rank = _with_one_more(t, s, net, w.reading, square) - odds, found
+            while rank and sign * gains[rank - 1] < sign * gain:
+                gains[rank], squares[rank] = gains[rank - 1], squares[rank - 1]
+                rank -= 1
+            gains[rank], squares[rank] = gain, square
+            found = min(found + 1, _RECEIVERS)
+        w.receiver_count[place] = found
+
+
+@hot_rule
+def _sent(w: Workings, place: int, armies: int, but: int) -> float:
+    """H-12: what half of so many armies add, on forces other than `but`."""
+    total, left = 0.0, armies // 2
+    for rank in range(w.receiver_count[place]):
+        if left == 0:
+            break
+        if w.receivers[place, rank] != but:
+            total += w.receiving[place, rank]
+            left -= 1
+    return total
+
+
+@rule
+def _weigh_leaving(t: Tables, s: State, net: Network, w: Workings, source: int) -> None:
+    r, present = w.reading, wide(s.boards[s.turn, source]) & ARMIES_MASK
+    here, emptied, refilled = row(net, 0, source, present), row(net, 0, 0, 0), row(net, 0, source, 1)
+    for armies in range(1, present + 1):
+        value.change(w.left[armies], r.sums, row(net, 0, source, present - armies), here)
+    better = estimate(r, w.unraised, refilled, here) > estimate(r, r.sums, emptied, here)
+    w.refills = better and not board.capital_taken(t, s, s.turn)
+    if w.refills:
+        value.change(w.left[present], w.unraised, refilled, here)
+
+
+@hot_rule
+def _weigh_moves(
+    t: Tables, s: State, net: Network, w: Workings, c: Shortlist, source: int, target: int
+) -> None:
+    """Offer the best number of armies to move to a square that is no enemy's."""
+    present = wide(s.boards[s.turn, source]) & ARMIES_MASK
+    there = wide(s.boards[s.turn, target]) & ARMIES_MASK
+    best, best_odds = 1, -math.inf
+    for armies in range(1, min(present, MOST_ARMIES - there) + 1):
+        displaces = target == w.raise_square and not (w.refills and armies == present)
+        old = w.displaced[:] if displaces else row(net, 0, target, there)
+        odds = estimate(w.reading, w.left[armies], row(net, 0, target, there + armies), old)
+        if odds > best_odds:
+            best, best_odds = armies, odds
+    _offer(c, best_odds, source, target, ONE_ARMY + best - 1)
+
+
+@rule
+def _weigh_invasions(
+    t: Tables,
+    s: State,
+    net: Network,
+    w: Workings,
+    c: Shortlist,
+    below: Floats,
+    source: int,
+    target: int,
+) -> None:
+    """Offer the best two numbers of armies with which to invade a square."""
+    r, cell = w.reading, wide(s.boards[s.turn, target])
+    present, defenders = wide(s.boards[s.turn, source]) & ARMIES_MASK, cell & ARMIES_MASK
+    place = place_of(t, s.turn, cell >> OWNER_SHIFT)
+    old, held = row(net, place, target, defenders), row(net, place, target, (defenders + 1) // 2)
+    wins_all = s.armies[cell >> OWNER_SHIFT] == defenders and ending.survivors(s) == 2  # H-16
+    defenders_sent = _sent(w, place, defenders, target)
+    retaken = w.raise_gain if target == 0 else 0.0
+    best, second, best_promise, second_promise = 1, 0, -1.0, -1.0
+    for armies in range(1, present + 1):
+        sent = defenders_sent + _sent(w, 0, armies, source if armies == present else -1)
+        taken = row(net, 0, target, (armies + 1) // 2)  # H-13
+        won = _squash(estimate(r, w.left[armies], taken, old) + sent + retaken)
+        lost = _squash(estimate(r, w.left[armies], held, old) + sent)
+        chance = below[t.chart[armies, defenders]] / below[-1]
+        promise = chance * max(won, wins_all) + (1 - chance) * lost * (armies < s.armies[s.turn])
+        if promise > best_promise:
+            best, second, best_promise, second_promise = armies, best, promise, best_promise
+        elif promise > second_promise:
+            second, second_promise = armies, promise
+    _offer(c, _unsquash(best_promise), source, target, ONE_ARMY + best - 1)
+    if present > 1:
+        _offer(c, _unsquash(second_promise), source, target, ONE_ARMY + second - 1)
+
+
+@rule
+def list_moves(
+    t: Tables, s: State, net: Network, w: Workings, c: Shortlist, below: Floats, wanted: int
+) -> None:
+    """The moves that agree with the answers so far. `below` counts the cards below each rank."""
+    seat = wide(s.turn)
+    odds = _assume_a_raise(t, s, net, w, c)
+    own = board.forces(s, seat)
+    enemies = ~(own | board.empty_squares(s, seat))
+    if board.around(own) & enemies:
+        _weigh_sending(t, s, net, w, odds)
+
+    _begin(c, wanted)
+    sources, reachable = s.open_squares, ~board.full_forces(s, seat)
+    if s.question == Question.FROM:
+        _offer(c, odds, PASS, PASS, PASS)
+    else:
+        sources = board.only(t.to_frame[seat, s.source])
+        if s.question == Question.AMOUNT:
+            reachable = board.only(t.to_frame[seat, s.target])
+    while sources:
+        source = bits.lowest(sources)
+        sources = board.without_lowest(sources)
+        targets = t.neighbours[source] & reachable
+        _weigh_leaving(t, s, net, w, source)
+        while targets:
+            target = bits.lowest(targets)
+            targets = board.without_lowest(targets)
+            if enemies & board.only(target):
+                _weigh_invasions(t, s, net, w, c, below, source, target)
+            else:
+                _weigh_moves(t, s, net, w, c, source, target)

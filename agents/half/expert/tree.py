@@ -1,0 +1,317 @@
+"""A best-first search over whole turns.
+
+A node is a position at which a seat moves or raises, and its edges are a shortlist of plans. An
+invasion's edge leads to both outcomes, weighed by the unseen cards. Each seat takes the edge that
+gives it the best chance of winning. Armies are sent by the quick estimate, without search. No card
+is ever drawn from the game's own stream, so the search cannot see the deck.
+"""
+
+import math
+from collections.abc import Sequence
+from typing import Annotated, Any, Protocol
+
+import numpy as np
+from numpy.typing import NDArray
+
+from warboard.agents.half import choices
+from warboard.agents.half.expert import shortlists, value
+from warboard.agents.half.expert.network import Floats, Network
+from warboard.agents.half.expert.shortlists import SHORTLIST, WIDEST, WORKINGS, Shortlist, Workings
+from warboard.engine.compile.casts import wide
+from warboard.engine.compile.interrupts import listen
+from warboard.engine.compile.linking import separate
+from warboard.engine.compile.program import hot_rule, rule
+from warboard.engine.compile.records import temporary
+from warboard.engine.core.state import Bytes, record_type
+from warboard.engine.half import board, rules
+from warboard.engine.half.state import (
+    LOWEST_RANK,
+    MOST_SEATS,
+    ONE_ARMY,
+    PASS,
+    RANKS,
+    STATE,
+    SUITS,
+    Question,
+    State,
+    Tables,
+)
+
+SUCCESS, FAILURE = 0, 1  # a plan without an invasion always succeeds
+SPARE_NODES = 8  # the most by which a search can overrun its budget
+
+_ACE = LOWEST_RANK + RANKS - 1
+_FIRST_TRIED = 3  # moves at the root, whatever the budget
+_RAISES, _FIRST_RAISES = 3, 8  # listed in the tree, and at its root
+_CURIOSITY = 0.3  # in log odds: how far behind an edge may be, and still be looked at
+_UNHEARD = 4096  # lines between two calls of `listen`
+
+
+class Node(Protocol):
+    s: Annotated[State, STATE]
+    shortlist: Annotated[Shortlist, SHORTLIST]
+    below: Annotated[Floats, np.float64, (_ACE + 2,)]  # the unseen cards expected below each rank
+    mover: Annotated[int, np.int64]
+    horizon: Annotated[int, np.int64]
+    moves: Annotated[int, np.int64]  # whether its edges are moves
+    parent: Annotated[int, np.int64]
+    parent_edge: Annotated[int, np.int64]
+    tried: Annotated[int, np.int64]  # the edges that have chances
+    best: Annotated[int, np.int64]
+    lines: Annotated[int, np.int64]  # that have passed through it
+    first_chance: Annotated[float, np.float64]  # the mover's by the first edge, before any reply
+    # By edge:
+    chances: Annotated[Floats, np.float64, (WIDEST, MOST_SEATS)]  # of winning, by seat
+    success: Annotated[Floats, np.float64, (WIDEST,)]
+    visits: Annotated[NDArray[np.int32], np.int32, (WIDEST,)]
+    children: Annotated[NDArray[np.int32], np.int32, (WIDEST, 2)]  # by outcome; 0 is none
+    final: Annotated[Bytes, np.uint8, (WIDEST,)]  # whether a raise ends the game
+
+
+NODE = np.dtype((np.record, record_type(Node)))
+Tree = Sequence[Node]
+
+
+@hot_rule
+def room_for(budget: int) -> Any:
+    return np.empty(budget + SPARE_NODES, NODE)
+
+
+@rule
+def finish_move(t: Tables, s: State, net: Network, w: Workings, plan: Bytes) -> None:
+    """Play a move from any of its questions, and send the armies that it leaves to be sent."""
+    rules.step(t, s, choices.answer(s, plan))
+    while s.question == Question.TO or s.question == Question.AMOUNT:
+        rules.step(t, s, choices.answer(s, plan))
+    finish_sending(t, s, net, w)
+
+
+@rule
+def finish_sending(t: Tables, s: State, net: Network, w: Workings) -> None:
+    sender = -1
+    while s.question == Question.SEND:
+        again, sender = s.seat == sender, wide(s.seat)
+        rules.step(t, s, shortlists.best_sending(t, s, net, w, again))
+
+
+@rule
+def limit_of(t: Tables, s: State, plan: Bytes) -> int:
+    """H-9: the lowest card on which a move fails. Above the ace unless it invades."""
+    if plan[0] == PASS or not board.holds_enemy(s, t.to_board[s.turn, plan[1]], s.turn):
+        return _ACE + 1
+    defenders = board.armies_on(s, t.to_board[s.turn, plan[1]])
+    return wide(t.chart[plan[2] - ONE_ARMY + 1, defenders])
+
+
+@rule
+def _count_cards(node: Node) -> None:
+    for rank in range(_ACE + 2):
+        lower = rank - 1 - LOWEST_RANK
+        node.below[rank] = node.below[rank - 1] + node.s.unseen[lower] if lower >= 0 else 0.0
+
+
+@rule
+def _turn_card(node: Node, limit: int, outcome: int) -> None:
+    """Take one card from the deck, shared among the ranks that give this outcome."""
+    lower, cards = node.below[limit], node.below[-1]
+    for rank in range(_ACE + 2):
+        if node.s.cards_left == RANKS * SUITS:  # H-10
+            node.below[rank] = SUITS * max(rank - LOWEST_RANK, 0)
+        elif outcome == SUCCESS:
+            node.below[rank] -= min(node.below[rank], lower) / max(lower, 1.0)
+        else:
+            node.below[rank] -= max(node.below[rank] - lower, 0.0) / max(cards - lower, 1.0)
+
+
+@rule
+def _attach(t: Tables, tree: Tree, parent: int, edge: int, outcome: int, index: int) -> Node:
+    above, node = tree[parent], tree[index]
+    above.children[edge, outcome] = index
+    rules.copy(t, node.s, above.s)
+    node.parent, node.parent_edge = parent, edge
+    node.mover, node.horizon = above.mover, above.horizon
+    for rank in range(_ACE + 2):
+        node.below[rank] = above.below[rank]
+    return node
+
+
+@hot_rule
+def _add_edge(node: Node) -> int:
+    edge = node.tried
+    node.tried += 1
+    node.visits[edge], node.success[edge], node.final[edge] = 1, 1.0, 0
+    node.children[edge, SUCCESS] = node.children[edge, FAILURE] = 0
+    return edge
+
+
+@rule
+def _settle(node: Node) -> None:
+    node.best = 0
+    for edge in range(1, node.tried):
+        if node.chances[edge, node.mover] > node.chances[node.best, node.mover]:
+            node.best = edge
+
+
+@rule
+def _open_raises(t: Tables, net: Network, w: Workings, node: Node, wanted: int) -> None:
+    """Evaluate the best few ends of the turn. Where there is no raise, one edge stands for it."""
+    s, c, r = node.s, node.shortlist, w.reading
+    node.moves, node.tried, node.lines = False, 0, 1
+    if s.question == Question.RAISE:
+        shortlists.list_raises(t, s, net, w, c, wanted)
+    else:
+        c.found, c.plans[0, 0] = 1, PASS
+        value.read(t, s, net, node.mover, node.horizon, r)
+    after: State = temporary(STATE)
+    for _ in range(c.found):
+        edge = _add_edge(node)
+        square = wide(c.plans[edge, 0])
+        rules.copy(t, after, s)
+        raised = value.row(net, 0, 0, 0)
+        if square != PASS:
+            rules.step(t, after, square)
+            raised = value.row(net, 0, square, 1)
+        node.final[edge] = after.question == Question.NONE
+        if node.final[edge]:
+            value.shares_at_end(t, after, node.chances[edge])
+        else:
+            value.add(r.sums, raised, 1)
+            value.evaluate(t, after, net, r, node.chances[edge])
+            value.add(r.sums, raised, -1)
+    _settle(node)
+
+
+@rule
+def _open_moves(t: Tables, net: Network, w: Workings, node: Node) -> None:
+    node.mover, node.horizon = node.s.turn, value.horizon_of(t, node.s)
+    node.moves, node.tried, node.lines = True, 0, 1
+    shortlists.list_moves(t, node.s, net, w, node.shortlist, node.below, WIDEST)
+
+
+@rule
+def _gather(tree: Tree, node: Node, edge: int) -> None:
+    """An edge's chances are those of its outcomes."""
+    for seat in range(MOST_SEATS):
+        node.chances[edge, seat] = 0.0
+    for outcome in range(2):
+        if node.children[edge, outcome]:
+            child = tree[node.children[edge, outcome]]
+            weight = node.success[edge] if outcome == SUCCESS else 1 - node.success[edge]
+            for seat in range(MOST_SEATS):
+                node.chances[edge, seat] += weight * child.chances[child.best, seat]
+    _settle(node)
+
+
+@rule
+def _try_move(t: Tables, net: Network, w: Workings, tree: Tree, index: int, used: int) -> int:
+    """Play a node's next move to the end of the turn. Returns the number of nodes now in use."""
+    node = tree[index]
+    edge = _add_edge(node)
+    plan = node.shortlist.plans[edge]
+    limit = limit_of(t, node.s, plan)
+    node.success[edge] = node.below[limit] / node.below[-1]
+    for outcome in range(2):
+        if node.success[edge] > 0 if outcome == SUCCESS else node.success[edge] < 1:
+            child = _attach(t, tree, index, edge, outcome, used)
+            used += 1
+            # The lowest card and the ace stand for all with the same outcome.
+            child.s.next_card = LOWEST_RANK if outcome == SUCCESS else _ACE
+            child.s.unseen[child.s.next_card - LOWEST_RANK] = 1
+            finish_move(t, child.s, net, w, plan)
+            if limit <= _ACE:
+                _turn_card(child, limit, outcome)
+            _open_raises(t, net, w, child, _RAISES)
+    _gather(tree, node, edge)
+    if edge == 0:
+        node.first_chance = node.chances[0, node.mover]
+    return used
+
+
+@rule
+def _select(node: Node) -> int:
+    """The edge most worth a line: a good one, or one that has had few. It may be the next new."""
+    best = node.chances[node.best, node.mover]
+    bonus = _CURIOSITY * best * (1 - best) * math.sqrt(math.log(1 + node.lines)) + 1e-12
+    chosen, highest = 0, -1.0
+    for edge in range(node.tried):
+        score = node.chances[edge, node.mover] + bonus / math.sqrt(node.visits[edge])
+        if score > highest:
+            chosen, highest = edge, score
+    if node.tried < node.shortlist.found:
+        first, promise = node.first_chance, node.shortlist.promise
+        behind = promise[0] - promise[node.tried]
+        if first - behind * first * (1 - first) + bonus > highest:
+            return node.tried
+    return chosen
+
+
+@rule
+def _outcome(tree: Tree, node: Node, edge: int) -> int:
+    """The one that has had the fewest lines for its chance."""
+    won, lost = node.children[edge, SUCCESS], node.children[edge, FAILURE]
+    if won and lost:
+        chance = node.success[edge]
+        return SUCCESS if tree[won].lines * (1 - chance) <= tree[lost].lines * chance else FAILURE
+    return FAILURE if lost else SUCCESS
+
+
+@rule
+def _extend(t: Tables, net: Network, w: Workings, tree: Tree, used: int) -> int:
+    """Follow one line to its end, add a move or a turn there, and pass the news back."""
+    # 1. Descend.
+    index = 0
+    while True:
+        node = tree[index]
+        edge = _select(node)
+        node.lines += 1
+        if edge == node.tried:
+            break
+        node.visits[edge] += 1
+        child = wide(node.children[edge, _outcome(tree, node, edge)])
+        if child == 0:
+            break
+        index = child
+
+    # 2. Grow.
+    if not node.moves:
+        if node.final[edge]:
+            return used
+        square = wide(node.shortlist.plans[edge, 0])
+        node, index, used = _attach(t, tree, index, edge, SUCCESS, used), used, used + 1
+        if square != PASS:
+            rules.step(t, node.s, square)
+        _open_moves(t, net, w, node)
+    used = _try_move(t, net, w, tree, index, used)
+
+    # 3. Back up.
+    while index:
+        index, edge = tree[index].parent, tree[index].parent_edge
+        _gather(tree, tree[index], edge)
+    return used
+
+
+@separate
+def search(t: Tables, s: State, net: Network, tree: Tree, budget: int) -> None:
+    """Grow `budget` nodes from a live game at any question. The first is the root.
+
+    Sending is finished first, so the root may be at a later question than `s`.
+    """
+    w: Workings = temporary(WORKINGS)
+    root, used = tree[0], 1
+    rules.copy(t, root.s, s)
+    rules.reseed(t, root.s, 0)
+    root.mover, root.horizon = s.turn, value.horizon_of(t, s)
+    _count_cards(root)
+    if s.question >= Question.SEND:
+        finish_sending(t, root.s, net, w)
+        _open_raises(t, net, w, root, _FIRST_RAISES)
+    else:
+        _open_moves(t, net, w, root)
+        for _ in range(min(_FIRST_TRIED, root.shortlist.found)):
+            used = _try_move(t, net, w, tree, 0, used)
+    work = used
+    while work < budget:
+        before, used = used, _extend(t, net, w, tree, used)
+        work += max(used - before, 1)
+        if root.lines % _UNHEARD == 0:
+            listen()

@@ -1,0 +1,186 @@
+"""The value in compiled code: exactly, and as a quick estimate for boards near a given one.
+
+The estimate keeps the first layer exact, and takes all above it to be linear.
+"""
+
+import math
+from typing import Annotated, Protocol
+
+import numpy as np
+
+from warboard.agents.half.expert.network import (
+    FIRST,
+    HORIZON_OF,
+    SECOND,
+    UNIT,
+    Floats,
+    Lanes,
+    Network,
+)
+from warboard.agents.half.worth import place_of
+from warboard.engine.compile import bits
+from warboard.engine.compile.casts import real, wide
+from warboard.engine.compile.program import hot_rule, rule
+from warboard.engine.core.state import Ending, record_type
+from warboard.engine.half import board, ending
+from warboard.engine.half.state import ARMIES_MASK, MOST_SEATS, OWNER_SHIFT, State, Tables
+
+_PRODUCT = 1 / UNIT**2
+_FARTHEST = len(HORIZON_OF) - 1
+_SUREST = 30.0  # logits. Beyond this, chances could no longer be told apart
+
+
+class Reading(Protocol):
+    """A board as the network sees it, in the frame of `seat`."""
+
+    sums: Annotated[Lanes, np.int16, (FIRST,)]
+    slopes: Annotated[Lanes, np.int16, (FIRST,)]  # of one seat's log odds, by `first`
+    second: Annotated[Floats, np.float64, (SECOND,)]
+    logits: Annotated[Floats, np.float64, (MOST_SEATS,)]  # by place
+    offset: Annotated[float, np.float64]  # of those log odds
+    seat: Annotated[int, np.int64]
+    horizon: Annotated[int, np.int64]
+
+
+READING = record_type(Reading)
+
+
+@hot_rule
+def row(net: Network, place: int, square: int, armies: int) -> Lanes:
+    return net.rows[np.uint64(place), np.uint64(square), np.uint64(armies)]
+
+
+@hot_rule
+def row_on(t: Tables, s: State, net: Network, seat: int, square: int, more: int) -> Lanes:
+    """The row of the force on a square of `seat`'s frame, with `more` armies. If none, its own."""
+    cell = wide(s.boards[seat, square])
+    place = place_of(t, seat, cell >> OWNER_SHIFT) if cell else 0
+    return row(net, place, square, (cell & ARMIES_MASK) + more)
+
+
+@hot_rule
+def change(out: Lanes, sums: Lanes, new: Lanes, old: Lanes) -> None:
+    for lane in range(FIRST):
+        out[lane] = sums[lane] + new[lane] - old[lane]
+
+
+@hot_rule
+def add(sums: Lanes, more: Lanes, times: int) -> None:
+    for lane in range(FIRST):
+        sums[lane] += more[lane] * times
+
+
+@hot_rule
+def _weigh(sums: Lanes, weights: Lanes) -> float:
+    """The casts keep the arithmetic narrow, so that it is done on many lanes at once."""
+    total = np.int32(0)
+    for lane in range(FIRST):
+        total = np.int32(total + np.int32(max(sums[lane], np.int16(0))) * np.int32(weights[lane]))
+    return real(total) * _PRODUCT
+
+
+@hot_rule
+def estimate(r: Reading, sums: Lanes, new: Lanes, old: Lanes) -> float:
+    """The log odds last given to `linearise`, for `sums` with one row in place of another."""
+    total, slopes = np.int32(0), r.slopes
+    for lane in range(FIRST):
+        first = max(np.int16(sums[lane] + new[lane] - old[lane]), np.int16(0))
+        total = np.int32(total + np.int32(first) * np.int32(slopes[lane]))
+    return r.offset + real(total) * _PRODUCT
+
+
+@hot_rule
+def horizon_of(t: Tables, s: State) -> int:
+    """Without a tiebreak, nothing is decided at the round limit."""
+    left = wide(t.max_rounds) - wide(s.round_number)
+    return wide(HORIZON_OF[min(left, _FARTHEST) if t.tiebreak else _FARTHEST])
+
+
+@rule
+def read(t: Tables, s: State, net: Network, seat: int, horizon: int, r: Reading) -> None:
+    """The board as if `seat`'s turn had just ended."""
+    r.seat, r.horizon = seat, horizon
+    nothing = row(net, 0, 0, 0)
+    change(r.sums, net.context[horizon, seat], nothing, nothing)
+    forces = ~board.empty_squares(s, seat)
+    while forces:
+        add(r.sums, row_on(t, s, net, seat, bits.lowest(forces), 0), 1)
+        forces = board.without_lowest(forces)
+
+
+@rule
+def _forward(t: Tables, net: Network, r: Reading) -> None:
+    for unit in range(SECOND):
+        total = _weigh(r.sums, net.middle[unit]) + net.middle_bias[r.horizon, unit]
+        r.second[unit] = max(total, 0.0)
+    for place in range(t.seats):
+        logit = _weigh(r.sums, net.direct[r.horizon, place]) + net.tempo[r.horizon, r.seat, place]
+        for unit in range(SECOND):
+            logit += r.second[unit] * net.last[unit, place]
+        r.logits[place] = logit
+
+
+@rule
+def _share_out(t: Tables, s: State, r: Reading, but: int, shares: Floats) -> float:
+    """The softmax over the living seats, `but` one. Returns the logarithm of its divisor."""
+    most, total = -math.inf, 0.0
+    for seat in range(t.seats):
+        if s.armies[seat] and seat != but:
+            most = max(most, r.logits[place_of(t, r.seat, seat)])
+    for seat in range(MOST_SEATS):
+        shares[seat] = 0.0
+        if s.armies[seat] and seat != but:
+            shares[seat] = math.exp(max(r.logits[place_of(t, r.seat, seat)] - most, -_SUREST))
+            total += shares[seat]
+    for seat in range(MOST_SEATS):
+        shares[seat] /= total
+    return most + math.log(total)
+
+
+@rule
+def evaluate(t: Tables, s: State, net: Network, r: Reading, chances: Floats) -> None:
+    """Each seat's chance of winning, for a reading of `s`."""
+    _forward(t, net, r)
+    _share_out(t, s, r, -1, chances)
+
+
+@rule
+def shares_at_end(t: Tables, s: State, chances: Floats) -> None:
+    """H-18 as shares of one win. The survivors of a truncated game share alike."""
+    for seat in range(MOST_SEATS):
+        if s.armies[seat] == 0:
+            chances[seat] = 0.0
+        elif s.ending == Ending.TRUNCATED:
+            chances[seat] = 1 / ending.survivors(s)
+        else:
+            chances[seat] = max((real(s.results[seat]) * (t.seats - 1) + 1) / t.seats, 0.0)
+
+
+@rule
+def linearise(t: Tables, s: State, net: Network, r: Reading, seat: int, pull: Floats) -> float:
+    """Make `estimate` give `seat`'s log odds near this reading, and return them here.
+
+    `pull` is room for how much each seat's logit lowers them.
+    """
+    _forward(t, net, r)
+    odds = r.logits[place_of(t, r.seat, seat)] - _share_out(t, s, r, seat, pull)
+    pull[seat] = -1.0
+    for lane in range(FIRST):
+        r.slopes[lane] = 0
+    for other in range(t.seats):
+        _add_scaled(r.slopes, net.direct[r.horizon, place_of(t, r.seat, other)], -pull[other])
+    for unit in range(SECOND):
+        if r.second[unit] > 0:
+            weight = 0.0
+            for other in range(t.seats):
+                weight -= pull[other] * net.last[unit, place_of(t, r.seat, other)]
+            _add_scaled(r.slopes, net.middle[unit], weight)
+    r.offset = odds - _weigh(r.sums, r.slopes)
+    return odds
+
+
+@hot_rule
+def _add_scaled(slopes: Lanes, weights: Lanes, factor: float) -> None:
+    scale = np.int32(factor * 4096)
+    for lane in range(FIRST):
+        slopes[lane] += np.int32(np.int32(weights[lane]) * scale + 2048) >> 12

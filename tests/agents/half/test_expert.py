@@ -1,0 +1,167 @@
+"""The learned value and its search. Strength is for tournaments to show."""
+
+import subprocess
+import sys
+
+import numpy as np
+import pytest
+
+from tests.engine.half.support import forces, setup
+from warboard.agents import load_agent
+from warboard.agents.half.expert import network, tree
+from warboard.agents.half.expert.agent import ExpertAgent
+from warboard.engine import Batch, Game, InputError, View
+from warboard.engine.compile.jit import jit
+from warboard.engine.half.state import Question
+
+games = pytest.mark.parametrize("name", ["wwii-half", "wwii-half-4p"])
+SMALL = "expert:budget=24"
+
+
+def scrambled(name, size, steps, **options):
+    batch = Batch(name, size, **options)
+    batch.run("random", steps)
+    return batch
+
+
+def play_turn(agent, game):
+    turns = game.turns
+    while game.turns == turns:
+        game.step(agent.act(View.of(game))[0])
+    return game
+
+
+@games
+def test_it_takes_over_at_any_question(name):
+    batch, agent, asked = Batch(name, 32, max_rounds=40), load_agent(SMALL, name), set()
+    for step in range(700):
+        if step % 7 < 3:
+            batch.step(batch.sample())
+        else:
+            asked |= set(batch._states["question"].tolist())
+            actions = agent.act(View(batch))
+            assert batch.masks[range(32), actions].all()
+            batch.step(actions)
+    assert asked == set(range(Question.NONE))
+
+
+@games
+def test_it_depends_on_the_public_position_alone(name):
+    """Neither the deck, the other rows, the threads nor what it remembers changes an answer."""
+    batch, agent = scrambled(name, 100, 150), load_agent(SMALL, name)
+    batch.run(agent, 9)
+    batch.threads = 2
+    actions, chances = agent.act(View(batch)), agent.win_chances(View(batch))
+    batch._states["stream"] += 1
+    batch._states["next_card"] = 2
+    batch.threads = 1
+    before, fresh, view = batch._states.tobytes(), load_agent(SMALL, name), View(batch, range(99, 0, -3))
+    assert fresh.act(view).tolist() == actions[99:0:-3].tolist()
+    assert fresh.win_chances(view).tolist() == chances[99:0:-3].tolist()
+    assert batch._states.tobytes() == before
+
+
+@pytest.mark.parametrize(
+    "options",
+    [
+        {"players": 4, "max_rounds": 12},
+        {"max_rounds": 1},
+        {"max_rounds": 20, "tiebreak": "none"},
+        {"max_rounds": 1_000_000},
+        {"max_rounds": 30, "chart": [[2] * 10] * 10},
+        {"max_rounds": 30, "chart": [["A"] * 10] * 10},
+    ],
+)
+def test_it_plays_variants(options):
+    batch = Batch("wwii-half", 8, **options)
+    agent = load_agent(SMALL, batch.ruleset)
+    others = ["random"] * (len(batch.ruleset.seats) - 1)
+    batch.run([agent, *others], 3000, restart=False)
+    armies = batch._states["armies"]
+    assert (armies[:, 0] >= armies.max(1)).sum() >= 7
+    assert (agent.win_chances(View(batch)) >= 0.25).sum() >= 7
+
+
+def test_it_plays_on_a_full_board():
+    squares = [file + rank for file in "abcdefgh" for rank in "12345678"]
+    game = setup(dict.fromkeys(squares[:32], 10), dict.fromkeys(squares[32:], 10))
+    assert play_turn(load_agent(SMALL, game.ruleset), game).turns == 1
+
+
+def test_it_goes_for_the_last_force_when_the_card_is_sure():
+    game = setup({"a1": 1, "d4": 2}, {"e5": 1}, card="2")
+    agent = load_agent("expert", game.ruleset)
+    assert agent.win_chances(View.of(game)).tolist() == [1]
+    assert play_turn(agent, game).results[0] == 1
+
+
+@pytest.mark.parametrize(("card", "invades"), [("2", True), ("A", False)])
+def test_it_counts_cards(card, invades):
+    game = setup({"a1": 6, "e4": 1}, {"h8": 6, "e5": 1}, card=card, round=200)
+    play_turn(load_agent("expert", game.ruleset), game)
+    assert (game.position()["last_card"] is not None) == invades
+
+
+def test_it_raises_on_an_empty_enemy_capital():
+    game = setup({"a1": 6}, {"d5": 6})
+    assert "h8" in forces(play_turn(load_agent("expert", game.ruleset), game))[0]
+
+
+def test_a_line_is_valued_by_the_chance_of_each_outcome():
+    # The last turn, with no raise: only a 2 on the capital's invasion turns a loss into a win.
+    cards = {"2": 1, "A": 3}
+    game = setup({"h8": 1, "a1": 1}, {"g7": 1}, turn="player_1", round=200, unseen=cards)
+    agent = ExpertAgent(network.first_weights(2, 0))
+    assert agent.win_chances(View.of(game)) == pytest.approx([0.75])
+
+
+def test_a_card_that_is_turned_is_gone_for_the_reply():
+    # Level, in the last round, with both capitals held. If the 2 is turned, only the ace is left,
+    # and the reply must fail. If the ace is, the reply cannot.
+    first, second = {"h8": 1, "d4": 1}, {"a1": 1, "d5": 1}
+    game = setup(first, second, round=200, unseen={"2": 1, "A": 1})
+    nodes, net = np.zeros(40, tree.NODE), network.compiled(network.first_weights(2, 0))
+    searched(game.ruleset.tables, game._state, net, nodes, 30)
+    root = nodes[0]
+    (edge,) = np.flatnonzero(root["success"][: root["tried"]] == 0.5)
+    won, lost = nodes["below"][root["children"][edge]]
+    assert (won[8], won[-1], lost[8], lost[-1]) == (0, 1, 1, 1)
+
+
+@jit
+def searched(tables, states, nets, nodes, budget):
+    tree.search(tables[0], states[0], nets[0], nodes, budget)
+
+
+@games
+def test_the_side_with_far_more_armies_is_the_favourite(name):
+    seats, agent = Game(name).ruleset.seats, load_agent(SMALL, name)
+    corners = ["a1", "h8"] if len(seats) == 2 else ["a1", "a8", "h8", "h1"]
+    chances = []
+    for leader in seats[:2]:
+        placed = {seat: {corner: 6} for seat, corner in zip(seats, corners, strict=True)}
+        placed[leader] |= {"d4": 10, "e5": 10, "d5": 10}
+        game = Game(name, position={"forces": placed, "round": 195})
+        chances += agent.win_chances(View.of(game)).tolist()
+    assert chances[0] > 0.9 > 0.1 > chances[1]
+
+
+@pytest.mark.parametrize("budget", [0, -1, 1.5, "many", 10**7])
+def test_a_bad_budget_is_refused(budget):
+    with pytest.raises(InputError, match="budget"):
+        load_agent(f"expert:budget={budget}", "wwii-half")
+
+
+@pytest.mark.parametrize("method", ["act", "win_chances"])
+def test_weights_for_two_refuse_a_game_of_four(method):
+    with pytest.raises(InputError, match="for 2 players"):
+        getattr(load_agent("expert", "wwii-half"), method)(View(Batch("wwii-half-4p", 1)))
+
+
+def test_it_plays_without_torch():
+    script = (
+        "import sys; from warboard.engine import Batch\n"
+        "assert Batch('wwii-half', 1).run('expert', 10).decisions == 10\n"
+        "assert 'torch' not in sys.modules"
+    )
+    assert subprocess.run([sys.executable, "-c", script]).returncode == 0
