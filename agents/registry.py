@@ -28,6 +28,7 @@ _BUILT_IN: dict[str, dict[str, str]] = {
         "greedy": "warboard.agents.half.greedy:GreedyAgent",
         "search": "warboard.agents.half.search:SearchAgent",
         "trained": "warboard.agents.learned.checkpoint:shipped_agent",
+        "expert": "warboard.agents.value.stored:expert_agent",
     },
     "anniversary": {
         "random": "warboard.agents.base:RandomAgent",

@@ -162,7 +162,7 @@ def _assume_a_raise(t: Tables, s: State, net: Network, w: Workings, c: Shortlist
     r, nothing = w.reading, row(net, 0, 0, 0)
     odds = _look(t, s, net, w, s.turn)
     value.change(w.unraised, r.sums, nothing, nothing)
-    _list_squares(net, r, board.empty_squares(s, s.turn), c, 2)
+    _list_squares(net, r, board.raising_squares(t, s, s.turn), c, 2)
     w.raise_square, w.raise_gain = -1, 0.0
     if c.found == 0:
         return odds
@@ -217,7 +217,8 @@ def _weigh_leaving(t: Tables, s: State, net: Network, w: Workings, source: int) 
     for armies in range(1, present + 1):
         value.change(w.left[armies], r.sums, row(net, 0, source, present - armies), here)
     better = estimate(r, w.unraised, refilled, here) > estimate(r, r.sums, emptied, here)
-    w.refills = better and not board.capital_taken(t, s, s.turn)
+    allowed = t.raise_range & board.only(source) != 0 and not board.capital_taken(t, s, s.turn)
+    w.refills = better and allowed
     if w.refills:
         value.change(w.left[present], w.unraised, refilled, here)
 
