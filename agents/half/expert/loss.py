@@ -49,7 +49,10 @@ def logits(w: Mapping[str, Tensor], boards: Tensor, horizons: Tensor, movers: Te
     first = (_Sums.apply(rows, boards) + _take(context.flatten(0, 1), contexts)).relu()
     second = (first @ w["middle"].T + _take(w["middle_bias"], horizons)).relu()
     armies = first.detach() @ c["lanes"].T * network.ARMIES_IN_ONE
-    lead = _take(w["lead"], horizons)[:, None] * (armies - armies.mean(1, keepdim=True))
+    counts = torch.zeros(len(boards), seats, *w["contacts"].shape)
+    sums.count_contacts(np.ascontiguousarray(boards.cpu().numpy()), counts.numpy())
+    contacts = counts.to(first.device).flatten(2) @ w["contacts"].flatten() * network.CONTACT_SCALE
+    lead = _take(w["lead"], horizons)[:, None] * (armies - armies.mean(1, keepdim=True) + contacts)
     tempo = _take(w["tempo"].flatten(0, 1), contexts)
     total = first @ w["direct"].T + second @ w["last"] + lead + tempo
     return total.masked_fill(armies == 0, _NEVER)

@@ -7,12 +7,15 @@ The value is each seat's chance of winning once a turn has ended, seen by the se
     second   relu(middle @ first + middle_bias)                             (SECOND)
     logits   direct @ first + last @ second + a lead in armies + tempo      (a place each)
 
+The lead includes what each force's contacts with enemies are worth.
+
 A *place* counts seats in order of play from that seat. The sums hold one *view* of the board for
 each place, made with the same weights. The last lane of a view is fixed, and counts its armies.
 """
 
 from collections.abc import Mapping
 from functools import cache
+from itertools import permutations
 from typing import Annotated, Any, Protocol
 
 import numpy as np
@@ -20,7 +23,7 @@ from numpy.typing import NDArray
 
 from warboard.agents.value.family import Tensors
 from warboard.engine.core.state import Indices, Records, allocate, record_type
-from warboard.engine.half.state import MOST_ARMIES, MOST_SEATS, SQUARES
+from warboard.engine.half.state import MOST_ARMIES, MOST_SEATS, OWNER_SHIFT, SQUARES
 
 FIRST, SECOND = 128, 32
 ARMIES_IN_ONE = 32  # in the lane that counts them
@@ -31,7 +34,9 @@ _ROUNDS = (0, 1, 2, 3, 5, 8, 12, 20, 32, 56, 100)
 HORIZONS = len(_ROUNDS) + 1
 HORIZON_OF = np.searchsorted(_ROUNDS, np.arange(_ROUNDS[-1] + 2))
 
-_RINGS = 3  # a capital, its neighbours and theirs
+CONTACT_SCALE = 0.3  # armies for each 1.0 of a weight
+_CELLS = MOST_SEATS << OWNER_SHIFT
+_RINGS = 4  # round a capital, which is the first
 _FIRST_LEAD = 0.1  # logits for each army, before any learning
 
 Lanes = NDArray[np.int16]
@@ -46,6 +51,8 @@ class Network(Protocol):
     context: Annotated[Lanes, np.int16, (HORIZONS, MOST_SEATS, FIRST)]  # [horizon, seat]
     middle: Annotated[Lanes, np.int16, (SECOND, FIRST)]
     direct: Annotated[Lanes, np.int16, (HORIZONS, MOST_SEATS, FIRST)]  # [horizon, place]
+    contacts: Annotated[NDArray[np.float32], np.float32, (_CELLS, _CELLS)]  # armies, to the first
+    lead: Annotated[Floats, np.float64, (HORIZONS,)]  # logits for each army
     middle_bias: Annotated[Floats, np.float64, (HORIZONS, SECOND)]
     last: Annotated[Floats, np.float64, (SECOND, MOST_SEATS)]
     tempo: Annotated[Floats, np.float64, (HORIZONS, MOST_SEATS, MOST_SEATS)]  # [., seat, place]
@@ -69,6 +76,7 @@ def shapes(seats: int) -> dict[str, tuple[int, ...]]:
         "direct": (seats, FIRST),
         "last": (SECOND, seats),
         "lead": (HORIZONS,),
+        "contacts": (2, MOST_ARMIES, MOST_ARMIES),  # [whether it moves first, its armies, theirs]
         "tempo": (HORIZONS, seats, seats),
     }
 
@@ -80,7 +88,8 @@ def first_weights(seats: int, seed: int) -> Tensors:
     spreads = {"zones": 0.1, "anywhere": 0.01, "middle": 0.1, "direct": 0.005, "last": 0.01}
     for name, spread in spreads.items():
         weights[name][:] = rng.normal(0, spread, weights[name].shape)
-    weights["zones"][-1] = 0  # most forces are far from any capital, and would drown the rest
+    # Most forces are far from any capital, and would drown the rest.
+    weights["zones"][_RINGS - 1 :: _RINGS] = weights["zones"][-1] = 0
     weights["bias"][:] = weights["middle_bias"][:] = 0.1
     weights["lead"][:] = _FIRST_LEAD
     return weights
@@ -105,7 +114,7 @@ def constants(seats: int) -> dict[str, NDArray[Any]]:
     counted[0, :, -1] = np.arange(1, MOST_ARMIES + 1) / ARMIES_IN_ONE
     floats = {
         "steps": np.array([1.0] + [0.5] * (MOST_ARMIES - 1))[:, None],  # each army adds to a row
-        "detail": np.where(zone < _RINGS * seats, 0.7, 0.2)[:, None, None, None],
+        "detail": np.where(ring.min(0) < _RINGS - 1, 0.7, 0.2)[:, None, None, None],
         "widen": np.eye(width)[:-1],
         "counted": counted,
         "lanes": lanes,
@@ -126,6 +135,15 @@ def unfold(w: Mapping[str, Any], c: Mapping[str, Any], take: Any) -> tuple[Any, 
     return rows.reshape(seats, SQUARES, MOST_ARMIES, FIRST), context
 
 
+def _by_cells(contacts: NDArray[np.float32]) -> NDArray[np.float32]:
+    """The first place has just moved, so it is the last to move again."""
+    table = np.zeros((MOST_SEATS, 1 << OWNER_SHIFT) * 2, np.float32)
+    for place, other in permutations(range(MOST_SEATS), 2):
+        first = (place - 1) % MOST_SEATS < (other - 1) % MOST_SEATS
+        table[place, 1 : MOST_ARMIES + 1, other, 1 : MOST_ARMIES + 1] = contacts[int(first)]
+    return table.reshape(_CELLS, _CELLS) * np.float32(CONTACT_SCALE)
+
+
 def _rounded(weights: NDArray[np.float32]) -> NDArray[np.float32]:
     return np.rint(weights * UNIT).clip(-(2**15), 2**15 - 1)
 
@@ -140,6 +158,8 @@ def write(weights: Tensors, record: Records) -> Records:
     record["context"][0, :, :seats] = _rounded(context)
     record["middle"][0] = _rounded(weights["middle"])
     record["direct"][0, :, :seats] = _rounded(direct)
+    record["contacts"][0] = _by_cells(weights["contacts"])
+    record["lead"][0] = weights["lead"]
     record["middle_bias"][0] = weights["middle_bias"]
     record["last"][0, :, :seats] = weights["last"]
     record["tempo"][0, :, :seats, :seats] = weights["tempo"]

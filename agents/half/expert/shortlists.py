@@ -8,7 +8,7 @@ from typing import Annotated, Protocol
 
 import numpy as np
 
-from warboard.agents.half.expert import value
+from warboard.agents.half.expert import contacts, value
 from warboard.agents.half.expert.network import FIRST, Floats, Lanes, Network
 from warboard.agents.half.expert.value import READING, Reading, estimate, row, row_on
 from warboard.agents.half.worth import place_of
@@ -24,6 +24,7 @@ from warboard.engine.half.state import (
     ONE_ARMY,
     OWNER_SHIFT,
     PASS,
+    SQUARES,
     Question,
     State,
     Tables,
@@ -51,6 +52,10 @@ class Workings(Protocol):
     left: Annotated[Lanes, np.int16, (MOST_ARMIES + 1, FIRST)]
     unraised: Annotated[Lanes, np.int16, (FIRST,)]  # the sums without that army
     displaced: Annotated[Lanes, np.int16, (FIRST,)]  # its row, less that of the next best raise
+    # What contacts add to the log odds:
+    standing: Annotated[Floats, np.float64, (SQUARES + 1, MOST_ARMIES + 1)]  # `contacts.tabulate`
+    leaving: Annotated[Floats, np.float64, (MOST_ARMIES + 1,)]  # as `left` changes them
+    displacing: Annotated[float, np.float64]  # as `displaced` does
     raise_square: Annotated[int, np.int64]  # -1 if there is no raise
     refills: Annotated[int, np.int64]  # whether an emptied source is the better place to raise
     raise_gain: Annotated[float, np.float64]  # what retaking the capital would add
@@ -113,7 +118,9 @@ def _look(t: Tables, s: State, net: Network, w: Workings, seat: int) -> float:
 @hot_rule
 def _with_one_more(t: Tables, s: State, net: Network, r: Reading, square: int) -> float:
     more, now = row_on(t, s, net, r.seat, square, 1), row_on(t, s, net, r.seat, square, 0)
-    return estimate(r, r.sums, more, now)
+    c, cell = r.contacts, wide(r.contacts.cells[square])
+    odds = estimate(r, r.sums, more, now) - contacts.of_force(t, net, c, square, cell)
+    return odds + contacts.of_force(t, net, c, square, cell + 1)
 
 
 @rule
@@ -136,24 +143,27 @@ def best_sending(t: Tables, s: State, net: Network, w: Workings, again: bool) ->
     square = t.to_frame[s.turn, t.to_board[s.seat, best]]
     value.add(r.sums, row_on(t, s, net, r.seat, square, 1), 1)
     value.add(r.sums, row_on(t, s, net, r.seat, square, 0), -1)
+    r.contacts.cells[square] += 1
     return best
 
 
 @rule
-def _list_squares(net: Network, r: Reading, empty: np.uint64, c: Shortlist, wanted: int) -> None:
+def _list_squares(
+    t: Tables, net: Network, r: Reading, empty: np.uint64, c: Shortlist, wanted: int
+) -> None:
     _begin(c, wanted)
     while empty:
         square = bits.lowest(empty)
         empty = board.without_lowest(empty)
         odds = estimate(r, r.sums, row(net, 0, square, 1), row(net, 0, 0, 0))
-        _offer(c, odds, square, square, square)
+        _offer(c, odds + contacts.of_force(t, net, r.contacts, square, 1), square, square, square)
 
 
 @rule
 def list_raises(t: Tables, s: State, net: Network, w: Workings, c: Shortlist, wanted: int) -> None:
     """Leaves a reading of `s` in the workings."""
     _look(t, s, net, w, s.turn)
-    _list_squares(net, w.reading, s.open_squares, c, wanted)
+    _list_squares(t, net, w.reading, s.open_squares, c, wanted)
 
 
 @rule
@@ -162,8 +172,8 @@ def _assume_a_raise(t: Tables, s: State, net: Network, w: Workings, c: Shortlist
     r, nothing = w.reading, row(net, 0, 0, 0)
     odds = _look(t, s, net, w, s.turn)
     value.change(w.unraised, r.sums, nothing, nothing)
-    _list_squares(net, r, board.raising_squares(t, s, s.turn), c, 2)
-    w.raise_square, w.raise_gain = -1, 0.0
+    _list_squares(t, net, r, board.raising_squares(t, s, s.turn), c, 2)
+    w.raise_square, w.raise_gain, w.displacing = -1, 0.0, 0.0
     if c.found == 0:
         return odds
     if board.capital_taken(t, s, s.turn):  # H-7
@@ -173,7 +183,10 @@ def _assume_a_raise(t: Tables, s: State, net: Network, w: Workings, c: Shortlist
     raised = row(net, 0, w.raise_square, 1)
     next_best = row(net, 0, c.plans[1, 0], 1) if c.found > 1 else nothing
     value.change(w.displaced, raised, nothing, next_best)
-    value.add(r.sums, raised, 1)
+    w.displacing = -contacts.of_force(t, net, r.contacts, w.raise_square, 1)
+    if c.found > 1:
+        w.displacing += contacts.of_force(t, net, r.contacts, c.plans[1, 0], 1)
+    value.add_raise(t, net, r, w.raise_square, 1)
     return value.linearise(t, s, net, r, s.turn, w.pull)
 
 
@@ -213,14 +226,19 @@ def _sent(w: Workings, place: int, armies: int, but: int) -> float:
 @rule
 def _weigh_leaving(t: Tables, s: State, net: Network, w: Workings, source: int) -> None:
     r, present = w.reading, wide(s.boards[s.turn, source]) & ARMIES_MASK
-    here, emptied, refilled = row(net, 0, source, present), row(net, 0, 0, 0), row(net, 0, source, 1)
+    here, standing = row(net, 0, source, present), w.standing[source]
     for armies in range(1, present + 1):
         value.change(w.left[armies], r.sums, row(net, 0, source, present - armies), here)
-    better = estimate(r, w.unraised, refilled, here) > estimate(r, r.sums, emptied, here)
-    allowed = t.raise_range & board.only(source) != 0 and not board.capital_taken(t, s, s.turn)
-    w.refills = better and allowed
-    if w.refills:
-        value.change(w.left[present], w.unraised, refilled, here)
+        w.leaving[armies] = standing[present - armies] - standing[present]
+    w.refills = False
+    if t.raise_range & board.only(source) and not board.capital_taken(t, s, s.turn):
+        refilled = row(net, 0, source, 1)
+        moved = standing[1] - (w.standing[w.raise_square, 1] if w.raise_square >= 0 else 0.0)
+        emptied = estimate(r, r.sums, row(net, 0, 0, 0), here)
+        w.refills = estimate(r, w.unraised, refilled, here) + moved > emptied
+        if w.refills:
+            value.change(w.left[present], w.unraised, refilled, here)
+            w.leaving[present] += moved
 
 
 @hot_rule
@@ -235,9 +253,10 @@ def _weigh_moves(
         displaces = target == w.raise_square and not (w.refills and armies == present)
         old = w.displaced[:] if displaces else row(net, 0, target, there)
         odds = estimate(w.reading, w.left[armies], row(net, 0, target, there + armies), old)
+        odds += w.leaving[armies] + w.standing[target, there + armies] + w.displacing * displaces
         if odds > best_odds:
             best, best_odds = armies, odds
-    _offer(c, best_odds, source, target, ONE_ARMY + best - 1)
+    _offer(c, best_odds - w.standing[target, there], source, target, ONE_ARMY + best - 1)
 
 
 @rule
@@ -259,12 +278,23 @@ def _weigh_invasions(
     wins_all = s.armies[cell >> OWNER_SHIFT] == defenders and ending.survivors(s) == 2  # H-16
     defenders_sent = _sent(w, place, defenders, target)
     retaken = w.raise_gain if target == 0 else 0.0
+    # The contacts of the defenders, and of those that would hold out, with all but the source.
+    near = r.contacts
+    whole, halved = place << OWNER_SHIFT | defenders, place << OWNER_SHIFT | (defenders + 1) // 2
+    before = contacts.of_force(t, net, near, target, whole)
+    before -= contacts.of_pair(net, near, whole, present)
+    after = contacts.of_force(t, net, near, target, halved)
+    after -= contacts.of_pair(net, near, halved, present)
     best, second, best_promise, second_promise = 1, 0, -1.0, -1.0
     for armies in range(1, present + 1):
-        sent = defenders_sent + _sent(w, 0, armies, source if armies == present else -1)
-        taken = row(net, 0, target, (armies + 1) // 2)  # H-13
-        won = _squash(estimate(r, w.left[armies], taken, old) + sent + retaken)
-        lost = _squash(estimate(r, w.left[armies], held, old) + sent)
+        behind = present - armies if armies < present else wide(w.refills)
+        either = defenders_sent + _sent(w, 0, armies, source if armies == present else -1)
+        either += w.leaving[armies] - before - contacts.of_pair(net, near, whole, behind)
+        holders = (armies + 1) // 2  # H-13
+        won = estimate(r, w.left[armies], row(net, 0, target, holders), old) + either + retaken
+        won = _squash(won + w.standing[target, holders])
+        lost = estimate(r, w.left[armies], held, old) + either + after
+        lost = _squash(lost + contacts.of_pair(net, near, halved, behind))
         chance = below[t.chart[armies, defenders]] / below[-1]
         promise = chance * max(won, wins_all) + (1 - chance) * lost * (armies < s.armies[s.turn])
         if promise > best_promise:
@@ -285,6 +315,7 @@ def list_moves(
     odds = _assume_a_raise(t, s, net, w, c)
     own = board.forces(s, seat)
     enemies = ~(own | board.empty_squares(s, seat))
+    contacts.tabulate(t, net, w.reading.contacts, w.standing)
     if board.around(own) & enemies:
         _weigh_sending(t, s, net, w, odds)
 

@@ -167,17 +167,17 @@ def _open_raises(t: Tables, net: Network, w: Workings, node: Node, wanted: int) 
         edge = _add_edge(node)
         square = wide(c.plans[edge, 0])
         rules.copy(t, after, s)
-        raised = value.row(net, 0, 0, 0)
         if square != PASS:
             rules.step(t, after, square)
-            raised = value.row(net, 0, square, 1)
         node.final[edge] = after.question == Question.NONE
         if node.final[edge]:
             value.shares_at_end(t, after, node.chances[edge])
-        else:
-            value.add(r.sums, raised, 1)
+        elif square == PASS:
             value.evaluate(t, after, net, r, node.chances[edge])
-            value.add(r.sums, raised, -1)
+        else:
+            value.add_raise(t, net, r, square, 1)
+            value.evaluate(t, after, net, r, node.chances[edge])
+            value.add_raise(t, net, r, square, -1)
     _settle(node)
 
 

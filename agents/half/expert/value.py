@@ -8,6 +8,8 @@ from typing import Annotated, Protocol
 
 import numpy as np
 
+from warboard.agents.half.expert import contacts
+from warboard.agents.half.expert.contacts import CONTACTS, Contacts
 from warboard.agents.half.expert.network import (
     FIRST,
     HORIZON_OF,
@@ -35,6 +37,7 @@ class Reading(Protocol):
 
     sums: Annotated[Lanes, np.int16, (FIRST,)]
     slopes: Annotated[Lanes, np.int16, (FIRST,)]  # of one seat's log odds, by `first`
+    contacts: Annotated[Contacts, CONTACTS]
     second: Annotated[Floats, np.float64, (SECOND,)]
     logits: Annotated[Floats, np.float64, (MOST_SEATS,)]  # by place
     offset: Annotated[float, np.float64]  # of those log odds
@@ -81,7 +84,10 @@ def _weigh(sums: Lanes, weights: Lanes) -> float:
 
 @hot_rule
 def estimate(r: Reading, sums: Lanes, new: Lanes, old: Lanes) -> float:
-    """The log odds last given to `linearise`, for `sums` with one row in place of another."""
+    """The log odds last given to `linearise`, for `sums` with one row in place of another.
+
+    The caller adds the change in contacts.
+    """
     total, slopes = np.int32(0), r.slopes
     for lane in range(FIRST):
         first = max(np.int16(sums[lane] + new[lane] - old[lane]), np.int16(0))
@@ -106,6 +112,13 @@ def read(t: Tables, s: State, net: Network, seat: int, horizon: int, r: Reading)
     while forces:
         add(r.sums, row_on(t, s, net, seat, bits.lowest(forces), 0), 1)
         forces = board.without_lowest(forces)
+    contacts.read(t, s, net, seat, r.contacts)
+
+
+@rule
+def add_raise(t: Tables, net: Network, r: Reading, square: int, times: int) -> None:
+    add(r.sums, row(net, 0, square, 1), times)
+    contacts.add_raise(t, net, r.contacts, square, times)
 
 
 @rule
@@ -117,7 +130,7 @@ def _forward(t: Tables, net: Network, r: Reading) -> None:
         logit = _weigh(r.sums, net.direct[r.horizon, place]) + net.tempo[r.horizon, r.seat, place]
         for unit in range(SECOND):
             logit += r.second[unit] * net.last[unit, place]
-        r.logits[place] = logit
+        r.logits[place] = logit + net.lead[r.horizon] * r.contacts.totals[place]
 
 
 @rule
@@ -168,7 +181,9 @@ def linearise(t: Tables, s: State, net: Network, r: Reading, seat: int, pull: Fl
     for lane in range(FIRST):
         r.slopes[lane] = 0
     for other in range(t.seats):
-        _add_scaled(r.slopes, net.direct[r.horizon, place_of(t, r.seat, other)], -pull[other])
+        place = place_of(t, r.seat, other)
+        _add_scaled(r.slopes, net.direct[r.horizon, place], -pull[other])
+        r.contacts.stakes[place] = -pull[other] * net.lead[r.horizon]
     for unit in range(SECOND):
         if r.second[unit] > 0:
             weight = 0.0
