@@ -20,13 +20,15 @@ class _Sums(torch.autograd.Function):
     def forward(context: Any, rows: Tensor, boards: Tensor) -> Tensor:
         context.boards, context.shape = np.ascontiguousarray(boards.cpu().numpy()), rows.shape
         total = torch.zeros(len(boards), FIRST)
-        sums.add_rows(context.boards, rows.detach().cpu().contiguous().numpy(), total.numpy())
+        table = rows.detach().cpu().contiguous().numpy()
+        sums.add_rows(context.boards, network.spot_of(len(rows)), table, total.numpy())
         return total.to(rows.device)
 
     @staticmethod
     def backward(context: Any, gradient: Tensor) -> tuple[Tensor, None]:
         rows = torch.zeros(context.shape)
-        sums.add_gradients(context.boards, rows.numpy(), gradient.cpu().contiguous().numpy())
+        given = gradient.cpu().contiguous().numpy()
+        sums.add_gradients(context.boards, network.spot_of(len(rows)), rows.numpy(), given)
         return rows.to(gradient.device), None
 
 

@@ -62,10 +62,10 @@ NETWORK = record_type(Network)
 
 
 def shapes(seats: int) -> dict[str, tuple[int, ...]]:
-    """A force's row is the sum of what its square, its zone and the whole board give it."""
+    """A force's row is the sum of what its spot, its zone and the whole board give it."""
     force = (seats, MOST_ARMIES, FIRST // seats - 1)
     return {
-        "squares": (SQUARES, *force),
+        "spots": (int(spot_of(seats).max()) + 1, *force),
         "zones": (_RINGS * seats + 1, *force),
         "anywhere": force,
         "bias": (FIRST,),
@@ -101,20 +101,42 @@ def _frames(seats: int) -> Indices:
     return np.array([np.rot90(board, -place * 4 // seats).ravel() for place in range(seats)])
 
 
+def _zone_of(seats: int) -> Indices:
+    """By square: the rings round each place's capital, and then the rest of the board."""
+    ring = np.maximum(*divmod(np.argsort(_frames(seats)), 8))  # [place, square]
+    return np.where(ring.min(0) < _RINGS, _RINGS * ring.argmin(0) + ring.min(0), _RINGS * seats)
+
+
+def _is_near(zone: Indices, seats: int) -> NDArray[np.bool_]:
+    return (zone < _RINGS * seats) & (zone % _RINGS < _RINGS - 1)
+
+
+@cache
+def spot_of(seats: int) -> Indices:
+    """By square. One near a capital is a spot by itself, and the others of a zone share one.
+
+    With weights for every square, the noise in them outweighs what an invasion gains or loses.
+    """
+    zone = _zone_of(seats)
+    keys = np.where(_is_near(zone, seats), np.arange(SQUARES), SQUARES + zone)
+    return np.unique(keys, return_inverse=True)[1]
+
+
 @cache
 def constants(seats: int) -> dict[str, NDArray[Any]]:
     """What `unfold` needs besides the weights."""
-    width, frames = FIRST // seats, _frames(seats)
-    ring = np.maximum(*divmod(np.argsort(frames), 8))  # [place, square]
-    zone = np.where(ring.min(0) < _RINGS, _RINGS * ring.argmin(0) + ring.min(0), _RINGS * seats)
-    owner, square, armies, view = np.indices((seats, SQUARES, MOST_ARMIES, seats))
-    seen = np.argsort(frames)[view, square] * seats + (owner - view) % seats
+    width, spots = FIRST // seats, spot_of(seats)
+    squares = np.unique(spots, return_index=True)[1]  # one of each spot
+    zone = _zone_of(seats)[squares]
+    owner, spot, armies, view = np.indices((seats, len(squares), MOST_ARMIES, seats))
+    seen = spots[np.argsort(_frames(seats))[view, squares[spot]]] * seats + (owner - view) % seats
     lanes = np.eye(FIRST)[width - 1 :: width]
     counted = np.zeros((seats, MOST_ARMIES, width))
     counted[0, :, -1] = np.arange(1, MOST_ARMIES + 1) / ARMIES_IN_ONE
     floats = {
+        "zoning": np.where(_is_near(zone, seats), 1.0, 0.4)[:, None, None, None],
         "steps": np.array([1.0] + [0.5] * (MOST_ARMIES - 1))[:, None],  # each army adds to a row
-        "detail": np.where(ring.min(0) < _RINGS - 1, 0.7, 0.2)[:, None, None, None],
+        "detail": np.where(_is_near(zone, seats), 0.35, 0.0)[:, None, None, None],
         "widen": np.eye(width)[:-1],
         "counted": counted,
         "lanes": lanes,
@@ -125,14 +147,15 @@ def constants(seats: int) -> dict[str, NDArray[Any]]:
 
 
 def unfold(w: Mapping[str, Any], c: Mapping[str, Any], take: Any) -> tuple[Any, Any]:
-    """The rows and the context, from arrays or tensors. `take` picks on axis 0."""
+    """The rows, by spot, and the context, from arrays or tensors. `take` picks on axis 0."""
     seats = len(w["seats"])
-    steps = w["squares"] * c["detail"] + take(w["zones"], c["zone"]) + w["anywhere"] * 0.3
+    steps = w["spots"] * c["detail"] + take(w["zones"], c["zone"]) * c["zoning"]
+    steps = steps + w["anywhere"] * 0.3
     view = (steps * c["steps"]).cumsum(2).reshape(-1, FIRST // seats - 1) @ c["widen"]
-    view = view.reshape(SQUARES, *c["counted"].shape) + c["counted"]
+    view = view.reshape(-1, *c["counted"].shape) + c["counted"]
     rows = take(view.reshape(-1, FIRST // seats), c["views"])
     context = (w["bias"] + w["horizons"][:, None] + w["seats"]) * c["learned"]
-    return rows.reshape(seats, SQUARES, MOST_ARMIES, FIRST), context
+    return rows.reshape(seats, -1, MOST_ARMIES, FIRST), context
 
 
 def _by_cells(contacts: NDArray[np.float32]) -> NDArray[np.float32]:
@@ -154,7 +177,7 @@ def write(weights: Tensors, record: Records) -> Records:
     rows, context = unfold(weights, constants(seats), np.ndarray.__getitem__)
     lanes = constants(seats)["lanes"] * ARMIES_IN_ONE
     direct = weights["direct"] + weights["lead"][:, None, None] * (lanes - lanes.mean(0))
-    record["rows"][0, :seats, :, 1:] = _rounded(rows)
+    record["rows"][0, :seats, :, 1:] = _rounded(rows)[:, spot_of(seats)]
     record["context"][0, :, :seats] = _rounded(context)
     record["middle"][0] = _rounded(weights["middle"])
     record["direct"][0, :, :seats] = _rounded(direct)
