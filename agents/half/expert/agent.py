@@ -23,7 +23,7 @@ from warboard.engine.half.state import NOWHERE, PASS, STATE, Question, State, Ta
 from warboard.engine.play.policies import Policy
 from warboard.engine.ruleset import Ruleset
 
-BUDGET, MOST_BUDGET = 200, 100_000
+BUDGET, MOST_BUDGET = 80, 20_000
 _RAISE_SHARE = 4  # one part in so many of a turn's budget is kept for the raise
 _CERTAIN = 2**52  # a policy can answer only in whole numbers
 
@@ -44,7 +44,7 @@ SETTINGS, MEMORY = record_type(Settings), record_type(Memory)
 
 
 class ExpertAgent(ValueAgent):
-    """`budget` is the number of positions that it opens in a turn."""
+    """`budget` is roughly the number of positions that it opens in a turn."""
 
     def __init__(self, weights: Tensors, budget: int | None = None) -> None:
         given = BUDGET if budget is None else budget

@@ -1,9 +1,12 @@
-"""A best-first search over whole turns.
+"""A search over whole turns, which deepens fewer and fewer lines.
 
 A node is a position at which a seat moves or raises, and its edges are a shortlist of plans. An
 invasion's edge leads to both outcomes, weighed by the unseen cards. Each seat takes the edge that
 gives it the best chance of winning. Armies are sent by the quick estimate, without search. No card
 is ever drawn from the game's own stream, so the search cannot see the deck.
+
+Each pass drops the worse edges and adds a turn to all the others. Plans are thus compared at one
+depth, which matters because the value does not know the deck, and so is off for a turn at a time.
 """
 
 import math
@@ -38,13 +41,14 @@ from warboard.engine.half.state import (
 )
 
 SUCCESS, FAILURE = 0, 1  # a plan without an invasion always succeeds
-SPARE_NODES = 8  # the most by which a search can overrun its budget
 
 _ACE = LOWEST_RANK + RANKS - 1
-_FIRST_TRIED = 3  # moves at the root, whatever the budget
-_RAISES, _FIRST_RAISES = 3, 8  # listed in the tree, and at its root
-_CURIOSITY = 0.3  # in log odds: how far behind an edge may be, and still be looked at
-_UNHEARD = 4096  # lines between two calls of `listen`
+_FEWEST_MOVES = 3  # tried at the root, whatever the budget
+_RAISES, _FIRST_RAISES = 2, 8  # tried in the tree, and at its root
+_FIRST_PASS, _GROWTH = 20, 2.5  # the least budget for one pass, and its factor for each more
+_BRANCHING = 1.4  # outcomes of a move, on average
+_LEAST_SHARE = 0.2  # a line that is less likely than this to deserve a turn gets none
+_UNHEARD = 4096  # nodes in a search that need not call `listen`
 
 
 class Node(Protocol):
@@ -54,16 +58,13 @@ class Node(Protocol):
     mover: Annotated[int, np.int64]
     horizon: Annotated[int, np.int64]
     moves: Annotated[int, np.int64]  # whether its edges are moves
-    parent: Annotated[int, np.int64]
-    parent_edge: Annotated[int, np.int64]
     tried: Annotated[int, np.int64]  # the edges that have chances
     best: Annotated[int, np.int64]
-    lines: Annotated[int, np.int64]  # that have passed through it
-    first_chance: Annotated[float, np.float64]  # the mover's by the first edge, before any reply
+    share: Annotated[float, np.float64]  # of a pass's turns, for the lines through it
     # By edge:
+    kept: Annotated[Bytes, np.uint8, (WIDEST,)]  # whether it is still in the running
     chances: Annotated[Floats, np.float64, (WIDEST, MOST_SEATS)]  # of winning, by seat
     success: Annotated[Floats, np.float64, (WIDEST,)]
-    visits: Annotated[NDArray[np.int32], np.int32, (WIDEST,)]
     children: Annotated[NDArray[np.int32], np.int32, (WIDEST, 2)]  # by outcome; 0 is none
     final: Annotated[Bytes, np.uint8, (WIDEST,)]  # whether a raise ends the game
 
@@ -74,7 +75,8 @@ Tree = Sequence[Node]
 
 @hot_rule
 def room_for(budget: int) -> Any:
-    return np.empty(budget + SPARE_NODES, NODE)
+    """A pass is planned for the usual number of invasions, and there may be more."""
+    return np.empty(3 * budget + 2 * _FEWEST_MOVES + 1, NODE)
 
 
 @rule
@@ -128,7 +130,6 @@ def _attach(t: Tables, tree: Tree, parent: int, edge: int, outcome: int, index: 
     above, node = tree[parent], tree[index]
     above.children[edge, outcome] = index
     rules.copy(t, node.s, above.s)
-    node.parent, node.parent_edge = parent, edge
     node.mover, node.horizon = above.mover, above.horizon
     for rank in range(_ACE + 2):
         node.below[rank] = above.below[rank]
@@ -139,24 +140,24 @@ def _attach(t: Tables, tree: Tree, parent: int, edge: int, outcome: int, index: 
 def _add_edge(node: Node) -> int:
     edge = node.tried
     node.tried += 1
-    node.visits[edge], node.success[edge], node.final[edge] = 1, 1.0, 0
+    node.kept[edge], node.success[edge], node.final[edge] = 1, 1.0, 0
     node.children[edge, SUCCESS] = node.children[edge, FAILURE] = 0
     return edge
 
 
 @rule
 def _settle(node: Node) -> None:
-    node.best = 0
-    for edge in range(1, node.tried):
-        if node.chances[edge, node.mover] > node.chances[node.best, node.mover]:
-            node.best = edge
+    highest = -1.0
+    for edge in range(node.tried):
+        if node.kept[edge] and node.chances[edge, node.mover] > highest:
+            node.best, highest = edge, node.chances[edge, node.mover]
 
 
 @rule
 def _open_raises(t: Tables, net: Network, w: Workings, node: Node, wanted: int) -> None:
     """Evaluate the best few ends of the turn. Where there is no raise, one edge stands for it."""
     s, c, r = node.s, node.shortlist, w.reading
-    node.moves, node.tried, node.lines = False, 0, 1
+    node.moves, node.tried = False, 0
     if s.question == Question.RAISE:
         shortlists.list_raises(t, s, net, w, c, wanted)
     else:
@@ -179,13 +180,6 @@ def _open_raises(t: Tables, net: Network, w: Workings, node: Node, wanted: int) 
             value.evaluate(t, after, net, r, node.chances[edge])
             value.add_raise(t, net, r, square, -1)
     _settle(node)
-
-
-@rule
-def _open_moves(t: Tables, net: Network, w: Workings, node: Node) -> None:
-    node.mover, node.horizon = node.s.turn, value.horizon_of(t, node.s)
-    node.moves, node.tried, node.lines = True, 0, 1
-    shortlists.list_moves(t, node.s, net, w, node.shortlist, node.below, WIDEST)
 
 
 @rule
@@ -222,77 +216,82 @@ def _try_move(t: Tables, net: Network, w: Workings, tree: Tree, index: int, used
                 _turn_card(child, limit, outcome)
             _open_raises(t, net, w, child, _RAISES)
     _gather(tree, node, edge)
-    if edge == 0:
-        node.first_chance = node.chances[0, node.mover]
     return used
 
 
 @rule
-def _select(node: Node) -> int:
-    """The edge most worth a line: a good one, or one that has had few. It may be the next new."""
-    best = node.chances[node.best, node.mover]
-    bonus = _CURIOSITY * best * (1 - best) * math.sqrt(math.log(1 + node.lines)) + 1e-12
-    chosen, highest = 0, -1.0
+def _open_moves(
+    t: Tables, net: Network, w: Workings, tree: Tree, index: int, wanted: int, used: int
+) -> int:
+    node = tree[index]
+    node.mover, node.horizon = node.s.turn, value.horizon_of(t, node.s)
+    node.moves, node.tried = True, 0
+    shortlists.list_moves(t, node.s, net, w, node.shortlist, node.below, wanted)
+    for _ in range(node.shortlist.found):
+        used = _try_move(t, net, w, tree, index, used)
+    return used
+
+
+@rule
+def _narrow(node: Node, width: int) -> int:
+    """Drop all but the best edges for good. Returns how many are left."""
+    left = 0
     for edge in range(node.tried):
-        score = node.chances[edge, node.mover] + bonus / math.sqrt(node.visits[edge])
-        if score > highest:
-            chosen, highest = edge, score
-    if node.tried < node.shortlist.found:
-        first, promise = node.first_chance, node.shortlist.promise
-        behind = promise[0] - promise[node.tried]
-        if first - behind * first * (1 - first) + bonus > highest:
-            return node.tried
-    return chosen
+        left += node.kept[edge]
+    while left > width:
+        worst, lowest = 0, math.inf
+        for edge in range(node.tried):
+            if node.kept[edge] and node.chances[edge, node.mover] <= lowest:
+                worst, lowest = edge, node.chances[edge, node.mover]
+        node.kept[worst] = 0
+        left -= 1
+    return left
 
 
 @rule
-def _outcome(tree: Tree, node: Node, edge: int) -> int:
-    """The one that has had the fewest lines for its chance."""
-    won, lost = node.children[edge, SUCCESS], node.children[edge, FAILURE]
-    if won and lost:
-        chance = node.success[edge]
-        return SUCCESS if tree[won].lines * (1 - chance) <= tree[lost].lines * chance else FAILURE
-    return FAILURE if lost else SUCCESS
-
-
-@rule
-def _extend(t: Tables, net: Network, w: Workings, tree: Tree, used: int) -> int:
-    """Follow one line to its end, add a move or a turn there, and pass the news back."""
-    # 1. Descend.
-    index = 0
-    while True:
+def _plan_pass(tree: Tree, used: int, turns: float, width: int) -> int:
+    """Share so many turns among the best lines. Returns how many lines are to go on."""
+    for index in range(used):
+        tree[index].share = 0.0 if index else turns
+    lines = 0
+    for index in range(used):
         node = tree[index]
-        edge = _select(node)
-        node.lines += 1
-        if edge == node.tried:
-            break
-        node.visits[edge] += 1
-        child = wide(node.children[edge, _outcome(tree, node, edge)])
-        if child == 0:
-            break
-        index = child
+        if node.share < _LEAST_SHARE:
+            node.share = 0.0
+            continue
+        share = node.share / _narrow(node, max(wide(math.sqrt(node.share)), 1) if index else width)
+        for edge in range(node.tried):
+            if node.kept[edge]:
+                won, lost = node.children[edge, SUCCESS], node.children[edge, FAILURE]
+                lines += not (won or lost or node.final[edge])
+                if won:
+                    tree[won].share = share * node.success[edge]
+                if lost:
+                    tree[lost].share = share * (1 - node.success[edge])
+    return lines
 
-    # 2. Grow.
-    if not node.moves:
-        if node.final[edge]:
-            return used
-        square = wide(node.shortlist.plans[edge, 0])
-        node, index, used = _attach(t, tree, index, edge, SUCCESS, used), used, used + 1
-        if square != PASS:
-            rules.step(t, node.s, square)
-        _open_moves(t, net, w, node)
-    used = _try_move(t, net, w, tree, index, used)
 
-    # 3. Back up.
-    while index:
-        index, edge = tree[index].parent, tree[index].parent_edge
-        _gather(tree, tree[index], edge)
+@rule
+def _deepen(t: Tables, net: Network, w: Workings, tree: Tree, planned: int, replies: int) -> int:
+    """A child comes after its parent, so going backwards passes the news up to the root."""
+    used = planned
+    for index in range(planned - 1, -1, -1):
+        node = tree[index]
+        for edge in range(node.tried if node.share else 0):
+            if not node.kept[edge] or node.final[edge]:
+                continue
+            if not node.moves and not node.children[edge, SUCCESS]:
+                child = _attach(t, tree, index, edge, SUCCESS, used)
+                if node.shortlist.plans[edge, 0] != PASS:
+                    rules.step(t, child.s, node.shortlist.plans[edge, 0])
+                used = _open_moves(t, net, w, tree, used, replies, used + 1)
+            _gather(tree, node, edge)
     return used
 
 
 @separate
 def search(t: Tables, s: State, net: Network, tree: Tree, budget: int) -> None:
-    """Grow `budget` nodes from a live game at any question. The first is the root.
+    """Grow about `budget` nodes from a live game at any question. The first is the root.
 
     Sending is finished first, so the root may be at a later question than `s`.
     """
@@ -302,16 +301,22 @@ def search(t: Tables, s: State, net: Network, tree: Tree, budget: int) -> None:
     rules.reseed(t, root.s, 0)
     root.mover, root.horizon = s.turn, value.horizon_of(t, s)
     _count_cards(root)
+    moves = min(_FEWEST_MOVES + budget // 12, WIDEST)
     if s.question >= Question.SEND:
         finish_sending(t, root.s, net, w)
         _open_raises(t, net, w, root, _FIRST_RAISES)
     else:
-        _open_moves(t, net, w, root)
-        for _ in range(min(_FIRST_TRIED, root.shortlist.found)):
-            used = _try_move(t, net, w, tree, 0, used)
-    work = used
-    while work < budget:
-        before, used = used, _extend(t, net, w, tree, used)
-        work += max(used - before, 1)
-        if root.lines % _UNHEARD == 0:
+        used = _open_moves(t, net, w, tree, 0, moves, used)
+
+    passes, replies = 0, max(moves // 4, 2)
+    while budget >= _FIRST_PASS * _GROWTH**passes:
+        passes += 1
+    for done in range(passes):
+        turns = max((budget - used) / (passes - done) / (1 + _BRANCHING * replies), 2.0)
+        width = max(wide(turns / _BRANCHING ** (done + root.moves)), 2)
+        lines = _plan_pass(tree, used, turns, width)
+        if used + lines * (1 + 2 * replies) > len(tree):
+            break
+        used = _deepen(t, net, w, tree, used, replies)
+        if used > _UNHEARD:
             listen()

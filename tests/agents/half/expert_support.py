@@ -22,7 +22,7 @@ def random_weights(seats):
 
 def searched(game, weights, budget):
     """The nodes of a search."""
-    nodes = np.zeros(budget + tree.SPARE_NODES, tree.NODE)
+    nodes = np.zeros(3 * budget + 7, tree.NODE)
     _search(game.ruleset.tables, game._state, network.compiled(weights), nodes, budget)
     return nodes
 
