@@ -90,7 +90,7 @@ class ValueFamily(Family):
         states = turns["after"][offered]
         return Harvest(
             samples=_samples(turns, np.flatnonzero(live), seats),
-            results=2 * last_targets.clip(0, 1) - 1,
+            results=(seats * last_targets.clip(0, 1) - 1) / (seats - 1),
             steps=len(turns),
             states=states,
             strata=np.sqrt(states["armies"].sum(1)).astype(np.int64) // 2,

@@ -45,7 +45,8 @@ def logits(w: Mapping[str, Tensor], boards: Tensor, horizons: Tensor, movers: Te
     """By place, as `value.evaluate` has them."""
     seats = len(w["seats"])
     c = _constants(seats, w["seats"].device)
-    rows, context = network.unfold(w, c, _take)
+    w = network.unfold(w, c, _take)
+    rows, context = w["rows"], w["context"]
     horizons = horizons.long()
     contexts = horizons * seats + movers
     first = (_Sums.apply(rows, boards) + _take(context.flatten(0, 1), contexts)).relu()

@@ -11,6 +11,7 @@ The lead includes what each force's contacts with enemies are worth.
 
 A *place* counts seats in order of play from that seat. The sums hold one *view* of the board for
 each place, made with the same weights. The last lane of a view is fixed, and counts its armies.
+The layers above mostly share their weights among the places too.
 """
 
 from collections.abc import Mapping
@@ -37,6 +38,7 @@ HORIZON_OF = np.searchsorted(_ROUNDS, np.arange(_ROUNDS[-1] + 2))
 CONTACT_SCALE = 0.3  # armies for each 1.0 of a weight
 _CELLS = MOST_SEATS << OWNER_SHIFT
 _RINGS = 4  # round a capital, which is the first
+_APART = 0.4  # how far a weight may differ from those that do its job for the other places
 _FIRST_LEAD = 0.1  # logits for each army, before any learning
 
 Lanes = NDArray[np.int16]
@@ -90,6 +92,8 @@ def first_weights(seats: int, seed: int) -> Tensors:
         weights[name][:] = rng.normal(0, spread, weights[name].shape)
     # Most forces are far from any capital, and would drown the rest.
     weights["zones"][_RINGS - 1 :: _RINGS] = weights["zones"][-1] = 0
+    for name, orbits in _orbits(seats).items():
+        weights[name][:] = weights[name].take(orbits.min(0))
     weights["bias"][:] = weights["middle_bias"][:] = 0.1
     weights["lead"][:] = _FIRST_LEAD
     return weights
@@ -122,6 +126,18 @@ def spot_of(seats: int) -> Indices:
     return np.unique(keys, return_inverse=True)[1]
 
 
+def _orbits(seats: int) -> dict[str, Indices]:
+    """For each weight above the views, the flat indices of it and its like, on a new first axis."""
+    by_place = {"bias": (0,), "horizons": (1,), "middle_bias": (1,)}
+    by_place |= dict.fromkeys(["middle", "direct", "last"], (0, 1))
+    orbits = {}
+    for name, axes in by_place.items():
+        shape = shapes(seats)[name]
+        index, steps = np.arange(np.prod(shape)).reshape(shape), np.take(shape, axes) // seats
+        orbits[name] = np.array([np.roll(index, turn * steps, axes) for turn in range(seats)])
+    return orbits
+
+
 @cache
 def constants(seats: int) -> dict[str, NDArray[Any]]:
     """What `unfold` needs besides the weights."""
@@ -143,19 +159,27 @@ def constants(seats: int) -> dict[str, NDArray[Any]]:
         "learned": 1 - lanes.sum(0),
     }
     places = {"zone": zone, "views": (seen * MOST_ARMIES + armies).ravel()}
+    places |= {f"like {name}": orbits.ravel() for name, orbits in _orbits(seats).items()}
     return places | {name: array.astype(np.float32) for name, array in floats.items()}
 
 
-def unfold(w: Mapping[str, Any], c: Mapping[str, Any], take: Any) -> tuple[Any, Any]:
-    """The rows, by spot, and the context, from arrays or tensors. `take` picks on axis 0."""
-    seats = len(w["seats"])
+def unfold(weights: Mapping[str, Any], c: Mapping[str, Any], take: Any) -> dict[str, Any]:
+    """The weights as they act, with `rows` by spot and `context`.
+
+    They may be arrays or tensors. `take` picks on axis 0.
+    """
+    seats, w = len(weights["seats"]), dict(weights)
+    for name, own in weights.items():
+        if f"like {name}" in c:
+            shared = take(own.reshape(-1), c[f"like {name}"]).reshape(seats, *own.shape).mean(0)
+            w[name] = shared + _APART * (own - shared)
     steps = w["spots"] * c["detail"] + take(w["zones"], c["zone"]) * c["zoning"]
     steps = steps + w["anywhere"] * 0.3
     view = (steps * c["steps"]).cumsum(2).reshape(-1, FIRST // seats - 1) @ c["widen"]
     view = view.reshape(-1, *c["counted"].shape) + c["counted"]
     rows = take(view.reshape(-1, FIRST // seats), c["views"])
     context = (w["bias"] + w["horizons"][:, None] + w["seats"]) * c["learned"]
-    return rows.reshape(seats, -1, MOST_ARMIES, FIRST), context
+    return w | {"rows": rows.reshape(seats, -1, MOST_ARMIES, FIRST), "context": context}
 
 
 def _by_cells(contacts: NDArray[np.float32]) -> NDArray[np.float32]:
@@ -174,11 +198,11 @@ def _rounded(weights: NDArray[np.float32]) -> NDArray[np.float32]:
 def write(weights: Tensors, record: Records) -> Records:
     """Fill one record that begins as `Network` does."""
     seats = len(weights["seats"])
-    rows, context = unfold(weights, constants(seats), np.ndarray.__getitem__)
+    weights = unfold(weights, constants(seats), np.ndarray.__getitem__)
     lanes = constants(seats)["lanes"] * ARMIES_IN_ONE
     direct = weights["direct"] + weights["lead"][:, None, None] * (lanes - lanes.mean(0))
-    record["rows"][0, :seats, :, 1:] = _rounded(rows)[:, spot_of(seats)]
-    record["context"][0, :, :seats] = _rounded(context)
+    record["rows"][0, :seats, :, 1:] = _rounded(weights["rows"])[:, spot_of(seats)]
+    record["context"][0, :, :seats] = _rounded(weights["context"])
     record["middle"][0] = _rounded(weights["middle"])
     record["direct"][0, :, :seats] = _rounded(direct)
     record["contacts"][0] = _by_cells(weights["contacts"])
