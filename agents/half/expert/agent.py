@@ -8,7 +8,8 @@ from numpy.typing import NDArray
 from warboard.agents.half import choices
 from warboard.agents.half.expert import network, shortlists, tree
 from warboard.agents.half.expert.network import NETWORK, Floats, Network
-from warboard.agents.half.expert.shortlists import WORKINGS
+from warboard.agents.half.expert.shortlists import WORKINGS, Workings
+from warboard.agents.half.expert.value import NO_GRUDGES
 from warboard.agents.half.worth import seats_of
 from warboard.agents.value.family import Tensors, ValueAgent
 from warboard.configs.errors import InputError
@@ -69,7 +70,7 @@ class ExpertAgent(ValueAgent):
 @rule
 def _remember_best(t: Tables, s: State, net: Network, budget: int, plan: Bytes) -> None:
     nodes = tree.room_for(budget)
-    tree.search(t, s, net, nodes, budget)
+    tree.search(t, s, net, nodes, budget, NO_GRUDGES)
     for part in range(3):
         plan[part] = nodes[0].shortlist.plans[nodes[0].best, part]
 
@@ -89,7 +90,9 @@ def _choose(t: Tables, s: State, settings: Settings, m: Memory, seed: int, ident
     if s.question == Question.NONE:
         return wide(PASS)
     if s.question == Question.SEND:
-        return shortlists.best_sending(t, s, settings.net, temporary(WORKINGS), False)
+        w: Workings = temporary(WORKINGS)
+        w.grudges = NO_GRUDGES
+        return shortlists.best_sending(t, s, settings.net, w, False)
     for_raise = settings.budget // _RAISE_SHARE
     other: Memory = temporary(MEMORY)
     if s.question == Question.RAISE:
@@ -114,6 +117,6 @@ def _first_seats_chance(
     t: Tables, s: State, settings: Settings, memory: Any, seed: int, identity: int
 ) -> int:
     nodes = tree.room_for(settings.budget)
-    tree.search(t, s, settings.net, nodes, settings.budget)
+    tree.search(t, s, settings.net, nodes, settings.budget, NO_GRUDGES)
     chances: Floats = nodes[0].chances[nodes[0].best]
     return wide(chances[0] * _CERTAIN)

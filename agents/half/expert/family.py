@@ -35,6 +35,7 @@ class Practice(Schema):
     redated: _Share
     noise: Annotated[float, Field(ge=0)]
     random_turns: _Share
+    grudges: _Share = 0.0
     trace: _Share
     judged: _Share
 

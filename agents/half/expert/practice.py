@@ -3,6 +3,9 @@
 A board's target is what the next turn's search found, plus a share of how far the following board's
 target departs from what that search expected of it. So neither the luck of the cards nor the cost
 of an exploring move is in it.
+
+Among four, a fight costs both sides more than it costs the onlookers. Left to themselves the seats
+keep the peace and never learn to defend, so some are given a grudge against one other for a game.
 """
 
 import math
@@ -39,6 +42,7 @@ class Plan(Protocol):
     redated: Annotated[float, np.float64]
     noise: Annotated[float, np.float64]
     random_turns: Annotated[float, np.float64]
+    grudges: Annotated[float, np.float64]
     trace: Annotated[float, np.float64]
     judged: Annotated[float, np.float64]
 
@@ -67,11 +71,11 @@ def _assign(out: Floats, chances: Floats) -> None:
 @rule
 def _explore(node: Node, noise: float, stream: rng.Stream) -> int:
     """An edge, by a softmax over the mover's log odds at the temperature `noise`."""
-    best = node.chances[node.best, node.mover]
+    best = tree.appeal(node, node.best)
     chosen, highest = 0, -math.inf
     for edge in range(node.tried):
         gumbel = -math.log(-math.log(starts.uniform(stream) + 1e-12))
-        score = node.chances[edge, node.mover] + noise * best * (1 - best) * gumbel
+        score = tree.appeal(node, edge) + noise * best * (1 - best) * gumbel
         if score > highest:
             chosen, highest = edge, score
     return chosen
@@ -79,10 +83,16 @@ def _explore(node: Node, noise: float, stream: rng.Stream) -> int:
 
 @rule
 def _follow(
-    t: Tables, s: State, net: Network, nodes: Tree, noise: float, stream: rng.Stream, turn: Turn
+    t: Tables,
+    s: State,
+    net: Network,
+    w: Workings,
+    nodes: Tree,
+    noise: float,
+    stream: rng.Stream,
+    turn: Turn,
 ) -> None:
     """Play a turn from a search's tree, with a real card."""
-    w: Workings = temporary(WORKINGS)
     root = nodes[0]
     edge = _explore(root, noise, stream)
     plan = root.shortlist.plans[edge]
@@ -100,6 +110,15 @@ def _play_at_random(t: Tables, s: State, stream: rng.Stream) -> None:
     turns = s.turns
     while s.turns == turns and s.question != Question.NONE:
         rules.step(t, s, rules.nth_legal(t, s, rng.below(stream, rules.count_legal(t, s))))
+
+
+@rule
+def _draw_grudges(t: Tables, share: float, stream: rng.Stream) -> int:
+    grudges = 0
+    for seat in range(wide(t.seats)):
+        if starts.uniform(stream) < share:
+            grudges |= 1 + rng.below(stream, wide(t.seats) - 1) << 2 * seat
+    return grudges
 
 
 @rule
@@ -158,10 +177,12 @@ def play_game(
     rules.begin(t, s, rng.derive(seed, wide(1)))
 
     decided = 2.0 if starts.uniform(stream) < plan.played_out else plan.decided
+    w: Workings = temporary(WORKINGS)
+    w.grudges = _draw_grudges(t, plan.grudges, stream)
     nodes, played = tree.room_for(plan.budget), 0
     while s.question != Question.NONE:
         turn, net = turns[played], learners[0]
-        tree.search(t, s, net, nodes, plan.budget)
+        tree.search(t, s, net, nodes, plan.budget, w.grudges)
         _assign(turn.found, nodes[0].chances[nodes[0].best])
         if played == plan.turns or (played > 3 and turn.found.max() > decided):
             break
@@ -172,8 +193,8 @@ def play_game(
             turn.foreseen = not rival_seats >> s.turn & 1
             if not turn.foreseen:
                 net = rivals[0]
-                tree.search(t, s, net, nodes, plan.budget)
-            _follow(t, s, net, nodes, plan.noise, stream, turn)
+                tree.search(t, s, net, nodes, plan.budget, w.grudges)
+            _follow(t, s, net, w, nodes, plan.noise, stream, turn)
         rules.copy(t, turn.after, s)
         played += 1
     listen()

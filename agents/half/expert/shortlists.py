@@ -63,6 +63,7 @@ class Workings(Protocol):
     receivers: Annotated[Indices, np.int64, (MOST_SEATS, _RECEIVERS + 1)]
     receiving: Annotated[Floats, np.float64, (MOST_SEATS, _RECEIVERS + 1)]
     receiver_count: Annotated[Indices, np.int64, (MOST_SEATS,)]
+    grudges: Annotated[int, np.int64]  # see `value.victim_of`. It alone must be set before use
     pull: Annotated[Floats, np.float64, (MOST_SEATS,)]
 
 
@@ -112,7 +113,7 @@ def _insert(c: Shortlist, promise: float, source: int, target: int, amount: int)
 @rule
 def _look(t: Tables, s: State, net: Network, w: Workings, seat: int) -> float:
     value.read(t, s, net, s.turn, value.horizon_of(t, s), w.reading)
-    return value.linearise(t, s, net, w.reading, seat, w.pull)
+    return value.linearise(t, s, net, w.reading, seat, w.grudges, w.pull)
 
 
 @hot_rule
@@ -187,7 +188,7 @@ def _assume_a_raise(t: Tables, s: State, net: Network, w: Workings, c: Shortlist
     if c.found > 1:
         w.displacing += contacts.of_force(t, net, r.contacts, c.plans[1, 0], 1)
     value.add_raise(t, net, r, w.raise_square, 1)
-    return value.linearise(t, s, net, r, s.turn, w.pull)
+    return value.linearise(t, s, net, r, s.turn, w.grudges, w.pull)
 
 
 @rule

@@ -56,6 +56,7 @@ class Node(Protocol):
     shortlist: Annotated[Shortlist, SHORTLIST]
     below: Annotated[Floats, np.float64, (_ACE + 2,)]  # the unseen cards expected below each rank
     mover: Annotated[int, np.int64]
+    victim: Annotated[int, np.int64]  # as `value.victim_of` gives it
     horizon: Annotated[int, np.int64]
     moves: Annotated[int, np.int64]  # whether its edges are moves
     tried: Annotated[int, np.int64]  # the edges that have chances
@@ -126,11 +127,17 @@ def _turn_card(node: Node, limit: int, outcome: int) -> None:
 
 
 @rule
+def _take_turn(t: Tables, w: Workings, node: Node) -> None:
+    node.mover, node.horizon = node.s.turn, value.horizon_of(t, node.s)
+    node.victim = value.victim_of(t, node.s, w.grudges, node.mover)
+
+
+@rule
 def _attach(t: Tables, tree: Tree, parent: int, edge: int, outcome: int, index: int) -> Node:
     above, node = tree[parent], tree[index]
     above.children[edge, outcome] = index
     rules.copy(t, node.s, above.s)
-    node.mover, node.horizon = above.mover, above.horizon
+    node.mover, node.victim, node.horizon = above.mover, above.victim, above.horizon
     for rank in range(_ACE + 2):
         node.below[rank] = above.below[rank]
     return node
@@ -145,12 +152,21 @@ def _add_edge(node: Node) -> int:
     return edge
 
 
+@hot_rule
+def appeal(node: Node, edge: int) -> float:
+    """The mover's chance of winning, or of doing so rather than its victim."""
+    chance = node.chances[edge, node.mover]
+    if node.victim == node.mover:
+        return chance
+    return chance / (chance + node.chances[edge, node.victim] + 1e-15)
+
+
 @rule
 def _settle(node: Node) -> None:
     highest = -1.0
     for edge in range(node.tried):
-        if node.kept[edge] and node.chances[edge, node.mover] > highest:
-            node.best, highest = edge, node.chances[edge, node.mover]
+        if node.kept[edge] and appeal(node, edge) > highest:
+            node.best, highest = edge, appeal(node, edge)
 
 
 @rule
@@ -224,7 +240,7 @@ def _open_moves(
     t: Tables, net: Network, w: Workings, tree: Tree, index: int, wanted: int, used: int
 ) -> int:
     node = tree[index]
-    node.mover, node.horizon = node.s.turn, value.horizon_of(t, node.s)
+    _take_turn(t, w, node)
     node.moves, node.tried = True, 0
     shortlists.list_moves(t, node.s, net, w, node.shortlist, node.below, wanted)
     for _ in range(node.shortlist.found):
@@ -241,8 +257,8 @@ def _narrow(node: Node, width: int) -> int:
     while left > width:
         worst, lowest = 0, math.inf
         for edge in range(node.tried):
-            if node.kept[edge] and node.chances[edge, node.mover] <= lowest:
-                worst, lowest = edge, node.chances[edge, node.mover]
+            if node.kept[edge] and appeal(node, edge) <= lowest:
+                worst, lowest = edge, appeal(node, edge)
         node.kept[worst] = 0
         left -= 1
     return left
@@ -290,7 +306,7 @@ def _deepen(t: Tables, net: Network, w: Workings, tree: Tree, planned: int, repl
 
 
 @separate
-def search(t: Tables, s: State, net: Network, tree: Tree, budget: int) -> None:
+def search(t: Tables, s: State, net: Network, tree: Tree, budget: int, grudges: int) -> None:
     """Grow about `budget` nodes from a live game at any question. The first is the root.
 
     Sending is finished first, so the root may be at a later question than `s`.
@@ -299,7 +315,8 @@ def search(t: Tables, s: State, net: Network, tree: Tree, budget: int) -> None:
     root, used = tree[0], 1
     rules.copy(t, root.s, s)
     rules.reseed(t, root.s, 0)
-    root.mover, root.horizon = s.turn, value.horizon_of(t, s)
+    w.grudges = grudges
+    _take_turn(t, w, root)
     _count_cards(root)
     moves = min(_FEWEST_MOVES + budget // 12, WIDEST)
     if s.question >= Question.SEND:

@@ -27,6 +27,8 @@ from warboard.engine.core.state import Ending, record_type
 from warboard.engine.half import board, ending
 from warboard.engine.half.state import ARMIES_MASK, MOST_SEATS, OWNER_SHIFT, State, Tables
 
+NO_GRUDGES = 0
+
 _PRODUCT = 1 / UNIT**2
 _FARTHEST = len(HORIZON_OF) - 1
 _SUREST = 30.0  # logits. Beyond this, chances could no longer be told apart
@@ -134,15 +136,15 @@ def _forward(t: Tables, net: Network, r: Reading) -> None:
 
 
 @rule
-def _share_out(t: Tables, s: State, r: Reading, but: int, shares: Floats) -> float:
-    """The softmax over the living seats, `but` one. Returns the logarithm of its divisor."""
+def _share_out(t: Tables, s: State, r: Reading, among: int, shares: Floats) -> float:
+    """The softmax over the living seats with a bit in `among`. Returns the log of its divisor."""
     most, total = -math.inf, 0.0
     for seat in range(t.seats):
-        if s.armies[seat] and seat != but:
+        if s.armies[seat] and among >> seat & 1:
             most = max(most, r.logits[place_of(t, r.seat, seat)])
     for seat in range(MOST_SEATS):
         shares[seat] = 0.0
-        if s.armies[seat] and seat != but:
+        if s.armies[seat] and among >> seat & 1:
             shares[seat] = math.exp(max(r.logits[place_of(t, r.seat, seat)] - most, -_SUREST))
             total += shares[seat]
     for seat in range(MOST_SEATS):
@@ -169,14 +171,28 @@ def shares_at_end(t: Tables, s: State, chances: Floats) -> None:
             chances[seat] = max((real(s.results[seat]) * (t.seats - 1) + 1) / t.seats, 0.0)
 
 
+@hot_rule
+def victim_of(t: Tables, s: State, grudges: int, seat: int) -> int:
+    """The one opponent whom a seat plays to beat, or the seat itself if it plays to beat all.
+
+    `grudges` has two bits for each seat, which hold the victim's place.
+    """
+    victim = (seat + (grudges >> 2 * seat)) & (wide(t.seats) - 1)
+    return victim if s.armies[victim] else seat
+
+
 @rule
-def linearise(t: Tables, s: State, net: Network, r: Reading, seat: int, pull: Floats) -> float:
+def linearise(
+    t: Tables, s: State, net: Network, r: Reading, seat: int, grudges: int, pull: Floats
+) -> float:
     """Make `estimate` give `seat`'s log odds near this reading, and return them here.
 
     `pull` is room for how much each seat's logit lowers them.
     """
     _forward(t, net, r)
-    odds = r.logits[place_of(t, r.seat, seat)] - _share_out(t, s, r, seat, pull)
+    victim = victim_of(t, s, grudges, seat)
+    others = ~(1 << seat) if victim == seat else 1 << victim
+    odds = r.logits[place_of(t, r.seat, seat)] - _share_out(t, s, r, others, pull)
     pull[seat] = -1.0
     for lane in range(FIRST):
         r.slopes[lane] = 0

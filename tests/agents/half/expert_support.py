@@ -20,13 +20,13 @@ def random_weights(seats):
     return weights
 
 
-def searched(game, weights, budget):
+def searched(game, weights, budget, grudges=0):
     """The nodes of a search."""
     nodes = np.zeros(3 * budget + 7, tree.NODE)
-    _search(game.ruleset.tables, game._state, network.compiled(weights), nodes, budget)
+    _search(game.ruleset.tables, game._state, network.compiled(weights), nodes, budget, grudges)
     return nodes
 
 
 @jit
-def _search(tables, states, nets, nodes, budget):
-    tree.search(tables[0], states[0], nets[0], nodes, budget)
+def _search(tables, states, nets, nodes, budget, grudges):
+    tree.search(tables[0], states[0], nets[0], nodes, budget, grudges)
