@@ -127,7 +127,7 @@ def spot_of(seats: int) -> Indices:
 
 
 def _orbits(seats: int) -> dict[str, Indices]:
-    """For each weight above the views, the flat indices of it and its like, on a new first axis."""
+    """For each weight, the flat indices of it and its like, on a new first axis."""
     by_place = {"bias": (0,), "horizons": (1,), "middle_bias": (1,)}
     by_place |= dict.fromkeys(["middle", "direct", "last"], (0, 1))
     orbits = {}
@@ -135,6 +135,10 @@ def _orbits(seats: int) -> dict[str, Indices]:
         shape = shapes(seats)[name]
         index, steps = np.arange(np.prod(shape)).reshape(shape), np.take(shape, axes) // seats
         orbits[name] = np.array([np.roll(index, turn * steps, axes) for turn in range(seats)])
+    for name in ("spots", "zones", "anywhere") if seats > 2 else ():  # one enemy is like another
+        index = np.arange(np.prod(shapes(seats)[name])).reshape(shapes(seats)[name])
+        owners = [[0, *np.roll(range(1, seats), turn)] for turn in range(seats - 1)]
+        orbits[name] = np.array([index.take(order, axis=-3) for order in owners])
     return orbits
 
 
@@ -149,10 +153,13 @@ def constants(seats: int) -> dict[str, NDArray[Any]]:
     lanes = np.eye(FIRST)[width - 1 :: width]
     counted = np.zeros((seats, MOST_ARMIES, width))
     counted[0, :, -1] = np.arange(1, MOST_ARMIES + 1) / ARMIES_IN_ONE
+    # A view is mostly of its own capital. The others have views of theirs.
+    near = _is_near(zone, seats)[:, None, None, None]
+    heed = np.where(zone < _RINGS, 1, 1 / (seats - 1))[:, None, None, None]
     floats = {
-        "zoning": np.where(_is_near(zone, seats), 1.0, 0.4)[:, None, None, None],
+        "zoning": np.where(near, heed, 0.4),
         "steps": np.array([1.0] + [0.5] * (MOST_ARMIES - 1))[:, None],  # each army adds to a row
-        "detail": np.where(_is_near(zone, seats), 0.35, 0.0)[:, None, None, None],
+        "detail": np.where(near, 0.35 * heed, 0.0),
         "widen": np.eye(width)[:-1],
         "counted": counted,
         "lanes": lanes,
@@ -171,7 +178,7 @@ def unfold(weights: Mapping[str, Any], c: Mapping[str, Any], take: Any) -> dict[
     seats, w = len(weights["seats"]), dict(weights)
     for name, own in weights.items():
         if f"like {name}" in c:
-            shared = take(own.reshape(-1), c[f"like {name}"]).reshape(seats, *own.shape).mean(0)
+            shared = take(own.reshape(-1), c[f"like {name}"]).reshape(-1, *own.shape).mean(0)
             w[name] = shared + _APART * (own - shared)
     steps = w["spots"] * c["detail"] + take(w["zones"], c["zone"]) * c["zoning"]
     steps = steps + w["anywhere"] * 0.3
