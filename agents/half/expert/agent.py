@@ -15,6 +15,7 @@ from warboard.agents.value.family import Tensors, ValueAgent
 from warboard.configs.errors import InputError
 from warboard.engine import View, checks
 from warboard.engine.compile.casts import wide
+from warboard.engine.compile.interrupts import listen
 from warboard.engine.compile.linking import separate
 from warboard.engine.compile.program import rule
 from warboard.engine.compile.records import temporary
@@ -26,6 +27,7 @@ from warboard.engine.ruleset import Ruleset
 
 BUDGET, MOST_BUDGET = 80, 20_000
 _RAISE_SHARE = 4  # one part in so many of a turn's budget is kept for the raise
+_UNHEARD = MOST_BUDGET  # positions between two calls of `listen`, on average
 _CERTAIN = 2**52  # a policy can answer only in whole numbers
 
 
@@ -54,8 +56,8 @@ class ExpertAgent(ValueAgent):
         settings = allocate(SETTINGS, 1)
         network.write(weights, settings["net"])
         settings["budget"] = self.budget
-        self._policy = Policy(_choose, 10.0 + self.budget / 2, settings, MEMORY)
-        self._judge = Policy(_first_seats_chance, 10.0 + 2 * self.budget, settings)
+        self._policy = Policy(_choose, 10.0 + self.budget, settings, MEMORY)
+        self._judge = Policy(_first_seats_chance, 10.0 + 4 * self.budget, settings)
 
     def compiled_policy(self, ruleset: Ruleset) -> Policy:
         if seats_of(ruleset) != self._seats:
@@ -65,6 +67,12 @@ class ExpertAgent(ValueAgent):
     def win_chances(self, view: View) -> NDArray[np.float64]:
         self.compiled_policy(view.ruleset)
         return self._judge.answer(view) / _CERTAIN
+
+
+@rule
+def _listen_at_times(settings: Settings, seed: int) -> None:
+    if seed % _UNHEARD < settings.budget:
+        listen()
 
 
 @rule
@@ -89,6 +97,7 @@ def _agrees(t: Tables, s: State, plan: Bytes) -> bool:
 def _choose(t: Tables, s: State, settings: Settings, m: Memory, seed: int, identity: int) -> int:
     if s.question == Question.NONE:
         return wide(PASS)
+    _listen_at_times(settings, seed)
     if s.question == Question.SEND:
         w: Workings = temporary(WORKINGS)
         w.grudges = NO_GRUDGES
@@ -116,6 +125,7 @@ def _choose(t: Tables, s: State, settings: Settings, m: Memory, seed: int, ident
 def _first_seats_chance(
     t: Tables, s: State, settings: Settings, memory: Any, seed: int, identity: int
 ) -> int:
+    _listen_at_times(settings, seed)
     nodes = tree.room_for(settings.budget)
     tree.search(t, s, settings.net, nodes, settings.budget, NO_GRUDGES)
     chances: Floats = nodes[0].chances[nodes[0].best]

@@ -6,22 +6,16 @@ import sys
 import numpy as np
 import pytest
 
+from tests.agents.half.expert_support import random_weights, scrambled, searched
 from tests.engine.half.support import forces, setup
 from warboard.agents import load_agent
-from warboard.agents.half.expert import network, tree
+from warboard.agents.half.expert import network
 from warboard.agents.half.expert.agent import ExpertAgent
 from warboard.engine import Batch, Game, InputError, View
-from warboard.engine.compile.jit import jit
 from warboard.engine.half.state import Question
 
 games = pytest.mark.parametrize("name", ["wwii-half", "wwii-half-4p"])
 SMALL = "expert:budget=24"
-
-
-def scrambled(name, size, steps, **options):
-    batch = Batch(name, size, **options)
-    batch.run("random", steps)
-    return batch
 
 
 def play_turn(agent, game):
@@ -66,6 +60,7 @@ def test_it_depends_on_the_public_position_alone(name):
     [
         {"players": 4, "max_rounds": 12},
         {"max_rounds": 1},
+        {"max_rounds": 30, "raise_range": 2},
         {"max_rounds": 20, "tiebreak": "none"},
         {"max_rounds": 1_000_000},
         {"max_rounds": 30, "chart": [[2] * 10] * 10},
@@ -120,17 +115,34 @@ def test_a_card_that_is_turned_is_gone_for_the_reply():
     # and the reply must fail. If the ace is, the reply cannot.
     first, second = {"h8": 1, "d4": 1}, {"a1": 1, "d5": 1}
     game = setup(first, second, round=200, unseen={"2": 1, "A": 1})
-    nodes, net = np.zeros(40, tree.NODE), network.compiled(network.first_weights(2, 0))
-    searched(game.ruleset.tables, game._state, net, nodes, 30)
+    nodes = searched(game, network.first_weights(2, 0), 120)
     root = nodes[0]
     (edge,) = np.flatnonzero(root["success"][: root["tried"]] == 0.5)
     won, lost = nodes["below"][root["children"][edge]]
     assert (won[8], won[-1], lost[8], lost[-1]) == (0, 1, 1, 1)
 
 
-@jit
-def searched(tables, states, nets, nodes, budget):
-    tree.search(tables[0], states[0], nets[0], nodes, budget)
+@pytest.mark.parametrize(("budget", "turns"), [(12, 1), (24, 2), (80, 3), (400, 5)])
+def test_a_larger_budget_looks_further_and_is_about_kept_to(budget, turns):
+    batch, weights, opened, depths = scrambled("wwii-half", 60, 200), random_weights(2), [], []
+    for number in np.flatnonzero(batch._states["question"] == Question.FROM):
+        game = batch.game(number)
+        nodes = searched(game, weights, budget)
+        nodes = nodes[nodes["tried"] > 0]
+        opened.append(len(nodes))
+        depths.append(nodes["s"]["turns"][nodes["moves"] == 1].max() + 1 - game.turns)
+    assert max(depths) == turns
+    assert budget / 3 < np.mean(opened) < budget * 1.3
+
+
+def test_a_grudge_chooses_the_victim():
+    # The last round, and a sure card. Each of two opponents has a force within reach.
+    placed = {"a1": 6, "d4": 2}, {"a8": 6, "d5": 3}, {"h8": 6, "e4": 3}, {"h1": 6}
+    game, targets = setup(*placed, card="2", round=200), []
+    for place in (1, 2):
+        root = searched(game, network.first_weights(4, 0), 12, grudges=place)[0]
+        targets.append(root["shortlist"]["plans"][root["best"], 1])
+    assert targets == [8 * 4 + 3, 8 * 3 + 4]
 
 
 @games

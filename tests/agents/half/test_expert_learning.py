@@ -7,7 +7,13 @@ import pytest
 import torch
 
 from tests.agents.half.expert_support import random_weights, scrambled, searched
-from warboard.agents.half.expert import loss, network
+from tests.engine.half.reference import SQUARES
+from tests.engine.half.support import setup
+from warboard.agents import load_agent
+from warboard.agents.half.expert import loss
+from warboard.agents.training import prepare
+from warboard.agents.value.family import Job
+from warboard.benchmarks import run_tournament
 from warboard.engine import Game
 from warboard.engine.half.state import ONE_ARMY, Question
 
@@ -42,11 +48,11 @@ def test_the_quick_estimate_is_exact_where_the_value_is_linear():
     """There is no second layer here, and nowhere to raise. Sending is only ever estimated."""
     weights, checked = random_weights(2), Counter()
     weights["last"][:] = 0
-    for start in at(scrambled("wwii-half", 400, 300), Question.FROM):
-        game = Game("wwii-half", position=start.position(), raise_range=0)
+    for seed in range(150):
+        game = crowd(np.random.default_rng(seed))
         cells, nodes = game._state["boards"][0, game.seat], searched(game, weights, 0)
         root = nodes[0]
-        for edge in range(root["tried"] if cells[0] else 0):
+        for edge in range(root["tried"]):
             source, target, amount = root["shortlist"]["plans"][edge]
             invades = root["success"][edge] < 1
             if source == 0 or (invades and (amount > ONE_ARMY or cells[target] & 15 > 1)):
@@ -56,8 +62,60 @@ def test_the_quick_estimate_is_exact_where_the_value_is_linear():
             expected = np.dot(shares, squashed(np.log(chances / (1 - chances))))
             assert squashed(root["shortlist"]["promise"][edge]) == pytest.approx(expected, abs=2e-3)
             checked[invades] += 1
-    assert checked[True] > 3 and checked[False] > 30
+    assert min(checked[True], checked[False]) > 10
+
+
+def crowd(rng):
+    forces = {"player_0": {"a1": 6}, "player_1": {"h8": 6}}
+    for square in rng.choice(SQUARES[1:-1], 24, replace=False).tolist():
+        forces[f"player_{rng.integers(2)}"][square] = int(rng.choice([1, 1, 1, 1, 2, 5]))
+    position = {"forces": forces, "turn": f"player_{rng.integers(2)}"}
+    return Game("wwii-half", position=position, raise_range=0)
 
 
 def squashed(odds):
     return 0.5 + 0.5 * odds / np.sqrt(4 + odds**2)
+
+
+def family(game, folder, **practice):
+    return prepare(game, folder, method="value", changes={"practice": practice})._family
+
+
+@games
+def test_a_job_gives_the_same_sound_samples_each_time(name, tmp_path):
+    trainer = family(name, tmp_path)
+    weights, rival = trainer.first_weights(0), trainer.first_weights(1)
+    starts = trainer.play(Job(weights, None, 8, 0, 0, 0.0)).states[:4]
+    first, again, other = (
+        trainer.play(Job(weights, rival, 12, seed, 0, 0.0, starts)) for seed in (100, 100, 200)
+    )
+    assert all(np.array_equal(first.samples[key], again.samples[key]) for key in first.samples)
+    assert first.results.tolist() != other.results.tolist()
+    boards, targets = first.samples["boards"], first.samples["targets"]
+    places = range(len(trainer.ruleset.seats))
+    living = np.stack([((boards >> 4 == k) & (boards > 0)).any(1) for k in places], axis=1)
+    assert np.array_equal(targets > 0, living)
+    assert targets.sum(1) == pytest.approx(1)
+    armies = (boards & 15).sum(1)
+    assert armies.min() < 40 < 150 < armies.max()
+
+
+def test_a_target_has_the_chances_of_the_last_card_and_not_its_luck(tmp_path):
+    # Neither can raise. The first cannot withdraw both forces, and the second ties on a 2.
+    first, second = {"h8": 1, "d4": 1, "d6": 1}, {"a1": 1, "d5": 1}
+    game = setup(first, second, round=200, unseen={"2": 1, "A": 3})
+    trainer = family(game.ruleset, tmp_path, redated=0, random_turns=0, judged=0, noise=0)
+    starts = np.repeat(game._state, 40)
+    harvest = trainer.play(Job(trainer.first_weights(0), None, 40, 0, 0, 0.0, starts))
+    assert len(set(harvest.results.tolist())) > 1
+    assert harvest.samples["targets"][:, 0] == pytest.approx(np.full(40, 7 / 8))
+
+
+def test_a_short_run_beats_the_weights_that_it_began_with(tmp_path):
+    game = Game("wwii-half", max_rounds=40).ruleset
+    prepare(game, tmp_path, method="value", steps=80_000, threads=1).learn()
+    folders = {"last": tmp_path, "first": min((tmp_path / "snapshots").iterdir())}
+    agents = {name: load_agent(f"{folder}:budget=12", game) for name, folder in folders.items()}
+    best = run_tournament(game, agents, games=100, threads=1)["standings"][0]
+    assert best["agent"] == "last"
+    assert best["score"] > 0.65
