@@ -17,7 +17,7 @@ help:
 	@echo "make install      only set up .venv, with every extra"
 
 demo: .venv/train.installed
-	$(BIN)/warboard train wwii-half --minutes 1 --seed 0 --out $(DEMO)
+	$(BIN)/warboard train wwii-half --method value --minutes 1 --seed 0 --out $(DEMO)
 	$(BIN)/warboard tournament wwii-half $(DEMO) random greedy search --games 100 --seed 0 \
 		--anchor greedy --html $(DEMO).html
 

@@ -32,6 +32,7 @@ class Practice(Schema):
     decided: _Share
     played_out: _Share
     scattered: _Share
+    duels: _Share = 0.0
     redated: _Share
     noise: Annotated[float, Field(ge=0)]
     random_turns: _Share
@@ -65,12 +66,12 @@ class ValueFamily(Family):
             plan[key] = setting
         learner = network.compiled(job.weights)
         rival = learner if job.rival is None else network.compiled(job.rival)
-        archived = 0 if job.starts is None else len(job.starts)
+        archived = ruleset.start[:0] if job.starts is None else job.starts
         start = allocate(ruleset.state_type, 1)
         turns = allocate(practice.TURN, job.games * self.practice.turns + 1)
         ends, sides = [0], (job.first_side + np.arange(job.games)) % seats
         for game, side in enumerate(sides.tolist()):
-            start[0] = job.starts[game] if job.starts is not None and game < archived else ruleset.start[0]
+            start[0] = archived[game] if game < len(archived) else ruleset.start[0]
             rival_seats = 0 if job.rival is None else ~(1 << side)
             played = practice.play_game(
                 ruleset.tables,
@@ -79,19 +80,21 @@ class ValueFamily(Family):
                 rival,
                 rival_seats,
                 start,
-                game < archived,
+                game < len(archived),
                 job.seed + game,
                 turns[ends[-1] :],
             )
             ends.append(ends[-1] + played)
         turns = turns[: ends[-1]]
+        # A seat that a duel leaves out neither wins nor loses.
+        seated = turns["after"]["armies"][ends[:-1], sides] > 0
         last_targets = turns["target"][np.array(ends[1:]) - 1, sides]
         live = turns["after"]["ending"] == Ending.NONE
         offered = np.flatnonzero(live & (turns["target"].max(1) < _OPEN))[::-_ARCHIVED_EVERY]
         states = turns["after"][offered]
         return Harvest(
             samples=_samples(turns, np.flatnonzero(live), seats),
-            results=(seats * last_targets.clip(0, 1) - 1) / (seats - 1),
+            results=(seats * last_targets.clip(0, 1) - 1) / (seats - 1) * seated,
             steps=len(turns),
             states=states,
             strata=np.sqrt(states["armies"].sum(1)).astype(np.int64) // 2,

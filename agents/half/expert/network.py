@@ -157,7 +157,7 @@ def constants(seats: int) -> dict[str, NDArray[Any]]:
     near = _is_near(zone, seats)[:, None, None, None]
     heed = np.where(zone < _RINGS, 1, 1 / (seats - 1))[:, None, None, None]
     floats = {
-        "zoning": np.where(near, heed, 0.4),
+        "zoning": np.where(near, 1.0, 0.4) * heed,
         "steps": np.array([1.0] + [0.5] * (MOST_ARMIES - 1))[:, None],  # each army adds to a row
         "detail": np.where(near, 0.35 * heed, 0.0),
         "widen": np.eye(width)[:-1],

@@ -5,7 +5,8 @@ target departs from what that search expected of it. So neither the luck of the 
 of an exploring move is in it.
 
 Among four, a fight costs both sides more than it costs the onlookers. Left to themselves the seats
-keep the peace and never learn to defend, so some are given a grudge against one other for a game.
+keep the peace and never learn to defend, so some games are duels, and in others some seats bear a
+grudge against one opponent.
 """
 
 import math
@@ -39,6 +40,7 @@ class Plan(Protocol):
     decided: Annotated[float, np.float64]
     played_out: Annotated[float, np.float64]
     scattered: Annotated[float, np.float64]
+    duels: Annotated[float, np.float64]
     redated: Annotated[float, np.float64]
     noise: Annotated[float, np.float64]
     random_turns: Annotated[float, np.float64]
@@ -170,6 +172,8 @@ def play_game(
     stream = np.empty(1, np.uint64)
     rng.start(stream, rng.derive(seed, wide(0)))
     rules.copy(t, s, start[0])
+    if not archived and t.seats > 2 and starts.uniform(stream) < plan.duels:
+        starts.leave_two(t, s, stream)
     if archived and starts.uniform(stream) < plan.redated:
         starts.draw_round(t, s, stream)
     elif not archived and starts.uniform(stream) < plan.scattered:

@@ -32,20 +32,41 @@ def _any_of(squares: np.uint64, stream: rng.Stream) -> int:
 
 
 @rule
+def _living(t: Tables, s: State) -> np.uint64:
+    seats = board.NO_SQUARES
+    for seat in range(t.seats):
+        if s.armies[seat]:
+            seats |= board.only(seat)
+    return seats
+
+
+@rule
+def leave_two(t: Tables, s: State, stream: rng.Stream) -> None:
+    """Take all but two seats out of the set-up."""
+    for _ in range(wide(t.seats) - 2):
+        seat = _any_of(_living(t, s), stream)
+        board.add_armies(t, s, t.to_board[seat, 0], seat, -wide(s.armies[seat]))
+    s.turn = s.seat = bits.lowest(_living(t, s))
+
+
+@rule
 def scatter(t: Tables, s: State, stream: rng.Stream) -> None:
     """Add about as many armies for each seat to the set-up, at random and often near a capital."""
+    living = _living(t, s)
+    seats = bits.count(living)
     armies = _FEWEST * math.exp(uniform(stream) * math.log(_MOST / _FEWEST))
     spread = min(0.1 + 0.7 * uniform(stream), SQUARES * 1.2 / armies)  # the share that stand alone
     guarding, besieging = 0.6 * uniform(stream), 0.2 * uniform(stream)
     capital = board.only(0)
     near = capital | board.around(capital)
-    for seat in range(t.seats):
+    for count in range(seats):
+        seat = bits.nth(living, count)
         board.add_armies(t, s, t.to_board[seat, 0], seat, -rng.below(stream, wide(6)))
-    for count in range(wide(armies) - 3 * t.seats):
-        seat = count % t.seats
+    for count in range(wide(armies) - 3 * seats):
+        seat = bits.nth(living, count % seats)
         draw, frame = uniform(stream), seat
         if draw < besieging:
-            frame = (seat + 1 + rng.below(stream, wide(t.seats) - 1)) % t.seats
+            frame = _any_of(living & ~board.only(seat), stream)
         zone = near if draw < besieging + guarding else ~board.NO_SQUARES
         if uniform(stream) < 0.3:
             zone |= board.around(zone)
@@ -55,5 +76,5 @@ def scatter(t: Tables, s: State, stream: rng.Stream) -> None:
         if squares:
             square = t.to_board[frame, _any_of(squares, stream)]
             board.add_armies(t, s, square, seat, 1)
-    s.turn = s.seat = rng.below(stream, wide(t.seats))
+    s.turn = s.seat = _any_of(living, stream)
     draw_round(t, s, stream)

@@ -49,7 +49,8 @@ def test_it_depends_on_the_public_position_alone(name):
     batch._states["stream"] += 1
     batch._states["next_card"] = 2
     batch.threads = 1
-    before, fresh, view = batch._states.tobytes(), load_agent(SMALL, name), View(batch, range(99, 0, -3))
+    before, fresh = batch._states.tobytes(), load_agent(SMALL, name)
+    view = View(batch, range(99, 0, -3))
     assert fresh.act(view).tolist() == actions[99:0:-3].tolist()
     assert fresh.win_chances(view).tolist() == chances[99:0:-3].tolist()
     assert batch._states.tobytes() == before
