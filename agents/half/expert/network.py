@@ -12,6 +12,10 @@ The lead includes what each force's contacts with enemies are worth.
 A *place* counts seats in order of play from that seat. The sums hold one *view* of the board for
 each place, made with the same weights. The last lane of a view is fixed, and counts its armies.
 The layers above mostly share their weights among the places too.
+
+Among four, a view tells apart only the squares round its own capital, and feeds only its own logit.
+Otherwise the seats settle on a custom, such as each camping at the next one's door, and the value
+learns the custom and not the danger.
 """
 
 from collections.abc import Mapping
@@ -153,10 +157,13 @@ def constants(seats: int) -> dict[str, NDArray[Any]]:
     lanes = np.eye(FIRST)[width - 1 :: width]
     counted = np.zeros((seats, MOST_ARMIES, width))
     counted[0, :, -1] = np.arange(1, MOST_ARMIES + 1) / ARMIES_IN_ONE
-    # A view is mostly of its own capital. The others have views of theirs.
     near = _is_near(zone, seats)[:, None, None, None]
-    heed = np.where(zone < _RINGS, 1, 1 / (seats - 1))[:, None, None, None]
+    heed = ((zone < _RINGS) | (seats == 2))[:, None, None, None]
+    linked = np.ones((2, 2)) if seats == 2 else np.eye(seats)  # [place, view]
     floats = {
+        "links middle": np.kron(linked, np.ones((SECOND // seats, width))),
+        "links direct": np.kron(linked, np.ones((1, width))),
+        "links last": np.kron(linked, np.ones((SECOND // seats, 1))),
         "zoning": np.where(near, 1.0, 0.4) * heed,
         "steps": np.array([1.0] + [0.5] * (MOST_ARMIES - 1))[:, None],  # each army adds to a row
         "detail": np.where(near, 0.35 * heed, 0.0),
@@ -180,6 +187,8 @@ def unfold(weights: Mapping[str, Any], c: Mapping[str, Any], take: Any) -> dict[
         if f"like {name}" in c:
             shared = take(own.reshape(-1), c[f"like {name}"]).reshape(-1, *own.shape).mean(0)
             w[name] = shared + _APART * (own - shared)
+    for name in ("middle", "direct", "last"):
+        w[name] = w[name] * c[f"links {name}"]
     steps = w["spots"] * c["detail"] + take(w["zones"], c["zone"]) * c["zoning"]
     steps = steps + w["anywhere"] * 0.3
     view = (steps * c["steps"]).cumsum(2).reshape(-1, FIRST // seats - 1) @ c["widen"]
