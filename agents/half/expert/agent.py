@@ -10,7 +10,7 @@ from warboard.agents.half.expert import network, shortlists, tree
 from warboard.agents.half.expert.network import NETWORK, Floats, Network
 from warboard.agents.half.expert.shortlists import WORKINGS, Workings
 from warboard.agents.half.expert.value import NO_GRUDGES
-from warboard.agents.half.worth import place_of, seats_of
+from warboard.agents.half.worth import seats_of
 from warboard.agents.value.family import Tensors, ValueAgent
 from warboard.configs.errors import InputError
 from warboard.engine import View, checks
@@ -33,7 +33,6 @@ _CERTAIN = 2**52  # a policy can answer only in whole numbers
 
 class Settings(Protocol):
     net: Annotated[Network, NETWORK]
-    wary: Annotated[int, np.int64]
     budget: Annotated[int, np.int64]
 
 
@@ -56,7 +55,6 @@ class ExpertAgent(ValueAgent):
         self._seats = len(weights["seats"])
         settings = allocate(SETTINGS, 1)
         network.write(weights, settings["net"])
-        settings["wary"] = weights.get("wary", 0)
         settings["budget"] = self.budget
         self._policy = Policy(_choose, 10.0 + self.budget, settings, MEMORY)
         self._judge = Policy(_first_seats_chance, 10.0 + 4 * self.budget, settings)
@@ -78,11 +76,9 @@ def _listen_at_times(settings: Settings, seed: int) -> None:
 
 
 @rule
-def _remember_best(t: Tables, s: State, settings: Settings, budget: int, plan: Bytes) -> None:
-    nodes, grudges = tree.room_for(budget), NO_GRUDGES
-    for seat in range(wide(t.seats) * settings.wary):
-        grudges |= place_of(t, seat, s.turn) << 2 * seat
-    tree.search(t, s, settings.net, nodes, budget, grudges)
+def _remember_best(t: Tables, s: State, net: Network, budget: int, plan: Bytes) -> None:
+    nodes = tree.room_for(budget)
+    tree.search(t, s, net, nodes, budget, NO_GRUDGES)
     for part in range(3):
         plan[part] = nodes[0].shortlist.plans[nodes[0].best, part]
 
@@ -109,7 +105,7 @@ def _choose(t: Tables, s: State, settings: Settings, m: Memory, seed: int, ident
     for_raise = settings.budget // _RAISE_SHARE
     other: Memory = temporary(MEMORY)
     if s.question == Question.RAISE:
-        _remember_best(t, s, settings, for_raise, other.plan)
+        _remember_best(t, s, settings.net, for_raise, other.plan)
         return choices.answer(s, other.plan)
 
     start: State = temporary(STATE)
@@ -117,11 +113,11 @@ def _choose(t: Tables, s: State, settings: Settings, m: Memory, seed: int, ident
     start.question, start.source, start.target = Question.FROM, NOWHERE, NOWHERE
     rules.begin(t, start, wide(0))
     if m.key != rules.key(t, start):
-        _remember_best(t, start, settings, settings.budget - for_raise, m.plan)
+        _remember_best(t, start, settings.net, settings.budget - for_raise, m.plan)
         m.key = rules.key(t, start)
     if _agrees(t, s, m.plan):
         return choices.answer(s, m.plan)
-    _remember_best(t, s, settings, settings.budget - for_raise, other.plan)
+    _remember_best(t, s, settings.net, settings.budget - for_raise, other.plan)
     return choices.answer(s, other.plan)
 
 

@@ -5,8 +5,8 @@ target departs from what that search expected of it. So neither the luck of the 
 of an exploring move is in it.
 
 Among four, a fight costs both sides more than it costs the onlookers. Left to themselves the seats
-keep the peace and never learn to defend, so some games are duels, and in others some seats bear a
-grudge against one opponent.
+keep the peace and never learn to defend, so some games are duels, and in others many turns
+are played to spite one opponent.
 """
 
 import math
@@ -19,6 +19,7 @@ from warboard.agents.half.expert import starts, tree, value
 from warboard.agents.half.expert.network import Floats, Network
 from warboard.agents.half.expert.shortlists import WORKINGS, Workings
 from warboard.agents.half.expert.tree import FAILURE, SUCCESS, Node, Tree
+from warboard.agents.half.worth import place_of
 from warboard.engine.compile.casts import wide
 from warboard.engine.compile.interrupts import listen
 from warboard.engine.compile.jit import jit
@@ -116,10 +117,11 @@ def _play_at_random(t: Tables, s: State, stream: rng.Stream) -> None:
 
 @rule
 def _draw_grudges(t: Tables, share: float, stream: rng.Stream) -> int:
-    grudges = 0
+    """All are against one seat, whose own grudge would be at place 0, and so none."""
+    grudges, victim = 0, rng.below(stream, wide(t.seats)) if share else 0
     for seat in range(wide(t.seats)):
         if starts.uniform(stream) < share:
-            grudges |= 1 + rng.below(stream, wide(t.seats) - 1) << 2 * seat
+            grudges |= place_of(t, seat, victim) << 2 * seat
     return grudges
 
 
@@ -201,6 +203,8 @@ def play_game(
             _follow(t, s, net, w, nodes, plan.noise, stream, turn)
         rules.copy(t, turn.after, s)
         played += 1
+        if plan.grudges:  # one that lasted would show on the board, and the value would read it
+            w.grudges = _draw_grudges(t, plan.grudges, stream)
     listen()
     _set_targets(t, plan, turns, played)
     return played
