@@ -12,6 +12,7 @@ from tests.engine.half.support import setup
 from warboard.agents import load_agent
 from warboard.agents.half.expert import loss
 from warboard.agents.training import prepare
+from warboard.agents.value import stored
 from warboard.agents.value.family import Job
 from warboard.benchmarks import run_tournament
 from warboard.engine import Game
@@ -66,10 +67,12 @@ def test_the_quick_estimate_is_exact_where_the_value_is_linear():
 
 
 def crowd(rng):
+    """The force to move is already chosen, so that invasions reach the shortlist."""
     forces = {"player_0": {"a1": 6}, "player_1": {"h8": 6}}
     for square in rng.choice(SQUARES[1:-1], 24, replace=False).tolist():
         forces[f"player_{rng.integers(2)}"][square] = int(rng.choice([1, 1, 1, 1, 2, 5]))
-    position = {"forces": forces, "turn": f"player_{rng.integers(2)}"}
+    turn = f"player_{rng.integers(2)}"
+    position = {"forces": forces, "turn": turn, "question": "to", "source": [*forces[turn]][-1]}
     return Game("wwii-half", position=position, raise_range=0)
 
 
@@ -87,7 +90,7 @@ def test_a_job_gives_the_same_sound_samples_each_time(name, tmp_path):
     weights, rival = trainer.first_weights(0), trainer.first_weights(1)
     starts = trainer.play(Job(weights, None, 8, 0, 0, 0.0)).states[:4]
     first, again, other = (
-        trainer.play(Job(weights, rival, 12, seed, 0, 0.0, starts)) for seed in (100, 100, 200)
+        trainer.play(Job(weights, rival, 40, seed, 0, 0.0, starts)) for seed in (100, 100, 200)
     )
     assert all(np.array_equal(first.samples[key], again.samples[key]) for key in first.samples)
     assert first.results.tolist() != other.results.tolist()
@@ -104,9 +107,12 @@ def test_a_target_has_the_chances_of_the_last_card_and_not_its_luck(tmp_path):
     # Neither can raise. The first cannot withdraw both forces, and the second ties on a 2.
     first, second = {"h8": 1, "d4": 1, "d6": 1}, {"a1": 1, "d5": 1}
     game = setup(first, second, round=200, unseen={"2": 1, "A": 3})
-    trainer = family(game.ruleset, tmp_path, redated=0, random_turns=0, judged=0, noise=0)
+    trainer = family(
+        game.ruleset, tmp_path, redated=0, random_turns=0, judged=0, noise=0, budget=80
+    )
     starts = np.repeat(game._state, 40)
-    harvest = trainer.play(Job(trainer.first_weights(0), None, 40, 0, 0, 0.0, starts))
+    _, weights = stored.load(stored.expert_folder(game.ruleset), game.ruleset)
+    harvest = trainer.play(Job(weights, None, 40, 0, 0, 0.0, starts))
     assert len(set(harvest.results.tolist())) > 1
     assert harvest.samples["targets"][:, 0] == pytest.approx(np.full(40, 7 / 8))
 
