@@ -13,9 +13,8 @@ A *place* counts seats in order of play from that seat. The sums hold one *view*
 each place, made with the same weights. The last lane of a view is fixed, and counts its armies.
 The layers above mostly share their weights among the places too.
 
-Among four, a view tells apart only the squares round its own capital, and feeds only its own logit.
-Otherwise the seats settle on a custom, such as each camping at the next one's door, and the value
-learns the custom and not the danger.
+Among four, a view has few lanes. It tells apart only the squares round its own capital, and feeds
+only its own logit.
 """
 
 from collections.abc import Mapping

@@ -1,4 +1,4 @@
-"""The learned value and its search. Strength is for tournaments to show."""
+"""The learned value and its search."""
 
 import subprocess
 import sys
@@ -11,6 +11,7 @@ from tests.engine.half.support import forces, setup
 from warboard.agents import load_agent
 from warboard.agents.half.expert import network
 from warboard.agents.half.expert.agent import ExpertAgent
+from warboard.benchmarks import run_tournament
 from warboard.engine import Batch, Game, InputError, View
 from warboard.engine.half.state import Question
 
@@ -157,6 +158,27 @@ def test_the_side_with_far_more_armies_is_the_favourite(name):
         game = Game(name, position={"forces": placed, "round": 195})
         chances += agent.win_chances(View.of(game)).tolist()
     assert chances[0] > 0.9 > 0.1 > chances[1]
+
+
+@pytest.mark.parametrize(
+    ("name", "actions", "chances"),
+    [
+        ("wwii-half", [16, 0, 65, 66], [0.4433, 0.3519, 0.5804, 0.5195]),
+        ("wwii-half-4p", [0, 52, 9, 16], [0.2571, 0.2599, 0.0935, 0.2741]),
+    ],
+)
+def test_the_shipped_weights_keep_their_meaning(name, actions, chances):
+    """A change that fails this needs a new `Family.version`, and a new name for the agent."""
+    agent, view = load_agent("expert", name), View(scrambled(name, 4, 200))
+    assert agent.act(view).tolist() == actions
+    assert agent.win_chances(view) == pytest.approx(chances, abs=1e-3)
+
+
+@games
+def test_it_beats_greedy(name):
+    best = run_tournament(name, [SMALL, "greedy"], games=24, threads=1)["standings"][0]
+    assert best["agent"] == SMALL
+    assert best["score"] > 0.75
 
 
 @pytest.mark.parametrize("budget", [0, -1, 1.5, "many", 10**7])
