@@ -131,7 +131,7 @@ def spot_of(seats: int) -> Indices:
 
 def _orbits(seats: int) -> dict[str, Indices]:
     """For each weight, the flat indices of it and its like, on a new first axis."""
-    by_place = {"bias": (0,), "horizons": (1,), "middle_bias": (1,)}
+    by_place: dict[str, tuple[int, ...]] = {"bias": (0,), "horizons": (1,), "middle_bias": (1,)}
     by_place |= dict.fromkeys(["middle", "direct", "last"], (0, 1))
     orbits = {}
     for name, axes in by_place.items():

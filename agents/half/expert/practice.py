@@ -11,7 +11,7 @@ are played to spite one opponent.
 
 import math
 from collections.abc import Sequence
-from typing import Annotated, Protocol
+from typing import Annotated, Any, Protocol
 
 import numpy as np
 
@@ -163,9 +163,9 @@ def play_game(
     start: Records,
     archived: bool,
     seed: int,
-    turns: Records,
+    turns: Any,
 ) -> int:
-    """Fill `turns`, which has room for one more than the plan's. Returns the number played.
+    """Fill `turns`, an array of TURN with room for one more than the plan's. Returns how many.
 
     `rival_seats` has a bit for each seat that the rival plays.
     """
