@@ -91,12 +91,13 @@ def test_it_guards_london_against_paratroopers():
         "England": "united_kingdom: 9 infantry",
         "SZ 7": "united_kingdom: 4 transport, 2 battleship",
     }
-    table = Table("aa-1939", regions, turn="united_kingdom", phase="noncombat_move", round=3)
+    moment = {"turn": "united_kingdom", "phase": "noncombat_move", "round": 3}
+    table = Table("aa-1939", regions, france_fallen=True, **moment)
     play_turn(table, "expert")
     assert count(table, "England", "united_kingdom") >= 5
 
 
-def test_it_drops_paratroopers_on_an_empty_capital():
+def test_it_drops_paratroopers():
     regions = {
         "Germany": "germany: 2 paratrooper, 2 transport_plane",
         "France": "france: 9 infantry",
