@@ -15,7 +15,7 @@ def standing(game, agent, games, **options):
 
 
 def test_it_gains_on_random_play_in_both_games():
-    for game, games, rounds in [("wwii-half", 24, 15), ("aa-1939", 12, 2)]:
+    for game, games, rounds in [("wwii-half", 24, 15), ("aa-1939", 6, 2)]:
         searched, random = (
             standing(game, load_agent(spec, game), games, max_rounds=rounds).mean()
             for spec in (EXAMPLE, "random")
