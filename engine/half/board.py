@@ -55,12 +55,6 @@ def empty_squares(s: State, seat: int) -> np.uint64:
 
 
 @hot_rule
-def raising_squares(t: Tables, s: State, seat: int) -> np.uint64:
-    """H-6."""
-    return empty_squares(s, seat) & t.raise_range
-
-
-@hot_rule
 def armies_on(s: State, square: int) -> int:
     return wide(s.boards[0, square]) & ARMIES_MASK
 

@@ -28,7 +28,6 @@ class Config(Schema):
     players: Literal[2, 4]
     max_rounds: Annotated[StrictInt, Field(ge=1, le=1_000_000)]
     tiebreak: Literal["armies", "none"]
-    raise_range: Annotated[StrictInt, Field(ge=0, le=7)] = 7
     chart: Annotated[list[Annotated[list[Rank], _TEN]], _TEN]
 
 
@@ -47,8 +46,6 @@ def make_tables(config: Config) -> Records:
         tables["to_frame"][0, seat] = [*np.argsort(turned), NOWHERE]
 
     ranks, files = divmod(squares, 8)
-    in_range = squares[np.maximum(ranks, files) <= config.raise_range]
-    tables["raise_range"] = sum(1 << int(square) for square in in_range)
     for square in squares:
         distance = np.maximum(abs(ranks - ranks[square]), abs(files - files[square]))
         tables["neighbours"][0, square] = sum(1 << int(other) for other in squares[distance == 1])

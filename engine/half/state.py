@@ -53,7 +53,6 @@ class Event(IntEnum):
 
 class Tables(Protocol):
     neighbours: Annotated[NDArray[np.uint64], np.uint64, (SQUARES,)]  # alike in every frame
-    raise_range: Annotated[np.uint64, np.uint64]  # its squares, in the raising seat's frame
     max_rounds: Annotated[int, np.int32]
     seats: Annotated[int, np.uint8]
     tiebreak: Annotated[int, np.uint8]

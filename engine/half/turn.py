@@ -102,7 +102,7 @@ def send(t: Tables, s: State, force: int) -> None:
 @hot_rule
 def ask_raise(t: Tables, s: State) -> None:
     s.source = s.target = NOWHERE
-    empty = board.raising_squares(t, s, s.turn)
+    empty = board.empty_squares(s, s.turn)  # H-6
     if s.armies[s.turn] == 0 or not empty:  # H-16
         end_turn(t, s)
     elif board.capital_taken(t, s, s.turn):  # H-7

@@ -68,7 +68,7 @@ def _square_refusal(t: Tables, s: State, action: int) -> str:
     name = SQUARE_NAMES[square]
     owner, armies = force_on(s, square)
     if s.question == Question.RAISE:
-        return f"{name} is not empty" if armies else f"{name} is beyond the raise_range"
+        return f"{name} is not empty"
     if s.question == Question.TO:
         if not int(t.neighbours[square]) >> int(s.source) & 1:
             return f"{name} is not a neighbour of {SQUARE_NAMES[s.source]}"

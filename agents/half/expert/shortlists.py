@@ -173,7 +173,7 @@ def _assume_a_raise(t: Tables, s: State, net: Network, w: Workings, c: Shortlist
     r, nothing = w.reading, row(net, 0, 0, 0)
     odds = _look(t, s, net, w, s.turn)
     value.change(w.unraised, r.sums, nothing, nothing)
-    _list_squares(t, net, r, board.raising_squares(t, s, s.turn), c, 2)
+    _list_squares(t, net, r, board.empty_squares(s, s.turn), c, 2)
     w.raise_square, w.raise_gain, w.displacing = -1, 0.0, 0.0
     if c.found == 0:
         return odds
@@ -232,7 +232,7 @@ def _weigh_leaving(t: Tables, s: State, net: Network, w: Workings, source: int) 
         value.change(w.left[armies], r.sums, row(net, 0, source, present - armies), here)
         w.leaving[armies] = standing[present - armies] - standing[present]
     w.refills = False
-    if t.raise_range & board.only(source) and not board.capital_taken(t, s, s.turn):
+    if not board.capital_taken(t, s, s.turn):
         refilled = row(net, 0, source, 1)
         moved = standing[1] - (w.standing[w.raise_square, 1] if w.raise_square >= 0 else 0.0)
         emptied = estimate(r, r.sums, row(net, 0, 0, 0), here)

@@ -62,7 +62,6 @@ def test_it_depends_on_the_public_position_alone(name):
     [
         {"players": 4, "max_rounds": 12},
         {"max_rounds": 1},
-        {"max_rounds": 30, "raise_range": 2},
         {"max_rounds": 20, "tiebreak": "none"},
         {"max_rounds": 1_000_000},
         {"max_rounds": 30, "chart": [[2] * 10] * 10},

@@ -46,7 +46,7 @@ def test_torch_and_compiled_code_agree(name):
 
 
 def test_the_quick_estimate_is_exact_where_the_value_is_linear():
-    """There is no second layer here, and nowhere to raise. Sending is only ever estimated."""
+    """There is no second layer here, and both capitals are taken. Sending is left out."""
     weights, checked = random_weights(2), Counter()
     weights["last"][:] = 0
     for seed in range(150):
@@ -54,9 +54,9 @@ def test_the_quick_estimate_is_exact_where_the_value_is_linear():
         cells, nodes = game._state["boards"][0, game.seat], searched(game, weights, 0)
         root = nodes[0]
         for edge in range(root["tried"]):
-            source, target, amount = root["shortlist"]["plans"][edge]
+            _, target, amount = root["shortlist"]["plans"][edge]
             invades = root["success"][edge] < 1
-            if source == 0 or (invades and (amount > ONE_ARMY or cells[target] & 15 > 1)):
+            if invades and (amount > ONE_ARMY or cells[target] & 15 > 1):
                 continue
             shares = root["success"][edge], 1 - root["success"][edge]
             chances = nodes["chances"][root["children"][edge], 0, game.seat]
@@ -68,12 +68,12 @@ def test_the_quick_estimate_is_exact_where_the_value_is_linear():
 
 def crowd(rng):
     """The force to move is already chosen, so that invasions reach the shortlist."""
-    forces = {"player_0": {"a1": 6}, "player_1": {"h8": 6}}
-    for square in rng.choice(SQUARES[1:-1], 24, replace=False).tolist():
+    forces = {"player_0": {"h8": 6}, "player_1": {"a1": 6}}
+    for square in rng.choice(SQUARES[16:48], 18, replace=False).tolist():
         forces[f"player_{rng.integers(2)}"][square] = int(rng.choice([1, 1, 1, 1, 2, 5]))
     turn = f"player_{rng.integers(2)}"
     position = {"forces": forces, "turn": turn, "question": "to", "source": [*forces[turn]][-1]}
-    return Game("wwii-half", position=position, raise_range=0)
+    return Game("wwii-half", position=position)
 
 
 def squashed(odds):

@@ -127,7 +127,6 @@ def test_a_position_goes_on_to_its_first_real_choice():
         ({"max_rounds": 0}, "max_rounds"),
         ({"max_rounds": True}, "max_rounds"),
         ({"tiebreak": "coin"}, "tiebreak"),
-        ({"raise_range": 8}, "raise_range"),
         ({"chart": [[8] * 10] * 9}, "chart"),
         ({"chart": [[8] * 9 + [15]] * 10}, "chart.0.9"),
         ({"chart": [["joker"] * 10] * 10}, "unknown card 'joker'"),

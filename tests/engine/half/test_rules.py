@@ -6,7 +6,7 @@ import pytest
 
 from tests.engine.half.reference import CARDS, SQUARES
 from tests.engine.half.support import LOSES, WINS, answers, asked, forces, play, setup
-from warboard.engine import Ending, Game, IllegalActionError, load_ruleset
+from warboard.engine import Ending, Game, load_ruleset
 
 
 def test_two_players_start_in_opposite_corners():  # H-1, H-2
@@ -67,19 +67,6 @@ def test_a_raise_goes_on_any_empty_square_even_a_capital():  # H-6
 def test_a_full_board_leaves_nowhere_to_raise():  # H-6
     game = setup(dict.fromkeys(SQUARES[:32], 1), dict.fromkeys(SQUARES[32:], 1))
     assert asked(play(game, "pass")) == (1, "from")
-
-
-def test_raise_range_keeps_each_raise_near_its_own_capital():  # H-6
-    game = Game("wwii-half-4p", raise_range=1)
-    for near in ("a2 b1 b2", "a7 b7 b8", "g7 g8 h7", "g1 g2 h2"):
-        assert answers(play(game, "pass")) == {*near.split(), "pass"}
-        with pytest.raises(IllegalActionError, match="d4 is beyond the raise_range"):
-            game.step("d4")
-        game.step("pass")
-
-
-def test_there_is_no_raise_when_the_range_is_full():  # H-6
-    assert asked(play(Game("wwii-half", raise_range=0), "pass")) == (1, "from")
 
 
 def test_an_occupied_capital_stops_the_raise():  # H-7
