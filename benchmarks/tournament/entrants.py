@@ -3,7 +3,7 @@
 import hashlib
 import inspect
 import os
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from importlib.metadata import version
 from pathlib import Path
@@ -119,7 +119,7 @@ def _fingerprint(agent: Agent, spec: Spec | None, ruleset: Ruleset) -> str:
     return hashlib.sha256(repr(identity).encode()).hexdigest()[:20]
 
 
-def _file_of(kind: type) -> Path | None:
+def _file_of(kind: Callable[..., object]) -> Path | None:
     try:
         return Path(inspect.getfile(kind))
     except (OSError, TypeError):  # it was typed at a prompt
