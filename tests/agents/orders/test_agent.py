@@ -217,16 +217,14 @@ def test_it_plays_and_advises_on_the_play_page():
     game = Game("aa-1941")
     mine = [seat == "germany" for seat in game.ruleset.seats]
     session = Session(Replay.of(game), mine, str(EXAMPLE), str(EXAMPLE))
-    session.choose(session.hint())
+    session.choose(session.hint()["hint"])
     first = session.hint()
-    session.choose(first)
+    session.follow_hint()
     session.take_back()
     assert session.hint() == first
     while session.game.turns < 2:
-        session.advance() if session.agent_to_move else session.choose(session.hint())
-    assert any(
-        "Soviet Union buys" in line for step in session.state()["steps"] for line in step.lines
-    )
+        session.advance() if session.agent_to_move else session.choose(session.hint()["hint"])
+    assert "Soviet Union buys" in str(session.state()["steps"])
 
 
 @pytest.mark.parametrize(
