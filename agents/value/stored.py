@@ -11,6 +11,8 @@ from warboard.configs.schema import validate
 from warboard.engine import checks
 from warboard.engine.ruleset import Ruleset
 
+_MOST_WEIGHT = 1_000_000  # so that no layer overflows float32
+
 
 def build_family(
     ruleset: Ruleset, network: Mapping[str, Any], practice: Mapping[str, Any] | None = None
@@ -44,7 +46,11 @@ def load(folder: Path, ruleset: Ruleset) -> tuple[Family, Tensors]:
         raise InputError(f"its value has version {brief(found)}, but this Warboard reads {known}")
     family = build_family(ruleset, table)
     with within(f"its weights, from {trained}, cannot play {ruleset.name}"):
-        return family, checkpoint.read_weights(folder, manifest, family)
+        weights = checkpoint.read_weights(folder, manifest, family)
+    for name, tensor in weights.items():
+        if (abs(tensor) > _MOST_WEIGHT).any():
+            raise InputError(f"the tensor {name} has a weight above {_MOST_WEIGHT:,}: it diverged")
+    return family, weights
 
 
 def value_agent(path: Path, ruleset: Ruleset, budget: int | None = None) -> ValueAgent:

@@ -24,8 +24,9 @@ def connect(path: Path | None, mode: str) -> Iterator[sqlite3.Connection]:
         with closing(connection):
             connection.execute("PRAGMA trusted_schema = OFF")
             yield connection
-    except (sqlite3.Error, UnicodeDecodeError) as error:  # SQLite's message may quote the damage
-        raise InputError(f"{path or 'the temporary file of games'}: {error}") from None
+    except (sqlite3.Error, UnicodeDecodeError) as error:
+        cause = str(error).partition(" with text ")[0]  # the rest would quote the damage
+        raise InputError(f"{path or 'the temporary file of games'}: {cause}") from None
 
 
 @contextmanager

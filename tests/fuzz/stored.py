@@ -1,11 +1,10 @@
-"""The cases for replays, agents' files, training settings and tournaments."""
+"""The cases for replays, agents' files, training settings and tournaments' descriptions."""
 
 import io
 import json
 import shutil
-import sqlite3
 import zipfile
-from contextlib import closing, suppress
+from contextlib import suppress
 from functools import cache
 
 import numpy as np
@@ -20,18 +19,17 @@ from tests.fuzz.games import (
     random_game,
     shipped_rules,
 )
-from tests.fuzz.mutations import FRACTIONS, NUMBERS, ODD_VALUES, damaged, mutated, write
+from tests.fuzz.mutations import FRACTIONS, damaged, mutated, write
 from warboard.agents import load_agent
 from warboard.agents.datasets import play_games, read_games
 from warboard.agents.learned import checkpoint as checkpoints
-from warboard.benchmarks import run_tournament, stored_game
-from warboard.benchmarks.tournament import listing, wording
+from warboard.agents.value.stored import expert_folder
+from warboard.benchmarks import run_tournament
 from warboard.benchmarks.tournament.description import tournament_arguments
-from warboard.benchmarks.tournament.store import list_games
 from warboard.cli.narration import narrate
 from warboard.cli.play import _session
 from warboard.configs.files import locate, read_config
-from warboard.engine import Game, InputError, load_ruleset
+from warboard.engine import Game, InputError, View, load_ruleset
 from warboard.envs import Replay, replays
 
 
@@ -69,20 +67,59 @@ def _spoilt_tensors(tensors, random):
     return {key: value for key, value in spoilt.items() if random.random() < 0.99}
 
 
-def checkpoint(random, folder):
-    folder = shutil.copytree(FIXTURES / "checkpoint-v1", folder / "agent", dirs_exist_ok=True)
-    manifest = json.loads((folder / checkpoints.MANIFEST).read_text())
-    config = manifest["game"]["config"]
+def _spoil_checkpoint(folder, random):
+    """Returns the manifest as it was."""
+    sound = json.loads((folder / checkpoints.MANIFEST).read_text())
     if random.random() < 0.6:
-        manifest = mutated(manifest, random)
+        manifest = mutated(sound, random)
     else:
-        kind = random.choice(["weights", "optimizer"])
-        data = (folder / manifest[kind]).read_bytes()
+        kind = random.choice([kind for kind in ("weights", "optimizer") if sound[kind]])
+        data = (folder / sound[kind]).read_bytes()
         respoilt = safetensors.numpy.save(_spoilt_tensors(safetensors.numpy.load(data), random))
         data = random.choice([respoilt, damaged(data, random)])
-        manifest[kind] = checkpoints._file_name(kind, data)
+        manifest = sound | {kind: checkpoints._file_name(kind, data)}
         (folder / manifest[kind]).write_bytes(data)
     write(folder / checkpoints.MANIFEST, manifest, random)
+    return sound
+
+
+def value_checkpoint(random, folder):
+    name = random.choice(HALF + ANNIVERSARY)
+    ruleset = shipped_rules(name)
+    folder = shutil.copytree(expert_folder(ruleset), folder / "agent", dirs_exist_ok=True)
+    _spoil_checkpoint(folder, random)
+    try:
+        agent = load_agent(f"{folder}:budget=20", ruleset)
+    finally:
+        shutil.rmtree(folder)
+    game = random_game(name, random, 150)
+    with accepted():
+        assert game.done or 0 <= agent.win_chances(View.of(game))[0] <= 1
+    play(game, random, 300, [agent])
+
+
+def value_training(random, folder):
+    from warboard.agents.training import prepare
+
+    ruleset = shipped_rules(random.choice([*HALF, *HALF, "aa-1941"]))
+    settings = read_config(locate("training", f"{ruleset.family}-value"), "training")
+    settings["practice"]["budget"] = 2 if ruleset.name in HALF else [2, 2]
+    settings["learning"] |= {"buffer": 1000, "warm_up": 1, "batch_size": 64, "reuse": 0.5}
+    settings["self_play"]["games_per_job"] = 1
+    path = write(folder / "value.toml", mutated(settings | {"max_rounds": 2}, random), random)
+    try:
+        run = prepare(ruleset, folder / "run", steps=1, config=path, method="value", threads=1)
+        given = run.state.settings
+        work = given.self_play.games_per_job * np.max(given.practice["budget"])
+        if work * max(given.learning.reuse, 1) <= 200:  # more is sound, but slow
+            run.learn()
+    finally:
+        shutil.rmtree(folder / "run", ignore_errors=True)
+
+
+def checkpoint(random, folder):
+    folder = shutil.copytree(FIXTURES / "checkpoint-v1", folder / "agent", dirs_exist_ok=True)
+    config = _spoil_checkpoint(folder, random)["game"]["config"]
     try:
         agent = load_agent(folder, shipped_rules("wwii-half"))
         play(Game(shipped_rules("wwii-half")), random, 20, [agent])
@@ -206,53 +243,3 @@ def tournament(random, folder):
     arguments["db"] = None  # a spoilt file must not choose where to write
     if arguments.get("games", 100) <= 16 and arguments["game"].config["max_rounds"] <= 200:
         json.dumps(run_tournament(**arguments, html=folder / "cup.html"), allow_nan=False)
-
-
-def database(random, folder):
-    path = folder / "games.sqlite"
-    for old in folder.glob("games.sqlite*"):
-        old.unlink()
-    agents, seed = ["random", "greedy", "random:name=other"], 3
-    arguments = load_ruleset(shipped_rules("wwii-half"), max_rounds=3), agents
-    with accepted():
-        run_tournament(*arguments, games=2, seed=seed, db=path)
-    if random.random() < 0.7:
-        with closing(sqlite3.connect(path, isolation_level=None)) as connection:
-            _spoil_cell(connection, random)
-    else:
-        data = path.read_bytes()
-        used = [place for place in range(0, len(data), 64) if any(data[place : place + 64])]
-        place = random.choice(used)
-        piece = damaged(data[place : place + 64], random)[:64].ljust(64, b"\0")
-        path.write_bytes(data[:place] + piece + data[place + 64 :])
-    with suppress(InputError):
-        stored = stored_game(path, random.randrange(2))
-        Replay.of(stored.replay(), [stored.agents[side] for side in stored.ruleset.sides])
-    for only, most in ((None, listing.ALL), (random.randint(1, 4), 1)):
-        with suppress(InputError):
-            _use_listing(list_games(path, only, most))
-    outputs = {"html": folder / "cup.html", "games_csv": folder / "games.csv"}
-    results = run_tournament(*arguments, games=random.choice([2, 6]), seed=seed, db=path, **outputs)
-    json.dumps(results, allow_nan=False)
-
-
-def _use_listing(lineups):
-    """As `warboard replay` does, for its table and for `--json`."""
-    json.dumps(lineups, allow_nan=False)
-    for lineup in lineups:
-        assert 0 < len(lineup["games"]) <= lineup["stored"]
-        assert all(wording.winner(game).isprintable() for game in lineup["games"])
-
-
-def _spoil_cell(connection, random):
-    table = random.choice(["tournament", "agents", "lineups", "games", "games", "games"])
-    column = random.choice([row[1] for row in connection.execute(f"PRAGMA table_info({table})")])
-    row, old = random.choice(connection.execute(f"SELECT rowid, {column} FROM {table}").fetchall())
-    values = [value for value in (*ODD_VALUES, *NUMBERS) if not isinstance(value, dict | list)]
-    new = random.choice([*values, b"", b"\xff", "forfeit", "random", "[1, 2]", '"ab"'])
-    if isinstance(old, bytes):
-        new = random.choice([new, damaged(old, random)])
-    elif isinstance(old, str) and old.startswith(("[", "{")):
-        new = random.choice([new, json.dumps(mutated(json.loads(old), random))])
-    with suppress(sqlite3.IntegrityError, OverflowError):
-        connection.execute(f"UPDATE {table} SET {column} = ? WHERE rowid = ?", (new, row))

@@ -4,7 +4,13 @@ import pytest
 
 from tests.fuzz.cases import LOADERS, run_case
 
-SLOW_CASES = {"anniversary-config": 8, "anniversary-position": 10, "map-file": 6, "strategy": 8}
+SLOW_CASES = {
+    "anniversary-config": 8,
+    "anniversary-position": 10,
+    "map-file": 6,
+    "strategy": 8,
+    "value-training": 6,
+}
 
 
 @pytest.mark.filterwarnings("ignore::RuntimeWarning")  # absurd weights overflow

@@ -7,9 +7,10 @@ import torch
 from warboard.agents import load_agent
 from warboard.agents.anniversary.expert.learning import games, targets
 from warboard.agents.anniversary.expert.learning.loss import predict
+from warboard.agents.learned import checkpoint
 from warboard.agents.value import stored
 from warboard.agents.value.family import Job
-from warboard.engine import Batch, load_ruleset
+from warboard.engine import Batch, InputError, load_ruleset
 from warboard.engine.core.state import allocate
 
 
@@ -44,6 +45,14 @@ def test_a_target_is_a_round_of_gains_and_the_discounted_rest():
     assert found["battles"].tolist() == [1 + 2 + 0.5 * (0.25 * 100 + 0.75 * second), -second]
     assert found["tenure"].tolist() == [0.5 + 0.5 * (0.25 * -1 + 0.75 * 0), 0]
     assert found["result"].tolist() == [1, 1]
+
+
+def test_weights_that_would_overflow_are_refused(tmp_path):
+    ruleset = load_ruleset("aa-1939")
+    family, weights = stored.load(stored.expert_folder(ruleset), ruleset)
+    checkpoint.save(tmp_path, family, weights | {"last": weights["last"] * 1e30}, {})
+    with pytest.raises(InputError, match="tensor last has a weight above 1,000,000"):
+        load_agent(tmp_path, ruleset)
 
 
 def test_training_makes_an_agent_for_every_board(warboard, tmp_path):
