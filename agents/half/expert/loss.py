@@ -13,6 +13,7 @@ from warboard.agents.half.expert import network, sums
 from warboard.agents.half.expert.network import FIRST
 
 _NEVER = -1e4  # the logit of a seat that is out
+_ROOMY = 2**14 / network.UNIT  # half of what the compiled sums can hold
 
 
 class _Sums(torch.autograd.Function):
@@ -41,15 +42,18 @@ def _take(tensor: Tensor, index: Tensor) -> Tensor:
     return tensor.index_select(0, index)
 
 
-def logits(w: Mapping[str, Tensor], boards: Tensor, horizons: Tensor, movers: Tensor) -> Tensor:
-    """By place, as `value.evaluate` has them."""
+def forward(
+    w: Mapping[str, Tensor], boards: Tensor, horizons: Tensor, movers: Tensor
+) -> tuple[Tensor, Tensor]:
+    """The logits by place, as `value.evaluate` has them, and the first layer's sums."""
     seats = len(w["seats"])
     c = _constants(seats, w["seats"].device)
     w = network.unfold(w, c, _take)
     rows, context = w["rows"], w["context"]
     horizons = horizons.long()
     contexts = horizons * seats + movers
-    first = (_Sums.apply(rows, boards) + _take(context.flatten(0, 1), contexts)).relu()
+    summed = _Sums.apply(rows, boards) + _take(context.flatten(0, 1), contexts)
+    first = summed.relu()
     second = (first @ w["middle"].T + _take(w["middle_bias"], horizons)).relu()
     armies = first.detach() @ c["lanes"].T * network.ARMIES_IN_ONE
     counts = torch.zeros(len(boards), seats, *w["contacts"].shape)
@@ -58,14 +62,22 @@ def logits(w: Mapping[str, Tensor], boards: Tensor, horizons: Tensor, movers: Te
     lead = _take(w["lead"], horizons)[:, None] * (armies - armies.mean(1, keepdim=True) + contacts)
     tempo = _take(w["tempo"].flatten(0, 1), contexts)
     total = first @ w["direct"].T + second @ w["last"] + lead + tempo
-    return total.masked_fill(armies == 0, _NEVER)
+    return total.masked_fill(armies == 0, _NEVER), summed
 
 
 def losses(w: Mapping[str, Tensor], batch: Mapping[str, Tensor]) -> dict[str, Tensor]:
-    """The divergence of the value from its targets."""
+    """The divergence of the value from its targets, and a penalty on sums that near their limit.
+
+    A lane that is switched off drifts down freely, and in compiled code would wrap round to on.
+    """
     boards, targets = batch["boards"], batch["targets"]
     if len(w["seats"]) == 2:  # for four, the mirror would reverse the order of play
         half = len(boards) // 2
         boards = torch.cat([boards[:half], boards[half:].view(-1, 8, 8).mT.flatten(1)])
-    guesses = logits(w, boards, batch["horizons"], batch["movers"]).T.log_softmax(0).T
-    return {"value": functional.kl_div(guesses, targets, reduction="batchmean")}
+    logits, summed = forward(w, boards, batch["horizons"], batch["movers"])
+    guesses = logits.T.log_softmax(0).T
+    excess = functional.softshrink(summed, _ROOMY) / _ROOMY
+    return {
+        "value": functional.kl_div(guesses, targets, reduction="batchmean"),
+        "range": excess.square().sum() / len(boards),
+    }

@@ -10,7 +10,7 @@ from tests.agents.half.expert_support import random_weights, scrambled, searched
 from tests.engine.half.reference import SQUARES
 from tests.engine.half.support import setup
 from warboard.agents import load_agent
-from warboard.agents.half.expert import loss
+from warboard.agents.half.expert import loss, network
 from warboard.agents.training import prepare
 from warboard.agents.value import stored
 from warboard.agents.value.family import Job
@@ -39,10 +39,29 @@ def test_torch_and_compiled_code_agree(name):
         board = (((cells >> 4) - mover) % seats << 4 | cells & 15) * (cells > 0)
         board[square] = 1
         given = torch.tensor(board[None]), torch.tensor([root["horizon"]]), torch.tensor([mover])
-        expected = np.roll(loss.logits(tensors, *given).softmax(1)[0].numpy(), mover)
+        expected = np.roll(loss.forward(tensors, *given)[0].softmax(1)[0].numpy(), mover)
         assert root["chances"][0, :seats] == pytest.approx(expected, abs=0.01)
         found.append(expected[0])
     assert np.std(found) > 0.1
+
+
+@pytest.mark.parametrize("seats", [2, 4])
+def test_a_lane_that_is_off_is_pulled_back_before_its_sum_can_wrap_round(seats):
+    boards = torch.zeros(2, 64, dtype=torch.uint8)
+    boards[:, :seats] = torch.arange(seats) << 4 | 1
+    zeros, targets = torch.zeros(2, dtype=torch.int64), torch.full((2, seats), 1 / seats)
+    batch = {"boards": boards, "horizons": zeros, "movers": zeros, "targets": targets}
+
+    def slope(bias):
+        weights = network.first_weights(seats, 0)
+        weights["bias"][:: network.FIRST // seats] = bias
+        tensors = {key: torch.tensor(array, requires_grad=True) for key, array in weights.items()}
+        sum(loss.losses(tensors, batch).values()).backward()
+        return tensors["bias"].grad[0]
+
+    limit = 2**15 / network.UNIT
+    assert slope(-0.25 * limit) == 0
+    assert slope(-0.75 * limit) < 0
 
 
 def test_the_quick_estimate_is_exact_where_the_value_is_linear():
