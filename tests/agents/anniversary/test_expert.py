@@ -11,6 +11,7 @@ import pytest
 from tests.agents.anniversary.test_games import GAMES
 from tests.agents.anniversary.test_play import play_turn
 from tests.engine.anniversary.table import Table
+from tests.test_released_play import digest
 from warboard.agents import load_agent
 from warboard.benchmarks import run_tournament
 from warboard.engine import Batch, Game, InputError, View
@@ -39,6 +40,15 @@ def test_it_takes_over_at_any_question(game, options):
         assert batch.masks[np.arange(4), actions].all()
         batch.step(np.where(random.random(4) < 0.1, batch.sample(), actions))
     assert batch.turns > 20
+
+
+@pytest.mark.parametrize(
+    ("game", "moves"), [("aa-1939", "dd524d41fee3dce2f30b"), ("aa-1941", "4e2064187c31fdd2366d")]
+)
+def test_it_keeps_its_moves(game, moves):
+    """It is a yardstick, so other play needs another name."""
+    played = Batch(game, 2, seed=7).run("expert", 500, record=True)
+    assert digest([played.actions.astype(np.int64)]) == moves
 
 
 def test_a_seed_repeats_its_game_on_any_number_of_threads():
