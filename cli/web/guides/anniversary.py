@@ -9,7 +9,7 @@ from warboard.engine import Game
 from warboard.engine.anniversary.data.catalogue import catalogue
 from warboard.engine.anniversary.data.tables import side_name
 from warboard.engine.anniversary.ruleset import anniversary_rules
-from warboard.engine.anniversary.words.plain import force_name, plain, power_name, unit_name
+from warboard.engine.anniversary.words.plain import force_name, money, plain, power_name, unit_name
 from warboard.engine.core.state import Ending
 from warboard.engine.ruleset import Ruleset
 from warboard.envs.drawing import counters, pictures, standings
@@ -61,14 +61,14 @@ class AnniversaryGuide:
         facts = position["powers"][power]
         enemies = ", ".join(map(power_name, facts["at_war"]))
         details = [
-            f"Cash: {facts['cash']} IPCs. Territories: {facts['income']} IPCs a turn",
+            f"Cash: {money(facts['cash'])}. Territories: {money(facts['income'])} a turn",
             f"Victory cities: {facts['cities']}",
             f"At war with {enemies}" if enemies else "At peace",
             *(plain(line[0].upper() + line[1:]) for line in standings.holdings(facts)),
         ]
         figures = {"Income": facts["income"], "Units": facts["units"], "Cities": facts["cities"]}
         return Card(
-            f"{facts['cash']} IPCs, +{facts['income']}, ★{facts['cities']}", details, figures
+            f"{money(facts['cash'])}, +{facts['income']}, ★{facts['cities']}", details, figures
         )
 
     def score(self, position: Position) -> str:

@@ -133,7 +133,7 @@ class PurchaseForm extends OrderForm {
     this.begun = this.guide.total(this.force) > 0;
     fill(
       this.purse,
-      html("b", {}, `${this.left} of ${cash + aid} IPCs left`),
+      html("b", {}, `${this.left} of ${money(cash + aid)} left`),
       aid > 0 && ` (${aid} is Lend-Lease, not for infantry)`,
       html(
         "span",

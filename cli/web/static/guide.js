@@ -1,6 +1,8 @@
 // The rules in brief and the key, and the names of units.
 "use strict";
 
+const money = (ipcs) => (ipcs === 1 ? "1 IPC" : `${ipcs} IPCs`);
+
 class Guide {
   constructor(layout) {
     this.layout = layout;

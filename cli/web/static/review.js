@@ -50,7 +50,7 @@ function reviewLosses(viewer) {
   };
   const amount = (counts) => {
     const worth = guide.total(counts, (unit) => unit.cost);
-    return [`${guide.total(counts)}`, worth > 0 && html("small", {}, `${worth} IPCs`)];
+    return [`${guide.total(counts)}`, worth > 0 && html("small", {}, money(worth))];
   };
   return () => {
     const rows = layout.powers.map((power) => {

@@ -35,6 +35,10 @@ def unit_name(kind: str, count: int = 1) -> str:
     return one if count == 1 else _PLURALS.get(kind, f"{one}s")
 
 
+def money(ipcs: int) -> str:
+    return f"{ipcs} IPC" if ipcs == 1 else f"{ipcs} IPCs"
+
+
 def force_name(force: Mapping[str, int]) -> str:
     return ", ".join(f"{count} {unit_name(kind, count)}" for kind, count in force.items())
 
@@ -42,7 +46,7 @@ def force_name(force: Mapping[str, int]) -> str:
 @lru_cache(maxsize=4096)
 def plain(text: str) -> str:
     """The engine's own words, with each id in them spelt out. It is not for spelt-out text."""
-    return _IDS.sub(_spelt_out, text)
+    return re.sub(r"\b1 IPCs", money(1), _IDS.sub(_spelt_out, text))
 
 
 def _spelt_out(found: re.Match[str]) -> str:

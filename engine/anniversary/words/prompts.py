@@ -5,24 +5,26 @@ import re
 from warboard.engine.anniversary.data.records import settled
 from warboard.engine.anniversary.data.vocabulary import KIND_NAMES, POWER_NAMES
 from warboard.engine.anniversary.ruleset import anniversary_rules
-from warboard.engine.anniversary.state import State
+from warboard.engine.anniversary.state import State, Tables
 from warboard.engine.anniversary.terms import (
     FIRST_KIND,
     FIRST_NUMBER,
     FIRST_POWER,
     NOWHERE,
+    POWERS,
     Phase,
     Stage,
     Verb,
 )
-from warboard.engine.anniversary.words.plain import plain, power_name, unit_name
+from warboard.engine.anniversary.words.diplomacy import wait_before_war
+from warboard.engine.anniversary.words.plain import money, plain, power_name, unit_name
 from warboard.engine.anniversary.words.wording import answer_of, place
 from warboard.engine.compile.sets import each, has
 from warboard.engine.game import Game
 
 _QUESTIONS = {
     Stage.FIRST_TO_FIGHT: "The United States and China share this turn. Who attacks first?",
-    Stage.TOKENS: "Buy research tokens? Each costs {token} of your {cash} IPCs and rolls a die "
+    Stage.TOKENS: "Buy research tokens? Each costs {token} of your {cash} and rolls a die "
     "every turn, until a 6 wins a technology and uses them all up.",
     Stage.CHART: "A breakthrough! Choose a list, and a die picks one of its technologies.",
     Stage.BUY_AMOUNT: "Buy how many {kinds}?",
@@ -36,7 +38,7 @@ _QUESTIONS = {
     Stage.ANSWER_DEAL: "Japan offers a deal: the Burma Road to China closes, Japan takes "
     "{destination}, you may take the other island, and you keep a truce until round {truce}.",
     Stage.DECLARE: "Declare a war? You can attack a power only while you are at war with it, and "
-    "there is no peace afterwards.",
+    "there is no peace afterwards.{waits}",
     Stage.TO: "Move from {origin} to where?",
     Stage.WHAT: "Move what from {origin} to {destination}?",
     Stage.MISSION: "What are the {kinds} to do in {destination}?",
@@ -155,10 +157,16 @@ def prompt(game: Game, whole: bool) -> str:
         kinds=unit_name(kind, 2),
         mover=power_name(POWER_NAMES[s.power]),
         hits=battle.hits[battle.victim] + battle.kills[battle.victim],
-        cash=s.cash[s.power],
+        cash=money(s.cash[s.power]),
         token=rules._tables.token_cost,
         truce=rules._tables.truce_ends_round,
+        waits=_waits(rules._tables, s) if s.stage == Stage.DECLARE else "",
     )
+
+
+def _waits(t: Tables, s: State) -> str:
+    waits = {name: wait_before_war(t, s, power) for power, name in enumerate(POWER_NAMES[:POWERS])}
+    return "".join(f" {power_name(name)}: {wait}." for name, wait in waits.items() if wait)
 
 
 def label(game: Game, action: int) -> str:
@@ -175,7 +183,7 @@ def label(game: Game, action: int) -> str:
     if answer == Verb.ALL or FIRST_NUMBER <= answer < FIRST_POWER:
         number = s.most if answer == Verb.ALL else int(name)
         if s.stage == Stage.TOKENS:
-            return f"{number} for {number * rules._tables.token_cost} IPCs"
+            return f"{number} for {money(number * rules._tables.token_cost)}"
         return f"Submerge {number}" if s.stage == Stage.SUBMERGE else str(number)
     if s.stage == Stage.VOYAGE:
         at_sea, hostile = has(rules._tables.sea, answer), has(s.hostile, answer)

@@ -14,6 +14,7 @@ from warboard.engine.anniversary.terms import (
     Stage,
     Verb,
 )
+from warboard.engine.anniversary.words.diplomacy import wait_before_war
 from warboard.engine.anniversary.words.wording import answer_of, place, question, title
 from warboard.engine.compile.sets import has
 
@@ -109,7 +110,9 @@ def _about_choice(t: Tables, s: State, answer: int) -> str | None:
     if counting and (answer < FIRST_POWER or answer == Verb.MORE):
         return f"the most is {s.most}, which is answered as 'all'"
     if FIRST_POWER <= answer < Verb.ALL and s.stage == Stage.DECLARE:
-        return f"{title(s.power)} may not declare war on {title(answer - FIRST_POWER)} now"
+        refusal = f"{title(s.power)} may not declare war on {title(answer - FIRST_POWER)} now"
+        wait = wait_before_war(t, s, answer - FIRST_POWER)
+        return f"{refusal}: {wait}" if wait else refusal
     if FIRST_POWER <= answer < Verb.ALL and s.stage == Stage.LEND_TO:
         return f"{title(answer - FIRST_POWER)} may not receive Lend-Lease now"
     if answer == Verb.DONE and s.stage == Stage.FROM:

@@ -8,7 +8,7 @@ import pytest
 from tests.cli.web.support import world
 from warboard.cli.web.session import Session
 from warboard.configs.errors import InputError
-from warboard.engine import Game
+from warboard.engine import Game, load_ruleset
 from warboard.envs import Replay
 
 FRONT = {"Poland": {"germany": "3 infantry, 2 tank"}, "East Poland": {"soviet_union": "4 infantry"}}
@@ -112,3 +112,31 @@ def test_every_question_of_random_play_is_in_plain_words(name):
         assert not re.search(r"_|\b(barred|done)\b", " ".join([state["prompt"]["text"], *labels]))
         assert not form or form.get("unfinished") or any(choice["closes"] for choice in choices)
         session.choose(chance.choice(choices)["action"])
+
+
+TRUCE = "not before round 6, when the truce ends."
+
+
+@pytest.mark.parametrize(
+    ("turn", "position", "waits"),
+    [
+        ("germany", {}, "Soviet Union: not before round 3."),
+        ("germany", {"round": 3}, ""),
+        ("united_kingdom", {"round": 4}, "Italy: not until it is at war with another power."),
+        (
+            "japan",
+            {"round": 4, "japanese_island": "Borneo"},
+            f"France: {TRUCE} United Kingdom: {TRUCE} United States: {TRUCE}",
+        ),
+    ],
+)
+def test_diplomacy_says_why_a_power_is_not_offered(turn, position, waits):
+    ruleset = load_ruleset("aa-1939", politics={"truce_ends_round": 6, "us_entry_round": 9})
+    game = Game(ruleset, position={"turn": turn, "phase": "diplomacy", **position})
+    assert session_of(game).state()["prompt"]["text"].partition("afterwards.")[2].strip() == waits
+
+
+def test_one_ipc_is_singular():
+    session = session_of(world(FRONT, powers={"germany": {"cash": 1}}))
+    assert "1 IPC, +" in str(session.record.since())
+    assert session.record.guide.plain("1 IPCs, 21 IPCs") == "1 IPC, 21 IPCs"
