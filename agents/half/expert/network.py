@@ -42,6 +42,8 @@ CONTACT_SCALE = 0.3  # armies for each 1.0 of a weight
 _CELLS = MOST_SEATS << OWNER_SHIFT
 _RINGS = 4  # round a capital, which is the first
 _APART = 0.4  # how far a weight may differ from those that do its job for the other places
+# How fast a far spot learns. Were it as fast as a near one, its noise would outweigh an invasion.
+_FAR_DETAIL = 0.1
 _FIRST_LEAD = 0.1  # logits for each army, before any learning
 
 Lanes = NDArray[np.int16]
@@ -120,13 +122,13 @@ def _is_near(zone: Indices, seats: int) -> NDArray[np.bool_]:
 
 @cache
 def spot_of(seats: int) -> Indices:
-    """By square. One near a capital is a spot by itself, and the others of a zone share one.
+    """By square. One near a capital is a spot by itself.
 
-    With weights for every square, the noise in them outweighs what an invasion gains or loses.
+    Another shares its spot with its mirror image, or among four with the rest of its zone.
     """
-    zone = _zone_of(seats)
-    keys = np.where(_is_near(zone, seats), np.arange(SQUARES), SQUARES + zone)
-    return np.unique(keys, return_inverse=True)[1]
+    zone, squares = _zone_of(seats), np.arange(SQUARES)
+    shared = np.minimum(squares, squares.reshape(8, 8).T.ravel()) if seats == 2 else SQUARES + zone
+    return np.unique(np.where(_is_near(zone, seats), squares, shared), return_inverse=True)[1]
 
 
 def _orbits(seats: int) -> dict[str, Indices]:
@@ -165,7 +167,7 @@ def constants(seats: int) -> dict[str, NDArray[Any]]:
         "links last": np.kron(linked, np.ones((SECOND // seats, 1))),
         "zoning": np.where(near, 1.0, 0.4) * heed,
         "steps": np.array([1.0] + [0.5] * (MOST_ARMIES - 1))[:, None],  # each army adds to a row
-        "detail": np.where(near, 0.35 * heed, 0.0),
+        "detail": np.where(near, 0.35 * heed, _FAR_DETAIL * (seats == 2)),
         "widen": np.eye(width)[:-1],
         "counted": counted,
         "lanes": lanes,

@@ -162,7 +162,7 @@ def test_the_side_with_far_more_armies_is_the_favourite(name):
 @pytest.mark.parametrize(
     ("name", "actions", "chances"),
     [
-        ("wwii-half", [16, 0, 65, 66], [0.4433, 0.3519, 0.5804, 0.5195]),
+        ("wwii-half", [16, 0, 65, 66], [0.4378, 0.3667, 0.542, 0.5279]),
         ("wwii-half-4p", [0, 52, 9, 16], [0.2571, 0.2599, 0.0935, 0.2741]),
     ],
 )
