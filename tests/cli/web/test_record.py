@@ -9,7 +9,6 @@ from warboard.cli.web.record import Record
 from warboard.configs.errors import InputError
 from warboard.engine import EventKind, Game
 from warboard.engine.anniversary.script import play
-from warboard.engine.anniversary.words.plain import money
 from warboard.envs import Replay
 from warboard.envs.drawing import pictures, vector
 
@@ -32,7 +31,8 @@ def test_the_stored_changes_give_the_picture_of_every_decision(name, decisions):
         assert slots[: len(layers)] == drawn
         powers = game.position().get("powers", {}).values()
         for power, (line, *_) in zip(powers, slots[len(layers) + 1 :], strict=False):
-            assert line == f"{money(power['cash'])}, +{power['income']}, ★{power['cities']}"
+            cash = "1 IPC" if power["cash"] == 1 else f"{power['cash']} IPCs"
+            assert line == f"{cash}, +{power['income']}, ★{power['cities']}"
 
 
 def test_the_turns_hold_every_battle_and_every_loss():
