@@ -185,11 +185,14 @@ class Store:
 
     def forfeits(self, lineup: Lineup, games: int) -> Iterator[tuple[str, str, int, int]]:
         """For each offender and reason, the number of games and the first of them."""
-        return self._connection.execute(
+        for offender, reason, count, first in self._connection.execute(
             "SELECT offender, reason, count(*), min(number) FROM games WHERE lineup = ? "
-            "AND number < ? AND offender IS NOT NULL GROUP BY offender, reason",
+            "AND number < ? AND coalesce(offender, reason) IS NOT NULL GROUP BY offender, reason",
             (lineup.id, games),
-        )
+        ):
+            if not isinstance(offender, str) or not isinstance(reason, str):
+                raise sqlite3.DatabaseError("a game's forfeit is damaged")
+            yield offender, reason, count, first
 
     def _select(self, columns: str, lineup: Lineup, start: int, stop: int) -> sqlite3.Cursor:
         return self._connection.execute(
@@ -287,8 +290,11 @@ def stored_game(db: str | os.PathLike[str], number: int, lineup: int = 1) -> Sto
         try:
             agents = dict(zip(sides_of(ruleset), json.loads(names), strict=True))
             actions = np.frombuffer(packed, action_type(ruleset)).tolist()
-        except (ValueError, TypeError):
-            raise InputError(f"game {number} of line-up {lineup} is damaged") from None
+            sound = ending in ENDINGS and isinstance(reason, str | None)
+        except (ValueError, TypeError, RecursionError):
+            sound = False
+        if not sound:
+            raise InputError(f"game {number} of line-up {lineup} is damaged")
         return StoredGame(ruleset, seed, actions, agents, ending, reason, position)
 
 

@@ -149,6 +149,8 @@ def test_a_file_keeps_to_its_revision_of_the_rules(tmp_path):
         ("UPDATE lineups SET config = '['", "line-up 1 is damaged"),
         ("DELETE FROM lineups", "no line-up 1"),
         ("ALTER TABLE lineups ADD note", "`lineups` is missing or altered"),
+        ("UPDATE games SET reason = x'ff'", "game 0 of line-up 1 is damaged"),
+        ("UPDATE games SET ending = 'early'", "game 0 of line-up 1 is damaged"),
     ],
 )
 def test_a_damaged_file_is_refused(damage, message, tmp_path):

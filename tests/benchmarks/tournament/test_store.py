@@ -151,6 +151,8 @@ def test_an_edited_agent_must_take_a_new_name(db, tmp_path):
         ("DELETE FROM tournament", "damaged"),
         ("UPDATE games SET winners = 0", "damaged"),
         ("UPDATE games SET rounds = 'many'", "damaged"),
+        ("UPDATE games SET offender = x'ff', reason = 'slow'", "forfeit is damaged"),
+        ("UPDATE games SET reason = x'ff'", "forfeit is damaged"),
         ("DROP TABLE games", "table `games` is missing or altered"),
         ("CREATE UNIQUE INDEX mine ON agents (id)", "table `agents` is missing or altered"),
         ("CREATE TRIGGER mine AFTER INSERT ON LINEUPS BEGIN SELECT 1; END", "table `lineups`"),
