@@ -140,7 +140,7 @@ class PPORun(Run):
             figures["rollout/result"] = self.recent_result
             figures["rollout/ep_len_mean"] = float(np.mean(lengths))
         self._log(figures)
-        self._trainee.average()
+        self._trainee.mean.update()
         self._twin.set_weights(self.policy.export_weights())
 
     def _after_update(self, rate: Rater | None) -> None:

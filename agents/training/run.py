@@ -188,7 +188,7 @@ class Run(ABC):
         state = self.state
         if state.offered is not None and state.offered.steps == state.steps:
             return
-        weights, passed = self._trainee.weights(), True
+        weights, passed = self._trainee.mean.weights(), True
         if state.settings.gate.games:
             score = self._score_against(pool, weights)
             if score is None:
@@ -242,7 +242,7 @@ class Run(ABC):
         self._logger.dump(self.state.steps)
 
     def _agent_weights(self) -> checkpoint.Tensors:
-        return self._champion if self.state.settings.gate.games else self._trainee.weights()
+        return self._champion if self.state.settings.gate.games else self._trainee.mean.weights()
 
     def _snapshot(self) -> Path:
         folder = self.folder / SNAPSHOTS / snapshot_name(self.state.steps)

@@ -11,31 +11,36 @@ _MOMENTS = ("step", "exp_avg", "exp_avg_sq")
 _RAW, _MEAN = "raw", "mean"
 
 
+class Mean:
+    """A running mean of `parameters`. Each update keeps the share `averaging` of it."""
+
+    def __init__(self, parameters: Mapping[str, Tensor], averaging: float) -> None:
+        self._parameters, self._averaging = parameters, averaging
+        self.tensors, self.updates = parameters, 0
+        if averaging:
+            self.tensors = {name: tensor.detach().clone() for name, tensor in parameters.items()}
+
+    def update(self) -> None:
+        """Its memory is at most a tenth of the updates, so that the first weights soon leave it."""
+        if not self._averaging:
+            return
+        self.updates += 1
+        kept = min(self._averaging, self.updates / (self.updates + 9))
+        for name, mean in self.tensors.items():
+            mean.lerp_(self._parameters[name].detach(), 1 - kept)
+
+    def weights(self) -> Tensors:
+        return as_arrays(self.tensors)
+
+
 class Trainee:
-    """`optimizer` is an Adam over `parameters`, in their order."""
+    """`optimizer` is an Adam over `parameters`, in their order. The agent's weights are `mean`."""
 
     def __init__(
         self, parameters: Mapping[str, Tensor], optimizer: torch.optim.Optimizer, averaging: float
     ) -> None:
         self.parameters, self.optimizer = parameters, optimizer
-        self._averaging = averaging
-        self._mean = parameters
-        self._averaged = 0
-        if averaging:
-            self._mean = {name: tensor.detach().clone() for name, tensor in parameters.items()}
-
-    def average(self) -> None:
-        """The mean's memory grows from nothing, so that the first weights soon leave it."""
-        if not self._averaging:
-            return
-        self._averaged += 1
-        kept = min(self._averaging, self._averaged / (self._averaged + 9))
-        for name, mean in self._mean.items():
-            mean.lerp_(self.parameters[name].detach(), 1 - kept)
-
-    def weights(self) -> Tensors:
-        """Those to play with: the mean."""
-        return as_arrays(self._mean)
+        self.mean = Mean(parameters, averaging)
 
     def export(self, with_weights: bool) -> Tensors:
         """`with_weights` is for a checkpoint whose agent's weights are not those in training."""
@@ -45,7 +50,8 @@ class Trainee:
                 state = self.optimizer.state[parameter]
                 tensors |= {f"{name}.{moment}": state[moment] for moment in _MOMENTS}
             if with_weights:
-                tensors |= {f"{name}.{_RAW}": parameter, f"{name}.{_MEAN}": self._mean[name]}
+                mean = self.mean.tensors[name]
+                tensors |= {f"{name}.{_RAW}": parameter, f"{name}.{_MEAN}": mean}
         return as_arrays(tensors)
 
     def restore(self, tensors: Tensors) -> None:
@@ -67,9 +73,9 @@ class Trainee:
         }
         self.optimizer.load_state_dict(saved)
         for name in kept:
-            for target, part in ((self._mean, _MEAN), (self.parameters, _RAW)):
+            for target, part in ((self.mean.tensors, _MEAN), (self.parameters, _RAW)):
                 target[name].detach().copy_(torch.tensor(tensors[f"{name}.{part}"]))
-        self._averaged = max([0, *(int(tensors[f"{name}.step"]) for name in moved)])
+        self.mean.updates = max([0, *(int(tensors[f"{name}.step"]) for name in moved)])
 
 
 def as_arrays(tensors: Mapping[str, Tensor]) -> Tensors:

@@ -7,7 +7,7 @@ import numpy as np
 import torch
 
 from warboard.agents.training.memory import Ring
-from warboard.agents.training.trainee import Trainee
+from warboard.agents.training.trainee import Mean, Trainee
 from warboard.agents.training.value.settings import ValueSettings
 from warboard.agents.value.family import Family, Samples, Tensors
 from warboard.configs.errors import InputError
@@ -15,8 +15,9 @@ from warboard.configs.errors import InputError
 
 class Learner:
     def __init__(
-        self, family: Family, settings: ValueSettings, weights: Tensors, device: str
+        self, family: Family, settings: ValueSettings, weights: Tensors, saved: Tensors, device: str
     ) -> None:
+        """`saved` is what `Trainee.export` gave, and is empty in a new run."""
         self._family, self._settings, self._device = family, settings.learning, device
         parameters = {
             name: torch.tensor(weights[name], device=device, requires_grad=True)
@@ -25,6 +26,9 @@ class Learner:
         decay = settings.learning.weight_decay
         optimizer = torch.optim.AdamW(parameters.values(), weight_decay=decay, fused=True)
         self.trainee = Trainee(parameters, optimizer, settings.averaging)
+        self.trainee.restore(saved)
+        averaging = settings.self_play.averaging
+        self.playing = self.trainee.mean if averaging is None else Mean(parameters, averaging)
         self.buffer = Ring("learning.buffer", settings.learning.buffer)
         self._owed = 0.0  # rows to draw
 
@@ -57,5 +61,6 @@ class Learner:
         if not torch.nn.utils.clip_grad_norm_(trainee.parameters.values(), most).isfinite():
             raise InputError("training has diverged; lower the learning rate")
         trainee.optimizer.step()
-        trainee.average()
+        for mean in {trainee.mean, self.playing}:
+            mean.update()
         return losses

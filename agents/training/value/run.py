@@ -43,9 +43,8 @@ class ValueRun(Run):
         self._family = family
         training_game = shortened(family.ruleset, settings.max_rounds)
         self._play = type(family)(training_game, family.settings, family.practice).play
-        self._learner = Learner(family, settings, weights, device)
+        self._learner = Learner(family, settings, weights, optimizer, device)
         self._trainee = self._learner.trainee
-        self._trainee.restore(optimizer)
         self._pool = Pool(state.pool, folder, family, league.pool_size, league.focus)
         self._jobs: dict[Future[Harvest], str | None] = {}  # oldest first, each with its rival
         self._next_side = 0
@@ -104,7 +103,7 @@ class ValueRun(Run):
 
     def _hand_out(self) -> None:
         league, draws = self.state.settings.self_play, self._generator
-        weights, games = self._trainee.weights(), league.games_per_job
+        weights, games = self._learner.playing.weights(), league.games_per_job
         while len(self._jobs) < _JOBS_A_WORKER * self.workers.size:
             alone = draws.random() < league.latest_share
             rival = None if alone else self._pool.draw(draws, 1)[0]

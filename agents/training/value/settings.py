@@ -26,6 +26,8 @@ class League(Schema):
     pool_size: int = Field(default=8, ge=1, le=1000)
     latest_share: Share = 0.5  # of the jobs, in which the learner plays every side
     focus: float = Field(default=2.0, ge=0, le=10)
+    # Gives the training games a mean of their own. A slow one would hold back their targets.
+    averaging: float | None = Field(default=None, ge=0, lt=1)
 
 
 class SearchGate(Gate):
@@ -44,7 +46,7 @@ class ValueSettings(RunSettings):
     method: Literal["value"] = "value"
     practice: dict[str, Any] = Field(default_factory=dict)
     learning: Learning = Field(default_factory=Learning)
-    # The weights that play are a running mean: each minibatch keeps this share of it.
+    # The agent's weights are a running mean: each minibatch keeps this share of it.
     averaging: float = Field(default=0.99, ge=0, lt=1)
     self_play: League = Field(default_factory=League)
     archive: Archive = Field(default_factory=Archive)  # off by default

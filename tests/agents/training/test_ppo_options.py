@@ -70,7 +70,7 @@ def test_a_version_1_network_of_ones_own_still_plays_and_resumes(tmp_path):
     agent = load_agent(f"{folder}:network={MINE}", SHORT)
     assert agent.weights["/body/1/bias"].shape == (2,)
     run = prepare(SHORT, folder, steps=64, resume=True, network=MINE)
-    np.testing.assert_equal(run._trainee.weights(), agent.weights)
+    np.testing.assert_equal(run._trainee.mean.weights(), agent.weights)
     assert (run.policy.export_weights()["/body/1/bias"] != agent.weights["/body/1/bias"]).all()
     run.learn()
     assert run.state.steps == 192

@@ -73,6 +73,20 @@ def test_a_run_learns_from_its_games_and_is_an_agent(tmp_path, jobs):
     assert len({job.seed for job in jobs}) == len(jobs)
 
 
+def test_training_games_with_a_mean_of_their_own_do_not_wait_for_the_agents(tmp_path, jobs):
+    def slopes(name, averaging, own):
+        jobs.clear()
+        changes = {"averaging": averaging, "self_play": {"averaging": own}}
+        trained(tmp_path / name, 8 * JOB, changes=changes)
+        played = sorted(float(job.weights["slope"].mean()) for job in jobs)
+        return load_agent(tmp_path / name, GAME).slope, played
+
+    quick, slow = slopes("quick", 0.1, None), slopes("slow", 0.999, None)
+    agent, played = slopes("both", 0.999, 0.1)
+    assert agent == slow[0] < quick[0]
+    assert played == quick[1] > slow[1]
+
+
 def test_a_seed_and_steps_give_the_same_weights_whichever_job_ends_first(tmp_path, monkeypatch):
     trained(tmp_path / "a", seed=1)
     trained(tmp_path / "c", seed=2)
@@ -113,7 +127,7 @@ def test_the_gate_admits_stronger_weights_and_keeps_weaker_ones_out(tmp_path, ga
     assert [int(member.snapshot) for member in run.state.pool] == [0, 200]
     assert weights_name(tmp_path) == good
     assert logged(tmp_path, "gate/passed") == [1, 0]
-    assert prepared(tmp_path, game=game, resume=True)._trainee.weights()["slope"].mean() < 0
+    assert prepared(tmp_path, game=game, resume=True)._trainee.mean.weights()["slope"].mean() < 0
 
 
 def test_resuming_restores_weights_their_mean_the_optimiser_pool_and_ratings(tmp_path):
@@ -155,7 +169,7 @@ def test_ratings_keep_to_their_share_of_the_time(tmp_path):
 @pytest.mark.parametrize("init", [FIXTURE, "expert"])
 def test_a_run_starts_from_saved_or_shipped_weights_on_a_variant(tmp_path, init):
     run = prepared(tmp_path, game=load_ruleset(GAME, max_rounds=7), init=init)
-    np.testing.assert_equal(run._trainee.weights(), stored.load(FIXTURE, GAME)[1])
+    np.testing.assert_equal(run._trainee.mean.weights(), stored.load(FIXTURE, GAME)[1])
     assert (run.state.steps, run.state.settings.network) == (0, {"width": 3})
 
 
