@@ -14,6 +14,9 @@ from warboard.agents.half.expert.network import FIRST
 
 _NEVER = -1e4  # the logit of a seat that is out
 _ROOMY = 2**14 / network.UNIT  # half of what the compiled sums can hold
+_DEEPEST = 1.5  # standard deviations by which a unit's mean input may lie below zero
+_WAKING = 0.01  # the weight of the penalty for lying deeper
+_WATCHED = 256  # the rows of a batch that are enough to tell
 
 
 class _Sums(torch.autograd.Function):
@@ -44,8 +47,8 @@ def _take(tensor: Tensor, index: Tensor) -> Tensor:
 
 def forward(
     w: Mapping[str, Tensor], boards: Tensor, horizons: Tensor, movers: Tensor
-) -> tuple[Tensor, Tensor]:
-    """The logits by place, as `value.evaluate` has them, and the first layer's sums."""
+) -> tuple[Tensor, Tensor, Tensor]:
+    """The logits by place, as `value.evaluate` has them, and each layer's sums before its relu."""
     seats = len(w["seats"])
     c = _constants(seats, w["seats"].device)
     w = network.unfold(w, c, _take)
@@ -54,30 +57,34 @@ def forward(
     contexts = horizons * seats + movers
     summed = _Sums.apply(rows, boards) + _take(context.flatten(0, 1), contexts)
     first = summed.relu()
-    second = (first @ w["middle"].T + _take(w["middle_bias"], horizons)).relu()
+    middle = first @ w["middle"].T + _take(w["middle_bias"], horizons)
     armies = first.detach() @ c["lanes"].T * network.ARMIES_IN_ONE
     counts = torch.zeros(len(boards), seats, *w["contacts"].shape)
     sums.count_contacts(np.ascontiguousarray(boards.cpu().numpy()), counts.numpy())
     contacts = counts.to(first.device).flatten(2) @ w["contacts"].flatten() * network.CONTACT_SCALE
     lead = _take(w["lead"], horizons)[:, None] * (armies - armies.mean(1, keepdim=True) + contacts)
     tempo = _take(w["tempo"].flatten(0, 1), contexts)
-    total = first @ w["direct"].T + second @ w["last"] + lead + tempo
-    return total.masked_fill(armies == 0, _NEVER), summed
+    total = first @ w["direct"].T + middle.relu() @ w["last"] + lead + tempo
+    return total.masked_fill(armies == 0, _NEVER), summed, middle
 
 
 def losses(w: Mapping[str, Tensor], batch: Mapping[str, Tensor]) -> dict[str, Tensor]:
-    """The divergence of the value from its targets, and a penalty on sums that near their limit.
+    """The divergence of the value from its targets, and two penalties.
 
-    A lane that is switched off drifts down freely, and in compiled code would wrap round to on.
+    `asleep` is for a unit that is off on nearly every board, where nothing else could wake it.
+    `range` is for a sum that nears its limit, and in compiled code would wrap round.
     """
     boards, targets = batch["boards"], batch["targets"]
     if len(w["seats"]) == 2:  # for four, the mirror would reverse the order of play
         half = len(boards) // 2
         boards = torch.cat([boards[:half], boards[half:].view(-1, 8, 8).mT.flatten(1)])
-    logits, summed = forward(w, boards, batch["horizons"], batch["movers"])
+    logits, summed, middle = forward(w, boards, batch["horizons"], batch["movers"])
     guesses = logits.T.log_softmax(0).T
     excess = functional.softshrink(summed, _ROOMY) / _ROOMY
+    inputs = torch.cat([summed[:_WATCHED], middle[:_WATCHED]], 1)
+    depth = -inputs.mean(0) - _DEEPEST * inputs.detach().std(0, correction=0)
     return {
         "value": functional.kl_div(guesses, targets, reduction="batchmean"),
+        "asleep": _WAKING * depth.relu().square().sum(),
         "range": excess.square().sum() / len(boards),
     }

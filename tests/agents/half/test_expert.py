@@ -162,8 +162,8 @@ def test_the_side_with_far_more_armies_is_the_favourite(name):
 @pytest.mark.parametrize(
     ("name", "actions", "chances"),
     [
-        ("wwii-half", [16, 0, 65, 66], [0.4378, 0.3667, 0.542, 0.5279]),
-        ("wwii-half-4p", [0, 52, 9, 16], [0.2571, 0.2599, 0.0935, 0.2741]),
+        ("wwii-half", [16, 0, 65, 66], [0.4399, 0.3367, 0.5689, 0.5291]),
+        ("wwii-half-4p", [0, 52, 9, 16], [0.2658, 0.2625, 0.1049, 0.2683]),
     ],
 )
 def test_the_shipped_weights_keep_their_meaning(name, actions, chances):

@@ -45,23 +45,31 @@ def test_torch_and_compiled_code_agree(name):
     assert np.std(found) > 0.1
 
 
-@pytest.mark.parametrize("seats", [2, 4])
-def test_a_lane_that_is_off_is_pulled_back_before_its_sum_can_wrap_round(seats):
+def slope(penalty, seats, key, bias):
+    """Of a penalty, by the bias of a layer's first unit."""
     boards = torch.zeros(2, 64, dtype=torch.uint8)
     boards[:, :seats] = torch.arange(seats) << 4 | 1
     zeros, targets = torch.zeros(2, dtype=torch.int64), torch.full((2, seats), 1 / seats)
     batch = {"boards": boards, "horizons": zeros, "movers": zeros, "targets": targets}
+    weights = network.first_weights(seats, 0)
+    weights[key][..., :: weights[key].shape[-1] // seats] = bias
+    tensors = {name: torch.tensor(array, requires_grad=True) for name, array in weights.items()}
+    loss.losses(tensors, batch)[penalty].backward()
+    return tensors[key].grad.flatten()[0]
 
-    def slope(bias):
-        weights = network.first_weights(seats, 0)
-        weights["bias"][:: network.FIRST // seats] = bias
-        tensors = {key: torch.tensor(array, requires_grad=True) for key, array in weights.items()}
-        sum(loss.losses(tensors, batch).values()).backward()
-        return tensors["bias"].grad[0]
 
+@pytest.mark.parametrize("seats", [2, 4])
+def test_a_lane_is_pulled_back_before_its_sum_can_wrap_round(seats):
     limit = 2**15 / network.UNIT
-    assert slope(-0.25 * limit) == 0
-    assert slope(-0.75 * limit) < 0
+    assert slope("range", seats, "bias", -0.25 * limit) == 0
+    assert slope("range", seats, "bias", -0.75 * limit) < 0
+
+
+@pytest.mark.parametrize("seats", [2, 4])
+def test_a_unit_that_is_off_on_every_board_is_woken(seats):
+    assert slope("asleep", seats, "bias", -5) < 0
+    assert slope("asleep", seats, "middle_bias", -5) < 0
+    assert slope("asleep", seats, "middle_bias", 5) == 0
 
 
 def test_the_quick_estimate_is_exact_where_the_value_is_linear():
