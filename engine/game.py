@@ -139,10 +139,12 @@ class Game:
 
     def mask(self) -> NDArray[np.int8]:
         """1 for each legal action and 0 for the rest."""
-        return self._mask.astype(np.int8)
+        with self._guard:
+            return self._mask.astype(np.int8)
 
     def legal_actions(self) -> list[int]:
-        return self._mask.nonzero()[0].tolist()
+        with self._guard:
+            return self._mask.nonzero()[0].tolist()
 
     def observe(self, seat: int | None = None) -> Bytes:
         """The position from one seat's side, by default the mover's."""
@@ -161,7 +163,8 @@ class Game:
 
     def position(self) -> dict[str, Any]:
         """The public position as JSON-ready data."""
-        return self.ruleset.position(self._state)
+        with self._guard:
+            return self.ruleset.position(self._state)
 
     def describe(self, action: int) -> str:
         """An action's name as an answer to the current question."""
