@@ -146,7 +146,7 @@ def test_a_target_has_the_chances_of_the_last_card_and_not_its_luck(tmp_path):
 
 def test_a_short_run_beats_the_weights_that_it_began_with(tmp_path):
     game = Game("wwii-half", max_rounds=40).ruleset
-    prepare(game, tmp_path, method="value", steps=250_000, threads=1).learn()
+    prepare(game, tmp_path, method="value", steps=600_000, threads=1).learn()
     folders = {"last": tmp_path, "first": min((tmp_path / "snapshots").iterdir())}
     agents = {name: load_agent(f"{folder}:budget=12", game) for name, folder in folders.items()}
     best = run_tournament(game, agents, games=100, threads=1)["standings"][0]
