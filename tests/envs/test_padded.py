@@ -60,7 +60,7 @@ def test_torchrl_plays_one_game_after_another(game, options):
     env = make_parallel(game, padded=True, **options)
     wrapped = torchrl.PettingZooWrapper(env, use_mask=True, categorical_actions=True, seed=0)
     torchrl.check_env_specs(wrapped, seed=0)
-    rollout = wrapped.rollout(40, break_when_any_done=False)
+    rollout = wrapped.rollout(60, break_when_any_done=False)  # a game has up to 24 decisions
     assert rollout["next", "done"].sum() >= 2
     assert (rollout["player", "info", "active"].sum(dim=1) == 1).all()
 
