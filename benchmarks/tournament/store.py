@@ -178,7 +178,8 @@ class Store:
     def games(self, ruleset: Ruleset, lineups: Sequence[Lineup], games: int) -> Iterator[GameRow]:
         """The first `games` games of each line-up."""
         for lineup in lineups:
-            yield from _game_rows(self._select(_GAME_ROW, lineup, 0, games), ruleset)
+            for row in self._select(_GAME_ROW, lineup, 0, games):
+                yield _game_row(ruleset, row)
 
     def listed(self, lineup: Lineup, sides: Sequence[str], most: int, games: int) -> dict[str, Any]:
         return listing.list_lineup(self._connection, lineup.id, sides, most, games)
@@ -280,22 +281,17 @@ def stored_game(db: str | os.PathLike[str], number: int, lineup: int = 1) -> Sto
         start = _start_of(connection, lineup)
         ruleset, position = start.ruleset, start.position
         row = connection.execute(
-            "SELECT seed, agents, ending, reason, actions FROM games "
-            "WHERE lineup = ? AND number = ?",
+            f"SELECT reason, {_GAME_ROW} FROM games WHERE lineup = ? AND number = ?",
             (lineup, number),
         ).fetchone()
         if row is None:
             raise InputError(f"line-up {lineup} has no game {number}")
-        seed, names, ending, reason, packed = row
-        try:
-            agents = dict(zip(sides_of(ruleset), json.loads(names), strict=True))
-            actions = np.frombuffer(packed, action_type(ruleset)).tolist()
-            sound = ending in ENDINGS and isinstance(reason, str | None)
-        except (ValueError, TypeError, RecursionError):
-            sound = False
-        if not sound:
+        reason, game = row[0], _game_row(ruleset, row[1:])
+        if not isinstance(reason, str | None):
             raise InputError(f"game {number} of line-up {lineup} is damaged")
-        return StoredGame(ruleset, seed, actions, agents, ending, reason, position)
+        agents = dict(zip(sides_of(ruleset), game.agents, strict=True))
+        actions = game.actions.tolist()
+        return StoredGame(ruleset, game.seed, actions, agents, game.ending, reason, position)
 
 
 def list_games(path: Path, only: int | None, most: int) -> list[dict[str, Any]]:
@@ -341,20 +337,20 @@ def read_games(db: str | os.PathLike[str]) -> Iterator[tuple[Start, Iterator[Gam
     with database.connect(path, "rw") as connection, within(path):
         start = Start(_read_header(connection)[0], _read_terms(connection)[0])
         rows = connection.execute(f"SELECT {_GAME_ROW} FROM games ORDER BY lineup, number")
-        yield start, _game_rows(rows, start.ruleset)
+        yield start, (_game_row(start.ruleset, row) for row in rows)
 
 
-def _game_rows(rows: sqlite3.Cursor, ruleset: Ruleset) -> Iterator[GameRow]:
-    sides = len(sides_of(ruleset))
-    for lineup, number, seed, names, winners, ending, packed in rows:
-        try:
-            agents, actions = json.loads(names), np.frombuffer(packed, action_type(ruleset))
-            sound = isinstance(agents, list) and list(map(type, agents)) == [str] * sides
-        except (ValueError, TypeError, RecursionError):
-            sound = False
-        if not sound or not all(map(str.isprintable, agents)):
-            raise InputError(f"game {number} of line-up {lineup} is damaged")
-        yield GameRow(lineup, number, seed, agents, winners, ending, actions)
+def _game_row(ruleset: Ruleset, row: Sequence[Any]) -> GameRow:
+    lineup, number, seed, names, winners, ending, packed = row
+    try:
+        agents, actions = json.loads(names), np.frombuffer(packed, action_type(ruleset))
+        sound = isinstance(agents, list) and len(agents) == len(sides_of(ruleset))
+        sound = sound and all(map(str.isprintable, agents)) and ending in ENDINGS
+    except (ValueError, TypeError, RecursionError):
+        sound = False
+    if not sound:
+        raise InputError(f"game {number} of line-up {lineup} is damaged")
+    return GameRow(lineup, number, seed, agents, winners, ending, actions)
 
 
 def _read_header(connection: sqlite3.Connection) -> tuple[Ruleset, int]:
