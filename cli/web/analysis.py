@@ -6,7 +6,7 @@ can end a battle or prolong it, and a value need not be alike on the two sides o
 all that are compared have first fought their battles out.
 """
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from itertools import pairwise
@@ -17,6 +17,7 @@ import numpy as np
 from warboard.agents import load_agent
 from warboard.agents.registry import Spec, built_in_agents, describe_error
 from warboard.cli import narration
+from warboard.cli.web.battles import OPENINGS
 from warboard.cli.web.desks import desk_of
 from warboard.cli.web.record import Record
 from warboard.configs.errors import InputError, within
@@ -26,7 +27,8 @@ from warboard.engine.ruleset import Ruleset, sides_of
 USUAL_ANALYST = "expert"
 MOST_SWINGS = 5  # of luck, and of decisions
 LEAST_SWING = 0.03
-_SPLIT_STEPS = 60  # the largest changes that came with dice or a card
+_SPLIT_STEPS = 200  # the largest changes that came with dice or a card
+_LEAST_SPLIT = 0.005
 _COPIES = 48
 _AT_ONCE = 128
 
@@ -42,6 +44,7 @@ class _Swing(NamedTuple):
     at: int
     cause: str  # "luck" or "decision"
     change: float
+    left: bool  # it showed when the turn was over, and no one order is to blame
 
 
 def load_analyst(spec: str | None, ruleset: Ruleset) -> Analyst | None:
@@ -64,7 +67,8 @@ def analyse(record: Record, analyst: Analyst) -> dict[str, Any]:
     chances = _chances(analyst, (game.clone() for game in _games_at(record, moments)))
     changes = {n: b - a for n, (a, b) in zip(moments[1:], pairwise(chances), strict=True)}
     luck = {n: change for n, change in changes.items() if record.steps[n].rolled}
-    largest = sorted(sorted(luck, key=lambda n: -abs(luck[n]))[:_SPLIT_STEPS])
+    felt = (n for n in luck if abs(luck[n]) >= _LEAST_SPLIT)
+    largest = sorted(sorted(felt, key=lambda n: -abs(luck[n]))[:_SPLIT_STEPS])
     for n, game in zip(largest, _games_at(record, [n - 1 for n in largest]), strict=True):
         action, after = record.actions[n - 1], game.clone()
         after.step(action)
@@ -79,9 +83,17 @@ def analyse(record: Record, analyst: Analyst) -> dict[str, Any]:
     return {
         "analyst": analyst.name,
         "side": record.game.ruleset.sides[0],
-        "points": [[n, round(chance, 3)] for n, chance in zip(moments, chances, strict=True)],
+        "points": _line(record, dict(zip(moments, chances, strict=True))),
         "swings": [swing._asdict() for swing in sorted(kept)],
     }
+
+
+def _line(record: Record, chances: dict[int, float]) -> list[list[float]]:
+    """Within a long turn a value counts what the mover has gained and still expects it to gain."""
+    drawn = set(chances)
+    if desk_of(record.game.ruleset).long_turns:
+        drawn = {turn[edge] for turn in record.turns() for edge in ("start", "end")}
+    return [[n, round(chance, 3)] for n, chance in chances.items() if n in drawn]
 
 
 def _games_at(record: Record, moments: Sequence[int]) -> Iterator[Game]:
@@ -134,25 +146,40 @@ def _ask(analyst: Analyst, games: list[Game]) -> list[float]:
 
 def _swings(record: Record, decided: dict[int, float], luck: dict[int, float]) -> Iterator[_Swing]:
     """Luck is summed over each battle, and decisions over each turn."""
+    desk = desk_of(record.game.ruleset)
     for number, turn in enumerate(record.turns()):
         if not (told := turn["entries"]):
             continue
         moments = [n for n in range(turn["start"] + 1, turn["end"] + 1) if n in decided]
         by_entry: dict[int, float] = defaultdict(float)
         for n in (n for n in moments if n in luck):
-            by_entry[_entry_at(told, n, battle=True)] += luck[n]
-        changes = [("luck", entry, change) for entry, change in by_entry.items()]
+            by_entry[_entry_at(told, n, battle=True, region=_most_dice(record.steps[n]))] += luck[n]
+        changes = [("luck", entry, change, False) for entry, change in by_entry.items()]
         if change := sum(decided[n] for n in moments):
             telling = max(moments, key=lambda n: decided[n] * change)
-            changes.append(("decision", _entry_at(told, telling), change))
-        for cause, entry, change in changes:
-            yield _Swing(number, entry, told[entry]["at"], cause, round(change, 3))
+            left = telling == turn["end"] and desk.long_turns
+            changes.append(("decision", _entry_at(told, telling), change, left))
+        for cause, entry, change, left in changes:
+            yield _Swing(number, entry, told[entry]["at"], cause, round(change, 3), left)
 
 
-def _entry_at(entries: Sequence[dict[str, Any]], moment: int, battle: bool = False) -> int:
-    def distance(index: int) -> tuple[int, bool]:
+def _most_dice(step: narration.Step) -> str | None:
+    """One step may end a battle and fight others. None stands for the one that was under way."""
+    dice: Counter[str | None] = Counter()
+    region = None
+    for event in step.events:
+        region = event.region if event.kind in OPENINGS else region
+        dice[region] += len(event.rolls)
+    return max(dice, key=dice.__getitem__)
+
+
+def _entry_at(
+    entries: Sequence[dict[str, Any]], moment: int, battle: bool = False, region: str | None = None
+) -> int:
+    def distance(index: int) -> tuple[int, bool, bool]:
         entry = entries[index]
         apart = max(entry["from"] - moment, moment - entry["at"], 0)
-        return apart, battle and entry.get("mark") != "battle"
+        elsewhere = region not in (None, entry.get("region"))
+        return apart, battle and entry.get("mark") != "battle", elsewhere
 
     return min(range(len(entries)), key=distance)

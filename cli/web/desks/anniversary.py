@@ -28,6 +28,8 @@ _TITLES = {
 
 
 class AnniversaryDesk(Desk):
+    long_turns = True
+
     def word(self, game: Game, action: int, after: Game) -> Wording:
         name, situation = game.describe(action), Situation(game)
         label = prompts.label(game, action)

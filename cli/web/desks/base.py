@@ -22,6 +22,8 @@ class Wording(NamedTuple):
 
 
 class Desk(ABC):
+    long_turns = False  # of many orders, and then a step that only hands the position over
+
     def choices(self, game: Game) -> list[dict[str, Any]]:
         listed = []
         for action in game.legal_actions():

@@ -98,11 +98,12 @@ function reviewChances(viewer, onSeek, { analyst, side, points, swings }) {
   const chanceAt = (moment) => points.findLast(([at]) => at <= moment)[1];
   const stops = swings.map(({ at, turn, entry }) => ({ moment: at, turn, entry }));
   const describe = (stop, index) => {
-    const { cause, change } = swings[index];
+    const { cause, change, left } = swings[index];
     const { round, power } = record.turns[stop.turn];
     const size = `${change > 0 ? "+" : "−"}${percent(Math.abs(change))} for ${layout.names[side]}`;
     const why = cause === "luck" ? "Luck" : `Decisions by ${layout.names[power]}`;
-    const what = `Round ${round}. ${cause === "luck" ? "" : "Mostly at: "}${record.entryAt(stop).text}`;
+    const entry = `${cause === "luck" ? "" : "Mostly at: "}${record.entryAt(stop).text}`;
+    const what = `Round ${round}. ${left ? "Mostly in what the turn left undone or open" : entry}`;
     return [html("b", { className: cause }, `${why}: ${size}`), html("small", {}, what)];
   };
   const decorate = (chart) =>

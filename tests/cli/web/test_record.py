@@ -114,6 +114,50 @@ def test_the_end_of_a_battle_is_not_itself_luck():
     assert [(swing["cause"], swing["change"]) for swing in swings] == [("decision", -0.6)]
 
 
+@pytest.mark.parametrize(("key", "left"), [("turn", True), ("regions", False)])
+def test_a_change_that_comes_with_the_next_turn_is_not_blamed_on_the_last_order(key, left):
+    regions = {"Poland": {"germany": "2 tank"}, "Russia": {"soviet_union": "1 infantry"}}
+    game = world(regions, "noncombat_move")
+    first = game.position()[key]
+
+    class UntilItChanges:
+        def win_chances(self, view):
+            return [0.8 if view.game(n).position()[key] == first else 0.2 for n in range(len(view))]
+
+    play(game, "Poland, Germany, tank, 1, done")
+    record = Record(Replay.of(game))
+    found = analyse(record, Analyst("mine", UntilItChanges()))
+    assert found["points"] == [[0, 0.8], [len(record.actions), 0.2]]
+    (swing,) = found["swings"]
+    assert (swing["cause"], swing["change"], swing["left"]) == ("decision", -0.6, left)
+
+
+def test_luck_is_put_down_to_the_battle_whose_dice_were_rolled():
+    class ByRussians:
+        def win_chances(self, view):
+            boards = (view.game(row).position()["regions"] for row in range(len(view)))
+            return [0.2 if "soviet_union" in b["East Poland"]["units"] else 0.8 for b in boards]
+
+    regions = {
+        "SZ 5": {"germany": "1 cruiser"},
+        "SZ 6": {"united_kingdom": "1 submarine"},
+        "Poland": {"germany": "1 tank"},
+        "East Poland": {"soviet_union": "1 infantry"},
+    }
+    game = world(regions)
+    play(game, "SZ 5, SZ 6, cruiser, Poland, East Poland, tank, Poland, SZ 6, all")
+    assert {EventKind.SUBMERGED, EventKind.DICE} <= {event.kind for event in game.log}
+    record = Record(Replay.of(game))
+    swings = analyse(record, Analyst("mine", ByRussians()))["swings"]
+    (luck,) = (swing for swing in swings if swing["cause"] == "luck")
+    assert record.turns()[luck["turn"]]["entries"][luck["entry"]]["region"] == "East Poland"
+
+
+def test_the_invasion_that_ends_a_turn_is_an_order():
+    (swing,) = analyse(invasion({"A": 4}, 0), Analyst("counter", ArmyCounter()))["swings"]
+    assert not swing["left"]
+
+
 @pytest.mark.parametrize(
     ("answer", "message"),
     [(lambda view: [2.0], "from 0 to 1"), (lambda view: 1 / 0, "ZeroDivision")],
