@@ -10,22 +10,28 @@ from warboard.agents.learned.checkpoint import Tensors, check_tensors
 _MOMENTS = ("step", "exp_avg", "exp_avg_sq")
 _RAW, _MEAN = "raw", "mean"
 
+USUAL_SPAN = 0.1
+
 
 class Mean:
-    """A running mean of `parameters`. Each update keeps the share `averaging` of it."""
+    """A running mean of `parameters`. Each update keeps the share `averaging` of it.
 
-    def __init__(self, parameters: Mapping[str, Tensor], averaging: float) -> None:
-        self._parameters, self._averaging = parameters, averaging
+    Its memory is at most the share `span` of the updates, so that the first weights soon leave it.
+    """
+
+    def __init__(
+        self, parameters: Mapping[str, Tensor], averaging: float, span: float = USUAL_SPAN
+    ) -> None:
+        self._parameters, self._averaging, self._lag = parameters, averaging, 1 / span - 1
         self.tensors, self.updates = parameters, 0
         if averaging:
             self.tensors = {name: tensor.detach().clone() for name, tensor in parameters.items()}
 
     def update(self) -> None:
-        """Its memory is at most a tenth of the updates, so that the first weights soon leave it."""
         if not self._averaging:
             return
         self.updates += 1
-        kept = min(self._averaging, self.updates / (self.updates + 9))
+        kept = min(self._averaging, self.updates / (self.updates + self._lag))
         for name, mean in self.tensors.items():
             mean.lerp_(self._parameters[name].detach(), 1 - kept)
 
@@ -37,10 +43,14 @@ class Trainee:
     """`optimizer` is an Adam over `parameters`, in their order. The agent's weights are `mean`."""
 
     def __init__(
-        self, parameters: Mapping[str, Tensor], optimizer: torch.optim.Optimizer, averaging: float
+        self,
+        parameters: Mapping[str, Tensor],
+        optimizer: torch.optim.Optimizer,
+        averaging: float,
+        span: float = USUAL_SPAN,
     ) -> None:
         self.parameters, self.optimizer = parameters, optimizer
-        self.mean = Mean(parameters, averaging)
+        self.mean = Mean(parameters, averaging, span)
 
     def export(self, with_weights: bool) -> Tensors:
         """`with_weights` is for a checkpoint whose agent's weights are not those in training."""

@@ -25,7 +25,7 @@ class Learner:
         }
         decay = settings.learning.weight_decay
         optimizer = torch.optim.AdamW(parameters.values(), weight_decay=decay, fused=True)
-        self.trainee = Trainee(parameters, optimizer, settings.averaging)
+        self.trainee = Trainee(parameters, optimizer, settings.averaging, settings.averaging_span)
         self.trainee.restore(saved)
         averaging = settings.self_play.averaging
         self.playing = self.trainee.mean if averaging is None else Mean(parameters, averaging)

@@ -5,6 +5,7 @@ from typing import Any, Literal
 from pydantic import Field
 
 from warboard.agents.training.settings import Archive, Evaluation, Gate, RunSettings, Share
+from warboard.agents.training.trainee import USUAL_SPAN
 from warboard.configs.schema import Schema
 
 
@@ -48,6 +49,7 @@ class ValueSettings(RunSettings):
     learning: Learning = Field(default_factory=Learning)
     # The agent's weights are a running mean: each minibatch keeps this share of it.
     averaging: float = Field(default=0.99, ge=0, lt=1)
+    averaging_span: float = Field(default=USUAL_SPAN, ge=0.001, le=0.5)
     self_play: League = Field(default_factory=League)
     archive: Archive = Field(default_factory=Archive)  # off by default
     gate: SearchGate = Field(default_factory=SearchGate)  # off by default

@@ -5,6 +5,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
+import torch
 from tensorboard.backend.event_processing.event_accumulator import EventAccumulator
 
 from tests.agents.learned import test_checkpoint
@@ -12,6 +13,7 @@ from tests.agents.training.test_training import weights_name
 from tests.agents.value import toy
 from warboard.agents import load_agent
 from warboard.agents.training import Score, prepare, start
+from warboard.agents.training.trainee import Mean
 from warboard.agents.value import family, stored
 from warboard.engine import InputError, load_ruleset
 from warboard.engine.compile.interrupts import listen
@@ -85,6 +87,22 @@ def test_training_games_with_a_mean_of_their_own_do_not_wait_for_the_agents(tmp_
     agent, played = slopes("both", 0.999, 0.1)
     assert agent == slow[0] < quick[0]
     assert played == quick[1] > slow[1]
+
+
+@pytest.mark.parametrize("span", [0.1, 0.3])
+def test_a_long_mean_lags_by_its_span_of_the_updates(span):
+    weight = torch.zeros(1)
+    mean = Mean({"weight": weight}, 0.99999, span)
+    for _ in range(1000):
+        weight += 1
+        mean.update()
+    assert mean.weights()["weight"] == pytest.approx(1000 * (1 - span), abs=2)
+
+
+def test_a_longer_span_holds_the_agent_nearer_to_its_first_weights(tmp_path):
+    for span in (0.1, 0.5):
+        trained(tmp_path / str(span), 8 * JOB, changes={"averaging": 0.999, "averaging_span": span})
+    assert load_agent(tmp_path / "0.5", GAME).slope < load_agent(tmp_path / "0.1", GAME).slope
 
 
 def test_a_seed_and_steps_give_the_same_weights_whichever_job_ends_first(tmp_path, monkeypatch):
