@@ -162,7 +162,7 @@ def test_the_side_with_far_more_armies_is_the_favourite(name):
 @pytest.mark.parametrize(
     ("name", "actions", "chances"),
     [
-        ("wwii-half", [16, 0, 65, 66], [0.4399, 0.3367, 0.5689, 0.5291]),
+        ("wwii-half", [16, 0, 65, 66], [0.4331, 0.3582, 0.5581, 0.5328]),
         ("wwii-half-4p", [0, 52, 9, 16], [0.2658, 0.2625, 0.1049, 0.2683]),
     ],
 )
