@@ -33,7 +33,7 @@ from warboard.engine.ruleset import Ruleset
 Answer = tuple[int | str, float]  # an action or else a fault, and the seconds that it took
 
 _TIMED_OUT = "Timeout ("  # how the watchdog's report begins
-_INNERMOST_FRAME = re.compile(r'most recent call first\):\n\s*File "(.*)", line (\d+)')
+_INNERMOST_FRAME = re.compile(r'\s*File "(.*)", line (\d+)')
 
 
 class Confinement:
@@ -95,10 +95,8 @@ class Confinement:
             status = process.wait()
             self.close()
             return f"its process ended with status {status}", 0.0
-        frames = _INNERMOST_FRAME.findall(process.stdout.read().decode(errors="replace"))
+        place = place_of_hang(process.stdout.read().decode(errors="replace"))
         self.close()
-        # The main thread is listed last.
-        place = "".join(f" ({Path(file).name}, line {at})" for file, at in frames[-1:])
         return f"it took more than {self._limit:g} s for a decision{place}", self._limit
 
     def _unsendable(self, reason: str) -> str:
@@ -116,6 +114,12 @@ class Confined:
 
     def __del__(self) -> None:
         self._confinement.dropped.append(self._number)
+
+
+def place_of_hang(report: str) -> str:
+    """The main thread is listed last. Its stack is read as it runs, and so may be missing."""
+    frame = _INNERMOST_FRAME.match(report.rpartition("(most recent call first):")[2])
+    return f" ({Path(frame[1]).name}, line {frame[2]})" if frame else ""
 
 
 def _send(process: "subprocess.Popen[bytes]", message: Any) -> None:

@@ -9,6 +9,7 @@ import pytest
 from tests.benchmarks.tournament.players import Faulty, Hanging, Passer
 from warboard.benchmarks import run_tournament, stored_game
 from warboard.benchmarks.tournament import referee
+from warboard.benchmarks.tournament.confinement import place_of_hang
 from warboard.benchmarks.tournament.entrants import enter
 from warboard.benchmarks.tournament.schedule import Lineup, fixtures
 from warboard.benchmarks.tournament.starts import Start
@@ -31,8 +32,8 @@ def games_of(agent, db, **options):
 @pytest.mark.parametrize(
     ("agent", "reason"),
     [
-        (f"{PLAYERS}:Hanging:rarity={RARITY}", "took more than 1.5 s for a decision ("),
-        (Hanging("holds the GIL", RARITY), "took more than 1.5 s for a decision ("),
+        (f"{PLAYERS}:Hanging:rarity={RARITY}", "took more than 1.5 s for a decision"),
+        (Hanging("holds the GIL", RARITY), "took more than 1.5 s for a decision (__init__.py, "),
         (Hanging("dies", RARITY), "its process ended with status 7"),
         (Faulty("raises", RARITY), "RuntimeError: <i>lost</i>"),
         (Faulty("illegal", RARITY), "is illegal: "),
@@ -46,6 +47,20 @@ def test_a_hang_forfeits_that_game_and_the_rest_play_on(agent, reason, tmp_path)
     reasons = [game.reason for game in limited if game.reason]
     assert 0 < len(reasons) < GAMES
     assert all(reason in found for found in reasons)
+
+
+@pytest.mark.parametrize(
+    ("stack", "place"),
+    [
+        ('  File "a/mine.py", line 7 in act\n  File "b.py", line 1 in f\n', " (mine.py, line 7)"),
+        ("  <no Python frame>\n", ""),
+        ("  File ", ""),
+    ],
+)
+def test_a_hang_is_placed_in_the_main_thread_or_nowhere(stack, place):
+    heading = "Thread 0x1 (most recent call first):\n"
+    other = '  File "threading.py", line 327 in wait\n\n'
+    assert place_of_hang(heading + other + heading + stack) == place
 
 
 def test_a_confined_agent_sees_what_a_free_one_does_and_may_print(tmp_path, capfd):
