@@ -15,7 +15,7 @@ import safetensors.numpy
 from numpy.typing import NDArray
 from safetensors import SafetensorError, safe_open
 
-from warboard.agents.learned.checkpoint import GameRecord
+from warboard.agents.networks.checkpoint import GameRecord
 from warboard.agents.registry import load_agent
 from warboard.configs.errors import InputError, brief, within
 from warboard.configs.files import parse_json, write_atomically

@@ -11,7 +11,7 @@ from typing import Any
 
 import torch
 
-from warboard.agents.learned import checkpoint
+from warboard.agents.networks import checkpoint
 from warboard.agents.registry import Spec
 from warboard.agents.training import Run, Score, prepare
 from warboard.agents.training.settings import Evaluation

@@ -15,9 +15,9 @@ from warboard.configs.errors import InputError, brief
 from warboard.configs.names import Names
 
 if TYPE_CHECKING:
-    from warboard.cli.web.session import Session
     from warboard.engine.ruleset import Ruleset
     from warboard.envs.replays import Replay
+    from warboard.web.session import Session
 
 
 def play(
@@ -66,7 +66,7 @@ def play(
 
 
 def _serve(session: "Session", port: int, browser: bool) -> None:
-    from warboard.cli.web.server import listen
+    from warboard.web.server import listen
 
     server = listen(session, port)
     try:
@@ -91,8 +91,8 @@ def _session(
     settings: list[str] | None,
     save: Path | None,
 ) -> "Session":
-    from warboard.cli.web.session import HUMAN, Session
     from warboard.envs.replays import Replay
+    from warboard.web.session import HUMAN, Session
 
     continued = game.lower().endswith(".json")
     if continued:

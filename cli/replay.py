@@ -166,8 +166,8 @@ def _first_rounds(whole: "Replay", rounds: int) -> "Replay":
 def _write(loaded: "Replay", out: Path, every: Unit, analyst: str | None) -> None:
     match out.suffix.lower():
         case ".html":
-            from warboard.cli.web.analysis import load_analyst
-            from warboard.cli.web.timeline import replay_page
+            from warboard.web.analysis import load_analyst
+            from warboard.web.timeline import replay_page
 
             with stdout_to_stderr():
                 page = replay_page(loaded, load_analyst(analyst, loaded.ruleset))
@@ -197,7 +197,7 @@ def _animation(loaded: "Replay", every: Unit) -> bytes:
 
 
 def _log(loaded: "Replay", every: Unit) -> list[str]:
-    from warboard.cli.narration import HEADING, narrate, result
+    from warboard.web.narration import HEADING, narrate, result
 
     seats = loaded.ruleset.seats
     lines = [f"{loaded.ruleset.name}, seed {loaded.seed}"]

@@ -33,7 +33,7 @@ MODULES = {
 }
 # Classes that users meet as results, with their public members.
 RESULTS = {
-    "agents.learned.agent:NetworkAgent": ["evaluate", "module"],
+    "agents.networks.agent:NetworkAgent": ["evaluate", "module"],
     "agents.training:Run": ["learn", "stop"],
     "agents.value.family:ValueAgent": ["win_chances"],
     "envs.aec:TurnEnv": None,

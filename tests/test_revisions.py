@@ -17,7 +17,7 @@ import tomli_w
 from tests.engine import second_observer
 from warboard.agents import load_agent
 from warboard.agents.datasets import play_games, read_games
-from warboard.agents.learned.checkpoint import SHIPPED, GameRecord, read_manifest
+from warboard.agents.networks.checkpoint import SHIPPED, GameRecord, read_manifest
 from warboard.agents.training import prepare
 from warboard.benchmarks import run_tournament, stored_game
 from warboard.engine import Batch, Game, InputError, View, load_ruleset

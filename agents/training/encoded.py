@@ -7,7 +7,7 @@ import numpy as np
 from gymnasium import spaces
 from stable_baselines3.common.vec_env.base_vec_env import VecEnvStepReturn
 
-from warboard.agents.learned.network import Network
+from warboard.agents.networks.network import Network
 from warboard.engine.core.state import Bytes, Indices
 from warboard.envs.sb3 import SB3VecEnv
 

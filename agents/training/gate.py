@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from warboard.agents.base import Agent
-from warboard.agents.learned.checkpoint import Tensors
+from warboard.agents.networks.checkpoint import Tensors
 from warboard.engine.batch import Batch
 from warboard.engine.play.places import UNLIMITED
 from warboard.engine.ruleset import Ruleset, sides_of

@@ -4,9 +4,9 @@ import os
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from warboard.agents.learned import checkpoint
-from warboard.agents.learned.network import OwnClass, build_network
-from warboard.agents.learned.sb3_zip import zip_agent
+from warboard.agents.networks import checkpoint
+from warboard.agents.networks.network import OwnClass, build_network
+from warboard.agents.networks.sb3_zip import zip_agent
 from warboard.agents.training.state import PPOState
 from warboard.agents.value import stored
 from warboard.configs.errors import InputError, brief, within

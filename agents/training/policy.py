@@ -9,9 +9,9 @@ from sb3_contrib.common.maskable.policies import MaskableActorCriticPolicy
 from stable_baselines3.common.type_aliases import Schedule
 from torch import Tensor, nn
 
-from warboard.agents.learned.checkpoint import Tensors
-from warboard.agents.learned.network import Network
-from warboard.agents.learned.torch_ops import ILLEGAL, OPS
+from warboard.agents.networks.checkpoint import Tensors
+from warboard.agents.networks.network import Network
+from warboard.agents.networks.torch_ops import ILLEGAL, OPS
 from warboard.agents.training.trainee import as_arrays
 from warboard.configs.errors import InputError
 

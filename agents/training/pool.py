@@ -5,7 +5,7 @@ from pathlib import Path
 import numpy as np
 from numpy.typing import NDArray
 
-from warboard.agents.learned import checkpoint
+from warboard.agents.networks import checkpoint
 from warboard.agents.training.state import SNAPSHOTS, Member
 
 _MEMORY = 0.99  # what a game's weight is multiplied by at each later game against that snapshot

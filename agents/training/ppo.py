@@ -10,9 +10,9 @@ import numpy as np
 from stable_baselines3.common.callbacks import ConvertCallback
 from stable_baselines3.common.type_aliases import MaybeCallback
 
-from warboard.agents.learned.agent import Delegation, NetworkAgent
-from warboard.agents.learned.checkpoint import Tensors
-from warboard.agents.learned.network import Network
+from warboard.agents.networks.agent import Delegation, NetworkAgent
+from warboard.agents.networks.checkpoint import Tensors
+from warboard.agents.networks.network import Network
 from warboard.agents.registry import load_agent
 from warboard.agents.training.callbacks import Relay
 from warboard.agents.training.discounting import TimedBuffer

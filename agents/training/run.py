@@ -13,7 +13,7 @@ from stable_baselines3.common.logger import Logger, TensorBoardOutputFormat
 from stable_baselines3.common.type_aliases import MaybeCallback
 
 from warboard.agents.base import Agent
-from warboard.agents.learned import checkpoint
+from warboard.agents.networks import checkpoint
 from warboard.agents.training import gate
 from warboard.agents.training.memory import Archive
 from warboard.agents.training.plot import plot

@@ -9,8 +9,8 @@ from typing import Any, TypeVar
 
 import torch
 
-from warboard.agents.learned import checkpoint
-from warboard.agents.learned.network import OWN, Network, OwnClass, build_network
+from warboard.agents.networks import checkpoint
+from warboard.agents.networks.network import OWN, Network, OwnClass, build_network
 from warboard.agents.registry import load_agent, may_run_code
 from warboard.agents.training import initial
 from warboard.agents.training.ppo import PPORun

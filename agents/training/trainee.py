@@ -5,7 +5,7 @@ from collections.abc import Mapping
 import torch
 from torch import Tensor
 
-from warboard.agents.learned.checkpoint import Tensors, check_tensors
+from warboard.agents.networks.checkpoint import Tensors, check_tensors
 
 _MOMENTS = ("step", "exp_avg", "exp_avg_sq")
 _RAW, _MEAN = "raw", "mean"

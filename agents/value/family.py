@@ -9,11 +9,11 @@ and are described in `agents/training/value/settings.py`.
 The registry's line for shipped weights is `"expert": "warboard.agents.value.stored:expert_agent"`.
 """
 
-import importlib
 from abc import ABC, abstractmethod
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
+from pkgutil import resolve_name
 from typing import Any, ClassVar
 
 import numpy as np
@@ -24,12 +24,9 @@ from warboard.configs.schema import Schema
 from warboard.engine.play.policies import Compiled
 from warboard.engine.ruleset import Ruleset
 from warboard.engine.view import View
+from warboard.envs.families import family_of
 
 KIND = "value"
-FAMILIES = {
-    "wwii-half": "warboard.agents.half.expert.family",
-    "anniversary": "warboard.agents.anniversary.expert.family",
-}
 
 Tensors = dict[str, NDArray[np.float32]]
 Samples = dict[str, NDArray[Any]]  # plain numbers of any type and shape, with equal first axes
@@ -128,4 +125,4 @@ class Family(ABC):
 
 
 def family_class(ruleset: Ruleset) -> type[Family]:
-    return importlib.import_module(FAMILIES[ruleset.family]).ValueFamily
+    return resolve_name(family_of(ruleset).value)

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
-from warboard.agents.learned import checkpoint
+from warboard.agents.networks import checkpoint
 from warboard.agents.value.family import KIND, Family, Tensors, ValueAgent, family_class
 from warboard.configs.errors import InputError, brief, within
 from warboard.configs.schema import validate

@@ -2,6 +2,7 @@
 
 import math
 import time
+from pkgutil import resolve_name
 
 import numpy as np
 
@@ -12,6 +13,7 @@ from warboard.engine import Batch, View
 from warboard.engine.play.slots import SLOT
 from warboard.engine.ruleset import Ruleset, load_ruleset
 from warboard.envs import make
+from warboard.envs.families import family_of
 
 SMALL_GAME_SIZES = (512, 1024, 4096)
 _LARGE_GAME_SIZES = (16, 32, 64)
@@ -40,7 +42,7 @@ def workloads(ruleset: Ruleset) -> list[Workload]:
     found = [batch_workload(ruleset, size) for size in sizes]
     found += [_copy_workload(ruleset, sizes[0]), run_workload(ruleset, sizes[0])]
     found.append(aec_workload(LIBRARY, ruleset.name, env, lambda _: env.game.turns))
-    return [*found, _OWN_WORKLOADS[ruleset.family](ruleset)]
+    return [*found, resolve_name(family_of(ruleset).workload)(ruleset)]
 
 
 def batch_workload(ruleset: Ruleset, size: int, threads: int = 1, seed: int = 0) -> Workload:
@@ -101,7 +103,7 @@ def run_workload(
     return Workload(LIBRARY, ruleset.name, "playout", size, run)
 
 
-def _search_workload(ruleset: Ruleset) -> Workload:
+def search_workload(ruleset: Ruleset) -> Workload:
     batch, agent = Batch(ruleset, _SEARCHED_GAMES, threads=1), SearchAgent()
 
     def decide(tally: Tally) -> None:
@@ -117,7 +119,7 @@ def _search_workload(ruleset: Ruleset) -> Workload:
     return Workload(LIBRARY, ruleset.name, "search", len(batch), decide)
 
 
-def _odds_workload(_: Ruleset) -> Workload:
+def odds_workload(_: Ruleset) -> Workload:
     from warboard.engine.anniversary.odds import battle_odds
 
     ruleset = load_ruleset("aa-1941")
@@ -130,6 +132,3 @@ def _odds_workload(_: Ruleset) -> Workload:
         tally.games += _BATTLES
 
     return Workload(LIBRARY, "reference battle", "odds", 1, fight)
-
-
-_OWN_WORKLOADS = {"wwii-half": _search_workload, "anniversary": _odds_workload}

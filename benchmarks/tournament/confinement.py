@@ -22,7 +22,7 @@ from typing import IO, Any
 import cloudpickle
 
 from warboard.agents.base import Agent
-from warboard.agents.registry import describe_error
+from warboard.agents.user_code import describe_error
 from warboard.benchmarks.tournament.entrants import Entrant, answers_of, load_again
 from warboard.configs.errors import InputError
 from warboard.engine import View

@@ -9,7 +9,8 @@ from importlib.metadata import version
 from pathlib import Path
 
 from warboard.agents.base import Agent
-from warboard.agents.registry import Spec, describe_error, load_class, make_agent, source_path
+from warboard.agents.registry import Spec, make_agent, source_path
+from warboard.agents.user_code import describe_error, load_class
 from warboard.configs.errors import InputError, brief
 from warboard.engine import View, checks
 from warboard.engine.core.state import Indices
@@ -93,7 +94,7 @@ def answers_of(agent: Agent, view: View) -> Indices | str:
 def _is_shipped(agent: Agent, ruleset: Ruleset) -> bool:
     if policy_of(agent, ruleset) is not None:
         return True
-    from warboard.agents.learned.agent import NetworkAgent
+    from warboard.agents.networks.agent import NetworkAgent
 
     if type(agent) is not NetworkAgent:
         return False

@@ -14,9 +14,7 @@ from warboard.configs.files import plain
 from warboard.configs.positions import read_position
 from warboard.engine import Game
 from warboard.engine.ruleset import Ruleset
-
-# By family, what plays orders. Any other game takes the names of its actions.
-_SCRIPTS = {"anniversary": "warboard.engine.anniversary.script:play"}
+from warboard.envs.families import family_of
 
 
 @dataclass(frozen=True)
@@ -50,8 +48,8 @@ class Start:
         from warboard.envs.replays import Replay
 
         game, script = Game(self.ruleset, seed, position=self.position), _by_names
-        if self.ruleset.family in _SCRIPTS:
-            script = resolve_name(_SCRIPTS[self.ruleset.family])
+        if name := family_of(self.ruleset).script:
+            script = resolve_name(name)
         with within(f"the opening {brief(self.opening)}, with seed {seed}"):
             script(game, self.opening)
             if game.done:

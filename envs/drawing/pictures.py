@@ -1,7 +1,7 @@
 """A game as text, SVG or a bitmap."""
 
-import importlib
 from functools import lru_cache
+from pkgutil import resolve_name
 
 import numpy as np
 from numpy.typing import NDArray
@@ -10,16 +10,12 @@ from warboard.engine.game import Game
 from warboard.engine.ruleset import Ruleset
 from warboard.envs.drawing import bitmap, vector
 from warboard.envs.drawing.scene import Painter, Scene
-
-_PAINTERS = {
-    "wwii-half": "warboard.envs.drawing.chessboard",
-    "anniversary": "warboard.envs.drawing.world",
-}
+from warboard.envs.families import family_of
 
 
 @lru_cache(maxsize=8)
 def painter_of(ruleset: Ruleset) -> Painter:
-    painter: Painter = importlib.import_module(_PAINTERS[ruleset.family]).build(ruleset)
+    painter: Painter = resolve_name(family_of(ruleset).painter)(ruleset)
     return painter
 
 

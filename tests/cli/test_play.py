@@ -10,8 +10,8 @@ import pytest
 from werkzeug.serving import BaseWSGIServer
 
 from tests.envs.drawing.support import played
-from warboard.cli.web import server
 from warboard.envs import Replay
+from warboard.web import server
 
 
 @pytest.fixture

@@ -97,7 +97,7 @@ def test_studies_and_old_tournaments_are_listed(warboard, tmp_path, name):
 
 
 def test_a_page_takes_an_analyst_of_ones_own(warboard, four_rounds, tmp_path):
-    page, analyst = tmp_path / "a.html", "tests.cli.web.support:ArmyCounter"
+    page, analyst = tmp_path / "a.html", "tests.web.support:ArmyCounter"
 
     def analysis(spec):
         assert warboard("replay", four_rounds, "--out", page, "--analyst", spec).status == 0

@@ -22,15 +22,15 @@ from tests.fuzz.games import (
 from tests.fuzz.mutations import FRACTIONS, damaged, mutated, write
 from warboard.agents import load_agent
 from warboard.agents.datasets import play_games, read_games
-from warboard.agents.learned import checkpoint as checkpoints
+from warboard.agents.networks import checkpoint as checkpoints
 from warboard.agents.value.stored import expert_folder
 from warboard.benchmarks import run_tournament
 from warboard.benchmarks.tournament.description import tournament_arguments
-from warboard.cli.narration import narrate
 from warboard.cli.play import _session
 from warboard.configs.files import locate, read_config
 from warboard.engine import Game, InputError, View, load_ruleset
 from warboard.envs import Replay, replays
+from warboard.web.narration import narrate
 
 
 def replay(random, folder):

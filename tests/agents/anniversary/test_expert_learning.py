@@ -7,7 +7,7 @@ import torch
 from warboard.agents import load_agent
 from warboard.agents.anniversary.expert.learning import games, targets
 from warboard.agents.anniversary.expert.learning.loss import predict
-from warboard.agents.learned import checkpoint
+from warboard.agents.networks import checkpoint
 from warboard.agents.value import stored
 from warboard.agents.value.family import Job
 from warboard.engine import Batch, InputError, load_ruleset

@@ -19,10 +19,10 @@ from warboard.agents.orders import (
     Retreat,
 )
 from warboard.benchmarks import run_tournament, stored_game
-from warboard.cli.web.session import Session
 from warboard.engine import Batch, Game, InputError, View, load_ruleset
 from warboard.envs import GymVectorEnv
 from warboard.envs.replays import Replay
+from warboard.web.session import Session
 
 EXAMPLE = Path(__file__).parents[3] / "examples/orders_bot.py"
 

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 from warboard.agents import load_agent
-from warboard.agents.learned import checkpoint
+from warboard.agents.networks import checkpoint
 from warboard.agents.training import prepare
 from warboard.engine import Batch, InputError, View, load_ruleset
 

@@ -6,12 +6,12 @@ import pytest
 import torch
 from stable_baselines3.common.callbacks import BaseCallback, CheckpointCallback
 
-from tests.agents.learned.test_checkpoint import FIXTURE
+from tests.agents.networks.test_checkpoint import FIXTURE
 from tests.agents.training import own_network
 from tests.agents.training.test_training import SELF_PLAY, SHORT, SMALL, trained, weights_name
 from tests.cli import test_train
 from warboard.agents import load_agent
-from warboard.agents.learned import checkpoint
+from warboard.agents.networks import checkpoint
 from warboard.agents.registry import may_run_code
 from warboard.agents.training import prepare
 from warboard.benchmarks import run_tournament

@@ -4,10 +4,10 @@ from xml.etree import ElementTree
 import numpy as np
 import pytest
 
-from tests.agents.learned.test_checkpoint import FIXTURE, edit
+from tests.agents.networks.test_checkpoint import FIXTURE, edit
 from tests.envs.support import every_game
 from warboard.agents import load_agent
-from warboard.agents.learned import checkpoint
+from warboard.agents.networks import checkpoint
 from warboard.agents.training import Score, prepare
 from warboard.agents.training.plot import plot
 from warboard.agents.training.state import Rating

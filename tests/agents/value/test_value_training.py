@@ -8,7 +8,7 @@ import pytest
 import torch
 from tensorboard.backend.event_processing.event_accumulator import EventAccumulator
 
-from tests.agents.learned import test_checkpoint
+from tests.agents.networks import test_checkpoint
 from tests.agents.training.test_training import weights_name
 from tests.agents.value import toy
 from warboard.agents import load_agent

@@ -1,0 +1,100 @@
+"""Loading a class that a user names, from a module or a file."""
+
+import hashlib
+import importlib
+import inspect
+import os
+import re
+import sys
+import types
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+from warboard.agents.base import Agent
+from warboard.configs.errors import InputError, brief, unknown
+from warboard.engine.compile.user_cache import cache_apart
+
+CLASS_IN_FILE = re.compile(r"(.+\.py):(\w+)", re.S | re.I)
+CLASS_IN_MODULE = re.compile(r"\w+(\.\w+)*:\w+")
+
+
+def load_class(source: str) -> Callable[..., Any]:
+    """What `module:Class` or `file.py:Class` names, which need not be an agent."""
+    if in_file := CLASS_IN_FILE.fullmatch(source):
+        path = Path(in_file[1]).expanduser()
+        if not path.is_file():
+            raise InputError(f"{path}: no such file")
+        return _member(_run_file(path, str(path)), in_file[2], str(path))
+    if not CLASS_IN_MODULE.fullmatch(source):
+        raise InputError(f"expected module:Class or file.py:Class, not {brief(source)}")
+    module_name, name = source.split(":")
+    try:
+        return _member(_import(module_name), name, source)
+    except InputError:
+        raise
+    except Exception as error:
+        raise InputError(f"{source}: {describe_error(error)}") from error
+
+
+def _import(module_name: str) -> types.ModuleType:
+    if os.getcwd() not in sys.path:
+        sys.path.append(os.getcwd())  # last, so that it hides no installed package
+    return importlib.import_module(module_name)
+
+
+def _run_file(path: Path, place: str) -> types.ModuleType:
+    path = path.resolve()
+    module = types.ModuleType(f"warboard_agent_{hashlib.sha256(bytes(path)).hexdigest()[:12]}")
+    module.__file__ = str(path)
+    sys.modules[module.__name__] = module  # dataclasses look their module up
+    cache_apart(module.__name__)
+    if str(path.parent) not in sys.path:
+        sys.path.append(str(path.parent))  # for the file's own imports
+    try:
+        exec(compile(path.read_bytes(), path, "exec"), vars(module))
+    except (Exception, SystemExit) as error:
+        raise InputError(f"{place}: {describe_error(error)}") from error
+    return module
+
+
+def class_in_file(path: Path, name: str | None) -> Callable[..., Agent]:
+    path = path.resolve()
+    module = _run_file(path, f"agent {path}")
+    if name is not None:
+        return _member(module, name, f"agent {path}")
+    classes: set[Any] = {
+        member
+        for member in vars(module).values()
+        if inspect.isclass(member)
+        and member.__module__ == module.__name__
+        and hasattr(member, "act")
+        and not inspect.isabstract(member)
+    }
+    if not classes:
+        raise InputError(f"agent {path}: it defines no class with a method act(view)")
+    if len(classes) > 1:
+        names = sorted(member.__name__ for member in classes)
+        raise InputError(f"agent {path}: choose one of {', '.join(names)}, as {path}:{names[0]}")
+    return classes.pop()
+
+
+def _member(module: types.ModuleType, name: str, place: str) -> Callable[..., Any]:
+    member = getattr(module, name, None)
+    if not callable(member):
+        classes = [key for key, value in vars(module).items() if inspect.isclass(value)]
+        raise InputError(f"{place}: {unknown('class', name, classes)}")
+    return member
+
+
+def describe_error(error: BaseException) -> str:
+    """One line for an error in a user's code, with the place where it was raised."""
+    message = f"{type(error).__name__}: {error}".removesuffix(": ").splitlines()[0][:300]
+    trace = error.__traceback__
+    while trace is not None and trace.tb_next is not None:
+        trace = trace.tb_next
+    if trace is None or trace.tb_frame.f_globals.get("__name__", "").startswith(
+        ("importlib", __name__, "warboard.agents.registry")
+    ):
+        return message
+    return f"{message} ({Path(trace.tb_frame.f_code.co_filename).name}, line {trace.tb_lineno})"

@@ -1,0 +1,66 @@
+"""The one table of what the layers above the engine have for each family of games.
+
+A family is a set of rules, and the `rules` key of a game's config. Each entry is the import path
+of a piece, which `pkgutil.resolve_name` loads when it is first needed.
+"""
+
+from collections.abc import Mapping
+from typing import NamedTuple
+
+from warboard.engine.ruleset import Ruleset
+
+
+class Family(NamedTuple):
+    # By name, what makes each shipped agent. See `agents/registry.py`.
+    agents: Mapping[str, str]
+    networks: Mapping[str, str]  # by `kind`, the policy networks that are made for this game
+    trained: str  # the package that holds the shipped policies
+    value: str  # the class that describes its learned value, and plays and trains it
+    script: str | None  # what plays a text of orders; None takes the names of actions
+    painter: str  # makes its `Painter`
+    guide: str  # makes the pages' `Guide`, which words the game
+    desk: str  # makes the play page's `Desk`, which puts its questions
+    workload: str  # what `warboard bench` times in this family alone
+
+
+FAMILIES = {
+    "wwii-half": Family(
+        agents={
+            "random": "warboard.agents.base:RandomAgent",
+            "greedy": "warboard.agents.half.greedy:GreedyAgent",
+            "search": "warboard.agents.half.search:SearchAgent",
+            "trained": "warboard.agents.networks.checkpoint:shipped_agent",
+            "expert": "warboard.agents.value.stored:expert_agent",
+        },
+        networks={"squares": "warboard.agents.half.policy.network:SquaresNetwork"},
+        trained="warboard.agents.half.policy",
+        value="warboard.agents.half.expert.family:ValueFamily",
+        script=None,
+        painter="warboard.envs.drawing.chessboard:build",
+        guide="warboard.web.guides.half:build",
+        desk="warboard.web.desks.half:build",
+        workload="warboard.benchmarks.speed.ours:search_workload",
+    ),
+    "anniversary": Family(
+        agents={
+            "random": "warboard.agents.base:RandomAgent",
+            "greedy": "warboard.agents.anniversary.bots:GreedyAgent",
+            "general": "warboard.agents.anniversary.bots:GeneralAgent",
+            "search": "warboard.agents.anniversary.search.agent:SearchAgent",
+            "expert": "warboard.agents.value.stored:expert_agent",
+            "trained": "warboard.agents.networks.checkpoint:shipped_agent",
+        },
+        networks={"map": "warboard.agents.anniversary.policy.network:MapNetwork"},
+        trained="warboard.agents.anniversary.policy",
+        value="warboard.agents.anniversary.expert.family:ValueFamily",
+        script="warboard.engine.anniversary.script:play",
+        painter="warboard.envs.drawing.world:build",
+        guide="warboard.web.guides.anniversary:build",
+        desk="warboard.web.desks.anniversary:build",
+        workload="warboard.benchmarks.speed.ours:odds_workload",
+    ),
+}
+
+
+def family_of(ruleset: Ruleset) -> Family:
+    return FAMILIES[ruleset.family]

@@ -1,0 +1,142 @@
+"""Whole orders, odds and wording, as the server gives them for the Anniversary games."""
+
+import random
+import re
+
+import pytest
+
+from tests.web.support import world
+from warboard.configs.errors import InputError
+from warboard.engine import Game, load_ruleset
+from warboard.envs import Replay
+from warboard.web.session import Session
+
+FRONT = {"Poland": {"germany": "3 infantry, 2 tank"}, "East Poland": {"soviet_union": "4 infantry"}}
+ATTACK = {"order": "move", "origin": "Poland", "destination": "East Poland"}
+
+
+def session_of(game):
+    return Session(Replay.of(game), [True] * len(game.ruleset.seats), "general", "general")
+
+
+@pytest.mark.parametrize(
+    ("changes", "message"),
+    [
+        ({"force": {"tank": 3}}, "Only 2 tanks of it is possible"),
+        ({"force": {}}, "at least one unit"),
+        ({"force": {"tnak": 1}}, "tank"),
+        ({"force": {"tank": -1}}, "tank"),
+        ({"force": {"tank": "1"}}, "force.tank"),
+        ({"force": {"tank": 1}, "destination": "Atlantis"}, "Atlantis"),
+        ({"force": {"tank": 1}, "order": "buy"}, "does not answer"),
+    ],
+)
+def test_a_refused_order_says_why_and_changes_nothing(changes, message):
+    session = session_of(world(FRONT))
+    before = session.state()
+    with pytest.raises(InputError, match=message):
+        session.give_order(ATTACK | changes)
+    assert session.state() == before
+
+
+def test_a_whole_order_is_taken_back_whole():
+    session = session_of(world(FRONT))
+    session.give_order(ATTACK | {"force": {"infantry": 2, "tank": 1}})
+    assert len(session.replay().actions) > 4
+    session.take_back()
+    assert session.replay().actions == ()
+
+
+def test_a_preview_does_not_depend_on_the_dice_to_come():
+    order = ATTACK | {"force": {"infantry": 3, "tank": 2}}
+    games = (world(FRONT, dice=[face] * 20) for face in (1, 6))
+    first, second = (session_of(game).options("preview", {"order": order}) for game in games)
+    assert first == second
+    assert first["final"]
+    assert 0.5 < first["odds"]["chance"] < 0.9
+
+
+@pytest.mark.parametrize("defender", ["infantry", "fighter"])
+def test_a_landing_counts_a_scramble(defender):
+    """G-SCR-5: a fighter sinks the lone transport, or sends it back."""
+    regions = {
+        "Germany": {"germany": "1 infantry, 1 tank"},
+        "SZ 5": {"germany": "1 transport"},
+        "Czechoslovakia/Hungary": {"germany": "2 infantry"},
+        "England": {"united_kingdom": f"1 {defender}"},
+    }
+    session = session_of(world(regions, name="aa-1939", round=2))
+    force = {"infantry": 1, "tank": 1}
+    landing = {"order": "land", "origin": "Germany", "destination": "England", "force": force}
+    odds = session.options("preview", {"order": landing})["odds"]
+    assert (odds["chance"] > 0.7) == (defender == "infantry")
+    assert ("scramble" in odds["note"]) == (odds["chance"] == 0) == (defender == "fighter")
+
+
+def test_a_sea_battle_counts_a_scramble():
+    """Two submarines, which cannot hit a fighter, stand in SZ 8 at the start."""
+    (battle,) = session_of(Game("aa-1939", position={"phase": "combat_move"})).state()["battles"]
+    assert (battle["region"], battle["chance"]) == ("SZ 8", 0)
+    assert "scramble" in battle["note"]
+
+
+def test_no_chance_is_shown_without_its_scramble_during_another_order():
+    game = Game("aa-1939", position={"phase": "combat_move"})
+    game.step("Germany")
+    assert session_of(game).state()["battles"] == []
+
+
+def test_a_turn_that_would_end_without_placing_gives_a_warning():
+    game = world(FRONT, "noncombat_move", powers={"germany": {"unplaced": "2 tank"}})
+    (finish,) = (choice for choice in session_of(game).state()["choices"] if choice["closes"])
+    assert finish["warning"].startswith("There is no room for 2 tanks.")
+
+
+def test_a_hint_is_a_whole_order():
+    session, hints = session_of(Game("aa-1941", position={"phase": "combat_move"})), []
+    while session.game.position()["phase"] == "combat_move" and len(hints) < 8:
+        hints += [entry["text"] for entry in session.hint()["advice"]]
+        session.follow_hint()
+    assert hints == [entry["text"] for entry in session.record.turns()[0]["entries"]]
+    assert any(re.match(r"Germany moves \d [a-z]+, \d .* from .* to ", hint) for hint in hints)
+
+
+@pytest.mark.parametrize("name", ["aa-1939", "aa-1942"])
+def test_every_question_of_random_play_is_in_plain_words(name):
+    session, chance = session_of(Game(name, 3)), random.Random(3)
+    mark = []
+    for _ in range(400):
+        state = session.state(mark)
+        form, choices, mark = state["prompt"]["form"], state["choices"], state["mark"]
+        labels = [choice["label"] for choice in choices]
+        assert not re.search(r"_|\b(barred|done)\b", " ".join([state["prompt"]["text"], *labels]))
+        assert not form or form.get("unfinished") or any(choice["closes"] for choice in choices)
+        session.choose(chance.choice(choices)["action"])
+
+
+TRUCE = "not before round 6, when the truce ends."
+
+
+@pytest.mark.parametrize(
+    ("turn", "position", "waits"),
+    [
+        ("germany", {}, "Soviet Union: not before round 3."),
+        ("germany", {"round": 3}, ""),
+        ("united_kingdom", {"round": 4}, "Italy: not until it is at war with another power."),
+        (
+            "japan",
+            {"round": 4, "japanese_island": "Borneo"},
+            f"France: {TRUCE} United Kingdom: {TRUCE} United States: {TRUCE}",
+        ),
+    ],
+)
+def test_diplomacy_says_why_a_power_is_not_offered(turn, position, waits):
+    ruleset = load_ruleset("aa-1939", politics={"truce_ends_round": 6, "us_entry_round": 9})
+    game = Game(ruleset, position={"turn": turn, "phase": "diplomacy", **position})
+    assert session_of(game).state()["prompt"]["text"].partition("afterwards.")[2].strip() == waits
+
+
+def test_one_ipc_is_singular():
+    session = session_of(world(FRONT, powers={"germany": {"cash": 1}}))
+    assert "1 IPC, +" in str(session.record.since())
+    assert session.record.guide.plain("1 IPCs, 21 IPCs") == "1 IPC, 21 IPCs"

@@ -1,0 +1,142 @@
+"""The replay page and the tournament's report in a real browser, opened from disk."""
+
+import re
+import shlex
+from functools import cache
+
+import pytest
+
+from tests.envs.drawing.support import played
+from tests.web.support import MARKUP, ArmyCounter
+from warboard.benchmarks import run_tournament
+from warboard.engine import EventKind, load_ruleset
+from warboard.envs import Replay
+from warboard.envs.drawing import pictures
+from warboard.web.analysis import Analyst
+from warboard.web.timeline import replay_page
+
+
+@cache
+def small_game():
+    replay = Replay.of(played("wwii-half", 10**5, seed=2, max_rounds=25), [MARKUP, "b"])
+    return replay, replay_page(replay, Analyst(MARKUP, ArmyCounter()))
+
+
+@cache
+def large_game():
+    replay = Replay.of(played("aa-1941", 10**5, max_rounds=2, seats="sides"), ["one", "two"])
+    return replay, replay_page(replay)
+
+
+def open_page(tab, folder, game):
+    replay, page = game()
+    (folder / "replay.html").write_text(page, encoding="utf-8")
+    tab.open(folder / "replay.html")
+    return replay
+
+
+def moment(tab):
+    return int(tab.page.input_value("#timeline"))
+
+
+def shown_game(tab, replay):
+    """The words on the board must be those of the position's own picture."""
+    now = moment(tab)
+    game = next(game for number, game in enumerate(replay.steps()) if number == now)
+    layers = pictures.scene(game).board.layers
+    words = [shape.words for layer in layers for shape in layer.shapes if hasattr(shape, "words")]
+    assert tab.page.locator(".board text").all_text_contents() == words
+    return game
+
+
+def events_of(replay, kind):
+    logs = enumerate(game.log for game in replay.steps())
+    return [(moment, event) for moment, log in logs for event in log if event.kind == kind]
+
+
+def test_stepping_the_log_battles_losses_and_charts(tab, tmp_path):
+    replay = open_page(tab, tmp_path, large_game)
+    marks = [(game.turns, game.round) for game in replay.steps()]
+    tab.press("Next")
+    assert moment(tab) == next(moment for moment, (turns, _) in enumerate(marks) if turns)
+    assert tab.text("#mover") == "Round 1: Germany (one)"
+    tab.page.select_option("#unit", "round")
+    tab.press("Next")
+    assert moment(tab) == [number for _, number in marks].index(2)
+    assert len(re.findall(r"Round 1: ", tab.text("#log"))) == 6
+    assert "rolls" not in tab.text("#log")
+
+    tab.press("Start")
+    tab.press("Next battle")
+    _, attack = events_of(replay, EventKind.ATTACKERS)[0]
+    assert tab.text("#question").startswith(f"Germany attacks {attack.region}")
+    tab.press("Battles")
+    battles = tab.page.locator("#battles button")
+    assert battles.filter(has_text=" attacks ").count() == len(
+        events_of(replay, EventKind.ATTACKERS)
+    )
+    tab.tap(battles.last)
+    income = shown_game(tab, replay).position()["powers"]["japan"]["income"]
+    tab.press("Charts")
+    chart = tab.page.locator("figure", has_text="Income")
+    assert f"Japan {income}" in chart.locator(".legend").all_inner_texts()[0]
+    chart.locator(".round").first.wait_for()
+    assert chart.locator(".round").all_text_contents() == ["1", "2"]
+
+    tab.press("End")
+    assert moment(tab) == len(replay.actions)
+    assert "At the limit of 2 rounds" in tab.text("#question")
+    tab.press("Losses")
+    losses = [event for _, event in events_of(replay, EventKind.LOST) if event.power == "germany"]
+    lost = sum(sum(event.units.values()) for event in losses)
+    assert tab.page.locator("#losses td").nth(1).inner_text().split()[0] == str(lost)
+    assert not tab.overflows()
+
+
+def test_the_chance_of_winning_and_its_swings(tab, tmp_path):
+    replay = open_page(tab, tmp_path, small_game)
+    assert f"Blue: chance of winning, by {MARKUP}" in tab.text("#chances")
+    assert MARKUP in tab.text("#powers")
+    tab.tap(tab.page.locator("#chances .swing.luck").last)
+    forces = shown_game(tab, replay).position()["forces"]
+    blue, orange = (sum(held.values()) for held in forces.values())
+    assert abs(int(tab.text("#chances output")[:-1]) - 100 * blue / (blue + orange)) <= 0.6
+    assert " attacks " in tab.text("#question")
+    tab.press("Swings")
+    assert tab.text("#swings .current").startswith("Luck")
+    before = moment(tab)
+    tab.tap(tab.page.locator("#swings button", has_text="Decisions").first)
+    assert moment(tab) != before
+    assert not tab.overflows()
+
+
+@pytest.mark.parametrize("screen", ["laptop"])
+def test_the_keys_and_the_timeline(tab, tmp_path):
+    replay = open_page(tab, tmp_path, small_game)
+    tab.tap(tab.page.locator("#timeline"))
+    middle = moment(tab)
+    assert abs(middle / len(replay.actions) - 0.5) < 0.05
+    tab.page.select_option("#unit", "decision")
+    tab.key("ArrowLeft")
+    assert moment(tab) == middle - 1
+    shown_game(tab, replay)
+    tab.key("End")
+    shown_game(tab, replay)
+    tab.key("Home")
+    tab.press("Play")
+    tab.page.wait_for_function("() => document.getElementById('timeline').value > 2")
+
+
+def test_the_report_says_who_leads_and_how_to_watch_a_game(tab, tmp_path, warboard, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    rules, agents = load_ruleset("wwii-half", max_rounds=5), {MARKUP: "random", "b": "random"}
+    run_tournament(rules, agents, games=4, db="my cup.sqlite", html="cup.html")
+    tab.open(tmp_path / "cup.html")
+    assert re.search("is unproven|No agent is ahead", tab.text(".lead"))
+    assert tab.page.locator("th", has_text=f"against{MARKUP}").count() == 1
+    tab.tap(tab.page.locator("#games summary"))
+    assert not tab.overflows()
+    _, *command = shlex.split(tab.page.locator("#games code").last.inner_text())
+    assert warboard(*command).status == 0
+    tab.open(tmp_path / "game.html")
+    assert MARKUP in tab.text("#powers")

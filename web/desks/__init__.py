@@ -1,0 +1,12 @@
+"""How each game's questions are put to a person. All is found by asking copies of the game."""
+
+from pkgutil import resolve_name
+
+from warboard.engine.ruleset import Ruleset
+from warboard.envs.families import family_of
+from warboard.web.desks.base import Desk
+
+
+def desk_of(ruleset: Ruleset) -> Desk:
+    desk: Desk = resolve_name(family_of(ruleset).desk)()
+    return desk

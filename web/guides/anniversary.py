@@ -1,0 +1,128 @@
+"""The Anniversary games in words."""
+
+from collections.abc import Callable, Mapping
+
+from warboard.configs.names import Names
+from warboard.engine import Game
+from warboard.engine.anniversary.data.catalogue import catalogue
+from warboard.engine.anniversary.data.tables import side_name
+from warboard.engine.anniversary.ruleset import anniversary_rules
+from warboard.engine.anniversary.words.plain import force_name, money, plain, power_name, unit_name
+from warboard.engine.core.state import Ending
+from warboard.engine.ruleset import Ruleset
+from warboard.envs.drawing import counters, pictures, standings
+from warboard.envs.drawing.scene import Position
+from warboard.web.guides import briefing
+from warboard.web.guides.base import Card
+
+_SIDES = "axis", "allies"
+
+
+class AnniversaryGuide:
+    def __init__(self, ruleset: Ruleset) -> None:
+        config, regions = ruleset.config, Names("region", anniversary_rules(ruleset).regions)
+        self._limit, self._cities = config["max_rounds"], config["victory_cities"]
+        scenario = config.get("goal") or {}
+        self.goal_places = list(dict.fromkeys(map(regions.spelt, scenario.get("territories", ()))))
+        self._seeker = scenario.get("side")
+        self._needed = scenario.get("needed") or len(self.goal_places)
+        self.title = ruleset.name.replace("aa-", "Anniversary ")
+        self.goal = self._scenario_goal() if scenario else self._full_goal(config["tiebreak"])
+        powers = pictures.painter_of(ruleset).colours
+        members = (", ".join(power_name(p) for p in powers if side_name(p) == s) for s in _SIDES)
+        self.rules, self.key = briefing.rules(config, *members), briefing.KEY
+        self.marks, self.marks_at = ("move", "battle", "capture", "place"), (0, -14)
+        self.units = {
+            kind: {
+                "name": unit_name(kind),
+                "plural": unit_name(kind, 2),
+                "code": "" if kind == "factory" else counters.code(kind),
+                "note": briefing.unit_note(kind, config),
+                **figures._asdict(),
+                "room": 0 if kind == "factory" else figures.room,  # it is not built by a factory
+            }
+            for kind, figures in catalogue(ruleset).items()
+        }
+        self.narrowing = {*regions, *self.units}
+
+    def name(self, power: str) -> str:
+        return power_name(power)
+
+    def force(self, units: Mapping[str, int]) -> str:
+        return force_name(units)
+
+    def plain(self, text: str) -> str:
+        return plain(text)
+
+    def side_of(self, power: str) -> str:
+        return side_name(power)
+
+    def card(self, position: Position, power: str) -> Card:
+        facts = position["powers"][power]
+        enemies = ", ".join(map(power_name, facts["at_war"]))
+        details = [
+            f"Cash: {money(facts['cash'])}. Territories: {money(facts['income'])} a turn",
+            f"Victory cities: {facts['cities']}",
+            f"At war with {enemies}" if enemies else "At peace",
+            *(plain(line[0].upper() + line[1:]) for line in standings.holdings(facts)),
+        ]
+        figures = {"Income": facts["income"], "Units": facts["units"], "Cities": facts["cities"]}
+        return Card(
+            f"{money(facts['cash'])}, +{facts['income']}, ★{facts['cities']}", details, figures
+        )
+
+    def score(self, position: Position) -> str:
+        if self._seeker:
+            return f"{power_name(self._seeker)}: {self._held(position)} of {self._needed} needed"
+        return f"Cities that count: {_by_side(position, _cities_that_count)}"
+
+    def why_over(self, game: Game) -> str:
+        position = game.position()
+        if self._seeker:
+            held = f"{self._held(position)} of the {self._needed} territories that they needed"
+            return f"After round {game.round}, the {power_name(self._seeker)} powers held {held}."
+        cities = _by_side(position, _cities_that_count)
+        if game.ending == Ending.RULES:
+            return f"After round {game.round}, one side held {self._cities} cities: {cities}."
+        if game.ending == Ending.TRUNCATED:
+            return f"The game reached its limit of {self._limit} rounds, and has no tiebreak."
+        why = f"At the limit of {self._limit} rounds, the side with more cities wins: {cities}."
+        if len({_total(position, side, _cities_that_count) for side in _SIDES}) == 1:
+            why += f" Then income decides: {_by_side(position, lambda power: power['income'])}."
+        return why
+
+    def _full_goal(self, tiebreak: str) -> str:
+        then = "the most cities wins" if tiebreak == "cities" else "the game stops without a result"
+        return (
+            f"Hold {self._cities} victory cities (★) with your side at the end of a round. "
+            f"After round {self._limit}, {then}."
+        )
+
+    def _scenario_goal(self) -> str:
+        some = "all" if self._needed == len(self.goal_places) else self._needed
+        other = next(side for side in _SIDES if side != self._seeker)
+        return (
+            f"The {power_name(str(self._seeker))} must hold {some} of the territories edged in "
+            f"gold ({', '.join(self.goal_places)}) at the end of a round, by round {self._limit}. "
+            f"The {power_name(other)} must prevent it."
+        )
+
+    def _held(self, position: Position) -> int:
+        owners = (position["regions"][name]["owner"] for name in self.goal_places)
+        return sum(owner != "neutral" and side_name(owner) == self._seeker for owner in owners)
+
+
+def _cities_that_count(power: Position) -> int:
+    return power["cities"] if power["at_war"] else 0  # V-WIN-2
+
+
+def _total(position: Position, side: str, figure: Callable[[Position], int]) -> int:
+    return sum(figure(power) for power in position["powers"].values() if power["side"] == side)
+
+
+def _by_side(position: Position, figure: Callable[[Position], int]) -> str:
+    return ", ".join(f"{side.title()} {_total(position, side, figure)}" for side in _SIDES)
+
+
+def build(ruleset: Ruleset) -> AnniversaryGuide:
+    return AnniversaryGuide(ruleset)

@@ -1,0 +1,122 @@
+"""A game with all that the pages show of its past. Moment n is the position after n decisions."""
+
+from collections.abc import Hashable
+from typing import Any
+
+from warboard.engine import EventKind, Game
+from warboard.engine.core.state import Ending
+from warboard.envs.drawing import pictures, vector
+from warboard.envs.replays import Replay
+from warboard.web import narration, story
+from warboard.web.guides import guide_of
+
+
+class Record:
+    """A page has *slots*: the board's layers, then the score, then a card for each power.
+
+    Each different *look* of a slot is stored once, and each moment lists the slots that change.
+    """
+
+    def __init__(self, replay: Replay, quote: bool = False) -> None:
+        self._start, self._quote = replay, quote
+        self.guide = guide_of(replay.ruleset)
+        self._painter = pictures.painter_of(replay.ruleset)
+        self.actions: list[int] = []
+        self._follow(self.game_at(0))
+        self.steps: list[narration.Step] = []
+        self._looks: list[Any] = []
+        self._numbers: dict[Hashable, int] = {}  # of the looks
+        self._changes: list[list[int]] = []  # by moment: a slot, its look, a slot, its look...
+        self._turns: list[list[story.Happening]] = []
+        self._note(narration.opening(self.game))
+        for action in replay.actions:
+            self.take(action)
+
+    @property
+    def look_count(self) -> int:
+        return len(self._looks)
+
+    def game_at(self, moment: int) -> Game:
+        game = Game(self._start.ruleset, self._start.seed, position=self._start.position)
+        for action in self.actions[:moment]:
+            game.step(action)
+        return game
+
+    def take(self, action: int) -> narration.Step:
+        step = narration.take(self.game, action, self._quote)
+        self.actions.append(int(action))
+        self._note(step)
+        return step
+
+    def rewind(self, moment: int) -> None:
+        self._follow(self.game_at(moment))
+        del self.actions[moment:], self.steps[moment + 1 :], self._changes[moment + 1 :]
+        kept = ([past for past in turn if past.moment <= moment] for turn in self._turns)
+        self._turns = list(filter(None, kept))
+
+    def turns(self, first: int = 0) -> list[dict[str, Any]]:
+        ends = [turn[0].moment for turn in self._turns[first + 1 :]] + [len(self.actions)]
+        turns = zip(self._turns[first:], ends, strict=True)
+        return [story.tell_turn(self.guide, turn, end) for turn, end in turns]
+
+    def since(self, moment: int = 0, looks: int = 0) -> dict[str, Any]:
+        """What a page lacks that has so many moments and looks. Its last turn is sent again."""
+        first = max(sum(turn[0].moment < moment for turn in self._turns) - 1, 0)
+        plain = self.guide.plain
+        return {
+            "first": {"moment": moment, "look": looks, "turn": first},
+            "looks": self._looks[looks:],
+            "changes": self._changes[moment:],
+            "answers": [plain(step.answer) for step in self.steps[moment:]],
+            "turns": self.turns(first),
+            "ending": self._ending(),
+        }
+
+    def _follow(self, game: Game) -> None:
+        self.game, self._frames = game, self._painter.follow(game)
+        self._shown: dict[int, int] = {}
+        self._cards: dict[str, int] = {}
+
+    def _note(self, step: narration.Step) -> None:
+        moment = len(self.steps)
+        self.steps.append(step)
+        for event in step.events:
+            if event.kind == EventKind.TURN or not self._turns:
+                self._turns.append([])
+            self._turns[-1].append(story.Happening(moment, event))
+        # Most decisions only narrow an order down, and leave the picture as it was.
+        same = not step.events and step.answer in self.guide.narrowing and bool(self._shown)
+        self._changes.append([] if same else self._draw())
+
+    def _draw(self) -> list[int]:
+        position, layers, powers = next(self._frames)
+        if not self._cards:  # the first frame has every layer
+            self._cards = {power: len(layers) + 1 + n for n, power in enumerate(powers)}
+        guide, status = self.guide, min(self._cards.values()) - 1
+        looks: dict[int, Any] = {
+            slot: (vector.markup(layer), "\n".join(map(guide.plain, layer.note.split("\n"))))
+            for slot, layer in layers.items()
+        }
+        if powers:
+            looks[status] = (guide.score(position),)
+        for power in powers:
+            line, details, figures = guide.card(position, power)
+            looks[self._cards[power]] = line, tuple(details), tuple(figures.items())
+        changes: list[int] = []
+        for slot, look in looks.items():
+            number = self._numbers.setdefault(look, len(self._looks))
+            if number == len(self._looks):
+                self._looks.append(look)
+            if number != self._shown.get(slot):
+                self._shown[slot] = number
+                changes += slot, number
+        return changes
+
+    def _ending(self) -> dict[str, Any] | None:
+        if not self.game.done:
+            return None
+        return {
+            "winners": narration.winners(self.game),
+            "decided": self.game.ending != Ending.TRUNCATED,
+            "why": self.guide.why_over(self.game),
+        }

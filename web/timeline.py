@@ -1,0 +1,41 @@
+"""A replay as one page that needs no other file."""
+
+import base64
+import gzip
+import hashlib
+import json
+from html import escape
+from string import Template
+
+from warboard.envs.replays import Replay
+from warboard.web.analysis import Analyst, analyse
+from warboard.web.layout import STATIC, layout
+from warboard.web.record import Record
+
+_SCRIPTS = (
+    *("dom", "viewport", "marks", "board", "guide", "record", "log", "viewer"),
+    *("charts", "review", "replay"),
+)
+
+
+def replay_page(replay: Replay, analyst: Analyst | None = None) -> str:
+    record = Record(replay)
+    data = {
+        "layout": layout(record.game),
+        "players": replay.players,
+        "record": record.since(),
+        "analysis": analyst and analyse(record, analyst),
+    }
+    packed = gzip.compress(json.dumps(data, separators=(",", ":")).encode(), 2, mtime=0)
+    script = "\n".join(_static(f"{name}.js") for name in _SCRIPTS)
+    return Template(_static("replay.html")).substitute(
+        title=escape(f"{replay.ruleset.name}, seed {replay.seed}"),
+        style=_static("style.css"),
+        script=script,
+        script_hash=base64.b64encode(hashlib.sha256(script.encode()).digest()).decode(),
+        data=base64.b64encode(packed).decode(),
+    )
+
+
+def _static(name: str) -> str:
+    return (STATIC / name).read_text(encoding="utf-8")
