@@ -7,10 +7,17 @@ from typing import Any
 import numpy as np
 
 from warboard.agents.base import Agent
+from warboard.agents.orders.spelling import check_method_names
 from warboard.agents.registry import load_agent
 from warboard.configs.errors import InputError, brief, within
 from warboard.engine import checks
-from warboard.engine.anniversary.orders.plans import Occasion, Orders, Plan, occasions
+from warboard.engine.anniversary.orders.plans import (
+    PHASE_METHODS,
+    Occasion,
+    Orders,
+    Plan,
+    occasions,
+)
 from warboard.engine.anniversary.orders.situation import Situation
 from warboard.engine.anniversary.ruleset import anniversary_rules
 from warboard.engine.core.state import Indices
@@ -30,6 +37,10 @@ class OrderAgent(Agent):
     """
 
     delegate: str | Agent = "general"
+
+    def __init_subclass__(cls, **options: Any) -> None:
+        super().__init_subclass__(**options)
+        check_method_names(cls, PHASE_METHODS)
 
     def __init__(self, delegate: str | Agent | None = None, ruleset: Ruleset | None = None) -> None:
         if delegate is not None:

@@ -33,6 +33,7 @@ _NAMES = {
     )
     for stage in range(first, last + 1)
 }
+PHASE_METHODS = (*sorted({*_NAMES.values()} - {"move"}), "combat_move", "noncombat_move")
 
 
 class Occasion(NamedTuple):

@@ -111,6 +111,36 @@ def test_a_refusal_is_raised_where_the_order_was_given():
     assert "Germany cannot afford one with 8 IPCs" in reasons[0]
 
 
+@pytest.mark.parametrize(
+    ("name", "meant"),
+    [
+        *((name, "mobilise") for name in ("mobilize", "Mobilise", "mobilization", "place")),
+        *((name, "purchase") for name in ("purchases", "purchse", "buy", "on_purchase")),
+        *((name, "noncombat_move") for name in ("non_combat_move", "noncombat", "noncombatMove")),
+        *((name, "combat_move") for name in ("combat_moves", "combat_move_phase")),
+        *((name, "battle") for name in ("battles", "combat")),
+        ("reserach", "research"),
+    ],
+)
+def test_a_method_that_just_misses_a_phases_name_is_refused(name, meant):
+    method = {name: lambda self, s: Done()}
+    with pytest.raises(InputError, match=f"Mine.{name} would never be called.*'{meant}'"):
+        agent_with(**method)
+    with pytest.raises(InputError, match=f"Mixin.{name} would never be called"):
+        type("Mine", (type("Mixin", (), method), Thrifty), {})
+
+
+def test_a_helper_may_have_any_name():
+    agent = agent_with(
+        purchase=lambda self, s: [self.buy(kind) for kind in self.search()],
+        buy=lambda self, kind: Buy(kind),
+        search=lambda self: ["tank"],
+        summary=lambda self: "",
+        _mobilize=lambda self: None,
+    )
+    assert bought(play(agent, Game("aa-1941"), one_turn)) == [("germany", {"tank": 1})]
+
+
 def test_endless_idle_orders_are_an_error():
     agent = agent_with(purchase=lambda self, s: iter(lambda: Buy(""), None))
     with pytest.raises(InputError, match="in a row were refused or did nothing"):
