@@ -12,10 +12,10 @@ from scipy.optimize import differential_evolution
 
 from warboard.agents.anniversary.bots import following
 from warboard.agents.anniversary.strategy import Strategy, load_strategy
-from warboard.benchmarks.tournament import export
 from warboard.benchmarks.tournament.run import run_tournament
 from warboard.configs.files import write_atomically
 from warboard.configs.locks import claim_file
+from warboard.configs.outputs import make_folders, writes
 from warboard.engine.anniversary.ruleset import anniversary_rules
 from warboard.engine.checks import whole_number
 from warboard.engine.ruleset import GameSource, Ruleset
@@ -45,6 +45,7 @@ def _standing(
     return dict(results["cross_table"]["tuned"]["start"])
 
 
+@writes("out")
 def tune_strategy(
     game: GameSource,
     strategy: str | os.PathLike[str],
@@ -62,7 +63,7 @@ def tune_strategy(
     whole_number("population", population, 5, 10_000)
     whole_number("games", games, 2, 1_000_000)
     whole_number("seed", seed, 0, 2**31)
-    export.prepare([out])
+    make_folders(out)
     tried, total = 0, population * (generations + 1)
 
     def candidate(weights: NDArray[np.float64]) -> Strategy:

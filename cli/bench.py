@@ -8,10 +8,12 @@ import typer
 
 from warboard.cli import common
 from warboard.configs.errors import InputError
+from warboard.configs.outputs import writes
 
 _Row = dict[str, Any]
 
 
+@writes("plot")
 def bench(
     games: Annotated[
         list[str] | None,

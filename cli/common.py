@@ -12,7 +12,8 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 
 from warboard.configs.errors import InputError, within
-from warboard.configs.files import plain
+from warboard.configs.files import locate, plain, read_layers
+from warboard.configs.outputs import count_as_inputs
 
 if TYPE_CHECKING:
     from rich.console import Console
@@ -62,7 +63,15 @@ def load_game(game: "GameSource", settings: list[str] | None = None) -> "Ruleset
 
     ruleset = load_ruleset(game)
     with within("--set"):
-        return varied(ruleset, parse_settings(settings))
+        ruleset = varied(ruleset, parse_settings(settings))
+    protect_map(ruleset)
+    return ruleset
+
+
+def protect_map(ruleset: "Ruleset") -> None:
+    """Keep outputs off a game's map, which is read only if something is drawn."""
+    if name := ruleset.config.get("map"):
+        count_as_inputs(lambda: read_layers(locate("maps", name), "maps"))
 
 
 def require_training() -> None:

@@ -8,8 +8,10 @@ import typer
 
 from warboard.cli import common
 from warboard.configs.errors import InputError
+from warboard.configs.outputs import writes
 
 
+@writes("out")
 def export(
     game: common.GameArgument,
     agents: Annotated[

@@ -13,6 +13,7 @@ from warboard.cli.common import SetOption
 from warboard.cli.show import PositionOption, start_game
 from warboard.configs.errors import InputError, brief
 from warboard.configs.names import Names
+from warboard.configs.outputs import writes
 
 if TYPE_CHECKING:
     from warboard.engine.ruleset import Ruleset
@@ -20,6 +21,7 @@ if TYPE_CHECKING:
     from warboard.web.session import Session
 
 
+@writes(continues=["save"])
 def play(
     game: Annotated[
         str,

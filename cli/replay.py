@@ -12,10 +12,11 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from warboard.cli.common import JsonOption, console, print_json, stdout_to_stderr
+from warboard.cli.common import JsonOption, console, print_json, protect_map, stdout_to_stderr
 from warboard.cli.show import check_suffix, write_position
 from warboard.configs.errors import InputError
 from warboard.configs.files import write_atomically
+from warboard.configs.outputs import ONE_GAME, old_contents, writes
 
 if TYPE_CHECKING:
     from warboard.envs.replays import Replay
@@ -30,6 +31,7 @@ class Unit(StrEnum):
     ROUND = "round"
 
 
+@writes("out", may_replace=ONE_GAME)
 def replay(
     file: Annotated[
         Path,
@@ -77,11 +79,10 @@ def replay(
     with _rare_collections():
         page_only = page and rounds is None and not as_json
         loaded = _load(file, game, 1 if lineup is None else lineup, page_only)
+        protect_map(loaded.ruleset)
         if rounds is not None:
             loaded = _first_rounds(loaded, rounds)
         if out is not None:
-            if out.exists() and out.samefile(file):
-                raise InputError(f"{out}: is the file being read; choose another name")
             with console(stderr=True).status("Drawing") if sys.stderr.isatty() else nullcontext():
                 _write(loaded, out, every, analyst)
     if as_json:
@@ -175,9 +176,19 @@ def _write(loaded: "Replay", out: Path, every: Unit, analyst: str | None) -> Non
         case ".gif":
             write_atomically(out, _animation(loaded, every))
         case ".json":
+            _check_no_persons_game(out, loaded)
             loaded.save(out)
         case _:
             write_position(loaded.game(), out)
+
+
+def _check_no_persons_game(out: Path, loaded: "Replay") -> None:
+    """An earlier replay may be replaced, but not a game that someone saved with `warboard play`."""
+    from warboard.web.session import HUMAN
+
+    old = old_contents(out)
+    if f'"{HUMAN}"'.encode() in old and old != loaded._encoded():
+        raise InputError(f"{out}: holds {ONE_GAME}, which would be lost; choose another name")
 
 
 def _animation(loaded: "Replay", every: Unit) -> bytes:

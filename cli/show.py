@@ -10,6 +10,7 @@ import typer
 from warboard.cli.common import GameArgument, JsonOption, SetOption, load_game, print_json
 from warboard.configs.errors import InputError, within
 from warboard.configs.files import write_atomically
+from warboard.configs.outputs import writes
 from warboard.configs.positions import read_position
 
 if TYPE_CHECKING:
@@ -23,6 +24,7 @@ PositionOption = Annotated[
 ]
 
 
+@writes("out")
 def show(
     game: GameArgument,
     out: Annotated[

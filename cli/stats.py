@@ -7,11 +7,13 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 
 from warboard.cli import common
+from warboard.configs.outputs import make_folders, writes
 
 if TYPE_CHECKING:
     from rich.table import Table
 
 
+@writes("html", "csv")
 def stats(
     file: Annotated[
         Path, typer.Argument(metavar="FILE", help="The SQLite file of `warboard tournament --db`.")
@@ -39,11 +41,10 @@ def stats(
     """Tell what happened in a tournament's games: income, losses, luck, and why they were lost."""
     from warboard.benchmarks import tournament_stats
     from warboard.benchmarks.stats import outputs
-    from warboard.benchmarks.tournament.export import prepare
     from warboard.configs.files import write_atomically
 
     if file.is_file():  # or else the next line says so
-        prepare([path for path in (file, html, csv) if path is not None])
+        make_folders(html, csv)
     found = tournament_stats(file, early)
     if csv is not None:
         write_atomically(csv, outputs.rows_csv(found))

@@ -10,6 +10,7 @@ import typer
 from warboard.cli import common
 from warboard.cli.tournament import TimeLimitOption, option, playing, table
 from warboard.configs.errors import InputError, brief
+from warboard.configs.outputs import writes
 from warboard.configs.settings import parse_sweep
 
 _RANGE = re.compile(r"(.+)=\s*([-+]?\d{1,18})\s*\.\.\s*([-+]?\d{1,18})\s*")
@@ -19,6 +20,7 @@ def _repeatable(name: str, metavar: str, help: str) -> Any:
     return typer.Option(name, metavar=metavar, help=f"{help} Repeatable.", show_default=False)
 
 
+@writes(continues=["db"])
 def study(
     game: common.GameArgument,
     agent: Annotated[

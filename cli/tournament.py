@@ -10,6 +10,7 @@ import typer
 from warboard.cli import common
 from warboard.cli.show import PositionOption
 from warboard.configs.errors import InputError
+from warboard.configs.outputs import writes
 
 if TYPE_CHECKING:
     from rich.table import Table
@@ -24,6 +25,7 @@ TimeLimitOption = Annotated[
 ]
 
 
+@writes("html", "csv", "games_csv", continues=["db"])
 def tournament(
     game: Annotated[
         str,

@@ -13,6 +13,7 @@ import typer
 
 from warboard.cli import common
 from warboard.configs.errors import InputError
+from warboard.configs.outputs import writes
 
 if TYPE_CHECKING:
     from warboard.agents.training import Run
@@ -23,6 +24,7 @@ _INTERRUPTED = 130
 _UNITS = {"ppo": "decisions", "value": "steps"}
 
 
+@writes(continues=["out"])
 def train(
     game: common.GameArgument,
     out: Annotated[

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 
 from warboard.cli import common
+from warboard.configs.outputs import writes
 
 if TYPE_CHECKING:
     from warboard.benchmarks.triplea.record import Played
@@ -16,6 +17,7 @@ def _option(help: str, metavar: str, *names: str) -> Any:
     return typer.Option(*names, help=help, metavar=metavar)
 
 
+@writes(continues=["out"])
 def triplea(
     agent: Annotated[
         str, typer.Argument(metavar="AGENT", help="Any agent of aa-1941, as in a tournament.")

@@ -13,8 +13,10 @@ from warboard.cli.common import (
     load_game,
     print_json,
 )
+from warboard.configs.outputs import writes
 
 
+@writes("out")
 def tune(
     game: AnniversaryArgument,
     out: Annotated[Path, typer.Option(metavar="FILE", help="Where to write the tuned strategy.")],

@@ -15,7 +15,7 @@ from warboard.benchmarks.study import arms, intervals
 from warboard.benchmarks.study import even as evening
 from warboard.benchmarks.study.arms import Arm
 from warboard.benchmarks.study.store import lineup_of, open_study, rules_to_continue
-from warboard.benchmarks.tournament import export, results
+from warboard.benchmarks.tournament import results
 from warboard.benchmarks.tournament.description import MAX_GAMES, TimeLimit
 from warboard.benchmarks.tournament.entrants import AgentSource
 from warboard.benchmarks.tournament.ratings import Floats
@@ -26,6 +26,7 @@ from warboard.benchmarks.tournament.store import Store
 from warboard.benchmarks.tournament.venue import Venue
 from warboard.configs.errors import InputError, brief
 from warboard.configs.names import Names
+from warboard.configs.outputs import make_folders
 from warboard.configs.schema import Schema, validate
 from warboard.engine import checks
 from warboard.engine.core import rng
@@ -100,7 +101,7 @@ def run_study(
         venue.receive(arm.start, arm.entrants)
         if arm.start.opening:
             arm.start.opened(rng.derive(settings.seed, 0))
-    export.prepare([settings.db] if settings.db else [])
+    make_folders(settings.db)
 
     found = None
     with ExitStack() as stack:

@@ -12,24 +12,9 @@ from warboard.benchmarks.tournament import wording
 from warboard.benchmarks.tournament.listing import replay_command
 from warboard.benchmarks.tournament.schedule import Lineup
 from warboard.benchmarks.tournament.store import Store
-from warboard.configs.errors import InputError
 
 MOST_LISTED = 50  # of each line-up's games
 _MOST_BARS = 40
-
-
-def prepare(paths: Sequence[Path]) -> None:
-    """Make the folders of the files to write, so that a wrong path is found before the games."""
-    for place, path in enumerate(paths):
-        if path.resolve() in (earlier.resolve() for earlier in paths[:place]):
-            raise InputError(f"{path}: named for two different outputs")
-        if path.is_dir():
-            raise InputError(f"{path}: is a folder, and a file is needed")
-    for path in paths:
-        try:
-            path.parent.mkdir(parents=True, exist_ok=True)
-        except OSError as error:
-            raise InputError(f"{path}: cannot make its folder: {error.strerror}") from None
 
 
 def standings_csv(results: Mapping[str, Any]) -> bytes:

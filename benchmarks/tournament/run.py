@@ -20,6 +20,7 @@ from warboard.benchmarks.tournament.store import Store, rules_to_continue
 from warboard.benchmarks.tournament.venue import Venue
 from warboard.configs.errors import InputError, unknown
 from warboard.configs.files import shipped, write_atomically
+from warboard.configs.outputs import make_folders, writes
 from warboard.configs.schema import validate
 from warboard.configs.settings import differences
 from warboard.engine.ruleset import GameSource, Ruleset, load_ruleset, sides_of
@@ -27,6 +28,7 @@ from warboard.engine.ruleset import GameSource, Ruleset, load_ruleset, sides_of
 FilePath = str | os.PathLike[str]
 
 
+@writes("html", "csv", "games_csv", continues=["db"])
 def run_tournament(
     game: GameSource,
     agents: Agents,
@@ -69,7 +71,7 @@ def run_tournament(
     play = venue.receive(start, entrants)
     sets = math.ceil(settings.games_per_lineup / len(sides))
     meetings = schedule.meetings(settings.format, len(names), len(sides), sets * len(sides))
-    export.prepare([Path(path) for path in (db, html, csv, games_csv) if path is not None])
+    make_folders(db, html, csv, games_csv)
     match = SequentialTest(settings.test or Hypotheses()) if settings.format == "match" else None
 
     seeds = Seeds.OWN if settings.own_seeds else Seeds.SETS

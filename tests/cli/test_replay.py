@@ -121,7 +121,7 @@ def test_bad_input_changes_nothing(warboard, four_rounds, tmp_path):
             "no method win_chances",
         ),
         ((four_rounds, "--out", tmp_path / "a.mp4"), "must end in"),
-        ((four_rounds, "--rounds", 1, "--out", four_rounds), "is the file being read"),
+        ((four_rounds, "--rounds", 1, "--out", four_rounds), "is an input as well"),
     ]:
         outcome = warboard("replay", *arguments)
         assert (outcome.status, outcome.out) == (2, "")

@@ -155,7 +155,7 @@ def test_bad_arguments_are_refused_and_the_file_is_kept(warboard, db, tmp_path):
     for arguments, message in [
         ([tmp_path / "none.sqlite"], "no such file"),
         ([__file__], "not a database"),
-        ([db, "--csv", db], "named for two different outputs"),
+        ([db, "--csv", db], "holds a database of games"),
         ([db, "--early", 0], "early must be from 1"),
     ]:
         outcome = warboard("stats", *arguments)
