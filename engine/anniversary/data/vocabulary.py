@@ -1,8 +1,10 @@
 """The names of kinds, powers, technologies and phases, and forces as people write them."""
 
 import re
+import unicodedata
 from collections import Counter
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
+from numbers import Integral
 from typing import Annotated, Any
 
 from pydantic import AfterValidator, BeforeValidator, Field
@@ -12,27 +14,34 @@ from warboard.configs.names import Names, fold
 from warboard.engine.anniversary.state import MAX_UNITS
 from warboard.engine.anniversary.terms import Kind, Phase, Power, Tech
 
+# The labels on our counters, and the short names that players use.
 _KIND_ALIASES = {
     "infantry": ("inf",),
-    "paratrooper": ("para",),
-    "mechanized": ("mech", "mech inf", "mechanized infantry", "mechanised"),
-    "artillery": ("art", "arty"),
-    "tank": ("armor", "armour"),
+    "paratrooper": ("par", "para", "paratroop"),
+    "mechanized": (
+        *("mec", "mech", "mech inf", "mech infantry", "mechanised"),
+        *("mechanized infantry", "mechanised infantry"),
+    ),
+    "artillery": ("art", "arty", "rtl", "artilleries"),
+    "tank": ("tk", "tnk", "arm", "armor", "armour"),
     "tank_damaged": ("damaged tank",),
     "tank_destroyer": ("td",),
-    "aa_gun": ("aa", "aaa", "antiaircraft gun"),
+    "aa_gun": ("aa", "aaa", "antiaircraft", "antiaircraft gun"),
     "v1_rocket": ("v1",),
-    "fighter": ("ftr",),
-    "tactical_bomber": ("tac", "tb"),
+    "transport_plane": ("tp",),
+    "fighter": ("ftr", "fig", "fgt"),
+    "tactical_bomber": ("tac", "tb", "tac bomber", "tactical"),
+    "bomber": ("bm", "bmb", "bmr", "bom", "strat", "strat bomber", "strategic bomber"),
     "submarine": ("sub", "ss"),
-    "destroyer": ("dd",),
-    "cruiser": ("ca",),
-    "battleship": ("bb",),
+    "transport": ("trn", "tran", "tt", "ap"),
+    "destroyer": ("dd", "des", "dest"),
+    "cruiser": ("ca", "cru"),
+    "battleship": ("bb", "bs"),
     "battleship_damaged": ("damaged battleship",),
-    "escort_carrier": ("cve",),
-    "carrier": ("cv", "aircraft carrier"),
+    "escort_carrier": ("ce", "cve"),
+    "carrier": ("cv", "ac", "aircraft carrier"),
     "carrier_damaged": ("damaged carrier",),
-    "factory": ("ic", "industrial complex", "factories"),
+    "factory": ("ic", "fac", "industrial complex", "industrial complexes", "factories"),
 }
 _POWER_ALIASES = {
     "uk": "united_kingdom",
@@ -55,34 +64,74 @@ POWER_NAMES = Names("power", (power.name.lower() for power in Power), _POWER_ALI
 TECH_NAMES = Names("technology", (tech.name.lower() for tech in Tech))
 PHASE_NAMES = Names("phase", (phase.name.lower() for phase in Phase), {"mobilize": "mobilise"})
 
-_ENTRY = re.compile(r"(?:([0-9]{1,9})\s*(?:x\s)?\s*)?([^\W\d].*)", re.S)
+_RIGHT_FORM = "write a force as '3 infantry, 1 tank'"
+_NUMBER_WORDS = "one two three four five six seven eight nine ten eleven twelve"
+_COUNTS = {"a": 1, "an": 1} | {word: n for n, word in enumerate(_NUMBER_WORDS.split(), 1)}
+_SEPARATORS = re.compile(r"[,;+&\n]|\band\b|\bplus\b", re.I)
+_TOKENS = re.compile(
+    r"(?P<count>[0-9]{1,9}(?![0-9]))"
+    r"|x(?![^\W\d])|[\s\u00d7*:=()/]"  # these only stand between a name and its count
+    r"|(?P<word>(?:v\W?1(?!\d)|[^\W\d]+)(?:[^\w\s](?!\d))*)"  # the 1 of V1 is no count
+    r"|(?P<stray>.)",
+    re.I,
+)
 
 
 def parse_force(force: Any) -> dict[str, int]:
-    """Counts by kind, from text such as "3 infantry, 1 tank" or from a table."""
+    """Counts by kind, from text or from a table. A kind that is named twice is added up."""
     if isinstance(force, str):
-        entries = []
-        for text in filter(None, map(str.strip, re.split(r"[,;+\n]", force))):
-            match = _ENTRY.fullmatch(text)
-            if not match:
-                raise InputError(f"{brief(text)} is not a number of units, such as '3 infantry'")
-            entries.append((match[2], int(match[1] or 1)))
+        parts = _SEPARATORS.split(unicodedata.normalize("NFKC", force))
+        entries = [entry for part in parts for entry in _entries(part)]
     elif isinstance(force, Mapping):
         entries = list(force.items())
     else:
-        raise InputError(
-            f"units are written as '3 infantry, 1 tank' or as a table, not {brief(force)}"
-        )
+        raise InputError(f"{_RIGHT_FORM} or as a table, not {brief(force)}")
     counts: Counter[int] = Counter()
     for name, count in entries:
-        if type(count) is not int or not 0 <= count <= MAX_UNITS:
+        whole = isinstance(count, Integral) and not isinstance(count, bool)
+        if not whole or not 0 <= count <= MAX_UNITS:
             raise InputError(
-                f"the number of {name} must be from 0 to {MAX_UNITS}, not {brief(count)}"
+                f"the number of {name} must be a whole number from 0 to {MAX_UNITS}, "
+                f"not {brief(count)}"
             )
-        counts[KIND_NAMES.find(str(name))] += count
+        counts[_kind(str(name))] += int(count)
     if counts.total() > MAX_UNITS:
         raise InputError(f"a game can have at most {MAX_UNITS} units")
     return {KIND_NAMES[kind]: counts[kind] for kind in sorted(counts) if counts[kind]}
+
+
+def _entries(text: str) -> Iterator[tuple[str, int]]:
+    """The names and counts between two separators. The counts all come first, or all come last."""
+    names: list[list[str]] = []
+    counts: list[int] = []
+    shape = ""  # "#" for each count, "n" for each name and "?" for anything else
+    for token in _TOKENS.finditer(text):
+        word = token["word"]
+        if token["count"] or (word and not shape and word.lower() in _COUNTS):
+            counts.append(int(token["count"] or _COUNTS[word.lower()]))
+            shape += "#"
+        elif word and shape.endswith("n"):
+            names[-1].append(word)
+        elif word:
+            names.append([word])
+            shape += "n"
+        elif token["stray"]:
+            shape += "?"
+    if shape == "n":
+        counts = [1]
+    elif shape not in ("#n" * len(names), "n#" * len(names)) or (text.strip() and not shape):
+        raise InputError(f"{brief(text.strip())} is not a number of units; {_RIGHT_FORM}")
+    return zip(map(" ".join, names), counts, strict=True)
+
+
+def _kind(name: str) -> int:
+    """As on the map's counters, a star marks a damaged unit."""
+    try:
+        if name.endswith("*"):
+            return KIND_NAMES.find(f"{KIND_NAMES.spelt(name)}_damaged")
+        return KIND_NAMES.find(name)
+    except InputError as error:
+        raise InputError(f"{error} ({_RIGHT_FORM})") from None
 
 
 def meaning(key: str) -> str:
@@ -102,6 +151,7 @@ def opened(value: Any) -> Any:
 
 
 def say_force(force: Mapping[str, int]) -> str:
+    """With the kinds' ids, as a config has it."""
     return ", ".join(f"{count} {name}" for name, count in force.items())
 
 
