@@ -58,10 +58,10 @@ def odds(
         attacker,
         defender,
         bombard=bombard,
-        attacker_losses=_names(attacker_losses),
-        defender_losses=_names(defender_losses),
-        attacker_technologies=_names(attacker_technologies),
-        defender_technologies=_names(defender_technologies),
+        attacker_losses=attacker_losses,
+        defender_losses=defender_losses,
+        attacker_technologies=attacker_technologies,
+        defender_technologies=defender_technologies,
         fortified=fortified,
         one_round=one_round,
         runs=runs,
@@ -71,10 +71,6 @@ def odds(
         print_json(result)
     else:
         _print_report(result)
-
-
-def _names(text: str) -> list[str]:
-    return [name.strip() for name in text.split(",") if name.strip()]
 
 
 def _print_report(result: Mapping[str, Any]) -> None:

@@ -20,7 +20,7 @@ from warboard.engine.anniversary.data.deployment import clear
 from warboard.engine.anniversary.data.export import UnitData, planned_battles, read_units
 from warboard.engine.anniversary.data.pieces import Piece, write_pieces
 from warboard.engine.anniversary.data.records import fields
-from warboard.engine.anniversary.data.unit_tables import loss_order
+from warboard.engine.anniversary.data.unit_tables import check_loss_order, loss_order
 from warboard.engine.anniversary.data.vocabulary import KIND_NAMES, TECH_NAMES, parse_force
 from warboard.engine.anniversary.ruleset import AnniversaryRuleset, anniversary_rules
 from warboard.engine.anniversary.state import MAX_UNITS, STATE, State, Tables
@@ -112,8 +112,10 @@ def battle_odds(
             armies.append(_army(t, force, _POWERS[side]))
             if not armies[side]:
                 raise InputError("has no units")
-            t.loss_order[side] = loss_order(t, list(losses), t.loss_order[side])
-            s.technologies[_POWERS[side]] = sum({1 << TECH_NAMES.find(x) for x in technologies})
+            check_loss_order(_listed(losses))
+            t.loss_order[side] = loss_order(t, _listed(losses), t.loss_order[side])
+            known = {1 << TECH_NAMES.find(tech) for tech in _listed(technologies)}
+            s.technologies[_POWERS[side]] = sum(known)
     with within("bombard"):
         fleet = _army(t, bombard, _POWERS[ATTACKER])
     pieces = [*armies[ATTACKER], *armies[DEFENDER], *fleet]
@@ -183,6 +185,12 @@ def _is_involved(t: Tables, s: State, unit: UnitData, units: list[UnitData], reg
     if has(t.sea, region):
         return ship.owner == s.power or has(s.wars[s.power], ship.owner)
     return unit.owner == s.power or not has(AXIS if has(AXIS, s.power) else ALLIES, unit.owner)
+
+
+def _listed(names: Sequence[str]) -> list[str]:
+    """From a list, or from text such as "infantry, tank"."""
+    parts = names.split(",") if isinstance(names, str) else map(str, names)
+    return [name.strip() for name in parts if name.strip()]
 
 
 def _army(t: Tables, force: Force, power: int) -> list[Piece]:

@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 
 from warboard.configs import files
 from warboard.configs.errors import InputError, within
+from warboard.configs.names import lookup
 from warboard.configs.schema import validate
 from warboard.engine import revisions
 from warboard.engine.anniversary import accounts, observation, rules
@@ -19,6 +20,7 @@ from warboard.engine.anniversary.data.export import export
 from warboard.engine.anniversary.data.position import Position, overlay, set_up
 from warboard.engine.anniversary.data.records import fields, settled
 from warboard.engine.anniversary.data.tables import make_tables, seat_names, side_name
+from warboard.engine.anniversary.data.unit_tables import check_loss_order
 from warboard.engine.anniversary.data.vocabulary import meaning, opened
 from warboard.engine.anniversary.layout import Column
 from warboard.engine.anniversary.state import STATE, Tables
@@ -118,6 +120,10 @@ def build(name: str, config: Mapping[str, Any], version: int) -> AnniversaryRule
 
 
 def merge(config: Mapping[str, Any], changes: Mapping[str, Any]) -> dict[str, Any]:
+    # Not checked in `build`, since stored configs may hold such an order.
+    if config and isinstance(order := lookup(changes, "loss_order"), list):
+        with within("loss_order"):
+            check_loss_order(map(str, order))
     return files.merge(config, changes, meaning, opened)
 
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 
-from warboard.configs.errors import InputError, within
+from warboard.configs.errors import InputError, brief, within
 from warboard.configs.names import fold
 from warboard.engine.anniversary.data.config import Config, UnitType
 from warboard.engine.anniversary.data.vocabulary import KIND_NAMES, POWER_NAMES
@@ -94,16 +94,38 @@ def loss_order(t: Tables, names: list[str], rest: Iterable[int]) -> list[int]:
     For a two-hit unit "tank_damage" is its first hit and "tank" its second. A first hit that is
     not named comes just before the second, or before everything if it heals for free.
     """
-    order: list[int] = []
-    for name in names:
-        first_hit = fold(name).endswith("damage")
-        kind = KIND_NAMES.find(fold(name).removesuffix("damage") if first_hit else name)
-        damaged = int(t.after_hit[kind])
-        if not first_hit:
-            order += [kind] if damaged == NONE else [kind, damaged]
-        elif damaged != NONE:
-            order.append(kind)
-    named = {fold(name) for name in names}
-    if not t.two_hit_units and not named & {"battleshipdamage", "bbdamage"}:
+    order = [kind for name in names for kind in _hits_named(t, name)]
+    if not t.two_hit_units and Kind.BATTLESHIP not in map(_first_hit, names):
         order.insert(0, Kind.BATTLESHIP)
     return list(dict.fromkeys([*order, *map(int, rest)]))
+
+
+def check_loss_order(names: Iterable[str]) -> None:
+    """Refuse an entry that could have no effect, as an earlier one has placed all its units."""
+    placed: dict[int, str] = {}
+    for name in names:
+        first_hit = _first_hit(name)
+        kind = KIND_NAMES.find(name) if first_hit is None else first_hit
+        damaged = f"{KIND_NAMES[kind]}_damaged"
+        kinds = [kind]
+        if first_hit is None and KIND_NAMES.knows(damaged):
+            kinds.append(KIND_NAMES.find(damaged))
+        if kinds[-1] in placed and kind in placed:
+            raise InputError(
+                f"{brief(name)} would have no effect after {brief(placed[kinds[-1]])}: an entry "
+                "stands for every unit of its kind, so name each once, and a first hit first"
+            )
+        placed = dict.fromkeys(kinds, name) | placed
+
+
+def _first_hit(name: str) -> int | None:
+    """The kind of an entry such as "tank_damage"."""
+    folded = fold(name)
+    return KIND_NAMES.find(folded.removesuffix("damage")) if folded.endswith("damage") else None
+
+
+def _hits_named(t: Tables, name: str) -> list[int]:
+    if (kind := _first_hit(name)) is not None:
+        return [] if t.after_hit[kind] == NONE else [kind]
+    kind = KIND_NAMES.find(name)
+    return [kind] if t.after_hit[kind] == NONE else [kind, int(t.after_hit[kind])]

@@ -7,8 +7,11 @@ import pytest
 
 from tests.engine.anniversary.combat import exact
 from tests.engine.anniversary.combat.support import BASE, CHOOSE, VARIANT, Front, held, land_battle
+from warboard.configs.errors import InputError
+from warboard.engine import load_ruleset
 from warboard.engine.anniversary.data.vocabulary import parse_force
 from warboard.engine.anniversary.odds import battle_odds, pending
+from warboard.engine.ruleset import restore_ruleset
 
 RUNS = 40_000
 
@@ -118,3 +121,32 @@ def test_an_assault_behind_a_sea_battle_has_odds_without_bombardment():
     odds = pending(table.game)
     assert set(odds) == {"France", "SZ 7"}
     _assert_close(odds["France"], {"attacker_wins": 1 / 2, "draws": 1 / 4})
+
+
+@pytest.mark.parametrize(
+    "losses",
+    [
+        ["infantry", "tank", "inf"],
+        ["tank", "tanks"],
+        ["tank", "tank_damage"],
+        ["tank", "tank_damaged"],
+        ["tank_damage", "infantry", "Tk damage"],
+    ],
+)
+def test_an_entry_of_a_loss_order_that_would_be_ignored_is_refused(losses):
+    cause = f"{losses[-1]!r} would have no effect after {losses[0]!r}"
+    with pytest.raises(InputError, match=f"attacker: {cause}"):
+        battle_odds(VARIANT, "2 infantry, 2 tank", "2 infantry", attacker_losses=losses)
+    with pytest.raises(InputError, match=f"loss_order: {cause}"):
+        load_ruleset(VARIANT, loss_order=losses)
+    stored = load_ruleset(VARIANT).config | {"loss_order": losses}
+    assert restore_ruleset("stored", stored).config["loss_order"] == losses
+
+
+def test_a_loss_order_may_part_the_two_hits_on_a_unit_and_be_text():
+    def survivors(losses):
+        odds = battle_odds(VARIANT, "2 inf 2 tanks", "4 inf", attacker_losses=losses, runs=500)
+        return odds["survivors"]["attacker"]
+
+    parted = survivors(["tank_damage", "infantry", "tank"])
+    assert parted == survivors("tank_damage, infantry, tank") != survivors("tank, infantry")
