@@ -5,6 +5,7 @@ from collections.abc import Iterable, Mapping
 from warboard.configs.errors import InputError, brief, within
 from warboard.configs.names import Names, fold
 from warboard.engine.anniversary.data.config import Region
+from warboard.engine.anniversary.data.vocabulary import POWER_NAMES
 from warboard.engine.anniversary.terms import Verb
 from warboard.engine.compile.sets import Regions, each, has, only
 
@@ -25,6 +26,7 @@ class Board:
             _check_name(name)
         shorter = {name.removesuffix(" S.S.R."): name for name in regions}
         self.names = Names("region", regions, shorter)
+        self.powers = POWER_NAMES  # by number
         self.regions = tuple(regions.values())
         self.sea = sum(only(index) for index, region in enumerate(self.regions) if region.sea)
         self.closed = sum(only(index) for index, region in enumerate(self.regions) if region.closed)
