@@ -1,12 +1,18 @@
 """`warboard play`: a game against an agent, in the browser."""
 
 import os
+import re
 import secrets
+import shlex
+import sys
+import threading
 import webbrowser
-from contextlib import nullcontext, suppress
+from contextlib import suppress
+from datetime import date
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
+import platformdirs
 import typer
 
 from warboard.cli.common import SetOption
@@ -54,7 +60,12 @@ def play(
     position: PositionOption = None,
     settings: SetOption = None,
     save: Annotated[
-        Path | None, typer.Option(metavar="FILE", help="Keep the game saved in this .json file.")
+        Path | None,
+        typer.Option(
+            metavar="FILE",
+            help="Keep the game saved in this .json file.  "
+            "[default: a continued game's own, or else a new one]",
+        ),
     ] = None,
     port: Annotated[int, typer.Option(min=0, max=65535, help="0 takes any free port.")] = 0,
     browser: Annotated[bool, typer.Option(help="Open the page in your browser.")] = True,
@@ -62,25 +73,31 @@ def play(
     """Play against an agent in your browser."""
     from warboard.configs.locks import claim_file
 
-    with nullcontext() if save is None else claim_file(save):
-        session = _session(game, against, seats, adviser, seed, position, settings, save)
+    session = _session(game, against, seats, adviser, seed, position, settings, save)
+    with claim_file(session.save_path):
         _serve(session, port, browser)
 
 
 def _serve(session: "Session", port: int, browser: bool) -> None:
     from warboard.web.server import listen
 
-    server = listen(session, port)
+    server, path = listen(session, port), session.save_path
     try:
-        session.keep_saved()
+        if not path.exists():
+            session.save()
         address = f"http://127.0.0.1:{server.port}/"
-        print(f"Playing {session.game.ruleset.name} at {address} (Ctrl+C stops)", flush=True)
-        if browser:
-            webbrowser.open(address)
         with suppress(KeyboardInterrupt):
+            print(f"Playing {session.game.ruleset.name} at {address} (Ctrl+C stops)")
+            print(f"Every move is saved. To continue later: warboard play {shlex.quote(str(path))}")
+            sys.stdout.flush()
+            if browser:  # `open` may not return until the browser is closed
+                threading.Thread(target=webbrowser.open, args=(address,), daemon=True).start()
             server.serve_forever()
     finally:
         server.server_close()
+    if session.unsaved:
+        with session.lock:
+            session.save()
 
 
 def _session(
@@ -109,6 +126,10 @@ def _session(
             raise InputError(f"{save}: the name of a saved game must end in .json")
         if save.exists() and not (continued and os.path.samefile(save, game)):
             raise InputError(f"{save}: already exists; to continue it, give it as GAME too")
+    elif continued and HUMAN in (saved.players or ()) and os.access(game, os.W_OK):
+        save = Path(game)
+    else:  # also for a replay of other players' game, which must stay as it is
+        save = _new_save_path(saved.ruleset)
 
     if seats is None and HUMAN in (saved.players or ()):
         mine = [player == HUMAN for player in saved.players or ()]
@@ -116,6 +137,16 @@ def _session(
         mine = _chosen_seats(saved.ruleset.sides[0] if seats is None else seats, saved.ruleset)
     against = against or _usual_opponent(saved, HUMAN)
     return Session(saved, mine, against, adviser or against, save)
+
+
+def _new_save_path(ruleset: "Ruleset") -> Path:
+    folder = platformdirs.user_data_path("warboard", appauthor=False) / "games"
+    try:
+        folder.mkdir(parents=True, exist_ok=True)
+    except OSError as error:
+        raise InputError(f"{folder}: {error.strerror}; name a file with --save") from None
+    name = re.sub(r"[^\w-]", "_", ruleset.name)[:60]
+    return folder / f"{name}-{date.today()}-{secrets.token_hex(3)}.json"
 
 
 def _chosen_seats(typed: str, ruleset: "Ruleset") -> list[bool]:

@@ -2,7 +2,6 @@
 
 import os
 import socket
-import threading
 from collections.abc import Callable
 from typing import Any
 
@@ -70,7 +69,6 @@ def create_app(session: Session) -> Flask:
     app.config["MAX_CONTENT_LENGTH"] = 4096
     app.json.sort_keys = False  # type: ignore[attr-defined]  # forces list their kinds in order
     app.before_request(_refuse_strangers)
-    one_at_a_time = threading.Lock()
     commands: dict[str, Callable[[dict[str, Any]], dict[str, Any] | None]] = {
         "choose": lambda body: session.choose(body.get("action")),
         "order": lambda body: session.give_order(body.get("order")),
@@ -109,22 +107,22 @@ def create_app(session: Session) -> Flask:
 
     @app.get("/api/layout")
     def get_layout() -> Response:
-        with one_at_a_time:
+        with session.lock:
             return jsonify(**layout(session.game), opponent=session.opponent)
 
     @app.get("/api/state")
     def get_state() -> Response:
-        with one_at_a_time:
+        with session.lock:
             return jsonify(session.state([] if "record" in request.args else None))
 
     @app.get("/api/saved-game")
     def download() -> Response:
-        with one_at_a_time:
+        with session.lock:
             return Response(session.replay()._encoded(), mimetype="application/json")
 
     @app.get("/api/replay-page")
     def review() -> Response:
-        with one_at_a_time:
+        with session.lock:
             page = replay_page(session.replay(), load_analyst(None, session.game.ruleset))
         policy = {"Content-Security-Policy": "frame-ancestors 'none'"}  # the page has the rest
         return Response(page, mimetype="text/html", headers=policy)
@@ -136,7 +134,7 @@ def create_app(session: Session) -> Flask:
     @app.post("/api/options/<name>")
     def options(name: str) -> tuple[Response, int]:
         body = _body()
-        with one_at_a_time:
+        with session.lock:
             try:
                 require_serial(body)
                 return jsonify(session.options(name, body)), 200
@@ -148,17 +146,18 @@ def create_app(session: Session) -> Flask:
         if name not in commands:
             abort(404, "no such command")
         body = _body()
-        with one_at_a_time:
+        with session.lock:
+            serial, reply, problem, status = session.serial, {}, None, 200
             try:
                 require_serial(body)
-                reply = {"hint": None, **(commands[name](body) or {})}
+                reply = commands[name](body) or {}
             except InputError as error:
-                return jsonify(**session.state(body.get("known")), error=str(error)), 409
-            warning = None
-            try:
-                session.keep_saved()
+                problem, status = str(error), 409
+            try:  # even after a refusal, as an agent may have made some moves before it failed
+                if session.serial != serial or session.unsaved:
+                    session.save()
             except InputError as error:
-                warning = str(error)
-            return jsonify(**session.state(body.get("known")), **reply, error=warning), 200
+                problem = f"The game is not being saved. {error}"
+            return jsonify(**session.state(body.get("known")), **reply, error=problem), status
 
     return app

@@ -1,6 +1,7 @@
 """A game between a person and an agent."""
 
 import secrets
+import threading
 import time
 from collections.abc import Mapping, Sequence
 from itertools import count
@@ -43,14 +44,16 @@ class Session:
         mine: Sequence[bool],
         opponent: str,
         adviser: str,
-        save_path: Path | None = None,
+        save_path: Path,
     ) -> None:
         self.mine = list(mine)
         self.opponent, self.adviser = opponent, adviser
         self._agents: dict[str, Agent] = {
             spec: load_agent(spec, start.ruleset) for spec in {opponent, adviser}
         }
-        self._save_path, self._desk = save_path, desk_of(start.ruleset)
+        self.save_path, self._desk = save_path, desk_of(start.ruleset)
+        self.unsaved = False  # the last attempt to save failed
+        self.lock = threading.Lock()  # for callers in several threads to hold
         self.serial = 0  # counts changes, so that a click meant for an older position is refused
         self._branch = secrets.randbelow(2**31)  # changes whenever the past does
         self._begin(start)
@@ -118,8 +121,9 @@ class Session:
         self.serial += 1
 
     def new_game(self) -> None:
-        """Start again with other dice. A game that is being saved is first given a file apart."""
-        if (path := self._save_path) is not None and self.record.actions:
+        """Start again with other dice. The old game is first saved in a numbered file."""
+        if self.record.actions:
+            path = self.save_path
             names = (path.with_stem(f"{path.stem}-{number}") for number in count(1))
             self.replay().save(next(name for name in names if not name.exists()))
         seed = secrets.randbelow(2**31)
@@ -138,9 +142,10 @@ class Session:
     def replay(self) -> Replay:
         return Replay.of(self.game, [HUMAN if mine else self.opponent for mine in self.mine])
 
-    def keep_saved(self) -> None:
-        if self._save_path is not None:
-            self.replay().save(self._save_path)
+    def save(self) -> None:
+        self.unsaved = True
+        self.replay().save(self.save_path)
+        self.unsaved = False
 
     def state(self, known: Any = None) -> dict[str, Any]:
         """All that the page shows. `known` is the `mark` of the last state that it has."""
@@ -160,7 +165,7 @@ class Session:
             "can_cancel": self._beginning_of_order() is not None,
             "mine": self.mine,
             "agents": [Spec.parse(spec).name for spec in (self.opponent, self.adviser)],
-            "saved_as": self._save_path and self._save_path.name,
+            "saved_as": str(self.save_path),
             **self._past(known),
         }
 

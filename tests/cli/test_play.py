@@ -1,9 +1,13 @@
 import json
+import os
 import re
+import shlex
 import signal
 import socket
 import subprocess
 import sys
+import threading
+import webbrowser
 from urllib.request import ProxyHandler, Request, build_opener
 
 import pytest
@@ -12,6 +16,14 @@ from werkzeug.serving import BaseWSGIServer
 from tests.envs.drawing.support import played
 from warboard.envs import Replay
 from warboard.web import server
+
+PASS = 74
+STOPS = signal.SIGINT, signal.SIGTERM, signal.SIGHUP, signal.SIGKILL
+
+
+@pytest.fixture(autouse=True)
+def _own_data_folder(tmp_path, monkeypatch):
+    monkeypatch.setenv("XDG_DATA_HOME", str(tmp_path / "my data"))
 
 
 @pytest.fixture
@@ -29,26 +41,66 @@ def play(warboard, monkeypatch):
     return run
 
 
-def test_the_command_serves_saves_and_stops_quietly(tmp_path):
-    command = [sys.executable, "-m", "warboard.cli", "play", "wwii-half", "--no-browser"]
+def ask(address, path, **body):
+    data = json.dumps(body).encode() if body else None
+    request = Request(f"{address}api/{path}", data, {"Content-Type": "application/json"})
+    with build_opener(ProxyHandler({})).open(request, timeout=60) as response:
+        return json.load(response)
+
+
+def pass_once(game, stop):
+    """Runs the command, passes, and ends it with a signal. Returns what it said and its status."""
     with subprocess.Popen(
-        [*command, "--save", tmp_path / "game.json"],
+        [sys.executable, "-m", "warboard.cli", "play", game, "--no-browser", "--seats", "all"],
         stdout=subprocess.PIPE,
         stderr=subprocess.PIPE,
         text=True,
-        preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
+        preexec_fn=lambda: [signal.signal(s, signal.SIG_DFL) for s in STOPS[:3]],
     ) as process:
         try:
             address = re.search(r"http://127\.0\.0\.1:\d+/", process.stdout.readline())[0]
-            body = json.dumps({"serial": 0, "action": 74}).encode()
-            request = Request(f"{address}api/choose", body, {"Content-Type": "application/json"})
-            with build_opener(ProxyHandler({})).open(request, timeout=60) as response:
-                assert json.load(response)["question"] == "raise an army where, or pass?"
+            path = shlex.split(process.stdout.readline())[-1]
+            ask(address, "choose", serial=ask(address, "state")["serial"], action=PASS)
         finally:
-            process.send_signal(signal.SIGINT)
+            process.send_signal(stop)
         assert process.communicate(timeout=30) == ("", "")
-    assert process.returncode == 0
-    assert Replay.load(tmp_path / "game.json").actions == (74,)
+    return address, path, process.returncode
+
+
+def test_a_game_is_saved_however_the_command_ends(tmp_path):
+    _, path, status = pass_once("wwii-half", signal.SIGINT)
+    assert (status, Replay.load(path).actions) == (0, (PASS,))
+    assert path.startswith(str(tmp_path))
+    for passes, stop in enumerate(STOPS[1:], 2):
+        assert pass_once(path, stop)[1] == path
+        assert Replay.load(path).actions == (PASS,) * passes
+
+
+def test_a_replay_of_others_and_a_read_only_game_are_never_rewritten(play, tmp_path, monkeypatch):
+    path = tmp_path / "game.json"
+    Replay.of(played("wwii-half", 5), ["greedy", "random"]).save(path)
+    before = path.read_bytes()
+    assert len(Replay.load(play(path).save_path).actions) == 5
+    assert path.read_bytes() == before
+    Replay.of(played("wwii-half", 5), ["human", "random"]).save(path)
+    assert play(path).save_path == path
+    monkeypatch.setattr(os, "access", lambda *_: False)  # root may write anything
+    assert play(path).save_path != path
+
+
+def test_a_browser_that_blocks_is_served(warboard, monkeypatch):
+    servers, serve, seen = [], BaseWSGIServer.serve_forever, []
+
+    def browse(address):
+        assert threading.current_thread() is not threading.main_thread()
+        try:
+            seen.append(ask(address, "layout")["name"])
+        finally:
+            servers[0].shutdown()
+
+    monkeypatch.setattr(BaseWSGIServer, "serve_forever", lambda s: servers.append(s) or serve(s))
+    monkeypatch.setattr(webbrowser, "open", browse)
+    assert (warboard("play", "wwii-half").status, seen) == (0, ["wwii-half"])
 
 
 @pytest.mark.parametrize(
@@ -67,7 +119,8 @@ def test_seats(play, options, mine):
 def test_a_saved_game_goes_on_with_its_seats_and_opponent(play, tmp_path):
     game, path = played("wwii-half", 90), tmp_path / "game.json"
     Replay.of(game, ["random", "human"]).save(path)
-    session = play(path, "--save", path)
+    session = play(path)
+    assert play(path, "--save", path).save_path == session.save_path == path
     assert (session.mine, session.opponent) == ([False, True], "random")
     assert session.game._state.tobytes() == game._state.tobytes()
 

@@ -48,7 +48,7 @@ def replay(random, folder):
         *_, (game, _) = narrate(loaded)
     play(game, random, 50)
     if random.random() < 0.1:
-        _session(str(path), None, None, None, None, None, None, None).state()
+        _session(str(path), None, None, None, None, None, None, path).state()
 
 
 def _spoilt_tensors(tensors, random):

@@ -55,7 +55,7 @@ def screen(request):
 
 
 @pytest.fixture
-def tab(window, serve, screen):
+def tab(window, serve, screen, tmp_path):
     """An error in its scripts fails the test."""
     page, errors = window(screen), []
 
@@ -63,7 +63,7 @@ def tab(window, serve, screen):
         errors.append(error)
 
     page.on("pageerror", note)
-    yield Tab(page, serve, touch=screen != "laptop")
+    yield Tab(page, serve, touch=screen != "laptop", folder=tmp_path)
     page.goto("about:blank")
     page.remove_listener("pageerror", note)
     assert errors == []

@@ -33,14 +33,14 @@ class ArmyCounter:
 
 
 class Tab:
-    def __init__(self, page, serve, touch):
-        self.page, self._serve, self._touch = page, serve, touch
+    def __init__(self, page, serve, touch, folder):
+        self.page, self._serve, self._touch, self._folder = page, serve, touch, folder
         self._last = (math.inf, math.inf), 0.0
 
     def play(self, game, seats=None, opponent="random"):
         """As the first seat, unless others are named."""
         mine = [seat in (seats or game.ruleset.seats[:1]) for seat in game.ruleset.seats]
-        self.session = Session(Replay.of(game), mine, opponent, opponent)
+        self.session = Session(Replay.of(game), mine, opponent, opponent, self._folder / "a.json")
         self.page.goto(self._serve(self.session))
         self.settle()
         self.page.select_option("#pace", "")

@@ -2,6 +2,7 @@
 
 import random
 import re
+from pathlib import Path
 
 import pytest
 
@@ -16,7 +17,8 @@ ATTACK = {"order": "move", "origin": "Poland", "destination": "East Poland"}
 
 
 def session_of(game):
-    return Session(Replay.of(game), [True] * len(game.ruleset.seats), "general", "general")
+    mine = [True] * len(game.ruleset.seats)
+    return Session(Replay.of(game), mine, "general", "general", Path("never-saved.json"))
 
 
 @pytest.mark.parametrize(

@@ -1,5 +1,6 @@
 import mimetypes
 import re
+from pathlib import Path
 
 import pytest
 
@@ -10,12 +11,18 @@ from warboard.web.server import create_app, listen
 from warboard.web.session import Session
 
 PASS = 74
+SAVED = Path("war.json")
+
+
+@pytest.fixture(autouse=True)
+def _in_a_folder(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
 
 
 class Table:
     def __init__(self, opponent="greedy", mine=(True, False), **position):
         game = Game("wwii-half", position={"forces": FORCES, **position})
-        self.session = Session(Replay.of(game), mine, opponent, opponent)
+        self.session = Session(Replay.of(game), mine, opponent, opponent, SAVED)
         self.client = create_app(self.session).test_client()
 
     def post(self, command, **body):
@@ -161,13 +168,29 @@ def test_the_routes_of_the_release_keep_their_keys():
 
 
 def test_a_new_game_keeps_the_saved_one(tmp_path):
-    path = tmp_path / "war.json"
-    session = Session(Replay.of(Game("wwii-half")), (True, False), "greedy", "greedy", path)
-    client = create_app(session).test_client()
+    table = Table()
     for command in ("choose", "new-game", "choose", "choose", "new-game"):
-        client.post(f"/api/{command}", json={"serial": session.serial, "action": PASS})
+        table.post(command, action=PASS)
     kept = {file.name: len(Replay.load(file).actions) for file in tmp_path.glob("*.json")}
     assert kept == {"war.json": 0, "war-1.json": 1, "war-2.json": 2}
+
+
+def test_the_moves_that_an_agent_made_before_it_failed_are_saved(tmp_path, monkeypatch):
+    monkeypatch.setattr("warboard.web.session.THINKING_SECONDS", 600)
+    (tmp_path / "bot.py").write_text(
+        "class Bot:\n    answers = [74]\n    def act(self, view): return [self.answers.pop()]"
+    )
+    assert "IndexError" in Table("bot.py", mine=(False, True)).post("advance").json["error"]
+    assert Replay.load(SAVED).actions == (PASS,)
+
+
+def test_a_save_that_fails_is_told_and_tried_again():
+    table = Table()
+    SAVED.mkdir()
+    assert table.choose("a1")["error"].startswith("The game is not being saved. war.json")
+    SAVED.rmdir()
+    assert table.post("hint").json["error"] is None
+    assert len(Replay.load(SAVED).actions) == 1
 
 
 def test_a_phase_handed_over_comes_back():

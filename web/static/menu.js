@@ -6,10 +6,7 @@ const reviewLink = () =>
   linkButton("Review the game", { href: "/api/replay-page", target: "_blank" });
 
 function newGameButton(page) {
-  const { saved_as: file } = page.state;
-  const kept = file
-    ? `This game is kept in a numbered copy of ${file}.`
-    : "This game is lost unless you save it.";
+  const kept = `This game is kept in a numbered copy of ${page.state.saved_as}.`;
   const warning = page.record.ending || !page.record.last.moment ? "" : kept;
   const begin = () => confirmFirst(warning, "Start a new game", () => page.send("new-game"));
   return button("New game", begin, { className: page.record.ending ? "main" : "" });
@@ -22,10 +19,8 @@ function openMenu(page) {
   const seats = layout.seats.map((seat, index) =>
     html("label", {}, boxes[index], layout.names[seat]),
   );
-  const saving = state.saved_as
-    ? `The game is kept in ${state.saved_as} after every change.`
-    : "To continue a saved game later, run: warboard play FILE";
-  const save = linkButton("Save", {
+  const saving = `Every move is saved. To continue later, run: warboard play ${state.saved_as}`;
+  const save = linkButton("Download a copy", {
     id: "save",
     href: "/api/saved-game",
     download: `${layout.name}-saved.json`,
