@@ -8,7 +8,7 @@ all that are compared have first fought their battles out.
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
-from contextlib import suppress
+from contextlib import contextmanager, suppress
 from itertools import pairwise
 from typing import Any, NamedTuple
 
@@ -20,6 +20,7 @@ from warboard.agents.user_code import describe_error
 from warboard.configs.errors import InputError, within
 from warboard.engine import Game, View
 from warboard.engine.ruleset import Ruleset, sides_of
+from warboard.envs.replays import Replay
 from warboard.web import narration
 from warboard.web.battles import OPENINGS
 from warboard.web.desks import desk_of
@@ -37,6 +38,12 @@ _AT_ONCE = 128
 class Analyst(NamedTuple):
     name: str
     agent: Any  # with `win_chances(view)`
+
+    def calibrated_for(self, replay: Replay) -> bool:
+        """A learned value knows where it was measured. A user's own class need not say."""
+        check = getattr(self.agent, "calibrated_for", None)
+        with _blaming(self):
+            return check is None or bool(check(replay.ruleset, replay.position))
 
 
 class _Swing(NamedTuple):
@@ -135,14 +142,22 @@ def _chances(analyst: Analyst, games: Iterable[Game]) -> list[float]:
 def _ask(analyst: Analyst, games: list[Game]) -> list[float]:
     if not games:
         return []
-    with within(f"agent {analyst.name}"):
-        try:
-            chances = np.asarray(analyst.agent.win_chances(View.of(games)), float)
-        except Exception as error:
-            raise InputError(describe_error(error)) from error
+    with _blaming(analyst):
+        chances = np.asarray(analyst.agent.win_chances(View.of(games)), float)
         if chances.shape != (len(games),) or not ((chances >= 0) & (chances <= 1)).all():
             raise InputError("win_chances must return a number from 0 to 1 for each row")
     return list(chances.tolist())
+
+
+@contextmanager
+def _blaming(analyst: Analyst) -> Iterator[None]:
+    with within(f"agent {analyst.name}"):
+        try:
+            yield
+        except InputError:
+            raise
+        except Exception as error:
+            raise InputError(describe_error(error)) from error
 
 
 def _swings(record: Record, decided: dict[int, float], luck: dict[int, float]) -> Iterator[_Swing]:

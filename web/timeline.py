@@ -6,6 +6,7 @@ import hashlib
 import json
 from html import escape
 from string import Template
+from typing import Any
 
 from warboard.envs.replays import Replay
 from warboard.web.analysis import Analyst, analyse
@@ -20,12 +21,20 @@ _SCRIPTS = (
 
 def replay_page(replay: Replay, analyst: Analyst | None = None) -> str:
     record = Record(replay)
-    data = {
+    data: dict[str, Any] = {
         "layout": layout(record.game),
         "players": replay.players,
         "record": record.since(),
-        "analysis": analyst and analyse(record, analyst),
+        "analysis": None,
+        "no_analysis": "no agent has analysed this game",
     }
+    if analyst and analyst.calibrated_for(replay):
+        data["analysis"] = analyse(record, analyst)
+    elif analyst:
+        data["no_analysis"] = (
+            f"{analyst.name}'s estimate has not been shown to come true in this game, "
+            "with these settings and this start"
+        )
     packed = gzip.compress(json.dumps(data, separators=(",", ":")).encode(), 2, mtime=0)
     script = "\n".join(_static(f"{name}.js") for name in _SCRIPTS)
     return Template(_static("replay.html")).substitute(

@@ -7,7 +7,7 @@ from functools import cache
 import pytest
 
 from tests.envs.drawing.support import played
-from tests.web.support import MARKUP, ArmyCounter
+from tests.web.support import FORCES, MARKUP, ArmyCounter
 from warboard.benchmarks import run_tournament
 from warboard.engine import EventKind, load_ruleset
 from warboard.envs import Replay
@@ -108,6 +108,18 @@ def test_the_chance_of_winning_and_its_swings(tab, tmp_path):
     tab.tap(tab.page.locator("#swings button", has_text="Decisions").first)
     assert moment(tab) != before
     assert not tab.overflows()
+
+
+@pytest.mark.parametrize("screen", ["laptop"])
+@pytest.mark.parametrize("position", [None, {"forces": FORCES}])
+def test_a_chance_is_drawn_only_where_it_is_calibrated(tab, tmp_path, position):
+    agent, drawn = ArmyCounter(), position is None
+    agent.calibrated_for = lambda ruleset, position: position is None
+    replay = Replay.of(played("wwii-half", 20, position=position))
+    open_page(tab, tmp_path, lambda: (replay, replay_page(replay, Analyst("mine", agent))))
+    assert tab.page.locator("#chances svg").count() == drawn
+    assert ("Swings" in tab.text("#tabs")) == drawn
+    assert ("mine's estimate has not been shown to come true" in tab.text("#chances")) != drawn
 
 
 @pytest.mark.parametrize("screen", ["laptop"])

@@ -10,7 +10,7 @@ async function unpack() {
 }
 
 class ReplayPage {
-  constructor({ layout, players, record, analysis }) {
+  constructor({ layout, players, record, analysis, no_analysis: why }) {
     const onSeek = (stop) => this.seek(stop);
     this.viewer = new Viewer(layout, {
       playerOf: (seat) => players?.[seat],
@@ -23,8 +23,12 @@ class ReplayPage {
     this.reviews = [reviewBattles, reviewLosses, reviewFigures].map((make) =>
       make(this.viewer, onSeek),
     );
-    if (analysis) this.reviews.push(reviewChances(this.viewer, onSeek, analysis));
-    else byId("tabs").querySelector("[value=swings]").remove();
+    if (analysis) {
+      this.reviews.push(reviewChances(this.viewer, onSeek, analysis));
+    } else {
+      fill(byId("chances"), html("small", {}, `No chance of winning is drawn: ${why}.`));
+      byId("tabs").querySelector("[value=swings]").remove();
+    }
     this.bindControls();
     this.openTab("log");
   }
