@@ -127,11 +127,11 @@ def _load(file: Path, number: int | None, lineup: int, page_only: bool) -> "Repl
 
 
 def _list_games(file: Path, only: int | None, as_json: bool) -> None:
-    from warboard.benchmarks.tournament import listing, wording
-    from warboard.benchmarks.tournament.store import list_games
+    from warboard.benchmarks.tournament import wording
+    from warboard.benchmarks.tournament.store import ALL, list_games
     from warboard.cli.tournament import table
 
-    lineups = list_games(file, only, listing.ALL if as_json or only else MOST_LISTED)
+    lineups = list_games(file, only, ALL if as_json or only else MOST_LISTED)
     if as_json:
         return print_json({"lineups": lineups})
     screen = console()
@@ -145,7 +145,7 @@ def _list_games(file: Path, only: int | None, as_json: bool) -> None:
         screen.print(rows)
         if rest := lineup["stored"] - len(games):
             screen.print(f"--lineup {lineup['id']} lists {rest:,} more.\n")
-    command = listing.replay_command(file, only or "L", "N")
+    command = wording.replay_command(file, only or "L", "N")
     print(f"To watch one: {command}" if lineups else f"{file} holds no games yet.")
 
 

@@ -14,14 +14,13 @@ from warboard.benchmarks import cluster
 from warboard.benchmarks.study import arms, intervals
 from warboard.benchmarks.study import even as evening
 from warboard.benchmarks.study.arms import Arm
-from warboard.benchmarks.study.store import lineup_of, open_study, rules_to_continue
-from warboard.benchmarks.tournament import results
+from warboard.benchmarks.tournament import database, results, terms
 from warboard.benchmarks.tournament.description import MAX_GAMES, TimeLimit
 from warboard.benchmarks.tournament.entrants import AgentSource
 from warboard.benchmarks.tournament.ratings import Floats
 from warboard.benchmarks.tournament.referee import ENDINGS
 from warboard.benchmarks.tournament.run import FilePath, changes_of
-from warboard.benchmarks.tournament.schedule import Fixture, Lineup
+from warboard.benchmarks.tournament.schedule import Fixture
 from warboard.benchmarks.tournament.store import Store
 from warboard.benchmarks.tournament.venue import Venue
 from warboard.configs.errors import InputError, brief
@@ -76,7 +75,7 @@ def run_study(
     settings = validate(
         _Settings, {"games": games, "seed": seed, "db": db, "time_limit": time_limit}
     )
-    ruleset = rules_to_continue(settings.db, load_ruleset(game))
+    ruleset = database.rules_to_continue(settings.db, database.STUDY, load_ruleset(game))
     against = agent if against is None else against
     side_name = _side(sides_of(ruleset), side)
     factors = arms.factors(agent, {} if sweep is None else sweep, positions, openings, strategies)
@@ -107,7 +106,7 @@ def run_study(
     with ExitStack() as stack:
         if ray is not None:
             stack.enter_context(cluster.connect(ray))
-        connection = stack.enter_context(open_study(settings.db))
+        connection = stack.enter_context(database.writing(settings.db, database.STUDY))
         study = _Study(connection, venue, settings, side_name, count, progress)
         if even is None:
             played = [study.play(arm) for arm in planned]
@@ -171,8 +170,10 @@ class _Study:
     def play(self, arm: Arm) -> _Played:
         games, seed, sides = self._settings.games, self._settings.seed, sides_of(arm.start.ruleset)
         seating = tuple(int(side != self._side) for side in sides)
-        lineup = Lineup(lineup_of(self._connection, arm, seating, seed), (0, 1), len(sides))
-        store = Store(self._connection, arm.entrants)
+        lineup = terms.study_lineup(
+            self._connection, arm.label, arm.start, arm.entrants, seating, seed
+        )
+        store = Store(self._connection, [entrant.name for entrant in arm.entrants])
         stored = store.played(lineup, games)
         missing = (
             Fixture(lineup.id, number, rng.derive(seed, number), seating, rng.derive(_SALT, number))

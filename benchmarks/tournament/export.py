@@ -3,15 +3,13 @@
 import csv
 import io
 import math
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from functools import partial
 from pathlib import Path
 from typing import Any
 
 from warboard.benchmarks.tournament import wording
-from warboard.benchmarks.tournament.listing import replay_command
-from warboard.benchmarks.tournament.schedule import Lineup
-from warboard.benchmarks.tournament.store import Store
+from warboard.benchmarks.tournament.store import GameRow
 
 MOST_LISTED = 50  # of each line-up's games
 _MOST_BARS = 40
@@ -44,20 +42,16 @@ def standings_csv(results: Mapping[str, Any]) -> bytes:
     return table_csv(header, rows)
 
 
-def games_csv(
-    store: Store, lineups: Sequence[Lineup], games: int, names: Sequence[str], sides: Sequence[str]
-) -> bytes:
+def games_csv(games: Iterable[GameRow], sides: Sequence[str]) -> bytes:
     """A row a game."""
 
-    def rows() -> Iterator[list[Any]]:
-        for lineup in lineups:
-            for number, seed, winners, *ending in store.rows(lineup, games):
-                agents = [names[agent] for agent in lineup.seatings[number % len(lineup.seatings)]]
-                points = [(winners >> side & 1) / winners.bit_count() for side in range(len(sides))]
-                yield [lineup.id, number, seed, *agents, *points, *ending]
+    def row(game: GameRow) -> list[Any]:
+        points = [(game.winners >> bit & 1) / game.winners.bit_count() for bit in range(len(sides))]
+        ending = game.ending, game.rounds, game.offender, game.reason
+        return [game.lineup, game.number, game.seed, *game.agents, *points, *ending]
 
     header = ["lineup", "number", "seed", *sides, *(f"{side} score" for side in sides)]
-    return table_csv([*header, "ending", "rounds", "offender", "reason"], rows())
+    return table_csv([*header, "ending", "rounds", "offender", "reason"], map(row, games))
 
 
 def table_csv(header: Sequence[str], rows: Iterable[Sequence[Any]]) -> bytes:
@@ -110,7 +104,7 @@ def report(
         bars=_length_bars(results["rounds"]["games"]),
         place=lambda rating: round(100 * (rating - lowest) / span, 2),
         lineups=lineups,
-        command=db and partial(replay_command, db),
+        command=db and partial(wording.replay_command, db),
         **stats,
     )
 

@@ -5,18 +5,19 @@ import math
 import os
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import closing
+from functools import partial
 from pathlib import Path
 from typing import Any
 
 from warboard.benchmarks.stats.outputs import page_values
 from warboard.benchmarks.stats.summary import summarise
-from warboard.benchmarks.tournament import export, results, schedule
+from warboard.benchmarks.tournament import database, export, results, schedule, terms
 from warboard.benchmarks.tournament.description import Hypotheses, Settings
 from warboard.benchmarks.tournament.entrants import Agents, Entrant, enter
 from warboard.benchmarks.tournament.schedule import Fixture, Lineup, Seeds
 from warboard.benchmarks.tournament.sequential import SequentialTest
 from warboard.benchmarks.tournament.starts import Start
-from warboard.benchmarks.tournament.store import Store, rules_to_continue
+from warboard.benchmarks.tournament.store import Store
 from warboard.benchmarks.tournament.venue import Venue
 from warboard.configs.errors import InputError, unknown
 from warboard.configs.files import shipped, write_atomically
@@ -59,9 +60,9 @@ def run_tournament(
     time a turn, which is all that differs from run to run.
     """
     given = {"format": format, "games": games, "seed": seed, "anchor": anchor, "db": db}
-    terms = {"own_seeds": own_seeds, "time_limit": time_limit}
-    settings = validate(Settings, {**given, **terms, "test": dict(test) if test else None})
-    ruleset = rules_to_continue(settings.db, load_ruleset(game))
+    rules = {"own_seeds": own_seeds, "time_limit": time_limit}
+    settings = validate(Settings, {**given, **rules, "test": dict(test) if test else None})
+    ruleset = database.rules_to_continue(settings.db, database.TOURNAMENT, load_ruleset(game))
     entrants = enter(agents, ruleset)
     names, sides = [entrant.name for entrant in entrants], sides_of(ruleset)
     if anchor is not None and anchor not in names:
@@ -75,10 +76,12 @@ def run_tournament(
     match = SequentialTest(settings.test or Hypotheses()) if settings.format == "match" else None
 
     seeds = Seeds.OWN if settings.own_seeds else Seeds.SETS
-    with Store.open(settings.db, start, settings.seed, seeds, entrants) as store:
-        lineups = store.lineups(meetings, len(sides))
+    join = partial(terms.join, start, settings.seed, seeds, entrants)
+    with database.writing(settings.db, database.TOURNAMENT, join) as connection:
+        store, seeds = Store(connection, names), terms.seeds_of(connection)
+        lineups = terms.tournament_lineups(connection, meetings, names, len(sides))
         total = len(lineups) * sets * len(sides)
-        finished, missing = _missing(store, lineups, settings.seed, sets, entrants)
+        finished, missing = _missing(store, lineups, settings.seed, seeds, sets, entrants)
         with closing(play(missing)) as ending:
             while not (match and _weigh_new_sets(match, store, lineups[0], sets)):
                 if progress is not None:
@@ -111,12 +114,13 @@ def run_tournament(
         }
         for row in summary["standings"] if venue.timed else ():
             row["seconds_per_turn"] = store.seconds_per_turn(row["agent"])
+        ids = [lineup.id for lineup in lineups]
         if games_csv is not None:
-            table = export.games_csv(store, lineups, counted, names, sides)
+            table = export.games_csv(store.games(ruleset, ids, counted), sides)
             write_atomically(Path(games_csv), table)
         if html is not None:
-            stats = summarise(start, store.games(ruleset, lineups, counted))
-            listed = [store.listed(each, sides, export.MOST_LISTED, counted) for each in lineups]
+            stats = summarise(start, store.games(ruleset, ids, counted))
+            listed = [store.listed(ruleset, each, export.MOST_LISTED, counted) for each in ids]
     if csv is not None:
         write_atomically(Path(csv), export.standings_csv(summary))
     if html is not None:
@@ -135,7 +139,12 @@ def changes_of(ruleset: Ruleset) -> dict[str, Any]:
 
 
 def _missing(
-    store: Store, lineups: Sequence[Lineup], seed: int, sets: int, entrants: Sequence[Entrant]
+    store: Store,
+    lineups: Sequence[Lineup],
+    seed: int,
+    seeds: Seeds,
+    sets: int,
+    entrants: Sequence[Entrant],
 ) -> tuple[int, Iterator[Fixture]]:
     """How many of the scheduled games are stored, and the others."""
     played = {lineup.id: store.played(lineup, sets * lineup.sides) for lineup in lineups}
@@ -143,7 +152,7 @@ def _missing(
         next((other for other in range(agent) if entrant.repeats(entrants[other])), agent)
         for agent, entrant in enumerate(entrants)
     ]
-    scheduled = schedule.fixtures(lineups, seed, sets, store.seeds, alike)
+    scheduled = schedule.fixtures(lineups, seed, sets, seeds, alike)
     missing = (fixture for fixture in scheduled if not played[fixture.lineup][fixture.number])
     return sum(int(flags.sum()) for flags in played.values()), missing
 

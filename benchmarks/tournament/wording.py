@@ -1,7 +1,10 @@
 """The phrases that the terminal and the HTML report share."""
 
 import json
+import os
+import shlex
 from collections.abc import Mapping, Sequence
+from pathlib import Path
 from textwrap import shorten
 from typing import Any
 
@@ -88,6 +91,12 @@ def winner(game: Mapping[str, Any]) -> str:
     if len(sides) == len(game["agents"]):
         return "nobody" if game["ending"] == "truncated" else "a draw"
     return " and ".join(f"{game['agents'][side]} as {side}" for side in sides)
+
+
+def replay_command(db: Path, lineup: int | str, number: int | str) -> str:
+    path = f".{os.sep}{db}" if str(db).startswith("-") else str(db)
+    name = shlex.quote(path.encode(errors="replace").decode())
+    return f"warboard replay {name} --lineup {lineup} --game {number} --out game.html"
 
 
 def remarks(results: Mapping[str, Any]) -> list[str]:

@@ -86,7 +86,7 @@ def test_a_database_lists_its_games(warboard, tmp_path):
 
     with closing(sqlite3.connect(database)) as connection, connection:
         connection.execute("UPDATE games SET agents = '[1' WHERE lineup = 2")
-    assert "line-up 2 are damaged" in warboard("replay", database).err
+    assert "game 0 of line-up 2 is damaged" in warboard("replay", database).err
 
 
 @pytest.mark.parametrize("name", ["study-1.sqlite", "tournament-1.sqlite"])

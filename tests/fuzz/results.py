@@ -8,8 +8,8 @@ from tests.fuzz.games import ANNIVERSARY, FIXTURES, HALF, accepted, shipped_rule
 from tests.fuzz.mutations import NUMBERS, ODD_VALUES, damaged, mutated, write
 from warboard.benchmarks import run_study, run_tournament, stored_game, tournament_stats
 from warboard.benchmarks.stats import outputs
-from warboard.benchmarks.tournament import listing, wording
-from warboard.benchmarks.tournament.store import list_games
+from warboard.benchmarks.tournament import wording
+from warboard.benchmarks.tournament.store import ALL, list_games
 from warboard.benchmarks.triplea.record import read_record
 from warboard.benchmarks.triplea.results import summarise
 from warboard.engine import InputError, load_ruleset
@@ -83,7 +83,7 @@ def _look_up_games(path, random):
     with suppress(InputError):
         stored = stored_game(path, random.randrange(2))
         Replay.of(stored.replay(), [stored.agents[side] for side in stored.ruleset.sides])
-    for only, most in ((None, listing.ALL), (random.randint(1, 4), 1)):
+    for only, most in ((None, ALL), (random.randint(1, 4), 1)):
         with suppress(InputError):
             _use_listing(list_games(path, only, most))
 
