@@ -1,0 +1,47 @@
+"""Values that commit 96dc085 trained and stored give the chances that it gave, and resume."""
+
+import json
+import shutil
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+from warboard.agents import load_agent
+from warboard.agents.networks import checkpoint
+from warboard.agents.training import prepare
+from warboard.engine import Game, View
+
+FIXTURES = Path(__file__).parents[2] / "fixtures"
+RECORDED = json.loads((FIXTURES / "value-v1-outputs.json").read_text())
+
+
+def chances(folder, recorded):
+    game, found = Game(recorded["game"], recorded["seed"]), []
+    agent = load_agent(f"{folder}:budget=1", game.ruleset)
+    for number, action in enumerate(recorded["actions"]):
+        if number % recorded["every"] == 0:
+            found.append(agent.win_chances(View.of(game))[0])
+        game.step(action)
+    return found
+
+
+@pytest.mark.parametrize("name", RECORDED)
+def test_it_gives_the_same_chances(name):
+    recorded = RECORDED[name]
+    assert chances(FIXTURES / name, recorded) == pytest.approx(recorded["chances"], abs=1e-5)
+
+
+@pytest.mark.parametrize("name", RECORDED)
+def test_it_resumes_with_its_optimiser(name, tmp_path):
+    def updates():
+        saved = checkpoint.read_optimizer(folder, checkpoint.read_manifest(folder))
+        return min(count for key, count in saved.items() if key.endswith(".step"))
+
+    folder, recorded = shutil.copytree(FIXTURES / name, tmp_path / "run"), RECORDED[name]
+    before, slowly = updates(), {"learning": {"learning_rate": [1e-6, 1e-6]}}
+    steps = 10 if recorded["game"] == "aa-1941" else 200
+    prepare(recorded["game"], folder, resume=True, steps=steps, changes=slowly, threads=1).learn()
+    assert before < updates() < 3 * before
+    change = np.abs(np.subtract(chances(folder, recorded), recorded["chances"]))
+    assert 0 < np.median(change) < 0.05
