@@ -53,7 +53,7 @@ def anniversary_variant(number):
     """Changes are drawn in groups, and a group that makes the config one to refuse is left out."""
     rng = random.Random(number)
     ruleset = load_ruleset(rng.choice(_GAMES))
-    forces = (_units, _units, _armies, _fewer_kinds)
+    forces = (unit_changes, unit_changes, _armies, _fewer_kinds)
     for draw in (_options, _order, *forces, _board, _borders, _goal, _variant_rules, _wars):
         for _ in range(3):
             try:
@@ -111,7 +111,7 @@ def _unit_ranges(name):
     return ranges
 
 
-def _units(rng, config):
+def unit_changes(rng, config):
     """Often with whole armies that cannot hit, which is what makes a stalemate."""
     names = list(config["units"])
     changed = rng.sample(names, rng.randint(1, len(names) // 2))

@@ -222,5 +222,4 @@ def move(t: Tables, r: Rehearsal, p: Plan) -> None:
     if not p.fighting:
         _save_aircraft(t, r)
     while rehearsal.is_open(r):
-        if not (_may_end(r) and rehearsal.say(t, r, wide(Verb.DONE))):
-            rehearsal.follow_script(t, r)
+        rehearsal.say_or_follow_script(t, r, wide(Verb.DONE) if _may_end(r) else NONE)

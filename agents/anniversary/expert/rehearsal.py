@@ -96,6 +96,13 @@ def follow_script(t: Tables, r: Rehearsal) -> bool:
 
 
 @rule
+def say_or_follow_script(t: Tables, r: Rehearsal, answer: int) -> None:
+    """For a loop over questions: it always uses up one of the answers, so the loop must end."""
+    if not say(t, r, answer):
+        follow_script(t, r)
+
+
+@rule
 def mark(t: Tables, r: Rehearsal) -> int:
     rules.copy(t, r.spare, r.game)
     return wide(r.answers.count)
@@ -138,9 +145,9 @@ def order(
             break
     while is_open(r):
         if s.stage == Stage.FOLLOWERS:
-            say(t, r, wide(Verb.DONE))
+            say_or_follow_script(t, r, wide(Verb.DONE))
         elif s.stage == Stage.WHICH and s.resume == Stage.PASSENGER_CHOSEN:
-            say(t, r, FIRST_NUMBER)
+            say_or_follow_script(t, r, FIRST_NUMBER)
         else:
             break
     return True

@@ -95,7 +95,7 @@ def _reach_move(t: Tables, r: Rehearsal, power: int, turns: int) -> bool:
 @rule
 def _give_amount(t: Tables, r: Rehearsal, stage: int, count: int) -> None:
     while rehearsal.is_open(r) and r.game.stage == stage:
-        rehearsal.say(t, r, amount(r.game, count))
+        rehearsal.say_or_follow_script(t, r, amount(r.game, count))
 
 
 @rule

@@ -6,6 +6,7 @@ from warboard.agents.anniversary.expert.search import attacks, chance, moves, pu
 from warboard.agents.anniversary.expert.value.board import onward
 from warboard.engine.anniversary.state import State, Tables
 from warboard.engine.anniversary.terms import NOWHERE, OWNERS, Kind
+from warboard.engine.compile.casts import wide
 from warboard.engine.compile.interrupts import listen
 from warboard.engine.compile.program import rule
 from warboard.engine.compile.sets import Regions, each, empty, has, only
@@ -104,13 +105,17 @@ def _try_new_units(t: Tables, s: State, p: Plan) -> int:
 
 @rule
 def climb(t: Tables, s: State, p: Plan, work: int) -> None:
-    """Whole sweeps, at least one, until so many regions have been judged or nothing helps."""
+    """Whole sweeps, at least one, until so many regions have been judged or nothing helps.
+
+    A sweep that does no work has nothing to try, and is the last. So `work` bounds their number.
+    """
     idle = 0
     while idle < 2 + _PATIENCE * work // 10_000:
         listen()
+        before = wide(p.work)
         p.tolerance = p.style.heat * max(1 - p.work / (_COOLING * work + 1), 0.0)
         gains = _try_attacks(t, s, p) + _try_marches(t, s, p)
         gains += _try_groups(t, s, p) + _try_new_units(t, s, p)
         idle = 0 if gains or p.tolerance else idle + 1
-        if p.work >= work:
+        if p.work >= work or p.work == before:
             break
