@@ -14,10 +14,11 @@ from pathlib import Path
 import pytest
 import tomli_w
 
+from tests.agents.networks.test_checkpoint import SHIPPED
 from tests.engine import second_observer
 from warboard.agents import load_agent
 from warboard.agents.datasets import play_games, read_games
-from warboard.agents.networks.checkpoint import SHIPPED, GameRecord, read_manifest
+from warboard.agents.networks.checkpoint import GameRecord, read_manifest
 from warboard.agents.training import prepare
 from warboard.benchmarks import run_tournament, stored_game
 from warboard.engine import Batch, Game, InputError, View, load_ruleset
@@ -232,7 +233,7 @@ def test_the_same_command_resumes_a_run_under_its_revision(tmp_path, warboard):
 
 def test_a_run_refuses_another_pinned_revision():
     with pytest.raises(InputError, match="another value for revision"):
-        prepare(load_ruleset("aa-1939", revision=1), SHIPPED / "aa-1939", resume=True)
+        prepare(load_ruleset("aa-1939", revision=1), SHIPPED["aa-1939"], resume=True)
 
 
 def test_each_version_of_the_observation_shows_the_same_games():

@@ -16,7 +16,9 @@ from warboard.benchmarks import run_tournament
 from warboard.engine import Batch, InputError, View, load_ruleset
 
 FIXTURE = Path(__file__).parents[2] / "fixtures" / "checkpoint-v1"
-SHIPPED = sorted(folder.name for folder in checkpoint.SHIPPED.iterdir() if folder.is_dir())
+SHIPPED = {
+    folder.name: folder for folder in sorted(FIXTURE.parents[2].glob("agents/*/policy/shipped/*"))
+}
 
 
 @pytest.fixture
@@ -49,7 +51,7 @@ def test_playing_needs_no_torch():
 
 @pytest.mark.parametrize("game", SHIPPED)
 def test_a_shipped_agent_is_small_and_plays_as_with_torch(game):
-    folder, agent = checkpoint.SHIPPED / game, load_agent("trained:temperature=0", game)
+    folder, agent = SHIPPED[game], load_agent("trained:temperature=0", game)
     assert sum(path.stat().st_size for path in folder.iterdir()) < 3_000_000
     assert_same_as_torch(
         agent, checkpoint.load(folder, load_ruleset(game)).weights, positions(game)

@@ -6,7 +6,7 @@ import pytest
 import torch
 from stable_baselines3.common.callbacks import BaseCallback, CheckpointCallback
 
-from tests.agents.networks.test_checkpoint import FIXTURE
+from tests.agents.networks.test_checkpoint import FIXTURE, SHIPPED
 from tests.agents.training import own_network
 from tests.agents.training.test_training import SELF_PLAY, SHORT, SMALL, trained, weights_name
 from tests.cli import test_train
@@ -80,8 +80,8 @@ def test_a_version_1_network_of_ones_own_still_plays_and_resumes(tmp_path):
     ("arguments", "message"),
     [
         ({"init": "greedy"}, "expected `trained` or the path"),
-        ({"init": checkpoint.SHIPPED / "aa-1939"}, "trained on aa-1939"),
-        ({"init": checkpoint.SHIPPED / "wwii-half-4p"}, "do not fit wwii-half"),
+        ({"init": SHIPPED["aa-1939"]}, "trained on aa-1939"),
+        ({"init": SHIPPED["wwii-half-4p"]}, "do not fit wwii-half"),
         ({"init": "trained", "changes": {"network": {"action_width": 3}}}, "do not fit"),
         ({"init": "trained", "network": MINE}, "takes no class of your own"),
         ({"network": "Mine"}, "expected module:Class"),
