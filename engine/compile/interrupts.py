@@ -1,4 +1,4 @@
-"""Stopping compiled code, which by itself hears neither Ctrl-C nor another thread."""
+"""Lets Ctrl-C or another thread stop compiled code, which by itself notices neither."""
 
 import threading
 from collections.abc import Iterator
@@ -31,7 +31,7 @@ def listen() -> None:
 
 @contextmanager
 def stopped_by(stop: threading.Event) -> Iterator[None]:
-    """Within this, the thread's `listen` also heeds `stop`."""
+    """Within this, `listen` on this thread raises `Stopped` once `stop` is set."""
     outer, _thread.stop = getattr(_thread, "stop", None), stop
     try:
         yield

@@ -1,4 +1,4 @@
-"""Telling whoever keeps time that the wait is numba's."""
+"""Lets a clock be paused while numba compiles or loads code."""
 
 from collections.abc import Callable
 from typing import Any

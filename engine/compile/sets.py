@@ -2,7 +2,7 @@
 
 With compilation off every set is a plain `int`. Compiled, a set of regions is one vector register,
 and a record's field of type `STORED` converts to and from it. Both take `&`, `|`, `~` and `if`.
-A compiled variable bound straight to a stored set follows later changes to that field.
+In compiled code `x = s.field` refers to the field, so `x` sees later changes to it.
 """
 
 import operator
@@ -34,7 +34,7 @@ def only(region: int) -> Regions:
 
 
 def has(members: int, member: int) -> bool:
-    """Whether a set of either size holds `member`. None holds a negative one."""
+    """Whether a set of either size holds `member`. No set holds NONE, which is -1."""
     return bool(member >= 0 and int(members) >> int(member) & 1)
 
 
@@ -115,7 +115,7 @@ class _EachModel(models.PrimitiveModel):
 
 
 def widened(kind: Any) -> Any:
-    """The one type that stands for all like it: `int64`, a word of bits or a set of regions."""
+    """The type as which an argument is passed: most integers as `int64`, a stored set by value."""
     if isinstance(kind, _INTEGER) and kind != types.uint64:
         return types.int64
     return _REGIONS if kind == _STORED else types.unliteral(kind)
