@@ -12,7 +12,7 @@ from warboard.configs.errors import InputError
 from warboard.engine import checks
 from warboard.engine import saved as saving
 from warboard.engine.checks import IllegalActionError
-from warboard.engine.compile.linking import bind
+from warboard.engine.compile.jit import bind
 from warboard.engine.core.state import Bytes, Indices, Records, aligned_bytes, allocate
 from warboard.engine.game import Game
 from warboard.engine.play import players, running, slots

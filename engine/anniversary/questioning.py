@@ -9,7 +9,7 @@ from warboard.engine.anniversary.state import MAX_FORCED, State, Tables
 from warboard.engine.anniversary.terms import FIRST_KIND, NUMBERS, Stage, Verb
 from warboard.engine.compile.casts import wide
 from warboard.engine.compile.linking import separate
-from warboard.engine.compile.program import announce, rule
+from warboard.engine.compile.program import rule
 from warboard.engine.compile.sets import empty, first, only, size
 from warboard.engine.core.state import Ending
 
@@ -125,6 +125,3 @@ def play_on(t: Tables, s: State, choice: int) -> None:
     if s.asked != viewer:
         s.changed = t.everywhere
     s.seat = t.seat_of[s.asked]
-
-
-announce(_ask, "compiling the Anniversary rules, which takes a minute or two and is then cached")

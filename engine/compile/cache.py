@@ -14,15 +14,16 @@ import shutil
 import sys
 import time
 import uuid
-from collections.abc import Callable
+from collections.abc import Iterator
 from functools import cache
 from pathlib import Path
-from typing import Any
+from typing import Any, Protocol
 
 import numba
 import numpy as np
 import platformdirs
 from numba.core import caching, compiler, serialize
+from numba.core.registry import cpu_target
 from numba.core.runtime import rtsys
 
 _PACKAGE_ROOT = Path(__file__).parents[2]
@@ -30,10 +31,26 @@ _IMPORT = re.compile(
     r"^\s*(?:from warboard\.([\w.]+) import (\([^)]*\)|.*)|import warboard\.([\w.]+))", re.M
 )
 _KEEP_UNUSED_SECONDS = 14 * 24 * 3600
+_LONGEST_WAIT_SECONDS = 600  # for another process that is compiling: it may have been suspended
+
+
+class Link(Protocol):
+    """A function that other code calls by its symbol, without holding a copy of it."""
+
+    def load(self) -> int:
+        """Load or compile it, define its symbol and return its address."""
+
+    def busy(self) -> bool:
+        """Whether another process is compiling it."""
+
 
 GIVEN = "__given__"  # the global that holds the modules for which a template is compiled
-# By symbol, what loads each function that other code calls without holding a copy of it.
-LINKS: dict[str, Callable[[], None]] = {}
+LINKS: dict[str, Link] = {}  # by symbol
+
+
+def links_of(library: Any) -> list[Link]:
+    called = (function.name for function in library._final_module.functions)
+    return [LINKS[symbol] for symbol in called if symbol in LINKS]
 
 
 def _file(module: Path) -> Path | None:
@@ -78,6 +95,12 @@ def _root() -> Path:
     return root
 
 
+def is_writable() -> bool:
+    with contextlib.suppress(OSError):
+        _root().mkdir(parents=True, exist_ok=True)
+    return os.access(_root(), os.W_OK)
+
+
 @cache
 def folder_for(module: str, *files: str) -> Path:
     folder = _root() / f"{module}-{_digest(list(map(Path, files)))}"
@@ -102,13 +125,29 @@ class FunctionCache(caching.NullCache):
         self._folder = folder
         self._name = f"{function.__name__}-{function.__code__.co_firstlineno}"
 
-    def _path(self, signature: Any, codegen: Any) -> Path:
-        key = repr((signature, codegen.magic_tuple()))
+    def _path(self, signature: Any) -> Path:
+        key = repr((signature, cpu_target.target_context.codegen().magic_tuple()))
         return self._folder / f"{self._name}-{hashlib.sha256(key.encode()).hexdigest()[:20]}"
+
+    def holds(self, signature: Any) -> bool:
+        return os.path.exists(self._path(signature))
+
+    @contextlib.contextmanager
+    def claim(self, signature: Any, seconds: float = _LONGEST_WAIT_SECONDS) -> Iterator[bool]:
+        """Be the one process that compiles this code. False if the wait or the lock failed."""
+        from filelock import FileLock  # slow to import, and a warm start does not need it
+
+        with contextlib.ExitStack() as stack:
+            try:
+                stack.enter_context(FileLock(f"{self._path(signature)}.lock", timeout=seconds))
+                claimed = True
+            except OSError:  # which a timeout is too
+                claimed = False
+            yield claimed
 
     def load_overload(self, signature: Any, context: Any) -> Any:
         try:
-            stored = self._path(signature, context.codegen()).read_bytes()
+            stored = self._path(signature).read_bytes()
         except OSError:
             return None
         checksum, code = stored[:32], stored[32:]
@@ -117,16 +156,14 @@ class FunctionCache(caching.NullCache):
         rtsys.initialize(context)  # numba would also import all that compiling needs: half a second
         links, reduced = pickle.loads(code)
         for link in links:
-            link()
+            link.load()
         return compiler.CompileResult._rebuild(context, *reduced)
 
     def save_overload(self, signature: Any, result: Any) -> None:
         if result.library.has_dynamic_globals:  # it refers to this process's memory
             return
-        called = (function.name for function in result.library._final_module.functions)
-        links = [LINKS[symbol] for symbol in called if symbol in LINKS]
-        path = self._path(signature, result.codegen)
-        code = serialize.dumps((links, result._reduce()))
+        path = self._path(signature)
+        code = serialize.dumps((links_of(result.library), result._reduce()))
         unfinished = path.with_name(f"{path.name}.{uuid.uuid4().hex}")
         try:
             self._folder.mkdir(parents=True, exist_ok=True)

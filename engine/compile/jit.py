@@ -1,12 +1,18 @@
 """The decorators through which all code is compiled."""
 
-from collections.abc import Callable
+import gc
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from functools import cache as memoised
+from functools import partial
 from typing import Any, TypeVar, cast
 
 import numba
+import numpy as np
+from numba.core.compiler_lock import global_compiler_lock
 from numba.extending import intrinsic, overload
 
-from warboard.engine.compile import cache
+from warboard.engine.compile import cache, progress
 
 F = TypeVar("F", bound=Callable[..., Any])
 A = TypeVar("A")
@@ -14,6 +20,12 @@ A = TypeVar("A")
 COMPILED: bool = not numba.config.DISABLE_JIT
 # No rule divides by zero, and a division that cannot raise is faster.
 _OPTIONS = {"nogil": True, "error_model": "numpy", "no_cfunc_wrapper": True}
+_ALLOCATIONS_A_COLLECTION = 1_000_000  # while compiling. Python's 700 takes a tenth of the time
+_ENTRY_POINTS: dict[tuple[Any, ...], Callable[..., Any]] = {}
+
+# numba writes out the types of a function's arguments in every pass, to label an event. For our
+# records that would be a fifth of the time.
+numba.types.Record.__repr__ = memoised(numba.types.Record.__repr__)
 
 
 def jit(function: F) -> F:
@@ -30,7 +42,54 @@ def _cached(function: F, **options: bool) -> F:
     dispatcher = numba.njit(**_OPTIONS, **options)(function)
     if COMPILED:
         dispatcher._cache = cache.FunctionCache(function, cache.folder_of(function))
+        dispatcher.compile = partial(_compile_once, dispatcher)
     return cast(F, dispatcher)
+
+
+@global_compiler_lock
+def _compile_once(dispatcher: Any, signature: Any) -> Any:
+    """Of several processes that miss the same code, one compiles it and the others load it."""
+    stored, compile_or_load = dispatcher._cache, type(dispatcher).compile
+    if signature in dispatcher.overloads or stored.holds(signature):
+        return compile_or_load(dispatcher, signature)
+    package = ".".join(dispatcher.py_func.__module__.split(".")[:3])
+    with progress.reported([package]), stored.claim(signature), _collecting_seldom():
+        return compile_or_load(dispatcher, signature)
+
+
+@contextmanager
+def _collecting_seldom() -> Iterator[None]:
+    usual = gc.get_threshold()
+    gc.set_threshold(_ALLOCATIONS_A_COLLECTION if usual[0] else 0)
+    try:
+        yield
+    finally:
+        gc.set_threshold(*usual)
+
+
+def entry_point(kernel: Any, *example: Any) -> Callable[..., Any]:
+    """A kernel for arguments like `example`, which saves looking their types up at each call.
+
+    Nothing checks that later arguments have the same types.
+    """
+    if not COMPILED:
+        return kernel
+    key = kernel, *map(_form, example)
+    if key not in _ENTRY_POINTS:
+        _ENTRY_POINTS[key] = kernel.compile(tuple(map(kernel.typeof_pyval, example)))
+    return _ENTRY_POINTS[key]
+
+
+def bind(kernel: Any, fixed: tuple[Any, ...], example: tuple[Any, ...]) -> Callable[..., Any]:
+    """The `entry_point` with its first arguments given. `example` stands for the rest."""
+    return partial(entry_point(kernel, *fixed, *example), *fixed)
+
+
+def _form(value: Any) -> Any:
+    """All that decides an argument's type in numba, which is slow to work a record's type out."""
+    if isinstance(value, np.ndarray):
+        return value.dtype, value.ndim, value.flags.c_contiguous, value.flags.writeable
+    return type(value)
 
 
 def generic(function: F) -> F:
@@ -45,7 +104,7 @@ def generic(function: F) -> F:
 def borrow(array: A) -> A:
     """An argument as an array without a reference count, valid until the kernel returns.
 
-    Every row taken from an ordinary array costs two atomic operations, which threads fight over.
+    Every row taken from an ordinary array costs two atomic operations, which slow other threads.
     """
     return array
 

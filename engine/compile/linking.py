@@ -1,7 +1,7 @@
 """Calling compiled code that is compiled and cached apart from its caller.
 
 An ordinary call copies the callee into the caller and optimises it again, which for the rules or
-the bots takes most of a minute. Either way, an error in the callee is raised in the caller.
+the bots takes many seconds. Either way, an error in the callee is raised in the caller.
 """
 
 import hashlib
@@ -21,6 +21,7 @@ from numpy.typing import NDArray
 
 from warboard.engine.compile.cache import LINKS
 from warboard.engine.compile.jit import COMPILED, jit
+from warboard.engine.compile.program import join_program
 from warboard.engine.compile.sets import widened
 
 F = TypeVar("F", bound=Callable[..., Any])
@@ -28,35 +29,67 @@ F = TypeVar("F", bound=Callable[..., Any])
 # Where code or records lie. With compilation off it is the function or the array itself.
 Address = Any
 ADDRESS = np.dtype(np.int64 if COMPILED else object)
+_RETURN_TYPES = {None: types.void, int: types.int64}
 
 
-class _Link(NamedTuple):
-    symbol: str
-    address: int
-    signature: Any
+class Separate(NamedTuple):
+    """A `separate` function for one list of argument types: a `cache.Link`."""
+
+    function: Any
+    arguments: tuple[Any, ...]
+
+    @classmethod
+    def taking(cls, function: Any, *parameters: np.dtype[Any]) -> "Separate":
+        return cls(function, tuple(map(_type_of, parameters)))
+
+    @property
+    def symbol(self) -> str:
+        """The same in every process."""
+        kinds = hashlib.sha256(repr(self.arguments).encode()).hexdigest()[:12]
+        return f"{self.function.__module__}.{self.function.__name__}.{kinds}"
+
+    @property
+    def signature(self) -> Any:
+        """With a declared one, a caller compiles without waiting for this function."""
+        return self._declared() or _compiled(self).signature
+
+    def _declared(self) -> Any:
+        returned = _RETURN_TYPES.get(self.function.__annotations__.get("return", Any))
+        return None if returned is None else returned(*self.arguments)
+
+    @property
+    def _key(self) -> Any:
+        return self._declared() or self.arguments
+
+    @global_compiler_lock
+    def load(self) -> int:
+        result = _compiled(self)
+        address: int = result.library.get_pointer_to_function(result.fndesc.llvm_func_name)
+        llvm.add_symbol(self.symbol, address)
+        LINKS[self.symbol] = self
+        return address
+
+    def ready(self) -> bool:
+        """Whether `load` has nothing to compile."""
+        dispatcher = _dispatcher(self.function)
+        return self.arguments in dispatcher.overloads or dispatcher._cache.holds(self._key)
+
+    def busy(self) -> bool:
+        if self.ready():
+            return False
+        with _dispatcher(self.function)._cache.claim(self._key, seconds=0) as claimed:
+            return not claimed
 
 
-@cache
-def _dispatcher(function: Any) -> Any:
-    return jit(function)
+_type_of = cache(numba.from_dtype)
+_dispatcher = cache(jit)
 
 
-@cache
-@global_compiler_lock
-def _compiled(function: Any, arguments: tuple[Any, ...]) -> _Link:
-    """Load or compile a function, and give its code a name that is the same in every process."""
-    _dispatcher(function).compile(arguments)
-    result = _dispatcher(function).overloads[arguments]
-    address = result.library.get_pointer_to_function(result.fndesc.llvm_func_name)
-    kinds = hashlib.sha256(repr(arguments).encode()).hexdigest()[:12]
-    symbol = f"{function.__module__}.{function.__name__}.{kinds}"
-    llvm.add_symbol(symbol, address)
-    LINKS[symbol] = partial(_link, function, arguments)
-    return _Link(symbol, address, result.signature)
-
-
-def _link(function: Any, arguments: tuple[Any, ...]) -> None:
-    _compiled(function, arguments)
+def _compiled(link: Separate) -> Any:
+    dispatcher = _dispatcher(link.function)
+    if link.arguments not in dispatcher.overloads:
+        dispatcher.compile(link._key)
+    return dispatcher.overloads[link.arguments]
 
 
 def _invoke(context: Any, builder: Any, callee: Any, signature: Any, values: Any) -> Any:
@@ -69,7 +102,10 @@ def _invoke(context: Any, builder: Any, callee: Any, signature: Any, values: Any
 
 
 def separate(function: F) -> F:
-    """For compiled code to call, as a `rule` is. It is compiled once, whoever calls it."""
+    """For compiled code to call, as a `rule` is. It is compiled once, whoever calls it.
+
+    If it returns `None` or `int`, say so: it can then be compiled at the same time as its callers.
+    """
     if not COMPILED:
         return function
 
@@ -77,15 +113,17 @@ def separate(function: F) -> F:
         key = function
 
         def generic(self, arguments: Any, keywords: Any) -> Any:
-            return _compiled(function, tuple(map(widened, arguments))).signature
+            return Separate(function, tuple(map(widened, arguments))).signature
 
     infer_global(function, types.Function(Typing))
 
     @lower_builtin(function, types.VarArg(types.Any))
     def lower(context: Any, builder: Any, signature: Any, values: Any) -> Any:
         kind = context.call_conv.get_function_type(signature.return_type, signature.args)
-        symbol = _compiled(function, signature.args).symbol
-        callee = cgutils.get_or_insert_function(builder.module, kind, symbol)
+        link = Separate(function, signature.args)
+        LINKS[link.symbol] = link
+        join_program(context)
+        callee = cgutils.get_or_insert_function(builder.module, kind, link.symbol)
         return _invoke(context, builder, callee, signature, values)
 
     return function
@@ -96,21 +134,10 @@ def address_of(function: Any, *parameters: np.dtype[Any]) -> Address:
     """For `call`: a `separate` function of records and integers that returns an integer."""
     if not COMPILED:
         return function
-    link = _compiled(function, tuple(map(numba.from_dtype, parameters)))
+    link = Separate.taking(function, *parameters)
     if link.signature.return_type != types.int64:
         raise TypeError(f"{function.__name__} returns {link.signature.return_type}, not int64")
-    return link.address
-
-
-def bind(kernel: Any, fixed: tuple[Any, ...], example: tuple[Any, ...]) -> Callable[..., Any]:
-    """A kernel with its first arguments given, which saves looking their types up at each call.
-
-    It is called once with `example`. Nothing checks that later arguments have the same types.
-    """
-    kernel(*fixed, *example)
-    if COMPILED:
-        kernel = kernel.overloads[tuple(map(kernel.typeof_pyval, fixed + example))].entry_point
-    return partial(kernel, *fixed)
+    return link.load()
 
 
 def call(function: Address, arguments: tuple[Any, ...]) -> int:

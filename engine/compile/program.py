@@ -8,10 +8,9 @@ Every integer argument but a `uint64` is widened to `int64`, so that each rule i
 A rule is for compiled code to call. From Python it runs only with compilation off.
 """
 
-import sys
 from collections.abc import Callable
 from functools import cache
-from typing import Any, TypeVar
+from typing import Any, NamedTuple, TypeVar
 
 import llvmlite.binding as llvm
 from numba import types
@@ -21,13 +20,13 @@ from numba.core.registry import cpu_target
 from numba.core.typing.templates import AbstractTemplate, infer_global
 from numba.extending import lower_builtin
 
+from warboard.engine.compile.cache import links_of
 from warboard.engine.compile.jit import COMPILED
 from warboard.engine.compile.sets import widened
 
 F = TypeVar("F", bound=Callable[..., Any])
 
 _SYMBOLS: set[str] = set()
-_NOTICES: dict[Any, str] = {}
 
 
 class _Fragment(JITCodeLibrary):
@@ -62,10 +61,16 @@ class _Fragment(JITCodeLibrary):
         return whole
 
 
+class _Translation(NamedTuple):
+    """The parts of numba's result that a call needs. The rest would hold on to much memory."""
+
+    signature: Any
+    fndesc: Any
+    library: _Fragment
+
+
 @cache
-def _translate(function: Any, arguments: tuple[Any, ...], inline: bool) -> Any:
-    if function in _NOTICES:
-        print(f"warboard: {_NOTICES.pop(function)}", file=sys.stderr, flush=True)
+def _translate(function: Any, arguments: tuple[Any, ...], inline: bool) -> _Translation:
     flags = compiler.Flags()
     flags.nrt = flags.no_compile = flags.no_cpython_wrapper = flags.no_cfunc_wrapper = True
     flags.error_model, flags.forceinline = "numpy", inline
@@ -76,33 +81,38 @@ def _translate(function: Any, arguments: tuple[Any, ...], inline: bool) -> Any:
     )
     library.finalize()
     _SYMBOLS.add(result.fndesc.llvm_func_name)
-    return result
+    return _Translation(result.signature, result.fndesc, library)
 
 
-def _keep_rules_private(entry_point: Any) -> None:
-    """Tell LLVM that it sees every call of every rule, so that it may reshape them freely."""
+def join_program(context: Any) -> None:
+    """Called at each call of a rule or a `separate` function, to set up how a kernel is finished.
+
+    LLVM is told that it sees every call of every rule, so that it may reshape them freely. The
+    `separate` functions are loaded last, which leaves other processes time to compile them.
+    """
+    kernel = context.active_code_library
+    if isinstance(kernel, _Fragment):
+        return
 
     def optimise() -> None:
-        for function in entry_point._final_module.functions:
+        for function in kernel._final_module.functions:
             if function.name in _SYMBOLS:
                 function.linkage = "internal"
-        type(entry_point)._optimize_final_module(entry_point)
+        type(kernel)._optimize_final_module(kernel)
+        for link in sorted(links_of(kernel), key=lambda link: link.busy()):
+            link.load()
 
-    entry_point._optimize_final_module = optimise
+    kernel._optimize_final_module = optimise
 
 
 def rule(function: F) -> F:
+    """A function that becomes part of each kernel that calls it."""
     return _declare(function, inline=False)
 
 
 def hot_rule(function: F) -> F:
     """A rule in an innermost loop, whose code is copied into its callers."""
     return _declare(function, inline=True)
-
-
-def announce(function: Any, notice: str) -> None:
-    """Explain the wait if a rule has to be compiled, rather than loaded from the cache."""
-    _NOTICES[function] = notice
 
 
 def _declare(function: F, inline: bool) -> F:
@@ -121,8 +131,7 @@ def _declare(function: F, inline: bool) -> F:
     def call(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
         result = _translate(function, signature.args, inline)
         context.add_linking_libs([result.library])
-        if not isinstance(context.active_code_library, _Fragment):
-            _keep_rules_private(context.active_code_library)
+        join_program(context)
         return context.call_internal(builder, result.fndesc, signature, arguments)
 
     return function

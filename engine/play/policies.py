@@ -8,7 +8,7 @@ from weakref import WeakKeyDictionary
 
 import numpy as np
 
-from warboard.engine.compile.linking import address_of, start_of
+from warboard.engine.compile.linking import Separate, address_of, start_of
 from warboard.engine.core.state import Indices, Records, allocate
 from warboard.engine.play import threads
 from warboard.engine.play.places import SEATED
@@ -57,12 +57,18 @@ class Policy:
         """One record of SEATED, valid while both this and `batch` live."""
         return self._at(batch)[0]
 
+    def code(self, ruleset: Ruleset) -> Separate:
+        return Separate.taking(self._choose, *self._parameters(ruleset))
+
+    def _parameters(self, ruleset: Ruleset) -> tuple[np.dtype[Any], ...]:
+        records = ruleset.tables.dtype, ruleset.state_type, self._settings.dtype, self._memory_type
+        return *records, _INTEGER, _INTEGER
+
     def _at(self, batch: "Batch") -> tuple[Records, Records]:
         found = self._seatings.get(batch)
         if found is None:
-            ruleset, remembers = batch.ruleset, self._memory_type != NOTHING
-            records = ruleset.tables.dtype, ruleset.state_type, self._settings.dtype
-            choose = address_of(self._choose, *records, self._memory_type, _INTEGER, _INTEGER)
+            remembers = self._memory_type != NOTHING
+            choose = address_of(self._choose, *self._parameters(batch.ruleset))
             memory = allocate(self._memory_type, len(batch) if remembers else 1)
             seated = allocate(SEATED, 1)
             seated[0] = (

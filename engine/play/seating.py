@@ -14,6 +14,7 @@ from warboard.engine.play.places import NO_ACTION, PLACE, SEATED, SPENT, UNLIMIT
 from warboard.engine.play.players import Player
 from warboard.engine.play.policies import WORTH_A_THREAD, policy_of
 from warboard.engine.play.slots import Mark, clear_reports, first_illegal
+from warboard.engine.play.warming import warm_up
 from warboard.engine.view import View
 
 if TYPE_CHECKING:
@@ -53,7 +54,8 @@ class Seating:
 
     def _link(self) -> None:
         agents = self.agents
-        # They own the records to which `_seated` points.
+        warm_up(self.batch.ruleset, agents)
+        # The policies own the records to which `_seated` points.
         self._policies = [policy_of(agent, self.batch.ruleset) for agent in agents]
         self._seated = allocate(SEATED, len(agents))
         for index, policy in enumerate(self._policies):

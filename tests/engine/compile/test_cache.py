@@ -4,13 +4,14 @@ import os
 import shutil
 import subprocess
 import sys
+import time
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import platformdirs
 import pytest
 
-from warboard.engine.compile import jit
+from warboard.engine.compile import jit, progress
 from warboard.engine.compile.cache import _root
 
 FILES = {
@@ -35,6 +36,17 @@ def outer(x):
     "../__init__.py": "",
 }
 SCRIPT = "from warboard.engine.caller import outer; print(outer(10), len(outer.stats.cache_hits))"
+TOGETHER = """
+import os, time
+from functools import partial
+from warboard.engine.compile.helpers import compile_together
+def wait():
+    while not os.path.exists("taken"):
+        time.sleep(0.01)
+outer = "from warboard.engine.caller import outer; outer(1); open('taken', 'w')"
+tasks = {"first": wait, "wrong": partial(int, "x"), "outer": partial(exec, outer)}
+print(*compile_together(tasks, 2), os.path.exists("taken"))
+"""
 
 
 @pytest.fixture
@@ -47,10 +59,10 @@ def engine(tmp_path):
     return folder
 
 
-def run(engine, cache):
+def run(engine, cache, script=SCRIPT):
     environment = os.environ | {"WARBOARD_CACHE_DIR": str(cache), "NUMBA_DISABLE_JIT": "0"}
     done = subprocess.run(
-        [sys.executable, "-B", "-c", SCRIPT],
+        [sys.executable, "-B", "-c", script],
         cwd=engine.parents[1],
         env=environment,
         capture_output=True,
@@ -98,11 +110,22 @@ def test_a_damaged_file_is_compiled_again(engine, tmp_path, damage):
     assert run(engine, cache) == ["11", "1"]
 
 
-def test_two_processes_may_compile_at_once(engine, tmp_path):
+def test_processes_that_miss_the_same_code_compile_it_once(engine, tmp_path):
     with ThreadPoolExecutor() as pool:
         runs = pool.map(run, [engine] * 2, [tmp_path / "cache"] * 2)
-    assert [result for result, _ in runs] == ["11", "11"]
-    assert run(engine, tmp_path / "cache") == ["11", "1"]
+    assert sorted(runs) == [["11", "0"], ["11", "1"]]
+
+
+def test_a_helpers_work_is_in_the_cache_and_its_failure_is_only_named(engine, tmp_path):
+    assert run(engine, tmp_path / "cache", TOGETHER + SCRIPT) == ["wrong", "True", "11", "1"]
+
+
+def test_a_long_wait_is_reported_with_what_is_left(capfd, monkeypatch):
+    monkeypatch.setattr(progress, "FIRST_SECONDS", 0)
+    with progress.reported(["the rules", "expert"]), progress.reported(["a part of them"]):
+        while not (said := capfd.readouterr().err):
+            time.sleep(0.01)
+    assert said.startswith("warboard: compiling the rules, expert (")
 
 
 def test_a_copy_of_the_package_shares_the_cache(engine, tmp_path):
