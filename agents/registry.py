@@ -28,7 +28,7 @@ from warboard.envs.families import family_of
 # By a file's suffix; "/" stands for a folder, and "/value" for one that holds a value.
 _FROM_PATH: dict[str, str] = {
     "/": "warboard.agents.networks.checkpoint:checkpoint_agent",
-    "/value": "warboard.agents.value.stored:value_agent",
+    "/value": "warboard.agents.networks.value:value_agent",
     ".toml": "warboard.agents.anniversary.bots:strategy_agent",
     ".zip": "warboard.agents.networks.sb3_zip:zip_agent",
 }
@@ -130,8 +130,7 @@ def _find(spec: Spec, ruleset: Ruleset) -> tuple[Callable[..., Agent], Path | No
 
 
 def _kind_of_folder(folder: Path) -> str:
-    from warboard.agents.value.stored import holds_value
-
+    holds_value = resolve_name("warboard.agents.networks.value:holds_value")
     return "/value" if holds_value(folder) else "/"
 
 

@@ -102,8 +102,8 @@ def train(
     common.require_training()
     import torch
 
+    from warboard.agents.networks.value import holds_value
     from warboard.agents.training import prepare
-    from warboard.agents.value.stored import holds_value
     from warboard.benchmarks.training import seed_folder, summary
     from warboard.configs.files import merge
     from warboard.configs.names import fold

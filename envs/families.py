@@ -15,7 +15,8 @@ class Family(NamedTuple):
     agents: Mapping[str, str]
     networks: Mapping[str, str]  # by `kind`, the policy networks that are made for this game
     trained: str  # the package that holds the shipped policies
-    value: str  # the class that describes its learned value, and plays and trains it
+    value: str  # its `ValueModel`, which plays a learned value
+    value_recipe: str  # its `Recipe`, which trains one
     script: str | None  # what plays a text of orders; None takes the names of actions
     painter: str  # makes its `Painter`
     guide: str  # makes the pages' `Guide`, which words the game
@@ -30,11 +31,12 @@ FAMILIES = {
             "greedy": "warboard.agents.half.greedy:GreedyAgent",
             "search": "warboard.agents.half.search:SearchAgent",
             "trained": "warboard.agents.networks.checkpoint:shipped_agent",
-            "expert": "warboard.agents.value.stored:expert_agent",
+            "expert": "warboard.agents.networks.value:expert_agent",
         },
         networks={"squares": "warboard.agents.half.policy.network:SquaresNetwork"},
         trained="warboard.agents.half.policy",
-        value="warboard.agents.half.expert.family:ValueFamily",
+        value="warboard.agents.half.expert.agent:Model",
+        value_recipe="warboard.agents.half.expert.recipe:HalfRecipe",
         script=None,
         painter="warboard.envs.drawing.chessboard:build",
         guide="warboard.web.guides.half:build",
@@ -47,12 +49,13 @@ FAMILIES = {
             "greedy": "warboard.agents.anniversary.bots:GreedyAgent",
             "general": "warboard.agents.anniversary.bots:GeneralAgent",
             "search": "warboard.agents.anniversary.search.agent:SearchAgent",
-            "expert": "warboard.agents.value.stored:expert_agent",
+            "expert": "warboard.agents.networks.value:expert_agent",
             "trained": "warboard.agents.networks.checkpoint:shipped_agent",
         },
         networks={"map": "warboard.agents.anniversary.policy.network:MapNetwork"},
         trained="warboard.agents.anniversary.policy",
-        value="warboard.agents.anniversary.expert.family:ValueFamily",
+        value="warboard.agents.anniversary.expert.agent:Model",
+        value_recipe="warboard.agents.anniversary.expert.learning.recipe:AnniversaryRecipe",
         script="warboard.engine.anniversary.script:play",
         painter="warboard.envs.drawing.world:build",
         guide="warboard.web.guides.anniversary:build",

@@ -35,7 +35,7 @@ MODULES = {
 RESULTS = {
     "agents.networks.agent:NetworkAgent": ["evaluate", "module"],
     "agents.training:Run": ["learn", "stop"],
-    "agents.value.family:ValueAgent": ["win_chances"],
+    "agents.networks.value:ValueAgent": ["win_chances"],
     "envs.aec:TurnEnv": None,
     "envs.parallel:TurnParallelEnv": None,
     "envs.learner:LearnerGames": ["__init__"],  # the keywords of the single-learner adapters

@@ -4,11 +4,10 @@ import os
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from warboard.agents.networks import checkpoint
+from warboard.agents.networks import checkpoint, value
 from warboard.agents.networks.network import OwnClass, build_network
 from warboard.agents.networks.sb3_zip import zip_agent
 from warboard.agents.training.state import PPOState
-from warboard.agents.value import stored
 from warboard.configs.errors import InputError, brief, within
 from warboard.configs.names import fold
 from warboard.configs.schema import validate
@@ -36,7 +35,7 @@ def for_ppo(init: str | os.PathLike[str], ruleset: Ruleset, own: OwnClass | None
             agent = zip_agent(path, ruleset)
             return Initial(agent.network.table(), agent.weights)
         manifest = checkpoint.read_manifest(path)
-        if stored.holds_value(path):
+        if value.holds_value(path):
             raise InputError("it holds a value, which only the method `value` can train")
         manifest.game.check_rules(ruleset)
         network = build_network(manifest.network, ruleset, own)
@@ -50,9 +49,9 @@ def for_ppo(init: str | os.PathLike[str], ruleset: Ruleset, own: OwnClass | None
 
 def for_value(init: str | os.PathLike[str], ruleset: Ruleset) -> Initial:
     with within(f"init {init}"):
-        path = stored.expert_folder(ruleset) if _is(init, "expert") else _path(init, "expert")
-        family, weights = stored.load(path, ruleset)
-        return Initial(family.settings.model_dump(), weights)
+        path = value.expert_folder(ruleset) if _is(init, "expert") else _path(init, "expert")
+        model, weights = value.load(path, ruleset)
+        return Initial(model.settings.model_dump(), weights)
 
 
 def _is(init: str | os.PathLike[str], name: str) -> bool:

@@ -9,7 +9,7 @@ from typing import Any, TypeVar
 
 import torch
 
-from warboard.agents.networks import checkpoint
+from warboard.agents.networks import checkpoint, value
 from warboard.agents.networks.network import OWN, Network, OwnClass, build_network
 from warboard.agents.registry import load_agent, may_run_code
 from warboard.agents.training import initial
@@ -25,9 +25,9 @@ from warboard.agents.training.settings import (
     shipped_table,
 )
 from warboard.agents.training.state import PPOState, RunState, ValueState
+from warboard.agents.training.value.recipe import build_recipe
 from warboard.agents.training.value.run import ValueRun
 from warboard.agents.training.value.settings import ValueSettings
-from warboard.agents.value import stored
 from warboard.configs.errors import InputError, within
 from warboard.configs.files import read_config
 from warboard.configs.names import Names, fold
@@ -95,7 +95,7 @@ def prepare(
         if init is not None:
             raise InputError("a resumed run goes on from its own weights; leave out init")
         resumed = checkpoint.read_manifest(folder)
-        found = ValueRun.method if stored.holds_value(folder) else PPORun.method
+        found = ValueRun.method if value.holds_value(folder) else PPORun.method
         with within(f"{folder} cannot be resumed"):
             if method not in (None, found):
                 raise InputError(f"its method is {found}, not {method}")
@@ -149,10 +149,10 @@ def _ppo_run(request: _Request, self_play: bool, own: OwnClass | None, threads: 
 def _value_run(request: _Request, threads: int) -> Run:
     ruleset = request.ruleset
     if request.resumed is not None:
-        begun, weights = stored.load(request.folder, ruleset)
+        begun, weights = value.load(request.folder, ruleset)
         state = _resumed_state(ValueState, request, request.resumed)
-        family = stored.build_family(ruleset, state.settings.network, state.settings.practice)
-        if family.settings != begun.settings:
+        model = value.build_model(ruleset, state.settings.network)
+        if model.settings != begun.settings:
             raise InputError("a resumed run cannot change its network")
         optimizer = checkpoint.read_optimizer(request.folder, request.resumed)
     else:
@@ -162,15 +162,15 @@ def _value_run(request: _Request, threads: int) -> Run:
             settings = settings.model_copy(update={"network": first.network})
         settings = changed(settings, request.config, request.changes)
         state = ValueState(seed=request.seed or 0, self_play=True, settings=settings)
-        family = stored.build_family(ruleset, settings.network, settings.practice)
-        weights = first.weights_for(family) if first else family.first_weights(state.seed)
+        model = value.build_model(ruleset, settings.network)
+        weights = first.weights_for(model) if first else model.first_weights(state.seed)
         optimizer = {}
     for name in ("gate", "evaluation"):
         with within(name):
-            family.agent(weights, getattr(state.settings, name).budget)
+            model.agent(weights, getattr(state.settings, name).budget)
     _finish(state, request)
     return ValueRun(
-        request.folder, request.stamp, state, family, weights, optimizer, request.device, threads
+        request.folder, request.stamp, state, model, weights, optimizer, request.device, threads
     )
 
 
@@ -186,10 +186,10 @@ def checked_config(path: Path, ruleset: Ruleset) -> tuple[RunSettings, RunSettin
             build_network(settings.network, ruleset)
         return settings, usual
     usual_value = _shipped_value_settings(ruleset)
-    value = changed(usual_value, path, None)
+    given = changed(usual_value, path, None)
     with within(path):
-        stored.build_family(ruleset, value.network, value.practice)
-    return value, usual_value
+        build_recipe(ruleset, given)
+    return given, usual_value
 
 
 def _shipped_value_settings(ruleset: Ruleset) -> ValueSettings:

@@ -12,7 +12,7 @@ from pathlib import Path
 import pytest
 
 from tests.agents.training.test_training import weights_name
-from tests.agents.value.test_value_training import use_toy
+from tests.agents.training.value.test_value_training import use_toy
 from tests.benchmarks.tournament.test_store import SLOW, count, query
 from tests.cli.test_train import SMALL
 from warboard.benchmarks import cluster, run_study, run_tournament

@@ -23,7 +23,7 @@ from tests.fuzz.mutations import FRACTIONS, damaged, mutated, write
 from warboard.agents import load_agent
 from warboard.agents.datasets import play_games, read_games
 from warboard.agents.networks import checkpoint as checkpoints
-from warboard.agents.value.stored import expert_folder
+from warboard.agents.networks.value import expert_folder
 from warboard.benchmarks import run_tournament
 from warboard.benchmarks.tournament.description import tournament_arguments
 from warboard.cli.play import _session

@@ -1,49 +1,23 @@
-"""The player that searches with a learned value."""
+"""The value's model, and the player that searches with it."""
 
-from typing import Annotated, Any, Protocol
+from pathlib import Path
 
 import numpy as np
 from numpy.typing import NDArray
 
-from warboard.agents.half import choices
-from warboard.agents.half.expert import network, shortlists, tree
-from warboard.agents.half.expert.network import NETWORK, Floats, Network
-from warboard.agents.half.expert.shortlists import WORKINGS, Workings
-from warboard.agents.half.expert.value import NO_GRUDGES
+from warboard.agents.half.expert import network, turn
+from warboard.agents.half.expert.turn import MOST_BUDGET
 from warboard.agents.half.worth import seats_of
-from warboard.agents.value.family import Tensors, ValueAgent
+from warboard.agents.networks.checkpoint import Tensors
+from warboard.agents.networks.value import ValueAgent, ValueModel
 from warboard.configs.errors import InputError
+from warboard.configs.schema import Schema
 from warboard.engine import View, checks
-from warboard.engine.compile.casts import wide
-from warboard.engine.compile.interrupts import listen
-from warboard.engine.compile.linking import separate
-from warboard.engine.compile.program import rule
-from warboard.engine.compile.records import temporary
-from warboard.engine.core.state import Bytes, allocate, record_type
-from warboard.engine.half import rules
-from warboard.engine.half.state import NOWHERE, PASS, STATE, Question, State, Tables
+from warboard.engine.core.state import allocate
 from warboard.engine.play.policies import Policy
 from warboard.engine.ruleset import Ruleset
 
-BUDGET, MOST_BUDGET = 80, 20_000
-_RAISE_SHARE = 4  # one part in so many of a turn's budget is kept for the raise
-_UNHEARD = MOST_BUDGET  # positions between two calls of `listen`, on average
-_CERTAIN = 2**52  # a policy can answer only in whole numbers
-
-
-class Settings(Protocol):
-    net: Annotated[Network, NETWORK]
-    budget: Annotated[int, np.int64]
-
-
-class Memory(Protocol):
-    """Saves searching again at a move's later questions. Play is the same without it."""
-
-    key: Annotated[np.uint64, np.uint64]  # of the position at the start of the turn
-    plan: Annotated[Bytes, np.uint8, (56,)]  # long, so that threads share no cache line
-
-
-SETTINGS, MEMORY = record_type(Settings), record_type(Memory)
+BUDGET = 80
 
 
 class ExpertAgent(ValueAgent):
@@ -53,11 +27,11 @@ class ExpertAgent(ValueAgent):
         given = BUDGET if budget is None else budget
         self.budget = checks.whole_number("budget", given, 1, MOST_BUDGET)
         self._seats = len(weights["seats"])
-        settings = allocate(SETTINGS, 1)
+        settings = allocate(turn.SETTINGS, 1)
         network.write(weights, settings["net"])
         settings["budget"] = self.budget
-        self._policy = Policy(_choose, 10.0 + self.budget, settings, MEMORY)
-        self._judge = Policy(_first_seats_chance, 10.0 + 4 * self.budget, settings)
+        self._policy = Policy(turn.choose, 10.0 + self.budget, settings, turn.MEMORY)
+        self._judge = Policy(turn.first_seats_chance, 10.0 + 4 * self.budget, settings)
 
     def compiled_policy(self, ruleset: Ruleset) -> Policy:
         if seats_of(ruleset) != self._seats:
@@ -66,67 +40,26 @@ class ExpertAgent(ValueAgent):
 
     def win_chances(self, view: View) -> NDArray[np.float64]:
         self.compiled_policy(view.ruleset)
-        return self._judge.answer(view) / _CERTAIN
+        return self._judge.answer(view) / turn.CERTAIN
 
 
-@rule
-def _listen_at_times(settings: Settings, seed: int) -> None:
-    if seed % _UNHEARD < settings.budget:
-        listen()
+class Settings(Schema):
+    """The network's shape is compiled in."""
 
 
-@rule
-def _remember_best(t: Tables, s: State, net: Network, budget: int, plan: Bytes) -> None:
-    nodes = tree.room_for(budget)
-    tree.search(t, s, net, nodes, budget, NO_GRUDGES)
-    for part in range(3):
-        plan[part] = nodes[0].shortlist.plans[nodes[0].best, part]
+class Model(ValueModel):
+    Settings = Settings
 
+    @classmethod
+    def shipped(cls, ruleset: Ruleset) -> Path:
+        name = "wwii-half" if len(ruleset.seats) == 2 else "wwii-half-4p"
+        return Path(__file__).parent / "shipped" / name
 
-@rule
-def _agrees(t: Tables, s: State, plan: Bytes) -> bool:
-    """Whether a plan begins with the answers given so far."""
-    if s.question == Question.FROM:
-        return True
-    if plan[0] != t.to_frame[s.turn, s.source]:
-        return False
-    return bool(s.question == Question.TO or plan[1] == t.to_frame[s.turn, s.target])
+    def shapes(self) -> dict[str, tuple[int, ...]]:
+        return network.shapes(len(self.ruleset.seats))
 
+    def first_weights(self, seed: int) -> Tensors:
+        return network.first_weights(len(self.ruleset.seats), seed)
 
-@separate
-def _choose(t: Tables, s: State, settings: Settings, m: Memory, seed: int, identity: int) -> int:
-    if s.question == Question.NONE:
-        return wide(PASS)
-    _listen_at_times(settings, seed)
-    if s.question == Question.SEND:
-        w: Workings = temporary(WORKINGS)
-        w.grudges = NO_GRUDGES
-        return shortlists.best_sending(t, s, settings.net, w, False)
-    for_raise = settings.budget // _RAISE_SHARE
-    other: Memory = temporary(MEMORY)
-    if s.question == Question.RAISE:
-        _remember_best(t, s, settings.net, for_raise, other.plan)
-        return choices.answer(s, other.plan)
-
-    start: State = temporary(STATE)
-    rules.copy(t, start, s)
-    start.question, start.source, start.target = Question.FROM, NOWHERE, NOWHERE
-    rules.begin(t, start, wide(0))
-    if m.key != rules.key(t, start):
-        _remember_best(t, start, settings.net, settings.budget - for_raise, m.plan)
-        m.key = rules.key(t, start)
-    if _agrees(t, s, m.plan):
-        return choices.answer(s, m.plan)
-    _remember_best(t, s, settings.net, settings.budget - for_raise, other.plan)
-    return choices.answer(s, other.plan)
-
-
-@separate
-def _first_seats_chance(
-    t: Tables, s: State, settings: Settings, memory: Any, seed: int, identity: int
-) -> int:
-    _listen_at_times(settings, seed)
-    nodes = tree.room_for(settings.budget)
-    tree.search(t, s, settings.net, nodes, settings.budget, NO_GRUDGES)
-    chances: Floats = nodes[0].chances[nodes[0].best]
-    return wide(chances[0] * _CERTAIN)
+    def agent(self, weights: Tensors, budget: int | None = None) -> ExpertAgent:
+        return ExpertAgent(weights, budget)

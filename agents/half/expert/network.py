@@ -25,7 +25,6 @@ from typing import Annotated, Any, Protocol
 import numpy as np
 from numpy.typing import NDArray
 
-from warboard.agents.value.family import Tensors
 from warboard.engine.core.state import Indices, Records, allocate, record_type
 from warboard.engine.half.state import MOST_ARMIES, MOST_SEATS, OWNER_SHIFT, SQUARES
 
@@ -48,6 +47,7 @@ _FIRST_LEAD = 0.1  # logits for each army, before any learning
 
 Lanes = NDArray[np.int16]
 Floats = NDArray[np.float64]
+Tensors = dict[str, NDArray[np.float32]]
 
 
 class Network(Protocol):

@@ -6,19 +6,20 @@ from collections.abc import Callable
 import numpy as np
 import torch
 
+from warboard.agents.networks.checkpoint import Tensors
 from warboard.agents.training.memory import Ring
 from warboard.agents.training.trainee import Mean, Trainee
+from warboard.agents.training.value.recipe import Recipe, Samples
 from warboard.agents.training.value.settings import ValueSettings
-from warboard.agents.value.family import Family, Samples, Tensors
 from warboard.configs.errors import InputError
 
 
 class Learner:
     def __init__(
-        self, family: Family, settings: ValueSettings, weights: Tensors, saved: Tensors, device: str
+        self, recipe: Recipe, settings: ValueSettings, weights: Tensors, saved: Tensors, device: str
     ) -> None:
         """`saved` is what `Trainee.export` gave, and is empty in a new run."""
-        self._family, self._settings, self._device = family, settings.learning, device
+        self._recipe, self._settings, self._device = recipe, settings.learning, device
         parameters = {
             name: torch.tensor(weights[name], device=device, requires_grad=True)
             for name in sorted(weights)
@@ -54,7 +55,7 @@ class Learner:
     def _step(self, rows: Samples) -> dict[str, torch.Tensor]:
         trainee = self.trainee
         batch = {key: torch.from_numpy(array).to(self._device) for key, array in rows.items()}
-        losses = self._family.loss(trainee.parameters, batch)
+        losses = self._recipe.loss(trainee.parameters, batch)
         trainee.optimizer.zero_grad()
         torch.stack([loss for loss in losses.values() if loss.requires_grad]).sum().backward()
         most = self._settings.max_grad_norm

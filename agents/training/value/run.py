@@ -8,11 +8,13 @@ from pathlib import Path
 
 from stable_baselines3.common.type_aliases import MaybeCallback
 
+from warboard.agents.networks.checkpoint import Tensors
+from warboard.agents.networks.value import ValueAgent, ValueModel
 from warboard.agents.training.pool import Pool
 from warboard.agents.training.run import Rater, Run, shortened
 from warboard.agents.training.state import ValueState
 from warboard.agents.training.value.learner import Learner
-from warboard.agents.value.family import Family, Harvest, Job, Tensors, ValueAgent
+from warboard.agents.training.value.recipe import Experience, Job, build_recipe
 from warboard.configs.errors import InputError
 from warboard.engine.ruleset import sides_of
 
@@ -30,23 +32,24 @@ class ValueRun(Run):
         folder: Path,
         stamp: bytes | None,
         state: ValueState,
-        family: Family,
+        model: ValueModel,
         weights: Tensors,
         optimizer: Tensors,
         device: str,
         threads: int,
     ) -> None:
-        super().__init__(folder, stamp, state, family, weights, threads)
+        super().__init__(folder, stamp, state, model, weights, threads)
         settings, league = state.settings, state.settings.self_play
         if settings.evaluation.budget is not None:
             self.agent_options["budget"] = settings.evaluation.budget
-        self._family = family
-        training_game = shortened(family.ruleset, settings.max_rounds)
-        self._play = type(family)(training_game, family.settings, family.practice).play
-        self._learner = Learner(family, settings, weights, optimizer, device)
+        self._model = model
+        self._recipe = build_recipe(shortened(model.ruleset, settings.max_rounds), settings)
+        self._learner = Learner(self._recipe, settings, weights, optimizer, device)
         self._trainee = self._learner.trainee
-        self._pool = Pool(state.pool, folder, family, league.pool_size, league.focus)
-        self._jobs: dict[Future[Harvest], str | None] = {}  # oldest first, each with its rival
+        self._pool = Pool(state.pool, folder, model, league.pool_size, league.focus)
+        self._jobs: dict[
+            Future[Experience], str | None
+        ] = {}  # oldest first, each with its opponent
         self._next_side = 0
         self._logged, self._learning_seconds = state.now(), 0.0
 
@@ -95,7 +98,7 @@ class ValueRun(Run):
         self._log_pace()
 
     def _gate_player(self) -> Callable[[Tensors], ValueAgent]:
-        return partial(self._family.agent, budget=self.state.settings.gate.budget)
+        return partial(self._model.agent, budget=self.state.settings.gate.budget)
 
     def _seconds_between_ratings(self) -> float:
         least = self._rating_seconds / self.state.settings.evaluation.share
@@ -106,10 +109,10 @@ class ValueRun(Run):
         weights, games = self._learner.playing.weights(), league.games_per_job
         while len(self._jobs) < _JOBS_A_WORKER * self.workers.size:
             alone = draws.random() < league.latest_share
-            rival = None if alone else self._pool.draw(draws, 1)[0]
+            opponent = None if alone else self._pool.draw(draws, 1)[0]
             job = Job(
                 weights=weights,
-                rival=None if rival is None else self._pool.weights[rival],
+                opponent=None if opponent is None else self._pool.weights[opponent],
                 games=games,
                 seed=self._new_seed(),
                 first_side=self._next_side,
@@ -118,20 +121,20 @@ class ValueRun(Run):
             )
             if not alone:
                 self._next_side = (self._next_side + games) % len(sides_of(self.ruleset))
-            self._jobs[self.workers.submit(self._play, job)] = rival
+            self._jobs[self.workers.submit(self._recipe.play, job)] = opponent
 
-    def _take_in(self, harvest: Harvest, rival: str | None) -> None:
-        self._learner.add(harvest.samples)
-        self.state.steps += max(int(harvest.steps), 1)
-        self.state.games += len(harvest.results)
-        if harvest.states is not None:
-            self._archive.add(harvest.states, harvest.strata)
-        if rival is not None:
-            for result in harvest.results.tolist():
+    def _take_in(self, experience: Experience, opponent: str | None) -> None:
+        self._learner.add(experience.samples)
+        self.state.steps += max(int(experience.steps), 1)
+        self.state.games += len(experience.results)
+        if experience.states is not None:
+            self._archive.add(experience.states, experience.strata)
+        if opponent is not None:
+            for result in experience.results.tolist():
                 self._results.append(result)
-                self._pool.record(rival, result)
-        for name, note in harvest.notes.items():
-            self._logger.record_mean(f"games/{name}", float(note))
+                self._pool.record(opponent, result)
+        for name, metric in experience.metrics.items():
+            self._logger.record_mean(f"games/{name}", float(metric))
 
     def _log_pace(self) -> None:
         state, last = self.state, self._logged

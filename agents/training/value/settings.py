@@ -1,4 +1,4 @@
-"""The settings of value learning. Only the family's two tables lack defaults."""
+"""The settings of value learning. Only the game's two tables lack defaults."""
 
 from typing import Any, Literal
 

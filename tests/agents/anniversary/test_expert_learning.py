@@ -7,29 +7,30 @@ import torch
 from warboard.agents import load_agent
 from warboard.agents.anniversary.expert.learning import games, targets
 from warboard.agents.anniversary.expert.learning.loss import predict
-from warboard.agents.networks import checkpoint
-from warboard.agents.value import stored
-from warboard.agents.value.family import Job
+from warboard.agents.networks import checkpoint, value
+from warboard.agents.training.value.recipe import Job, build_recipe
+from warboard.agents.training.value.settings import ValueSettings
 from warboard.engine import Batch, InputError, load_ruleset
 from warboard.engine.core.state import allocate
 
 
 def test_torch_computes_what_the_compiled_network_does(monkeypatch):
     ruleset = load_ruleset("aa-1939", max_rounds=3)
-    shipped, weights = stored.load(stored.expert_folder(ruleset), ruleset)
+    shipped, weights = value.load(value.expert_folder(ruleset), ruleset)
     practice = {"budget": [5, 5], "discount": 0.7, "trust": 0.4, "other_games": []}
-    family, seen = stored.build_family(ruleset, shipped.settings.model_dump(), practice), []
+    settings = ValueSettings(network=shipped.settings.model_dump(), practice=practice)
+    recipe, seen = build_recipe(ruleset, settings), []
     samples = targets.samples
     monkeypatch.setattr(targets, "samples", lambda *given: seen.append(given) or samples(*given))
     job = Job(weights, None, games=1, seed=3, first_side=0, progress=0.0)
-    first = family.play(job)
+    first = recipe.play(job)
     readings = seen[0][1]["reading"]
     batch = {key: torch.tensor(readings[key].copy()) for key in ("inputs", "stakes", "odds")}
     battles, logits = predict({name: torch.tensor(w) for name, w in weights.items()}, batch)
     assert len(readings) > 300
     assert battles.numpy() == pytest.approx(readings["battles"], abs=1e-3)
     assert (2 * logits.sigmoid() - 1).numpy() == pytest.approx(readings["tenure"], abs=1e-4)
-    again = family.play(job)
+    again = recipe.play(job)
     assert all(np.array_equal(first.samples[key], again.samples[key]) for key in first.samples)
 
 
@@ -49,8 +50,8 @@ def test_a_target_is_a_round_of_gains_and_the_discounted_rest():
 
 def test_weights_that_would_overflow_are_refused(tmp_path):
     ruleset = load_ruleset("aa-1939")
-    family, weights = stored.load(stored.expert_folder(ruleset), ruleset)
-    checkpoint.save(tmp_path, family, weights | {"last": weights["last"] * 1e30}, {})
+    model, weights = value.load(value.expert_folder(ruleset), ruleset)
+    checkpoint.save(tmp_path, model, weights | {"last": weights["last"] * 1e30}, {})
     with pytest.raises(InputError, match="tensor last has a weight above 1,000,000"):
         load_agent(tmp_path, ruleset)
 
@@ -62,5 +63,5 @@ def test_training_makes_an_agent_for_every_board(warboard, tmp_path):
         *("--out", tmp_path / "run", *(part for each in tuned for part in ("--tune", each))),
     )
     ruleset = load_ruleset("aa-1942")
-    assert stored.load(tmp_path / "run", ruleset)[1]["last"].any()
+    assert value.load(tmp_path / "run", ruleset)[1]["last"].any()
     assert Batch(ruleset).run(load_agent(f"{tmp_path / 'run'}:budget=3", ruleset), 500).turns > 2

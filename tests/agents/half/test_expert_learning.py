@@ -11,9 +11,9 @@ from tests.engine.half.reference import SQUARES
 from tests.engine.half.support import setup
 from warboard.agents import load_agent
 from warboard.agents.half.expert import loss, network
+from warboard.agents.networks import value
 from warboard.agents.training import prepare
-from warboard.agents.value import stored
-from warboard.agents.value.family import Job
+from warboard.agents.training.value.recipe import Job
 from warboard.benchmarks import run_tournament
 from warboard.engine import Game
 from warboard.engine.half.state import ONE_ARMY, Question
@@ -107,14 +107,14 @@ def squashed(odds):
     return 0.5 + 0.5 * odds / np.sqrt(4 + odds**2)
 
 
-def family(game, folder, **practice):
-    return prepare(game, folder, method="value", changes={"practice": practice})._family
+def recipe(game, folder, **practice):
+    return prepare(game, folder, method="value", changes={"practice": practice})._recipe
 
 
 @games
 def test_a_job_gives_the_same_sound_samples_each_time(name, tmp_path):
-    trainer = family(name, tmp_path)
-    weights, rival = trainer.first_weights(0), trainer.first_weights(1)
+    trainer = recipe(name, tmp_path)
+    weights, rival = trainer.model.first_weights(0), trainer.model.first_weights(1)
     starts = trainer.play(Job(weights, None, 8, 0, 0, 0.0)).states[:4]
     first, again, other = (
         trainer.play(Job(weights, rival, 40, seed, 0, 0.0, starts)) for seed in (100, 100, 200)
@@ -134,14 +134,14 @@ def test_a_target_has_the_chances_of_the_last_card_and_not_its_luck(tmp_path):
     # Neither can raise. The first cannot withdraw both forces, and the second ties on a 2.
     first, second = {"h8": 1, "d4": 1, "d6": 1}, {"a1": 1, "d5": 1}
     game = setup(first, second, round=200, unseen={"2": 1, "A": 3})
-    trainer = family(
+    trainer = recipe(
         game.ruleset, tmp_path, redated=0, random_turns=0, judged=0, noise=0, budget=80
     )
     starts = np.repeat(game._state, 40)
-    _, weights = stored.load(stored.expert_folder(game.ruleset), game.ruleset)
-    harvest = trainer.play(Job(weights, None, 40, 0, 0, 0.0, starts))
-    assert len(set(harvest.results.tolist())) > 1
-    assert harvest.samples["targets"][:, 0] == pytest.approx(np.full(40, 7 / 8))
+    _, weights = value.load(value.expert_folder(game.ruleset), game.ruleset)
+    experience = trainer.play(Job(weights, None, 40, 0, 0, 0.0, starts))
+    assert len(set(experience.results.tolist())) > 1
+    assert experience.samples["targets"][:, 0] == pytest.approx(np.full(40, 7 / 8))
 
 
 def test_a_short_run_beats_the_weights_that_it_began_with(tmp_path):

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from warboard.agents.value.family import Samples
+from warboard.agents.training.value.recipe import Samples
 from warboard.engine.anniversary.terms import POWERS
 from warboard.engine.core.state import Records
 

@@ -1,11 +1,12 @@
-"""A family for the trainer's tests, whose value is the slope of a line."""
+"""A game for the trainer's tests, whose value is the slope of a line."""
 
 from pathlib import Path
 
 import numpy as np
 
 from warboard.agents import RandomAgent, load_agent
-from warboard.agents.value.family import Family, Harvest, ValueAgent
+from warboard.agents.networks.value import ValueAgent, ValueModel
+from warboard.agents.training.value.recipe import Experience, Recipe
 from warboard.configs import InputError
 from warboard.configs.schema import Schema
 from warboard.engine import Batch
@@ -44,12 +45,12 @@ class ToyAgent(ValueAgent):
         return np.full(len(view), 1 / (1 + np.exp(-self.slope)))
 
 
-class ValueFamily(Family):
-    Settings, Practice = Settings, Practice
+class ToyModel(ValueModel):
+    Settings = Settings
 
     @classmethod
     def shipped(cls, ruleset):
-        return Path(__file__).parents[2] / "fixtures" / "value-v1"
+        return Path(__file__).parents[3] / "fixtures" / "value-v1"
 
     def shapes(self):
         return {"slope": (self.settings.width,), "unused": (len(self.ruleset.seats),)}
@@ -63,18 +64,22 @@ class ValueFamily(Family):
             raise InputError("budget must be at most 100")
         return ToyAgent(self.ruleset, weights, budget)
 
+
+class ToyRecipe(Recipe):
+    Practice = Practice
+
     def play(self, job):
         assert all(array.flags.writeable for array in job.weights.values())
         batch = Batch(self.ruleset, job.games, job.seed, threads=1)
-        played = batch.run(self.agent(job.weights), 5)
+        played = batch.run(self.model.agent(job.weights), 5)
         x = np.random.default_rng(job.seed).standard_normal(ROWS * job.games, np.float32)
-        return Harvest(
+        return Experience(
             samples={"x": x, "y": x * np.float32(self.practice.slope)},
             results=np.full(job.games, self.practice.result),
             steps=played.decisions,
             states=batch._states,
             strata=np.arange(job.games),
-            notes={"from_archive": 0 if job.starts is None else len(job.starts)},
+            metrics={"from_archive": 0 if job.starts is None else len(job.starts)},
         )
 
     def loss(self, parameters, batch):

@@ -12,7 +12,7 @@ from warboard.agents.networks import checkpoint
 from warboard.agents.training import prepare
 from warboard.engine import Game, View
 
-FIXTURES = Path(__file__).parents[2] / "fixtures"
+FIXTURES = Path(__file__).parents[3] / "fixtures"
 RECORDED = json.loads((FIXTURES / "value-v1-outputs.json").read_text())
 
 

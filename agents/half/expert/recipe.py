@@ -1,27 +1,22 @@
 """WWII 1/2 for `warboard train --method value`."""
 
 from collections.abc import Mapping
-from pathlib import Path
 from typing import Annotated, Any
 
 import numpy as np
 from pydantic import Field, StrictInt
 
 from warboard.agents.half.expert import network, practice
-from warboard.agents.half.expert.agent import MOST_BUDGET, ExpertAgent
-from warboard.agents.value.family import Family, Harvest, Job, Samples, Tensors
+from warboard.agents.half.expert.loss import losses
+from warboard.agents.half.expert.turn import MOST_BUDGET
+from warboard.agents.training.value.recipe import Experience, Job, Recipe, Samples
 from warboard.configs.schema import Schema
 from warboard.engine.core.state import Ending, Records, allocate
 from warboard.engine.half.state import ARMIES_MASK, OWNER_SHIFT
-from warboard.engine.ruleset import Ruleset
 
 _Share = Annotated[float, Field(ge=0, le=1)]
 _ARCHIVED_EVERY = 16  # turns
 _OPEN = 0.8  # a position is archived only if no seat's chance is above this
-
-
-class Settings(Schema):
-    """The network's shape is compiled in."""
 
 
 class Practice(Schema):
@@ -41,38 +36,23 @@ class Practice(Schema):
     judged: _Share
 
 
-class ValueFamily(Family):
-    Settings = Settings
+class HalfRecipe(Recipe):
     Practice = Practice
 
-    @classmethod
-    def shipped(cls, ruleset: Ruleset) -> Path:
-        name = "wwii-half" if len(ruleset.seats) == 2 else "wwii-half-4p"
-        return Path(__file__).parent / "shipped" / name
-
-    def shapes(self) -> dict[str, tuple[int, ...]]:
-        return network.shapes(len(self.ruleset.seats))
-
-    def first_weights(self, seed: int) -> Tensors:
-        return network.first_weights(len(self.ruleset.seats), seed)
-
-    def agent(self, weights: Tensors, budget: int | None = None) -> ExpertAgent:
-        return ExpertAgent(weights, budget)
-
-    def play(self, job: Job) -> Harvest:
+    def play(self, job: Job) -> Experience:
         ruleset, seats = self.ruleset, len(self.ruleset.seats)
         plan = allocate(practice.PLAN, 1)
         for key, setting in self.practice.model_dump().items():
             plan[key] = setting
         learner = network.compiled(job.weights)
-        rival = learner if job.rival is None else network.compiled(job.rival)
+        rival = learner if job.opponent is None else network.compiled(job.opponent)
         archived = ruleset.start[:0] if job.starts is None else job.starts
         start = allocate(ruleset.state_type, 1)
         turns = allocate(practice.TURN, job.games * self.practice.turns + 1)
         ends, sides = [0], (job.first_side + np.arange(job.games)) % seats
         for game, side in enumerate(sides.tolist()):
             start[0] = archived[game] if game < len(archived) else ruleset.start[0]
-            rival_seats = 0 if job.rival is None else ~(1 << side)
+            rival_seats = 0 if job.opponent is None else ~(1 << side)
             played = practice.play_game(
                 ruleset.tables,
                 plan,
@@ -92,21 +72,19 @@ class ValueFamily(Family):
         live = turns["after"]["ending"] == Ending.NONE
         offered = np.flatnonzero(live & (turns["target"].max(1) < _OPEN))[::-_ARCHIVED_EVERY]
         states = turns["after"][offered]
-        return Harvest(
+        return Experience(
             samples=_samples(turns, np.flatnonzero(live), seats),
             results=(seats * last_targets.clip(0, 1) - 1) / (seats - 1) * seated,
             steps=len(turns),
             states=states,
             strata=np.sqrt(states["armies"].sum(1)).astype(np.int64) // 2,
-            notes={
+            metrics={
                 "turns": len(turns) / job.games,
                 "armies": float(turns["after"]["armies"].sum(1).mean()),
             },
         )
 
     def loss(self, parameters: Mapping[str, Any], batch: Mapping[str, Any]) -> dict[str, Any]:
-        from warboard.agents.half.expert.loss import losses
-
         return losses(parameters, batch)
 
 

@@ -8,33 +8,33 @@ import pytest
 import torch
 from tensorboard.backend.event_processing.event_accumulator import EventAccumulator
 
-from tests.agents.networks import test_checkpoint
-from tests.agents.training.test_training import weights_name
-from tests.agents.value import toy
+from tests.agents.training.value import toy
 from warboard.agents import load_agent
+from warboard.agents.networks import checkpoint, value
 from warboard.agents.training import Score, prepare, start
 from warboard.agents.training.trainee import Mean
-from warboard.agents.value import family, stored
 from warboard.engine import InputError, load_ruleset
 from warboard.engine.compile.interrupts import listen
+from warboard.envs.families import FAMILIES
 
 GAME = load_ruleset("wwii-half", max_rounds=12)
-FIXTURE = Path(__file__).parents[2] / "fixtures" / "value-v1"
+FIXTURE = Path(__file__).parents[3] / "fixtures" / "value-v1"
 JOB = 10  # steps
 
 
 def use_toy(monkeypatch):
-    monkeypatch.setitem(family.FAMILIES, "wwii-half", toy.__name__)
+    pieces = {"value": f"{toy.__name__}:ToyModel", "value_recipe": f"{toy.__name__}:ToyRecipe"}
+    monkeypatch.setitem(FAMILIES, "wwii-half", FAMILIES["wwii-half"]._replace(**pieces))
     monkeypatch.setattr(start, "shipped_table", lambda *_: toy.TABLE)
 
 
 @pytest.fixture(autouse=True)
 def jobs(monkeypatch):
-    """Those that the toy family has played."""
+    """Those that the toy recipe has played."""
     use_toy(monkeypatch)
-    seen, play = [], toy.ValueFamily.play
+    seen, play = [], toy.ToyRecipe.play
     monkeypatch.setattr(
-        toy.ValueFamily, "play", lambda self, job: seen.append(job) or play(self, job)
+        toy.ToyRecipe, "play", lambda self, job: seen.append(job) or play(self, job)
     )
     return seen
 
@@ -54,6 +54,10 @@ def rate(snapshot, evaluation):
     return {"random": Score(games=evaluation.games, score=0.5, elo=0, low=-50, high=50)}
 
 
+def weights_name(folder):
+    return checkpoint.read_manifest(folder).weights
+
+
 def logged(folder, tag):
     events = EventAccumulator(str(folder / "tensorboard")).Reload()
     return [event.value for event in events.Scalars(tag)]
@@ -71,7 +75,7 @@ def test_a_run_learns_from_its_games_and_is_an_agent(tmp_path, jobs):
     assert sorted(int(path.name) for path in tmp_path.glob("snapshots/*")) == [0, 50, 100, 150, 200]
     assert len(run.state.pool) == 3
     assert max(job.weights["slope"].mean() for job in jobs) > 2
-    assert {job.rival is None for job in jobs} == {True, False}
+    assert {job.opponent is None for job in jobs} == {True, False}
     assert len({job.seed for job in jobs}) == len(jobs)
 
 
@@ -108,9 +112,9 @@ def test_a_longer_span_holds_the_agent_nearer_to_its_first_weights(tmp_path):
 def test_a_seed_and_steps_give_the_same_weights_whichever_job_ends_first(tmp_path, monkeypatch):
     trained(tmp_path / "a", seed=1)
     trained(tmp_path / "c", seed=2)
-    play = toy.ValueFamily.play
+    play = toy.ToyRecipe.play
     monkeypatch.setattr(
-        toy.ValueFamily, "play", lambda self, job: time.sleep(job.seed % 2 / 100) or play(self, job)
+        toy.ToyRecipe, "play", lambda self, job: time.sleep(job.seed % 2 / 100) or play(self, job)
     )
     trained(tmp_path / "b", seed=1)
     a, b, c = (weights_name(tmp_path / name) for name in "abc")
@@ -158,16 +162,16 @@ def test_resuming_restores_weights_their_mean_the_optimiser_pool_and_ratings(tmp
 
 
 def test_stopping_ends_the_games_in_play_and_the_run_resumes_to_its_end(tmp_path, monkeypatch):
-    run, play = prepared(tmp_path), toy.ValueFamily.play
+    run, play = prepared(tmp_path), toy.ToyRecipe.play
 
     def endless(job):
         if job.progress < 0.5:
-            return play(run._family, job)
+            return play(run._recipe, job)
         run.stop()
         while True:
             listen()
 
-    run._play = endless
+    run._recipe.play = endless
     run.learn()
     assert not [thread for thread in threading.enumerate() if "training" in thread.name]
     resumed = prepare(GAME, tmp_path, resume=True)
@@ -187,12 +191,12 @@ def test_ratings_keep_to_their_share_of_the_time(tmp_path):
 @pytest.mark.parametrize("init", [FIXTURE, "expert"])
 def test_a_run_starts_from_saved_or_shipped_weights_on_a_variant(tmp_path, init):
     run = prepared(tmp_path, game=load_ruleset(GAME, max_rounds=7), init=init)
-    np.testing.assert_equal(run._trainee.mean.weights(), stored.load(FIXTURE, GAME)[1])
+    np.testing.assert_equal(run._trainee.mean.weights(), value.load(FIXTURE, GAME)[1])
     assert (run.state.steps, run.state.settings.network) == (0, {"width": 3})
 
 
 def test_a_version_1_value_still_plays_and_resumes(tmp_path):
-    assert stored.expert_agent(GAME).slope == load_agent(FIXTURE, GAME).slope
+    assert value.expert_agent(GAME).slope == load_agent(FIXTURE, GAME).slope
     assert load_agent(FIXTURE, GAME).slope == pytest.approx(toy.SLOPE, abs=0.1)
     folder = shutil.copytree(FIXTURE, tmp_path / "run")
     assert trained(folder, JOB, resume=True).state.steps == 21 * JOB
@@ -222,7 +226,7 @@ def test_a_saved_value_refuses_what_it_cannot_play(options, game, message):
 
 
 def test_a_value_of_another_version_is_refused(monkeypatch):
-    monkeypatch.setattr(toy.ValueFamily, "version", 2)
+    monkeypatch.setattr(toy.ToyModel, "version", 2)
     with pytest.raises(InputError, match="version 1, but this Warboard reads 2"):
         load_agent(FIXTURE, GAME)
 
@@ -234,7 +238,7 @@ def test_a_value_of_another_version_is_refused(monkeypatch):
         ({"threads": 0}, "threads"),
         ({"network": "mine:Net"}, "for PPO"),
         ({"init": "greedy"}, "expected `expert` or the path"),
-        ({"init": test_checkpoint.FIXTURE}, "not a value"),
+        ({"init": FIXTURE.with_name("checkpoint-v1")}, "not a value"),
         ({"init": FIXTURE, "method": "ppo"}, "holds a value"),
         ({"init": FIXTURE, "changes": {"network": {"width": 9}}}, "do not fit"),
         ({"init": FIXTURE, "resume": True}, "leave out init"),

@@ -1,0 +1,102 @@
+"""The search as two policies: one that plays, and one that gives the chance of winning."""
+
+from typing import Annotated, Any, Protocol
+
+import numpy as np
+
+from warboard.agents.half import choices
+from warboard.agents.half.expert import shortlists, tree
+from warboard.agents.half.expert.network import NETWORK, Floats, Network
+from warboard.agents.half.expert.shortlists import WORKINGS, Workings
+from warboard.agents.half.expert.value import NO_GRUDGES
+from warboard.engine.compile.casts import wide
+from warboard.engine.compile.interrupts import listen
+from warboard.engine.compile.linking import separate
+from warboard.engine.compile.program import rule
+from warboard.engine.compile.records import temporary
+from warboard.engine.core.state import Bytes, record_type
+from warboard.engine.half import rules
+from warboard.engine.half.state import NOWHERE, PASS, STATE, Question, State, Tables
+
+MOST_BUDGET = 20_000
+_RAISE_SHARE = 4  # one part in so many of a turn's budget is kept for the raise
+_UNHEARD = MOST_BUDGET  # positions between two calls of `listen`, on average
+CERTAIN = 2**52  # a policy can answer only in whole numbers
+
+
+class Settings(Protocol):
+    net: Annotated[Network, NETWORK]
+    budget: Annotated[int, np.int64]
+
+
+class Memory(Protocol):
+    """Saves searching again at a move's later questions. Play is the same without it."""
+
+    key: Annotated[np.uint64, np.uint64]  # of the position at the start of the turn
+    plan: Annotated[Bytes, np.uint8, (56,)]  # long, so that threads share no cache line
+
+
+SETTINGS, MEMORY = record_type(Settings), record_type(Memory)
+
+
+@rule
+def _listen_at_times(settings: Settings, seed: int) -> None:
+    if seed % _UNHEARD < settings.budget:
+        listen()
+
+
+@rule
+def _remember_best(t: Tables, s: State, net: Network, budget: int, plan: Bytes) -> None:
+    nodes = tree.room_for(budget)
+    tree.search(t, s, net, nodes, budget, NO_GRUDGES)
+    for part in range(3):
+        plan[part] = nodes[0].shortlist.plans[nodes[0].best, part]
+
+
+@rule
+def _agrees(t: Tables, s: State, plan: Bytes) -> bool:
+    """Whether a plan begins with the answers given so far."""
+    if s.question == Question.FROM:
+        return True
+    if plan[0] != t.to_frame[s.turn, s.source]:
+        return False
+    return bool(s.question == Question.TO or plan[1] == t.to_frame[s.turn, s.target])
+
+
+@separate
+def choose(t: Tables, s: State, settings: Settings, m: Memory, seed: int, identity: int) -> int:
+    if s.question == Question.NONE:
+        return wide(PASS)
+    _listen_at_times(settings, seed)
+    if s.question == Question.SEND:
+        w: Workings = temporary(WORKINGS)
+        w.grudges = NO_GRUDGES
+        return shortlists.best_sending(t, s, settings.net, w, False)
+    for_raise = settings.budget // _RAISE_SHARE
+    other: Memory = temporary(MEMORY)
+    if s.question == Question.RAISE:
+        _remember_best(t, s, settings.net, for_raise, other.plan)
+        return choices.answer(s, other.plan)
+
+    start: State = temporary(STATE)
+    rules.copy(t, start, s)
+    start.question, start.source, start.target = Question.FROM, NOWHERE, NOWHERE
+    rules.begin(t, start, wide(0))
+    if m.key != rules.key(t, start):
+        _remember_best(t, start, settings.net, settings.budget - for_raise, m.plan)
+        m.key = rules.key(t, start)
+    if _agrees(t, s, m.plan):
+        return choices.answer(s, m.plan)
+    _remember_best(t, s, settings.net, settings.budget - for_raise, other.plan)
+    return choices.answer(s, other.plan)
+
+
+@separate
+def first_seats_chance(
+    t: Tables, s: State, settings: Settings, memory: Any, seed: int, identity: int
+) -> int:
+    _listen_at_times(settings, seed)
+    nodes = tree.room_for(settings.budget)
+    tree.search(t, s, settings.net, nodes, settings.budget, NO_GRUDGES)
+    chances: Floats = nodes[0].chances[nodes[0].best]
+    return wide(chances[0] * CERTAIN)

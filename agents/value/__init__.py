@@ -1,1 +1,0 @@
-"""Players that search with a learned value: what a game provides, and their checkpoints."""
