@@ -19,6 +19,7 @@ class Family(NamedTuple):
     value_recipe: str  # its `Recipe`, which trains one
     script: str | None  # what plays a text of orders; None takes the names of actions
     painter: str  # makes its `Painter`
+    measures: str  # what pages call each measure of the statistics
     guide: str  # makes the pages' `Guide`, which words the game
     desk: str  # makes the play page's `Desk`, which puts its questions
     workload: str  # what `warboard bench` times in this family alone
@@ -39,6 +40,7 @@ FAMILIES = {
         value_recipe="warboard.agents.half.expert.recipe:HalfRecipe",
         script=None,
         painter="warboard.envs.drawing.chessboard:build",
+        measures="warboard.envs.drawing.names:HALF_MEASURES",
         guide="warboard.web.guides.half:build",
         desk="warboard.web.desks.half:build",
         workload="warboard.benchmarks.speed.ours:search_workload",
@@ -58,6 +60,7 @@ FAMILIES = {
         value_recipe="warboard.agents.anniversary.expert.learning.recipe:AnniversaryRecipe",
         script="warboard.engine.anniversary.script:play",
         painter="warboard.envs.drawing.world:build",
+        measures="warboard.envs.drawing.names:ANNIVERSARY_MEASURES",
         guide="warboard.web.guides.anniversary:build",
         desk="warboard.web.desks.anniversary:build",
         workload="warboard.benchmarks.speed.ours:odds_workload",

@@ -8,6 +8,7 @@ from warboard.engine.game import Game
 from warboard.engine.half.names import armies_text
 from warboard.engine.ruleset import Ruleset
 from warboard.envs.drawing import palette
+from warboard.envs.drawing.names import display_name
 from warboard.envs.drawing.palette import ALARM, FAINT_INK, INK, PAPER, WHITE
 from warboard.envs.drawing.scene import (
     Box,
@@ -73,8 +74,8 @@ class Chessboard:
         for letter, player in zip("ABCD", self._seats, strict=False):
             capital = position["capitals"][player]
             lines.append(f"{letter} {player}: {_standing(position, player)}, capital {capital}")
-        if position["last_move"]:
-            lines.append(f"last move: {_move_words(position['last_move'])}")
+        if move := position["last_move"]:
+            lines.append(f"last move: {_move_words(move, move['player'])}")
         if position["last_card"]:
             lines.append(f"last card: {position['last_card']}")
         return lines
@@ -113,10 +114,11 @@ class Chessboard:
             if moving:
                 yield Box(left, middle - 13, 196, 26, WHITE, INK, radius=5)
             yield _piece(seat, left + 15, middle, 8, self.colours[player])
-            words = f"{player}: {_standing(position, player)}"
+            words = f"{display_name(player)}: {_standing(position, player)}"
             yield Text(left + 32, middle, words, 14, INK, "start", bold=moving)
-        if position["last_move"]:
-            yield Text(MARGIN, 97, _move_words(position["last_move"]), 13, FAINT_INK, "start")
+        if move := position["last_move"]:
+            words = _move_words(move, display_name(move["player"]))
+            yield Text(MARGIN, 97, words, 13, FAINT_INK, "start")
         left = SIDE - MARGIN - 52
         yield Box(left, 6, 52, 72, WHITE if position["last_card"] else None, FAINT_INK, radius=6)
         yield Text(left + 26, 42, position["last_card"] or "", 30, INK, bold=True)
@@ -128,14 +130,12 @@ def _standing(position: Position, player: str) -> str:
     return armies_text(armies) if armies else "out"
 
 
-def _move_words(move: Position) -> str:
+def _move_words(move: Position, player: str) -> str:
     route = f"from {move['source']} to {move['target']}"
     if not move["defenders"]:
-        return f"{move['player']} moved {move['armies']} {route}"
+        return f"{player} moved {move['armies']} {route}"
     outcome = "won" if move["succeeded"] else "lost"
-    return (
-        f"{move['player']} invaded {route}, {move['armies']} v {move['defenders']}, and {outcome}"
-    )
+    return f"{player} invaded {route}, {move['armies']} v {move['defenders']}, and {outcome}"
 
 
 def _centre(square: str) -> Point:
@@ -178,7 +178,7 @@ def _force(square: str, seat: int, player: str, colour: str, armies: int) -> Lay
     x, y = _centre(square)
     count = Text(x, y, str(armies), 16 + 0.4 * armies, palette.ink_on(colour), bold=True)
     piece = _piece(seat, x, y, 13.5 + 0.75 * armies, colour)
-    return Layer((piece, count), square, f"{square}\n{player}: {armies}")
+    return Layer((piece, count), square, f"{square}\n{display_name(player)}: {armies}")
 
 
 def _chosen(position: Position) -> Iterator[Shape]:

@@ -5,16 +5,13 @@ from collections.abc import Iterator, Mapping
 from warboard.engine.anniversary.data.vocabulary import say_force
 from warboard.envs.drawing import palette
 from warboard.envs.drawing.bitmap import text_width
+from warboard.envs.drawing.names import display_name
 from warboard.envs.drawing.palette import FAINT_INK, INK, WHITE
 from warboard.envs.drawing.scene import Box, Position, Shape, Text
 
 PANEL_HEIGHT = 68
 _HEADING_WIDTH = 150
 _INITIALS = {"soviet_union": "SU", "united_kingdom": "UK", "united_states": "US"}
-
-
-def title(name: str) -> str:
-    return name.replace("_", " ").title()
 
 
 def initials(power: str) -> str:
@@ -64,7 +61,7 @@ def heading(position: Position) -> Iterator[Shape]:
     cities: dict[str, int] = {}
     for power in position["powers"].values():
         cities[power["side"]] = cities.get(power["side"], 0) + power["cities"]
-    score = ", ".join(f"{title(side)} {count}" for side, count in cities.items())
+    score = ", ".join(f"{display_name(side)} {count}" for side, count in cities.items())
     yield Text(10, 16, f"Round {position['round']}", 16, INK, "start", bold=True)
     yield _fitted(10, 36, position["phase"].replace("_", " "), 12, _HEADING_WIDTH - 14, INK)
     yield _fitted(10, 53, f"Cities: {score}", 11, _HEADING_WIDTH - 14, FAINT_INK)
@@ -80,8 +77,8 @@ def card(position: Position, name: str, width: int, colours: Mapping[str, str]) 
     edge = (INK, 3.0) if moving else (palette.tint(INK, 0.3), 1.0)
     yield Box(left, 5, pitch - 6, 58, None, *edge, radius=3)
     ink = palette.ink_on(colour)
-    yield _fitted(left + 5, 15, title(name), 12, inner - 36, ink)._replace(bold=True)
-    yield Text(left + pitch - 11, 15, title(power["side"]), 10, ink, "end")
+    yield _fitted(left + 5, 15, display_name(name), 12, inner - 36, ink)._replace(bold=True)
+    yield Text(left + pitch - 11, 15, display_name(power["side"]), 10, ink, "end")
     figures = f"cash {power['cash']}, income {power['income']}, cities {power['cities']}"
     yield _fitted(left + 5, 35, figures, 11, inner, INK)
     enemies = power["at_war"]

@@ -73,7 +73,7 @@ def test_the_chessboard_as_text(invaded):
 
 def test_the_chessboard_as_a_picture(invaded):
     root = ElementTree.fromstring(drawing.svg(invaded))
-    assert "d4\nplayer_0: 3" in [title.text for title in root.iter(f"{SVG}title")]
+    assert "d4\nBlue: 3" in [title.text for title in root.iter(f"{SVG}title")]
     assert [text.text for text in root.iter(f"{SVG}text")][-2:] == ["3", "last card"]
     pixels = drawing.image(invaded)
     assert tuple(pixels[294, 246]) == palette.channels(palette.POWERS["france"])  # d4's piece

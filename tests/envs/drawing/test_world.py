@@ -12,6 +12,7 @@ from tests.envs.drawing.support import LARGE_GAMES, played
 from warboard.engine import Game, InputError
 from warboard.envs import drawing
 from warboard.envs.drawing import counters, palette, pictures, standings
+from warboard.envs.drawing.names import display_name
 from warboard.envs.drawing.scene import Box, Text
 
 BOARDS = "aa-1939", "aa-1941"
@@ -135,7 +136,7 @@ def test_the_panel_has_each_powers_figures():
     assert heading.shapes[0].words == f"Round {game.round}"
     for (name, power), card in zip(position["powers"].items(), cards, strict=True):
         words = [shape.words for shape in card.shapes if not isinstance(shape, Box)]
-        assert words[0] == standings.title(name)
+        assert words[0] == display_name(name)
         assert words[2] == "cash {cash}, income {income}, cities {cities}".format(**power)
         assert words[4:] == [standings.initials(enemy) for enemy in power["at_war"]]
 
