@@ -4,10 +4,10 @@ import base64
 import gzip
 import hashlib
 import json
-from html import escape
 from string import Template
 from typing import Any
 
+from warboard.envs.drawing.names import escape
 from warboard.envs.replays import Replay
 from warboard.web.analysis import Analyst, analyse
 from warboard.web.layout import STATIC, layout

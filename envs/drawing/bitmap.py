@@ -4,6 +4,7 @@ from functools import lru_cache
 
 from PIL import Image, ImageDraw, ImageFont
 
+from warboard.envs.drawing.names import printable
 from warboard.envs.drawing.scene import (
     HALO_WIDTH,
     Box,
@@ -29,7 +30,11 @@ def paint(scene: Scene) -> Image.Image:
 
 @lru_cache(maxsize=4096)
 def text_width(words: str, size: float) -> float:
-    return _font(100).getlength(words) * size / 100
+    return _font(100).getlength(_one_line(words)) * size / 100
+
+
+def _one_line(words: str) -> str:
+    return printable(words).replace("\n", " ")
 
 
 @lru_cache(maxsize=64)
@@ -41,7 +46,7 @@ def _font(size: float) -> ImageFont.FreeTypeFont | ImageFont.ImageFont:
 @lru_cache(maxsize=2048)
 def _lettering(words: str, size: float, anchor: str, weight: float) -> tuple[Image.Image, int, int]:
     """The mask of some words, and its offset from their anchor."""
-    font = _font(size)
+    font, words = _font(size), _one_line(words)
     left, top, right, bottom = map(int, font.getbbox(words, anchor=anchor, stroke_width=weight + 1))
     mask = Image.new("L", (right - left, bottom - top))
     ImageDraw.Draw(mask).text((-left, -top), words, 255, font, anchor, stroke_width=weight)

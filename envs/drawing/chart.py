@@ -1,9 +1,10 @@
 """A line chart as an SVG picture."""
 
 from collections.abc import Mapping, Sequence
-from html import escape
 from itertools import cycle
 from typing import NamedTuple
+
+from warboard.envs.drawing.names import escape
 
 _WIDTH, _HEIGHT = 760, 420
 _LEFT, _RIGHT, _TOP, _BOTTOM = 90, 560, 50, 365

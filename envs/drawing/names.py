@@ -1,6 +1,12 @@
 """What pages and pictures call things. Commands, JSON and CSV use the ids, which are the keys."""
 
+import html
+import re
+
 from warboard.engine.anniversary.words.plain import power_name
+
+# Control characters but the line feed, and what is no character. XML allows few of them.
+_UNPRINTABLE = re.compile(r"[\x00-\x09\x0b-\x1f\x7f-\x9f\ud800-\udfff\ufffe\uffff]")
 
 PLAYERS = {"player_0": "Blue", "player_1": "Orange", "player_2": "Black", "player_3": "Pink"}
 
@@ -36,3 +42,13 @@ ANNIVERSARY_MEASURES = {
 def display_name(name: str) -> str:
     """Of a player, a power or a side. Players are named after `palette.PLAYERS`."""
     return PLAYERS.get(name) or power_name(name)
+
+
+def printable(text: str) -> str:
+    """A user's text with a space for each character that cannot be shown."""
+    return _UNPRINTABLE.sub(" ", text)
+
+
+def escape(text: str) -> str:
+    """A user's text for SVG or HTML."""
+    return html.escape(printable(text))

@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 from warboard.engine.game import Game
 from warboard.engine.ruleset import Ruleset
 from warboard.envs.drawing import bitmap, vector
+from warboard.envs.drawing.names import printable
 from warboard.envs.drawing.scene import Painter, Scene
 from warboard.envs.families import family_of
 
@@ -32,7 +33,8 @@ def asking(game: Game) -> str:
 
 def text(game: Game) -> str:
     """The position and the open question, for a terminal."""
-    return "\n".join([*painter_of(game.ruleset).lines(game.position()), "", asking(game)])
+    lines = painter_of(game.ruleset).lines(game.position())
+    return printable("\n".join([*lines, "", asking(game)]))
 
 
 def svg(game: Game) -> str:

@@ -1,8 +1,8 @@
 """A scene as SVG."""
 
 from functools import lru_cache
-from html import escape
 
+from warboard.envs.drawing.names import escape
 from warboard.envs.drawing.scene import (
     HALO_WIDTH,
     Box,

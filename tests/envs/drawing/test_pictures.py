@@ -10,6 +10,7 @@ from tests.envs.drawing.support import GAMES, played
 from warboard.engine import Game
 from warboard.envs import drawing
 from warboard.envs.drawing import palette
+from warboard.envs.drawing.chart import Series, line_chart
 
 SVG = "{http://www.w3.org/2000/svg}"
 
@@ -94,3 +95,22 @@ def test_drawing_is_not_imported_until_it_is_used():
         "print([name for name in ('warboard.envs.drawing', 'PIL', 'flask') if name in sys.modules])"
     )
     assert subprocess.check_output([sys.executable, "-c", script], text=True).strip() == "[]"
+
+
+@pytest.mark.parametrize("character", ["\x00", "\x01", "\x1b", "\x85", "\ufffe", "\uffff"])
+def test_a_character_that_cannot_be_shown_is_drawn_as_a_space(character):
+    odd, clean = (
+        Game("aa-1941", regions={"Germany": {"city": f"Alt{gap}<Berlin>"}})
+        for gap in (character, " ")
+    )
+    assert "Alt <Berlin>" in "".join(ElementTree.fromstring(drawing.svg(odd)).itertext())
+    assert drawing.svg(odd) == drawing.svg(clean)
+    assert drawing.text(odd) == drawing.text(clean)
+
+
+def test_a_bitmap_and_a_chart_take_any_text():
+    odd, clean = (Game("aa-1941", regions={"Germany": {"city": c}}) for c in ("A\n\0B", "A  B"))
+    assert (drawing.image(odd) == drawing.image(clean)).all()
+    name, axis = "a\x01\udce9<", {0: "0", 1: "1"}  # as from a file's name that is not UTF-8
+    picture = line_chart(name, name, axis, axis, [Series(name, [(0, 0)])]).encode()
+    assert "".join(ElementTree.fromstring(picture).itertext()).count("a  <") == 3
