@@ -9,7 +9,12 @@ from typing import Any
 from warboard.configs.errors import InputError, brief
 from warboard.configs.files import MAX_DEPTH, merge
 
-_KEY = r"""\s*(?:"[^"]+"\s*|'[^']+'\s*|[^\s."'=][^.=]*)"""
+MOST_IN_A_RANGE = 1000
+
+# The dots of "Karelia S.S.R." are part of the name. The last may also be the one before a key.
+_INITIALS = r"(?:(?<=[ _-])[a-z](?:\.[a-z])+|(?<![A-Za-z])[A-Z](?:\.[A-Z])+)\b(?:\.(?=\s*[.=]))?"
+_KEY = rf"""\s*(?:"[^"]+"\s*|'[^']+'\s*|(?![\s"'])(?:{_INITIALS}|[^.=])++)"""
+_RANGE = re.compile(r"([-+]?\d{1,18})\s*\.\.\s*([-+]?\d{1,18})")
 _SETTING = re.compile(rf"({_KEY}(?:\.{_KEY}){{0,{MAX_DEPTH}}})=(.*)", re.S)
 
 
@@ -39,14 +44,29 @@ def parse_settings(settings: Iterable[str] | None) -> dict[str, Any]:
 
 
 def parse_sweep(sweep: str) -> tuple[str, list[Any]]:
-    """The key and values of `key=a,b,c`. A value with a comma is in quotes or brackets."""
+    """The key and values of `key=a,b,c`, where `3..5` is `3,4,5`.
+
+    A value with a comma is in quotes or brackets.
+    """
     match = _SETTING.fullmatch(sweep)
     if not match or not match[2].strip(", "):
-        raise InputError(f"a sweep is written key=a,b,c, not {brief(sweep)}")
+        raise InputError(f"a sweep is written key=a,b,c or key=low..high, not {brief(sweep)}")
     values = parse_value(f"[{match[2]}]")
     if not isinstance(values, list):
-        values = [parse_value(text) for text in match[2].split(",") if text.strip()]
+        values = [value for text in match[2].split(",") if text.strip() for value in _values(text)]
     return match[1].strip(), values
+
+
+def _values(text: str) -> Iterable[Any]:
+    """Those of a range, with both its ends, or else the one value."""
+    if ends := _RANGE.fullmatch(text.strip()):
+        first, last = int(ends[1]), int(ends[2])
+        if abs(last - first) >= MOST_IN_A_RANGE:
+            raise InputError(f"{ends[0]} has more than {MOST_IN_A_RANGE:,} values")
+        return range(first, last + 1) if first <= last else range(first, last - 1, -1)
+    if ".." in text and re.fullmatch(r"[-+.\d\s]+", text):
+        raise InputError(f"a range is two whole numbers, as in 3..5, not {brief(text.strip())}")
+    return [parse_value(text)]
 
 
 def nested(dotted: str, value: Any) -> dict[str, Any]:
@@ -54,7 +74,7 @@ def nested(dotted: str, value: Any) -> dict[str, Any]:
     match = _SETTING.fullmatch(f"{dotted}=")
     if not match or match[2]:
         raise InputError(f"{brief(dotted)} is not a key such as units.fighter.move")
-    for key in reversed(re.findall(_KEY, match[1])):
+    for key in reversed(re.findall(_KEY, match[0])):
         value = {key.strip().strip("\"'"): value}
     return dict(value)
 
