@@ -53,7 +53,9 @@ def tournament(
             "NAME",
         ),
     ] = None,
-    anchor: Annotated[str | None, option("The agent whose rating is 0.", "AGENT")] = None,
+    anchor: Annotated[
+        str | None, option("The agent whose rating is 0: the runner-up.", "AGENT")
+    ] = None,
     elo0: Annotated[float | None, option("A match fails at this lead: 0.", "ELO")] = None,
     elo1: Annotated[float | None, option("A match passes at this lead: 20.", "ELO")] = None,
     alpha: Annotated[float | None, option("The chance of a false pass: 0.05.", "P")] = None,

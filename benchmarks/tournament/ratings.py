@@ -38,18 +38,21 @@ class Estimate(NamedTuple):
     high: float
 
 
-def rate(
-    lineups: Sequence[Scores], agents: int, anchor: int | None = None
-) -> tuple[list[Estimate], list[Estimate]]:
-    """In Elo, each agent's rating and each side's advantage.
+class Ratings(NamedTuple):
+    """In Elo."""
 
-    Ratings are relative to `anchor`, or else to their mean; advantages, to their mean.
-    """
+    agents: list[Estimate]  # relative to the anchor
+    advantages: list[Estimate]  # of each side, relative to their mean
+    anchor: int
+
+
+def rate(lineups: Sequence[Scores], agents: int, anchor: int | None = None) -> Ratings:
     games, sides = lineups[0].shares.shape
     sets = games // sides
     design = np.concatenate([_design(lineup, agents) for lineup in lineups])
     # About one virtual game an agent, won equally by all sides, keeps a perfect score finite.
-    busiest = np.bincount(np.concatenate([np.unique(each.seatings) for each in lineups])).max()
+    meetings = np.bincount(np.concatenate([np.unique(each.seatings) for each in lineups]))
+    busiest = meetings.max()
     virtual = np.concatenate(
         [np.full(each.seatings.shape, 1 / (busiest * each.seatings.size)) for each in lineups]
     )
@@ -62,9 +65,11 @@ def rate(
     inverse = _inverse_information(chances, gradients, points)
     covariance = inverse @ scatter @ inverse
 
+    if anchor is None:
+        anchor = _default_anchor(strengths, np.flatnonzero(meetings == busiest).tolist())
     contrast = np.eye(agents + sides)
     contrast[agents:, agents:] -= 1 / sides
-    contrast[:agents, :agents] -= 1 / agents if anchor is None else np.eye(agents)[anchor]
+    contrast[:agents, anchor] -= 1
     errors = np.sqrt(np.maximum(np.diag(contrast @ covariance @ contrast.T), 0))
     margins = ELO * errors * _quantile(sets * np.mean([lineup.weight for lineup in lineups]).item())
     estimates = [
@@ -73,7 +78,15 @@ def rate(
             (ELO * contrast @ strengths).tolist(), margins.tolist(), strict=True
         )
     ]
-    return estimates[:agents], estimates[agents:]
+    return Ratings(estimates[:agents], estimates[agents:], anchor)
+
+
+def _default_anchor(strengths: Floats, met_everyone: list[int]) -> int:
+    """The runner-up, so that the leader's interval shows if it leads. In a gauntlet, the first.
+
+    The mean would not do: one agent that loses every game makes it, and so every rating, uncertain.
+    """
+    return sorted(met_everyone, key=lambda agent: -strengths.round(9)[agent])[:2][-1]
 
 
 def share(won: Floats, contested: Floats, weight: float, quantile: float | None = None) -> Estimate:

@@ -49,7 +49,7 @@ def summarise(
     ]
     every = np.concatenate(outcomes) if len(outcomes) > 1 else outcomes[0]
     endings = {name: int((every["ending"] == i).sum()) for i, name in enumerate(ENDINGS)}
-    ratings, advantages = rate(scores, len(names), anchor)
+    ratings, advantages, anchor = rate(scores, len(names), anchor)
     forfeits = forfeits_by_agent(store, lineups, games)
     standings = [
         {
@@ -64,6 +64,7 @@ def summarise(
     standings.sort(key=lambda row: (-row["rating"], -row["score"]))
     cross_table = _cross_table(lineups, scores, names)
     return {
+        "anchor": names[anchor],
         "games": len(every),
         "distinct_games": count_distinct(every["digest"]),
         "ended_by_rules": endings["rules"],

@@ -103,7 +103,6 @@ def run_tournament(
             "latest_revision": ruleset.latest_revision,
             "format": settings.format,
             "seed": settings.seed,
-            "anchor": anchor,
             "position": start.position,
             "own_seeds": settings.own_seeds,
             "time_limit": settings.time_limit,

@@ -54,7 +54,7 @@ def counts(results: Mapping[str, Any]) -> str:
 
 
 def scale(results: Mapping[str, Any]) -> str:
-    zero = "their mean" if results["anchor"] is None else results["anchor"]
+    zero = results["anchor"]
     return f"Ratings are in Elo, relative to {zero}, and allow for the advantage of a side."
 
 

@@ -49,12 +49,14 @@ SITUATIONS = {
 @pytest.mark.parametrize("name", SITUATIONS)
 def test_intervals_cover_the_truth_92_to_98_times_in_100(name):
     situation, random = SITUATIONS[name], np.random.default_rng(0)
-    truths = situation["ratings"], situation["advantages"]
+    truth = np.array(situation["ratings"])
     covered = [], []
     for _ in range(1000):
-        estimates = rate(simulate(random, **situation), len(truths[0]))
-        for hits, estimated, truth in zip(covered, estimates, truths, strict=True):
-            hits += [e.low <= true <= e.high for e, true in zip(estimated, truth, strict=True)]
+        *estimates, anchor = rate(simulate(random, **situation), len(truth))
+        del estimates[0][anchor]
+        truths = np.delete(truth - truth[anchor], anchor), situation["advantages"]
+        for hits, estimated, values in zip(covered, estimates, truths, strict=True):
+            hits += [e.low <= true <= e.high for e, true in zip(estimated, values, strict=True)]
     print(f"{name}: ratings {np.mean(covered[0]):.1%}, advantages {np.mean(covered[1]):.1%}")
     assert 0.92 <= np.mean(covered[0]) <= 0.98
     assert 0.92 <= np.mean(covered[1]) <= 0.98
@@ -63,8 +65,8 @@ def test_intervals_cover_the_truth_92_to_98_times_in_100(name):
 @pytest.mark.parametrize("sets", [1, 3, 10])
 def test_with_very_few_games_intervals_err_on_the_wide_side(sets):
     random = np.random.default_rng(0)
-    firsts = [rate(simulate(random, [100, -100], [0, 0], sets), 2)[0][0] for _ in range(300)]
-    assert np.mean([first.low <= 100 <= first.high for first in firsts]) >= 0.95
+    firsts = [rate(simulate(random, [100, -100], [0, 0], sets), 2, 1)[0][0] for _ in range(300)]
+    assert np.mean([first.low <= 200 <= first.high for first in firsts]) >= 0.95
 
 
 @pytest.mark.parametrize(("truth", "alike"), [(0.5, 0), (0.7, 0.9), (0.93, 0), (0.93, 0.5)])
@@ -80,30 +82,43 @@ def test_score_intervals_cover_the_truth_when_a_sets_games_are_alike(truth, alik
 
 
 def test_three_wins_in_four_are_191_elo():
-    (first, second), _ = rate([pair([1, 1, 1, 0, 1, 1, 0, 1] * 1000)], 2, anchor=1)
+    (first, second), *_ = rate([pair([1, 1, 1, 0, 1, 1, 0, 1] * 1000)], 2, anchor=1)
     assert first.value == pytest.approx(400 * np.log10(3), abs=0.1)
     assert second == (0, 0, 0)
 
 
 def test_a_sides_advantage_does_not_hide_a_difference_in_strength():
     games = simulate(np.random.default_rng(2), [100, -100], [200, -200], sets=20_000)
-    ratings, advantages = rate(games, 2)
-    assert ratings[0].value == pytest.approx(100, abs=5)
+    ratings, advantages, _ = rate(games, 2)
+    assert ratings[0].value == pytest.approx(200, abs=10)
     assert advantages[0].value == pytest.approx(200, abs=5)
 
 
 @pytest.mark.parametrize("games", [2, 100, 100_000])
 def test_a_perfect_score_has_a_finite_rating_and_a_wide_interval(games):
-    (winner, _), _ = rate([pair([1] * games)], 2, anchor=1)
+    (winner, _), *_ = rate([pair([1] * games)], 2, anchor=1)
     assert winner.value == pytest.approx(400 * np.log10(2 * games + 1), abs=0.1)
     assert 400 < winner.high - winner.value < np.inf
 
 
 def test_forty_copies_of_two_games_prove_no_more_than_two_games():
-    (copied, _), _ = rate([pair([1] * 80, distinct=2)], 2)
-    (played, _), _ = rate([pair([1] * 80)], 2)
+    (copied, _), *_ = rate([pair([1] * 80, distinct=2)], 2)
+    (played, _), *_ = rate([pair([1] * 80)], 2)
     assert copied.low < 0 < played.low
     assert share(np.full(40, 2.0), np.full(40, 2.0), 2 / 80).low < 0.5
+
+
+@pytest.mark.parametrize("weak", [[-2000], [-2000, -2050, -2100]])
+def test_agents_that_lose_every_game_do_not_hide_a_clear_lead(weak):
+    games = simulate(np.random.default_rng(3), [*weak, 0, 150], [0, 0], sets=50)
+    (*_, second, first), _, anchor = rate(games, len(weak) + 2)
+    assert anchor == len(weak)
+    assert second.high < first.low < 150 < first.high < 300
+
+
+def test_a_gauntlet_is_anchored_on_the_agent_that_met_every_other():
+    games = simulate(np.random.default_rng(3), [-300, 0, 300], [0, 0], 50, "gauntlet")
+    assert rate(games, 3).anchor == 0
 
 
 def table(*wins, low=0.6):
