@@ -51,4 +51,6 @@ def page_values(stats: Stats) -> dict[str, Any]:
 
 
 def page(stats: Stats) -> bytes:
-    return export.render("page.html", **page_values(stats))
+    from warboard.benchmarks.templates import render
+
+    return render("page.html", **page_values(stats))

@@ -69,22 +69,6 @@ def _inert(value: Any) -> Any:
     return value
 
 
-def render(template: str, **values: Any) -> bytes:
-    """One of the pages in this package or in `stats`."""
-    import jinja2
-
-    here = Path(__file__).parent
-    templates = jinja2.Environment(
-        loader=jinja2.FileSystemLoader([here, here.parent / "stats"]),
-        autoescape=True,
-        undefined=jinja2.StrictUndefined,
-        trim_blocks=True,
-        lstrip_blocks=True,
-    )
-    templates.filters.update(percent=wording.percent, elo=wording.elo)
-    return templates.get_template(template).render(**values).encode()
-
-
 def report(
     results: Mapping[str, Any],
     stats: Mapping[str, Any],
@@ -93,6 +77,8 @@ def report(
 ) -> bytes:
     """`stats` has the values of the template `stats.html`, and `lineups` the games to list."""
     import tomli_w
+
+    from warboard.benchmarks.templates import render
 
     ends = [end for row in results["standings"] for end in row["rating_interval"]]
     lowest, span = min(ends), max(max(ends) - min(ends), 1)

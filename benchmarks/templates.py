@@ -1,0 +1,48 @@
+"""Filling in the templates of the report and the statistics page."""
+
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+import jinja2
+
+from warboard.benchmarks.tournament import wording
+from warboard.envs.drawing.names import printable
+
+_HERE = Path(__file__).parent
+
+
+class _Templates(jinja2.Environment):
+    """Takes `row.clear` and `row["clear"]` to mean the key. Jinja would find the dict's method."""
+
+    def getattr(self, obj: Any, attribute: str) -> Any:
+        if isinstance(obj, Mapping):
+            return self.getitem(obj, attribute)
+        return super().getattr(obj, attribute)
+
+    def getitem(self, obj: Any, argument: Any) -> Any:
+        try:
+            return obj[argument]
+        except LookupError:
+            return self.undefined(obj=obj, name=argument)
+
+
+def _shown(value: Any) -> Any:
+    """What `{{ value }}` writes."""
+    if value is None or (callable(value) and not isinstance(value, jinja2.Undefined)):
+        raise TypeError(f"a template would show {value!r}")
+    return printable(value) if type(value) is str else value
+
+
+def render(template: str, /, **values: Any) -> bytes:
+    """One of the pages in `tournament` or `stats`. A name that is not defined is an error."""
+    templates = _Templates(
+        loader=jinja2.FileSystemLoader([_HERE / "tournament", _HERE / "stats"]),
+        autoescape=True,
+        undefined=jinja2.StrictUndefined,
+        finalize=_shown,
+        trim_blocks=True,
+        lstrip_blocks=True,
+    )
+    templates.filters.update(percent=wording.percent, elo=wording.elo)
+    return templates.get_template(template).render(**values).encode()
