@@ -1,10 +1,9 @@
 """A run's ratings over time, as an SVG picture."""
 
-import math
 from collections.abc import Sequence
 
 from warboard.agents.training.state import Rating
-from warboard.envs.drawing.chart import Series, Ticks, line_chart
+from warboard.envs.drawing.chart import Series, line_chart, ticks
 
 
 def plot(game: str, ratings: Sequence[Rating]) -> str:
@@ -14,8 +13,8 @@ def plot(game: str, ratings: Sequence[Rating]) -> str:
     return line_chart(
         f"{game}: Elo lead over each opponent, with 95% intervals",
         "minutes of training",
-        _ticks(0, max(rating.seconds for rating in ratings) / 60),
-        _ticks(min(0, *(s.low for s in scores)), max(0, *(s.high for s in scores))),
+        ticks(0, max(rating.seconds for rating in ratings) / 60),
+        ticks(min(0, *(s.low for s in scores)), max(0, *(s.high for s in scores))),
         [_lead_over(name, ratings) for name in opponents],
     )
 
@@ -28,12 +27,3 @@ def _lead_over(name: str, ratings: Sequence[Rating]) -> Series:
         [(minute, score.low) for minute, score in scores]
         + [(minute, score.high) for minute, score in reversed(scores)],
     )
-
-
-def _ticks(least: float, most: float) -> Ticks:
-    """A few round numbers that span the range."""
-    most = max(most, least + 0.01)
-    power = 10 ** math.floor(math.log10((most - least) / 8))
-    step = next(power * size for size in (1, 2, 5, 10) if (most - least) / (power * size) <= 8)
-    ticks = range(math.floor(least / step), math.ceil(most / step) + 1)
-    return {step * tick: f"{step * tick:g}" for tick in ticks}

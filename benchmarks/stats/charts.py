@@ -1,79 +1,43 @@
-"""The geometry of the charts by round: one for each agent and measure, with a line a power."""
+"""The charts by round: one for each agent and measure, with a line for each power."""
 
 import math
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
-from typing import Any, NamedTuple
+from typing import Any
+
+from warboard.envs.drawing.chart import Series, plot, ticks
 
 MEASURES = ("income", "bought", "lost", "destroyed", "cities", "forces")
-# Okabe and Ito's, which colour-blind readers can tell apart, with grey and violet for black and
-# yellow, which a dark or a light page would hide.
+# Okabe and Ito's, with grey and violet for black and yellow, which a dark or light page would hide.
 COLOURS = ("#888888", "#56b4e9", "#d55e00", "#009e73", "#e69f00", "#cc79a7", "#7b52c7", "#0072b2")
-LEFT, RIGHT, TOP, BOTTOM = 36, 286, 8, 132  # of the plot, in a picture of 300 by 162
+_BOX = 36, 8, 286, 132  # in a picture of 300 by 170
 _MOST_POINTS = 50
 
 Row = Mapping[str, Any]
 
 
-class Chart(NamedTuple):
-    measure: str
-    lines: dict[str, str]  # by power, the points of a polyline
-    levels: list[tuple[float, str]]  # each grid line's height and label
-    rounds: list[tuple[float, str]]
-
-
-def charts(rows: Sequence[Row]) -> dict[str, list[Chart]]:
-    """By agent. Every agent's chart of a measure has the same scales."""
+def charts(rows: Sequence[Row], colours: Mapping[str, str]) -> dict[str, dict[str, str]]:
+    """The inside of an SVG, by agent and measure. Agents' charts have the same scales."""
     if not rows:
         return {}
     first, last = min(row["round"] for row in rows), max(row["round"] for row in rows)
-    width = math.ceil((last - first + 1) / _MOST_POINTS)
-    groups: dict[str, dict[str, dict[int, list[Row]]]] = defaultdict(dict)
+    width = math.ceil((last - first + 1) / _MOST_POINTS)  # the rounds that make one point
+    groups: dict[tuple[str, str], dict[int, list[Row]]] = defaultdict(lambda: defaultdict(list))
     for row in rows:
-        spans = groups[row["agent"]].setdefault(row["power"], defaultdict(list))
-        spans[(row["round"] - first) // width].append(row)
+        groups[row["agent"], row["power"]][(row["round"] - first) // width].append(row)
 
-    def across(number: float) -> float:
-        return round(LEFT + (RIGHT - LEFT) * (number - first) / max(last - first, 1), 1)
-
-    step = max(_round_step(last - first), 1)
-    marks = sorted({first, *(n for n in range(0, last + 1, int(step)) if n >= first + step / 2)})
-    rounds = [(across(number), str(number)) for number in marks]
-    found: dict[str, list[Chart]] = {agent: [] for agent in groups}
+    found: dict[str, dict[str, str]] = defaultdict(dict)
     for measure in MEASURES:
-        points = {
-            (agent, power): [
-                (_mean(span, "round"), _mean(span, measure)) for span in spans.values()
-            ]
-            for agent, powers in groups.items()
-            for power, spans in powers.items()
-        }
-        levels = _levels(max(value for line in points.values() for _, value in line))
-        scale = (BOTTOM - TOP) / levels[-1]
-        grid = [(round(BOTTOM - level * scale, 1), f"{level:g}") for level in levels]
-        for agent, powers in groups.items():
-            lines = {
-                power: " ".join(
-                    # The first point twice, so that a line of one round is a dot.
-                    f"{across(number)},{BOTTOM - value * scale:.1f}"
-                    for number, value in points[agent, power][:1] + points[agent, power]
-                )
-                for power in powers
-            }
-            found[agent].append(Chart(measure, lines, grid, rounds))
+        lines, highest = defaultdict(list), 0.0
+        for (agent, power), spans in groups.items():
+            points = [(_mean(span, "round"), _mean(span, measure)) for span in spans.values()]
+            lines[agent].append(Series(power, points, colour=colours[power]))
+            highest = max(highest, *(value for _, value in points))
+        axes = ticks(first, last, finest=1), ticks(0, highest or 1)
+        for agent, series in lines.items():
+            found[agent][measure] = plot(_BOX, "round", *axes, series, dots=False)
     return found
 
 
 def _mean(rows: Sequence[Row], key: str) -> float:
     return sum(row[key] * row["games"] for row in rows) / sum(row["games"] for row in rows)
-
-
-def _round_step(span: float) -> float:
-    """1, 2 or 5 times a power of ten, of which at most six cover the span."""
-    unit = 10.0 ** math.floor(math.log10(max(span, 0.06) / 6))
-    return next(unit * times for times in (1, 2, 5, 10) if 6 * unit * times >= span)
-
-
-def _levels(highest: float) -> list[float]:
-    step = _round_step(highest or 1)
-    return [round(step * index, 6) for index in range(max(math.ceil(highest / step), 1) + 1)]

@@ -40,13 +40,13 @@ def rows_csv(stats: Stats) -> bytes:
 def page_values(stats: Stats) -> dict[str, Any]:
     """For the template `stats.html`."""
     powers = dict.fromkeys(row["power"] for row in stats["totals"])
+    colours = dict(zip(powers, charts.COLOURS, strict=False))
     return {
         "stats": stats,
         "notes": notes(stats),
         "flows": FLOWS,
-        "charts": charts.charts(stats["rows"]),
-        "plot": charts,
-        "colours": dict(zip(powers, charts.COLOURS, strict=False)),
+        "charts": charts.charts(stats["rows"], colours),
+        "colours": colours,
     }
 
 

@@ -10,7 +10,7 @@ from tests.envs.drawing.support import GAMES, played
 from warboard.engine import Game
 from warboard.envs import drawing
 from warboard.envs.drawing import palette
-from warboard.envs.drawing.chart import Series, line_chart
+from warboard.envs.drawing.chart import Series, line_chart, ticks
 
 SVG = "{http://www.w3.org/2000/svg}"
 
@@ -113,4 +113,17 @@ def test_a_bitmap_and_a_chart_take_any_text():
     assert (drawing.image(odd) == drawing.image(clean)).all()
     name, axis = "a\x01\udce9<", {0: "0", 1: "1"}  # as from a file's name that is not UTF-8
     picture = line_chart(name, name, axis, axis, [Series(name, [(0, 0)])]).encode()
-    assert "".join(ElementTree.fromstring(picture).itertext()).count("a  <") == 3
+    assert "".join(ElementTree.fromstring(picture).itertext()).count("a  <") == 4
+
+
+@pytest.mark.parametrize(
+    ("least", "most", "finest", "labels"),
+    [
+        (0, 0.7, 0.002, "0 0.2 0.4 0.6 0.8"),
+        (-340, 910, 0.002, "-500 0 500 1000"),
+        (1, 200, 1, "0 50 100 150 200"),
+        (3, 3, 1, "3 4"),
+    ],
+)
+def test_an_axis_has_a_few_round_numbers_that_span_its_range(least, most, finest, labels):
+    assert list(ticks(least, most, finest).values()) == labels.split()
