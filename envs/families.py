@@ -17,7 +17,7 @@ class Family(NamedTuple):
     trained: str  # the package that holds the shipped policies
     value: str  # its `ValueModel`, which plays a learned value
     value_recipe: str  # its `Recipe`, which trains one
-    script: str | None  # what plays a text of orders; None takes the names of actions
+    language: str  # makes its `Language`, which reads, prints and carries out orders
     painter: str  # makes its `Painter`
     measures: str  # what pages call each measure of the statistics
     guide: str  # makes the pages' `Guide`, which words the game
@@ -38,7 +38,7 @@ FAMILIES = {
         trained="warboard.agents.half.policy",
         value="warboard.agents.half.expert.agent:Model",
         value_recipe="warboard.agents.half.expert.recipe:HalfRecipe",
-        script=None,
+        language="warboard.engine.half.orders:language",
         painter="warboard.envs.drawing.chessboard:build",
         measures="warboard.envs.drawing.names:HALF_MEASURES",
         guide="warboard.web.guides.half:build",
@@ -58,7 +58,7 @@ FAMILIES = {
         trained="warboard.agents.anniversary.policy",
         value="warboard.agents.anniversary.expert.agent:Model",
         value_recipe="warboard.agents.anniversary.expert.learning.recipe:AnniversaryRecipe",
-        script="warboard.engine.anniversary.script:play",
+        language="warboard.engine.anniversary.orders.language:language",
         painter="warboard.envs.drawing.world:build",
         measures="warboard.envs.drawing.names:ANNIVERSARY_MEASURES",
         guide="warboard.web.guides.anniversary:build",

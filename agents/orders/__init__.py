@@ -1,7 +1,6 @@
-"""Agents that play the Anniversary games in whole orders."""
+"""Whole orders, and agents that play the Anniversary games by them."""
 
 from warboard.agents.orders.agent import OrderAgent
-from warboard.engine.anniversary.orders.base import Order, carry_out
 from warboard.engine.anniversary.orders.decisions import (
     AnswerDeal,
     Declare,
@@ -10,7 +9,6 @@ from warboard.engine.anniversary.orders.decisions import (
     OfferDeal,
     Retreat,
 )
-from warboard.engine.anniversary.orders.dialogue import RefusedOrderError
 from warboard.engine.anniversary.orders.economy import (
     Buy,
     Chart,
@@ -23,9 +21,12 @@ from warboard.engine.anniversary.orders.economy import (
 from warboard.engine.anniversary.orders.landings import Land
 from warboard.engine.anniversary.orders.moves import Airlift, Barrage, Move, Raid
 from warboard.engine.anniversary.orders.situation import Odds, Region, Situation
+from warboard.engine.notation.order import Answer, Order, RefusedOrderError
+from warboard.envs.orders import carry_out, order_schema, orders_of, read_orders
 
 __all__ = [
     "Airlift",
+    "Answer",
     "AnswerDeal",
     "Barrage",
     "Buy",
@@ -50,4 +51,7 @@ __all__ = [
     "Retreat",
     "Situation",
     "carry_out",
+    "order_schema",
+    "orders_of",
+    "read_orders",
 ]

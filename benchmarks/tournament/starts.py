@@ -2,11 +2,9 @@
 
 import json
 import os
-import re
 from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
-from pkgutil import resolve_name
 from typing import Any
 
 from warboard.configs.errors import InputError, brief, within
@@ -14,7 +12,7 @@ from warboard.configs.files import plain
 from warboard.configs.positions import read_position
 from warboard.engine import Game
 from warboard.engine.ruleset import Ruleset
-from warboard.envs.families import family_of
+from warboard.envs.orders import carry_out
 
 
 @dataclass(frozen=True)
@@ -27,7 +25,7 @@ class Start:
     def checked(cls, ruleset: Ruleset, position: Any = None, opening: Any = "") -> "Start":
         """`position` may be a file's path."""
         if not isinstance(opening, str):
-            raise InputError(f"an opening is text such as 'tank, 4; done', not {brief(opening)}")
+            raise InputError(f"an opening is text such as 'done; 4 tanks', not {brief(opening)}")
         place = "position"
         if isinstance(position, str | os.PathLike):
             place, position = os.fspath(position), read_position(Path(position))
@@ -47,16 +45,9 @@ class Start:
         """A game after the opening, and the opening's actions."""
         from warboard.envs.replays import Replay
 
-        game, script = Game(self.ruleset, seed, position=self.position), _by_names
-        if name := family_of(self.ruleset).script:
-            script = resolve_name(name)
+        game = Game(self.ruleset, seed, position=self.position)
         with within(f"the opening {brief(self.opening)}, with seed {seed}"):
-            script(game, self.opening)
+            carry_out(game, self.opening)
             if game.done:
                 raise InputError("it ends the game")
         return game, Replay.of(game).actions
-
-
-def _by_names(game: Game, opening: str) -> None:
-    for name in filter(None, map(str.strip, re.split("[,;]", opening))):
-        game.step(name)

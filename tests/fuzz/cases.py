@@ -2,7 +2,7 @@
 
 from random import Random
 
-from tests.fuzz import games, results, stored
+from tests.fuzz import games, orders, results, stored
 from warboard.engine import InputError
 
 LOADERS = {
@@ -10,6 +10,7 @@ LOADERS = {
     for case in (
         *(games.half_config, games.anniversary_config, games.map_file),
         *(games.half_position, games.anniversary_position, games.actions),
+        orders.orders,
         *(stored.replay, stored.checkpoint, stored.sb3_zip, stored.strategy, stored.training),
         *(stored.value_checkpoint, stored.value_training, stored.tournament, stored.dataset),
         *(results.database, results.study, results.statistics, results.triplea_match),

@@ -11,11 +11,11 @@ from warboard.engine import Game
 from warboard.engine.anniversary.orders import options
 from warboard.engine.anniversary.orders.base import rehearse
 from warboard.engine.anniversary.orders.decisions import Done
-from warboard.engine.anniversary.orders.dialogue import RefusedOrderError
 from warboard.engine.anniversary.orders.forecast import Forecast, forecasts, played_out
 from warboard.engine.anniversary.orders.situation import Situation
 from warboard.engine.anniversary.terms import Phase
 from warboard.engine.anniversary.words.plain import force_name, plain, power_name
+from warboard.engine.notation.order import RefusedOrderError
 from warboard.web import narration
 
 KEPT = "They will wait, off the board, for your next turn."

@@ -1,6 +1,5 @@
-"""What every order has, and carrying orders out on a game."""
+"""Rehearsing an order, and the names and forces that orders hold."""
 
-from abc import ABC, abstractmethod
 from collections import Counter
 from collections.abc import Callable, Iterable, Mapping
 from contextlib import suppress
@@ -9,28 +8,53 @@ from typing import Any
 
 from warboard.configs.errors import InputError, brief
 from warboard.configs.names import Names
-from warboard.engine.anniversary.data.vocabulary import KIND_NAMES, parse_force, say_force
-from warboard.engine.anniversary.orders.dialogue import Dialogue, RefusedOrderError, refuse
+from warboard.engine.anniversary.data.vocabulary import KIND_NAMES, parse_force
+from warboard.engine.anniversary.orders.dialogue import Dialogue, half_entered
 from warboard.engine.anniversary.state import MAX_UNITS
 from warboard.engine.anniversary.terms import KINDS
+from warboard.engine.anniversary.words.plain import force_name
 from warboard.engine.game import Game
+from warboard.engine.notation.forms import Slot
+from warboard.engine.notation.order import Answer, Order, RefusedOrderError, refuse
 
 Force = str | Mapping[str, int]
 Kinds = Counter[int]
 
 
-class Order(ABC):
-    """Something for a power to do, which is carried out in full or refused."""
-
-    @abstractmethod
-    def _enter(self, dialogue: Dialogue) -> Kinds | None:
-        """Give the answers. An order for units returns those that it dealt with."""
+def _read_force(text: str) -> dict[str, int] | None:
+    if text.lower() in ("all", "all units", "everything"):
+        return None
+    return {} if text.lower() == "nothing" else parse_force(text)
 
 
-def rehearse(game: Game, order: Order) -> Dialogue:
-    """The order, entered on a copy of `game`."""
-    if not isinstance(order, Order):
-        raise RefusedOrderError(f"{brief(order)} is not an order, such as Buy('3 infantry')")
+def _say_force(force: Force | None) -> str:
+    return "all" if force is None else force_name(parse_force(force)) or "nothing"
+
+
+FORCE = Slot(
+    {
+        "description": 'Text such as "3 infantry, 1 tank", or counts such as {"infantry": 3}',
+        "anyOf": [
+            {"type": "string"},
+            {"type": "object", "additionalProperties": {"type": "integer", "minimum": 0}},
+        ],
+    },
+    _read_force,
+    _say_force,
+    store=parse_force,
+)
+
+
+def rehearse(
+    game: Game, order: Order, after: Order | None = None, confined: bool = True
+) -> Dialogue:
+    """The order, entered on a copy of `game`. See `Language.rehearse`."""
+    if isinstance(order, Answer):
+        unfinished = after.answers if isinstance(after, Answer) and half_entered(game) else ()
+        try:
+            return _entered(Dialogue(game, confined=confined, unfinished=unfinished), order)[0]
+        except InputError as error:
+            refuse(str(error))
     with suppress(InputError):
         return _entered(Dialogue(game, explains=False), order)[0]
     try:
@@ -51,17 +75,6 @@ def _entered(dialogue: Dialogue, order: Order) -> tuple[Dialogue, Counter[str]]:
     if dialogue.game.done:
         refuse("the game is over")
     return dialogue, named(order._enter(dialogue) or Counter())
-
-
-def carry_out(game: Game, *orders: Order) -> None:
-    """Play orders, each at the question that the last one leaves: all of them, or none."""
-    trial, actions = game, []
-    for order in orders:
-        dialogue = rehearse(trial, order)
-        trial = dialogue.game
-        actions += dialogue.actions
-    for action in actions:
-        game.step(action)
 
 
 def find(names: Names, name: Any) -> int:
@@ -100,7 +113,7 @@ def in_parts(
                 raise
             if force is None:
                 break
-            refuse(f"only {say_force(named(done))} of it is possible; after that, {refusal}")
+            refuse(f"only {force_name(named(done))} of it is possible; after that, {refusal}")
         done += part
         left -= part
     return done

@@ -3,10 +3,12 @@
 from dataclasses import dataclass
 
 from warboard.configs.errors import brief
-from warboard.engine.anniversary.orders.base import Order, find
-from warboard.engine.anniversary.orders.dialogue import Dialogue, refuse
-from warboard.engine.anniversary.orders.economy import power_answer
+from warboard.engine.anniversary.orders.base import find
+from warboard.engine.anniversary.orders.dialogue import Dialogue
+from warboard.engine.anniversary.orders.economy import POWER, power_answer
 from warboard.engine.anniversary.terms import Phase, Stage, Verb
+from warboard.engine.notation.forms import choice
+from warboard.engine.notation.order import Order, refuse, written
 
 
 def _pass_deal(d: Dialogue) -> None:
@@ -14,6 +16,7 @@ def _pass_deal(d: Dialogue) -> None:
         d.say(Verb.DONE)
 
 
+@written("declare war? on|against? {power}", power=POWER)
 @dataclass(frozen=True)
 class Declare(Order):
     """Declare war. Japan thereby passes up the deal for this turn."""
@@ -26,6 +29,7 @@ class Declare(Order):
         d.say(power_answer(self.power))
 
 
+@written("offer the? deal for {island}")
 @dataclass(frozen=True)
 class OfferDeal(Order):
     """Offer the Burma Road deal, asking for an island."""
@@ -37,6 +41,7 @@ class OfferDeal(Order):
         d.say(find(d.board.names, self.island))
 
 
+@written("{accept} the? deal", accept=choice(accept=True, refuse=False, reject=False))
 @dataclass(frozen=True)
 class AnswerDeal(Order):
     """Accept or refuse the Burma Road deal."""
@@ -50,15 +55,23 @@ class AnswerDeal(Order):
         d.say(Verb.YES if self.accept else Verb.NO)
 
 
+@written("fight [in|at {region}]")
 @dataclass(frozen=True)
 class Fight(Order):
-    """Fight another round."""
+    """Fight another round, or with a region choose the next battle."""
+
+    region: str | None = None
 
     def _enter(self, d: Dialogue) -> None:
-        d.expect(Stage.RETREAT)
-        d.say(Verb.FIGHT)
+        if self.region is not None:
+            d.expect(Stage.NEXT_BATTLE, Stage.ASSAULT)
+            d.say(find(d.board.names, self.region))
+        elif d.asks(Stage.RETREAT) or not d.gave_unasked(Verb.FIGHT):
+            d.expect(Stage.RETREAT)
+            d.say(Verb.FIGHT)
 
 
+@written("retreat [to {to}]")
 @dataclass(frozen=True)
 class Retreat(Order):
     """Break off a battle. Without a region, by the first way that is open."""
@@ -66,6 +79,8 @@ class Retreat(Order):
     to: str | None = None
 
     def _enter(self, d: Dialogue) -> None:
+        if self.to is None and not d.asks(Stage.RETREAT) and d.gave_unasked(Verb.RETREAT):
+            return
         d.expect(Stage.RETREAT)
         if self.to is None:
             d.say(next(way for way in d.offered() if way != Verb.FIGHT))
@@ -73,6 +88,7 @@ class Retreat(Order):
             d.say(find(d.board.names, self.to))
 
 
+@written("end the? phase")
 @dataclass(frozen=True)
 class Done(Order):
     """End the phase."""

@@ -1,11 +1,13 @@
 """Answering the questions of one order on a copy of a game, whichever of them the game skips."""
 
 from collections import Counter
-from collections.abc import Callable, Iterable
-from typing import Any, NoReturn
+from collections.abc import Callable, Iterable, Sequence
+from typing import Any
 
+from warboard.configs.errors import InputError, brief
 from warboard.engine.anniversary.data.export import UnitData
 from warboard.engine.anniversary.data.records import fields
+from warboard.engine.anniversary.orders import answers as by_name
 from warboard.engine.anniversary.ruleset import anniversary_rules
 from warboard.engine.anniversary.state import State
 from warboard.engine.anniversary.terms import (
@@ -17,8 +19,8 @@ from warboard.engine.anniversary.terms import (
     Verb,
 )
 from warboard.engine.anniversary.words.wording import plain_name
-from warboard.engine.checks import IllegalActionError
 from warboard.engine.game import Game
+from warboard.engine.notation.order import RefusedOrderError, Rehearsal, refuse, scratch_copy
 
 Preference = Callable[[UnitData], Any]
 
@@ -32,14 +34,6 @@ _FOLLOW_UPS = {
     *(Stage.WHICH, Stage.SCRAMBLER, Stage.INTERCEPT_AMOUNT),
     *(Stage.BOMBARD_AMOUNT, Stage.CASUALTY_AMOUNT),
 }
-
-
-class RefusedOrderError(IllegalActionError):
-    """An order that cannot be carried out in full. None of it has been."""
-
-
-def refuse(reason: str) -> NoReturn:
-    raise RefusedOrderError(reason)
 
 
 def answers_so_far(s: State) -> list[int]:
@@ -64,18 +58,30 @@ def half_entered(game: Game) -> bool:
     return not begun or begun[0] not in s.forced[: s.forced_count, 0].tolist()
 
 
-class Dialogue:
+def between_orders(game: Game) -> bool:
+    return game.done or not (half_entered(game) or fields(game._state).stage == Stage.VOYAGE)
+
+
+class Dialogue(Rehearsal):
     """An order's answers, none of which reaches a later phase or another power's question.
 
     The game gives a sole answer itself. Such answers wait in `given` to be compared with ours.
     """
 
-    def __init__(self, game: Game, explains: bool = True) -> None:
+    def __init__(
+        self,
+        game: Game,
+        explains: bool = True,
+        confined: bool = True,
+        unfinished: Sequence[str] = (),
+    ) -> None:
+        """Answers by name may leave the phase unless `confined`, and may end `unfinished` ones."""
+        self._confined, self._unfinished = confined, unfinished
         self._explains = explains  # the rules' reasons are slow to find
         self.rules = anniversary_rules(game.ruleset)
         self.board = self.rules._board
         self.actions: list[int] = []
-        self._adopt(game.clone())
+        self._adopt(scratch_copy(game))
         self.given = answers_so_far(self.s)
         self.power, self.phase = self.s.power, self.s.phase
         self._moment = self._now()
@@ -117,6 +123,36 @@ class Dialogue:
             wanted, sole = plain_name(self.board, answer), plain_name(self.board, only)
             refuse(f"{wanted} is not possible, as the only choice there is {sole}")
 
+    def give(self, answers: Sequence[str]) -> None:
+        """One that the game gave itself may be written or left out, except "done"."""
+        incomplete = self._incomplete() if self._unfinished else None
+        unasked, finished = by_name.given_unasked(self.s, self.board), False
+        try:
+            for index, word in enumerate(answers):
+                name = by_name.spelling(word, self.board)
+                actions = by_name.actions_named(self.game, self.s, name)
+                passed = next((i for i, names in enumerate(unasked) if name in names), None)
+                if passed is not None and (index or not actions):
+                    del unasked[: passed + 1]
+                    continue
+                for action in actions or [by_name.illegal_action_named(self.game, name, word)]:
+                    if incomplete and finished:  # these answers are a new order
+                        refuse(incomplete)
+                    self.play(action)
+                    finished = not half_entered(self.game)
+                unasked = by_name.given_unasked(self.s, self.board)
+        except InputError as error:
+            refuse(incomplete or str(error))
+
+    def _incomplete(self) -> str:
+        order, game = brief(", ".join(self._unfinished)), self.game
+        legal = ", ".join(map(game.describe, game.legal_actions()))
+        return f"the order {order} is incomplete ({game.question}); legal: {legal}"
+
+    def gave_unasked(self, answer: int) -> bool:
+        """Whether the game gave this answer itself in the last step."""
+        return answer in self.s.forced[: self.s.forced_count, 0].tolist()
+
     def amount(self, wanted: int) -> int:
         """Answer with `wanted`, or with the most if that is less, and return the amount."""
         most = 1 if self.given else self.s.most
@@ -151,7 +187,7 @@ class Dialogue:
         """Make the first attempt that is not refused, or else give the first refusal."""
         refusals = []
         for attempt in attempts:
-            saved = self.game.clone(), self.actions[:], self.given[:]
+            saved = scratch_copy(self.game), self.actions[:], self.given[:]
             try:
                 return attempt()
             except RefusedOrderError as refusal:
@@ -170,6 +206,11 @@ class Dialogue:
         if not self.game._mask[action]:
             reason = self.rules.refusal(self.game._state, action) if self._explains else "illegal"
             refuse(f"{plain_name(self.board, answer)}: {reason}")
+        self.play(action)
+
+    def play(self, action: int) -> None:
+        if self._confined:
+            self._check_live()
         self.game.step(action)
         self.actions.append(int(action))
         self.given = self.s.forced[: self.s.forced_count, 0].tolist()

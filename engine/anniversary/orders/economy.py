@@ -7,8 +7,8 @@ from functools import partial
 
 from warboard.engine.anniversary.data.vocabulary import KIND_NAMES, POWER_NAMES, parse_force
 from warboard.engine.anniversary.machinery.log import MAX_CASH
-from warboard.engine.anniversary.orders.base import Force, Kinds, Order, find, in_parts
-from warboard.engine.anniversary.orders.dialogue import Dialogue, refuse
+from warboard.engine.anniversary.orders.base import FORCE, Force, Kinds, find, in_parts
+from warboard.engine.anniversary.orders.dialogue import Dialogue
 from warboard.engine.anniversary.terms import (
     DAMAGED,
     FIRST_KIND,
@@ -20,8 +20,14 @@ from warboard.engine.anniversary.terms import (
     Stage,
     Verb,
 )
+from warboard.engine.anniversary.words.plain import power_name
 from warboard.engine.checks import whole_number
 from warboard.engine.compile.sets import has
+from warboard.engine.notation.forms import NAME, number
+from warboard.engine.notation.order import Order, refuse, written
+
+POWER = NAME._replace(say=power_name)
+_IPCS = number("IPC", "IPCs")
 
 
 def power_answer(name: str) -> int:
@@ -30,6 +36,7 @@ def power_answer(name: str) -> int:
     return FIRST_POWER + power
 
 
+@written("research {tokens}", tokens=number("token", "tokens"))
 @dataclass(frozen=True)
 class Research(Order):
     """Buy tokens and roll them, which ends the phase."""
@@ -44,6 +51,7 @@ class Research(Order):
             d.say(Verb.DONE)
 
 
+@written("chart {number}", number=number())
 @dataclass(frozen=True)
 class Chart(Order):
     """After a breakthrough, roll on chart 1 or 2."""
@@ -55,6 +63,7 @@ class Chart(Order):
         d.say(FIRST_NUMBER + whole_number("the chart", self.number, 1, 2) - 1)
 
 
+@written("buy|purchase|recruit {force}", force=FORCE)
 @dataclass(frozen=True)
 class Buy(Order):
     """Buy units, or for China choose the one that comes over the Burma Road."""
@@ -78,6 +87,7 @@ class Buy(Order):
         return in_parts(d, parse_force(self.force), attempts)
 
 
+@written("mend {territory} for|with {ipcs}", ipcs=_IPCS)
 @dataclass(frozen=True)
 class Mend(Order):
     """Spend IPCs on a territory's bombing damage."""
@@ -92,6 +102,7 @@ class Mend(Order):
         d.exactly(whole_number("ipcs", self.ipcs, 1, MAX_CASH))
 
 
+@written("lend {ipcs} to {power}", ipcs=_IPCS, power=POWER)
 @dataclass(frozen=True)
 class Lend(Order):
     """Send Lend-Lease."""
@@ -106,6 +117,7 @@ class Lend(Order):
         d.exactly(whole_number("ipcs", self.ipcs, 1, MAX_CASH))
 
 
+@written("place|mobilise|mobilize {force}? in|at|on {region} [from {site}]", force=FORCE)
 @dataclass(frozen=True)
 class Place(Order):
     """Place new units, or without a force all that fit. At sea, `site` is what builds them."""
@@ -136,6 +148,7 @@ class Place(Order):
         return in_parts(d, self.force, attempts)
 
 
+@written("repair {force}? in|at {region}", force=FORCE)
 @dataclass(frozen=True)
 class Repair(Order):
     """Repair damaged units, or without a force all there that can be."""

@@ -7,8 +7,8 @@ from functools import partial
 from itertools import product
 
 from warboard.engine.anniversary.data.export import UnitData
-from warboard.engine.anniversary.orders.base import Force, Kinds, Order, find, in_parts
-from warboard.engine.anniversary.orders.dialogue import Dialogue, refuse
+from warboard.engine.anniversary.orders.base import FORCE, Force, Kinds, find, in_parts
+from warboard.engine.anniversary.orders.dialogue import Dialogue
 from warboard.engine.anniversary.orders.distances import distances
 from warboard.engine.anniversary.orders.moves import (
     choose,
@@ -28,8 +28,14 @@ from warboard.engine.anniversary.terms import (
     Verb,
 )
 from warboard.engine.compile.sets import each, has
+from warboard.engine.notation.order import Order, refuse, written
 
 
+@written(
+    "land {force}? from {origin} in|on|at|to {destination} [via {via}]",
+    "land {force}? in|on|at {destination} from {origin} [via {via}]",
+    force=FORCE,
+)
 @dataclass(frozen=True)
 class Land(Order):
     """Ship a force to a territory, or without one as much as the transports in reach can take.

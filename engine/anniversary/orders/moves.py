@@ -10,8 +10,8 @@ import numpy as np
 
 from warboard.engine.anniversary.data.entries import read_log
 from warboard.engine.anniversary.data.export import UnitData
-from warboard.engine.anniversary.orders.base import Force, Kinds, Order, find, in_parts
-from warboard.engine.anniversary.orders.dialogue import Dialogue, Preference, refuse
+from warboard.engine.anniversary.orders.base import FORCE, Force, Kinds, find, in_parts
+from warboard.engine.anniversary.orders.dialogue import Dialogue, Preference
 from warboard.engine.anniversary.terms import (
     FIRST_KIND,
     LAND_UNITS,
@@ -24,6 +24,7 @@ from warboard.engine.anniversary.terms import (
     Verb,
 )
 from warboard.engine.compile.sets import has
+from warboard.engine.notation.order import Order, refuse, written
 
 MOVE_PHASES = Phase.COMBAT_MOVE, Phase.NONCOMBAT_MOVE
 
@@ -78,6 +79,13 @@ def take_along(d: Dialogue, wanted: Kinds) -> Kinds:
     return taken
 
 
+@written(
+    "move {force}? from {origin} to|into {destination} [via|through {via}]",
+    "move {force}? to|into {destination} from {origin} [via|through {via}]",
+    "attack {destination} from {origin} [with {force}] [via|through {via}]",
+    "attack {destination} with {force} from {origin} [via|through {via}]",
+    force=FORCE,
+)
 @dataclass(frozen=True)
 class Move(Order):
     """Move a force, or without one all that can go. `via` is the space to enter from."""
@@ -138,18 +146,28 @@ def _went_on(d: Dialogue, zone: int) -> bool:
     )
 
 
+def _aimed(verbs: str) -> tuple[str, str]:
+    return (
+        verbs + " {destination} from {origin} [with {force}] [via {via}]",
+        verbs + " {destination} with {force} from {origin}",
+    )
+
+
+@written(*_aimed("raid|bomb"), force=FORCE)
 class Raid(Move):
     """Bomb a territory, escort its bombers, or fire rockets or V1s at it."""
 
     _mission = Verb.RAID
 
 
+@written(*_aimed("barrage"), force=FORCE)
 class Barrage(Move):
     """Fire AA guns at a neighbouring territory."""
 
     _mission = Verb.BARRAGE
 
 
+@written("airlift {force}? from {origin} to {destination} [via {via}]", force=FORCE)
 class Airlift(Move):
     """Send planes, each with a passenger. The force is the planes."""
 

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from warboard.engine.anniversary.data.vocabulary import KIND_NAMES
-from warboard.engine.anniversary.orders.base import Force, Order, find, named, reach
+from warboard.engine.anniversary.orders.base import Force, find, named, reach
 from warboard.engine.anniversary.orders.dialogue import Dialogue, half_entered
 from warboard.engine.anniversary.orders.distances import distances
 from warboard.engine.anniversary.orders.economy import Buy, Place
@@ -25,6 +25,7 @@ from warboard.engine.anniversary.terms import (
 )
 from warboard.engine.compile.sets import each, has
 from warboard.engine.game import Game
+from warboard.engine.notation.order import Order
 
 _FORMS: dict[int, str] = {Stage.BUY: "buy", Stage.FROM: "move", Stage.PLACE: "place"}
 _MOVES: dict[str, type[Move | Land]] = {

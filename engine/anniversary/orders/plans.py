@@ -1,21 +1,23 @@
 """Turning the orders that an agent yields into its answers, a question at a time."""
 
 from collections import deque
-from collections.abc import Callable, Generator, Iterable
+from collections.abc import Callable, Generator, Iterable, Mapping
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from warboard.configs.errors import InputError
 from warboard.engine.anniversary.data.records import fields
-from warboard.engine.anniversary.orders.base import Order, rehearse
-from warboard.engine.anniversary.orders.dialogue import Dialogue, RefusedOrderError, half_entered
+from warboard.engine.anniversary.orders.dialogue import Dialogue, between_orders
+from warboard.engine.anniversary.orders.language import language
 from warboard.engine.anniversary.orders.situation import Situation
 from warboard.engine.anniversary.terms import Phase, Stage
 from warboard.engine.game import Game
+from warboard.engine.notation.language import Written
+from warboard.engine.notation.order import Order, RefusedOrderError
 from warboard.engine.view import View
 
-Orders = Iterable[Order] | None
+Orders = Written | Iterable[Written] | None
 
 MOST_IDLE_ORDERS = 10_000  # refused or empty, in a row
 _NAMES = {
@@ -66,10 +68,6 @@ def _key(view: View, row: int) -> int:
     return int(keys[0])
 
 
-def _between_orders(game: Game) -> bool:
-    return not half_entered(game) and fields(game._state).stage != Stage.VOYAGE
-
-
 class Plan:
     """One occasion's orders in one game. They are asked for one at a time, and end with it.
 
@@ -81,7 +79,7 @@ class Plan:
         self, occasion: Occasion, method: Callable[[Situation], Orders], notes: dict[str, Any]
     ) -> None:
         self.occasion, self.notes, self._method = occasion, notes, method
-        self._orders: Generator[Order, None, None] | None = None
+        self._orders: Generator[Written, None, None] | None = None
         self._situation: Situation | None = None
         self._finished = False
         self._steps: deque[tuple[int, int | None]] = deque()  # each position, and its answer
@@ -110,7 +108,7 @@ class Plan:
             self._steps.clear()
             self._finished = False
         game = view.game(row)
-        if self._orders is None and not _between_orders(game):
+        if self._orders is None and not between_orders(game):
             return None
         dialogue = self._next_order(game)
         if dialogue is None:
@@ -140,7 +138,7 @@ class Plan:
             except StopIteration:
                 return None
             try:
-                dialogue, refusal = rehearse(game, order), None
+                dialogue, refusal = language(game.ruleset).rehearse_in_phase(game, order), None
             except RefusedOrderError as error:
                 refusal = error.with_traceback(None)  # so that it ends at the agent's line
             else:
@@ -153,8 +151,8 @@ class Plan:
         self._finished = True
 
 
-def _one_by_one(orders: Orders) -> Generator[Order, None, None]:
-    if isinstance(orders, Order):
+def _one_by_one(orders: Orders) -> Generator[Written, None, None]:
+    if isinstance(orders, Order | str | Mapping):
         yield orders
     else:
         yield from orders or ()

@@ -18,11 +18,12 @@ from warboard.engine.anniversary.data.vocabulary import (
     say_force,
 )
 from warboard.engine.anniversary.odds import battle_odds
-from warboard.engine.anniversary.orders.base import Force, Order, find, named, reach, rehearse
-from warboard.engine.anniversary.orders.dialogue import Dialogue, RefusedOrderError
+from warboard.engine.anniversary.orders.base import Force, find, named, reach
+from warboard.engine.anniversary.orders.dialogue import Dialogue
 from warboard.engine.anniversary.orders.distances import WAYS, distances
 from warboard.engine.anniversary.orders.economy import Place
 from warboard.engine.anniversary.orders.landings import Land
+from warboard.engine.anniversary.orders.language import language
 from warboard.engine.anniversary.orders.moves import MOVE_PHASES, Move
 from warboard.engine.anniversary.ruleset import AnniversaryRuleset, anniversary_rules
 from warboard.engine.anniversary.state import State
@@ -42,6 +43,8 @@ from warboard.engine.anniversary.terms import (
 )
 from warboard.engine.compile.sets import each, has
 from warboard.engine.game import Game
+from warboard.engine.notation.language import Written
+from warboard.engine.notation.order import RefusedOrderError
 
 
 @dataclass(frozen=True)
@@ -198,10 +201,10 @@ class Situation:
         """The most that one `Place` can put there."""
         return reach(self._game, Place(region))
 
-    def refusal(self, order: Order) -> str | None:
+    def refusal(self, order: Written) -> str | None:
         """Why an order would be refused, or None."""
         try:
-            rehearse(self._game, order)
+            language(self.ruleset).rehearse_in_phase(self._game, order)
         except RefusedOrderError as error:
             return str(error)
         return None

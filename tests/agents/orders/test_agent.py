@@ -141,6 +141,23 @@ def test_a_helper_may_have_any_name():
     assert bought(play(agent, Game("aa-1941"), one_turn)) == [("germany", {"tank": 1})]
 
 
+def test_it_may_give_its_orders_as_text_or_dicts():
+    def purchase(self, s):
+        assert "cannot afford" in s.refusal("buy 1 battleship; buy 1 battleship")
+        yield {"order": "buy", "force": "2 infantry"}
+        yield "buy 2 tanks; buy 3 tanks; done"  # the cash runs out, which ends the phase
+
+    agent = agent_with(purchase=purchase)
+    assert [units for _, units in bought(play(agent, Game("aa-1941"), one_turn))] == [
+        {"infantry": 2},
+        {"tank": 2},
+        {"tank": 3},
+    ]
+    agent = agent_with(purchase=lambda self, s: "done, done")
+    with pytest.raises(RefusedOrderError, match="nothing more is possible in this phase"):
+        play(agent, Game("aa-1941"), one_turn)
+
+
 def test_endless_idle_orders_are_an_error():
     agent = agent_with(purchase=lambda self, s: iter(lambda: Buy(""), None))
     with pytest.raises(InputError, match="in a row were refused or did nothing"):
@@ -194,7 +211,7 @@ def test_a_refusal_that_is_not_caught_forfeits_only_that_game(tmp_path):
     (mine,) = (row for row in results["standings"] if row["agent"] == "mine")
     assert 0 < mine["forfeits"] < 12
     reason = mine["forfeit_reasons"][0]
-    assert "Buy(force='40 tank') is refused" in reason["reason"]
+    assert "buy 40 tanks is refused" in reason["reason"]
     assert "(test_agent.py, line" in reason["reason"]
     assert stored_game(db, reason["number"]).replay().question.startswith("Japan: buy what")
 
@@ -243,10 +260,10 @@ class Thrifty(OrderAgent):
         yield Done()
 
 
-def test_it_plays_and_advises_on_the_play_page():
+def test_it_plays_and_advises_on_the_play_page(tmp_path):
     game = Game("aa-1941")
     mine = [seat == "germany" for seat in game.ruleset.seats]
-    session = Session(Replay.of(game), mine, str(EXAMPLE), str(EXAMPLE))
+    session = Session(Replay.of(game), mine, str(EXAMPLE), str(EXAMPLE), tmp_path / "war.json")
     session.choose(session.hint()["hint"])
     first = session.hint()
     session.follow_hint()

@@ -1,0 +1,1 @@
+"""Orders as text and as dicts, and playing by them. Each game supplies its own orders."""
