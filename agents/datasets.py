@@ -21,8 +21,10 @@ from warboard.configs.errors import InputError, brief, within
 from warboard.configs.files import parse_json, write_atomically
 from warboard.configs.schema import Schema, validate
 from warboard.engine import Batch, checks
+from warboard.engine.core import rng
 from warboard.engine.core.state import Bytes, Indices
 from warboard.engine.play.seating import Seating
+from warboard.engine.play.warming import warm_up
 from warboard.engine.ruleset import GameSource, Ruleset, load_ruleset, restore_ruleset, sides_of
 
 __all__ = ["Dataset", "Decisions", "play_games", "read_games"]
@@ -31,6 +33,7 @@ FORMAT = "warboard-games"
 VERSION = 1
 _AT_ONCE = 256  # games
 _MOST_GAMES = 1_000_000
+_DATA_SETS = 2**40  # past any game's number, so that no study or tournament has these seeds
 _TYPES = {
     "seeds": np.int64,
     "lengths": np.int64,
@@ -104,19 +107,26 @@ class Dataset:
 
 
 def play_games(game: GameSource, agents: Sequence[str], games: int, seed: int = 0) -> Dataset:
-    """Game `i` has seed `seed + i`, and side `k` in it is played by agent `i + k`, in rotation."""
+    """Side `k` of game `i` is played by agent `i + k`, in rotation.
+
+    The games' seeds are derived from `seed`, so data sets of different seeds share no game.
+    """
     ruleset = load_ruleset(game)
     games = checks.whole_number("games", games, 1, _MOST_GAMES)
-    seed = checks.whole_number("seed", seed, 0, checks.MAX_SEED - games)
+    seed = checks.whole_number("seed", seed, 0, checks.MAX_SEED)
     if isinstance(agents, str) or not 1 <= len(agents) <= 255:
         raise InputError("agents must be a list of 1 to 255 agents")
     loaded = [load_agent(agent, ruleset) for agent in agents]
+    warm_up(ruleset, loaded)
     sides = [sides_of(ruleset).index(side) for side in ruleset.sides]
     players = ((np.arange(games)[:, np.newaxis] + sides) % len(agents)).astype(np.uint8)
     results, names = np.zeros(players.shape, np.float32), list(map(os.fspath, agents))
+    stream = rng.derive(seed, _DATA_SETS)
+    seeds = np.array([rng.derive(stream, number) for number in range(games)])
     records: list[NDArray[np.uint16]] = []
     for first in range(0, games, _AT_ONCE):
-        batch = Batch(ruleset, min(_AT_ONCE, games - first), seed + first)
+        batch = Batch(ruleset, min(_AT_ONCE, games - first))
+        batch.reset(seeds[first : first + len(batch)])
         seating, live = Seating(batch, loaded, log=True), np.arange(len(batch))
         seating.roles = names
         seating.seat(live, players[first + live])
@@ -124,7 +134,6 @@ def play_games(game: GameSource, agents: Sequence[str], games: int, seed: int = 
         results[first + live] = batch.rewards
         records += map(seating.take_actions, live.tolist())
     lengths = np.array([len(record) for record in records])
-    seeds = seed + np.arange(games)
     return Dataset(ruleset, names, seeds, lengths, players, results, np.concatenate(records))
 
 

@@ -18,6 +18,7 @@ from warboard.configs.locks import claim_file
 from warboard.configs.outputs import make_folders, writes
 from warboard.engine.anniversary.ruleset import anniversary_rules
 from warboard.engine.checks import whole_number
+from warboard.engine.core import rng
 from warboard.engine.ruleset import GameSource, Ruleset
 
 # The weights that are tuned, and the range of each. The rest say what the strategy is for.
@@ -64,6 +65,8 @@ def tune_strategy(
     whole_number("games", games, 2, 1_000_000)
     whole_number("seed", seed, 0, 2**31)
     make_folders(out)
+    # Derived, so that no run tests on the games with which another searched.
+    search_seed, test_seed = (rng.derive(seed, purpose) for purpose in range(2))
     tried, total = 0, population * (generations + 1)
 
     def candidate(weights: NDArray[np.float64]) -> Strategy:
@@ -71,7 +74,7 @@ def tune_strategy(
 
     def loss(weights: NDArray[np.float64]) -> float:
         nonlocal tried
-        score = _standing(ruleset, candidate(weights), start, games, seed)["score"]
+        score = _standing(ruleset, candidate(weights), start, games, search_seed)["score"]
         tried += 1
         if progress is not None:
             progress(tried, total)
@@ -94,5 +97,5 @@ def tune_strategy(
         "candidates": tried,
         "weights": {key: getattr(best, key) for key in RANGES},
         # The best of many noisy scores flatters, so it is measured again on other games.
-        "test": _standing(ruleset, best, start, 4 * games, seed + 4 * games),
+        "test": _standing(ruleset, best, start, 4 * games, test_seed),
     }

@@ -20,7 +20,7 @@ def export(
     ],
     out: Annotated[Path, typer.Option(metavar="FILE", help="A new safetensors file.")],
     games: Annotated[int, typer.Option(help="How many to play.")] = 100,
-    seed: Annotated[int, typer.Option(help="Of the first game.")] = 0,
+    seed: Annotated[int, typer.Option(help="Decides every game. Two seeds share none.")] = 0,
     settings: common.SetOption = None,
     as_json: common.JsonOption = False,
 ) -> None:

@@ -1,20 +1,22 @@
 """Released observations, masks and bots' moves never change.
 
-The fixture holds what commit c7fe0e7 played. `python -m tests.test_released_play` prints it, and
-uses nothing that the release lacks.
+The fixture holds what commit c7fe0e7 played. `python -m tests.test_released_play` prints it.
 """
 
 import hashlib
 import json
+import sqlite3
+from contextlib import closing
 from pathlib import Path
 
 import numpy as np
 import pytest
 
 from warboard.agents import load_agent
-from warboard.agents.datasets import play_games
 from warboard.benchmarks import run_tournament, stored_game
 from warboard.engine import Batch, View
+from warboard.engine.play.seating import Seating
+from warboard.engine.ruleset import sides_of
 from warboard.envs import GymVectorEnv
 
 RELEASED = Path(__file__).parent / "fixtures" / "released-play.json"
@@ -56,15 +58,26 @@ def taken_over(game, spec, size, steps):
 
 
 def data_set(game, specs, games):
-    played = play_games(game, specs, games, seed=3)
-    return played.actions, played.lengths, played.results
+    """Agents that take turns at the sides, in games of consecutive seeds."""
+    batch, every = Batch(game, games, seed=3), np.arange(games)
+    seating = Seating(batch, [load_agent(spec, game) for spec in specs], log=True)
+    sides = [sides_of(batch.ruleset).index(side) for side in batch.ruleset.sides]
+    seating.seat(every, (every[:, None] + sides) % len(specs))
+    seating.play(every)
+    actions = [seating.take_actions(index) for index in range(games)]
+    return np.concatenate(actions), np.array([len(each) for each in actions]), batch.rewards
 
 
 def tournament(game, specs, games, folder):
     db = folder / "games.sqlite"
     db.unlink(missing_ok=True)
+    run_tournament(game, specs, games=1, seed=5, db=db)
+    with closing(sqlite3.connect(db)) as connection:  # into an empty file of that release's terms
+        connection.executescript(
+            "DELETE FROM games; UPDATE warboard_terms SET seeds = 'whole sets'"
+        )
     run_tournament(game, specs, games=games, seed=5, db=db)
-    # Two agents in four seats played each game twice, and the repeats now have seeds of their own.
+    # With two agents in four seats, half of the games repeat the others.
     numbers = [n for n in range(games) if game != "wwii-half-4p" or n % 4 < 2]
     return [np.array(stored_game(db, number).actions) for number in numbers]
 

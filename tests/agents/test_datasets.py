@@ -13,7 +13,7 @@ def test_a_saved_data_set_gives_every_decision_as_it_was_played(tmp_path, game, 
     ruleset = load_ruleset(game, max_rounds=rounds)
     play_games(ruleset, ["greedy", "random"], 5, seed=7).save(tmp_path / "games")
     dataset = read_games(tmp_path / "games")
-    games = [Game(ruleset, 7 + index) for index in range(5)]
+    games = [Game(ruleset, seed) for seed in dataset.seeds.tolist()]
     greedy, paid = load_agent("greedy", ruleset), []
     for step in dataset.decisions(size=2):
         for index, seat, observation, mask, action, result in zip(*step, strict=True):
@@ -27,6 +27,15 @@ def test_a_saved_data_set_gives_every_decision_as_it_was_played(tmp_path, game, 
     assert all(played.done for played in games)
     assert all(played.results[seat] == result for played, seat, result in paid)
     assert dataset.players[:, 0].tolist() == [0, 1, 0, 1, 0]
+
+
+def test_data_sets_of_neighbouring_seeds_share_no_game_and_a_longer_one_begins_alike():
+    ruleset = load_ruleset("wwii-half", max_rounds=2)
+    first, second, longer = (
+        play_games(ruleset, ["random"], games, seed) for games, seed in [(9, 0), (9, 1), (300, 0)]
+    )
+    assert len({*longer.seeds, *second.seeds}) == 309
+    assert np.array_equal(longer.actions[: len(first.actions)], first.actions)
 
 
 def test_a_spoilt_data_set_is_refused(tmp_path):
@@ -51,5 +60,5 @@ def test_the_command_writes_a_new_file_and_never_overwrites(warboard, tmp_path):
     report = warboard(*arguments, "--set", "max_rounds=2", "--json").json
     assert report["decisions"] == len(read_games(tmp_path / "games").actions)
     again = warboard(*arguments)
-    assert (again.status, "already exists" in again.err) == (2, True)
+    assert (again.status, "holds a data set" in again.err) == (2, True)
     assert read_games(tmp_path / "games").ruleset.config["max_rounds"] == 2
