@@ -6,6 +6,7 @@ import inspect
 import os
 import re
 import sys
+import sysconfig
 import types
 from collections.abc import Callable
 from pathlib import Path
@@ -17,6 +18,18 @@ from warboard.engine.compile.user_cache import cache_apart
 
 CLASS_IN_FILE = re.compile(r"(.+\.py):(\w+)", re.S | re.I)
 CLASS_IN_MODULE = re.compile(r"\w+(\.\w+)*:\w+")
+
+
+def is_installed(path: str | Path) -> bool:
+    """Whether a file came with Python or with a package, and so is not the user's own."""
+    file, library = Path(os.path.realpath(path)), os.path.realpath(sysconfig.get_path("stdlib"))
+    return file.is_relative_to(library) or bool({"site-packages", "dist-packages"} & {*file.parts})
+
+
+def import_root(file: Path) -> Path:
+    """The folder from which a Python file is imported: its own, or the one above its packages."""
+    outside = (folder for folder in file.parents if not (folder / "__init__.py").is_file())
+    return next(outside, file.parent)
 
 
 def load_class(source: str) -> Callable[..., Any]:

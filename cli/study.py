@@ -58,7 +58,7 @@ def study(
     settings: common.SetOption = None,
     as_json: common.JsonOption = False,
 ) -> None:
-    """Compare values of a rule, positions, openings or strategies, all on the same seeds."""
+    """Compare values of a rule, positions, openings or strategies, by one side's score."""
     from warboard.benchmarks import run_study
 
     sweep = dict(map(parse_sweep, sweeps or ()))
@@ -140,6 +140,9 @@ def _remarks(results: Mapping[str, Any]) -> list[str]:
     for arm in arms:
         if arm["distinct_games"] < 0.9 * arm["games"]:
             lines.append(f"{arm['label']}: only {arm['distinct_games']:,} games are distinct.")
+        for name, counts in arm["counts"].items():
+            numbers = ", ".join(f"{key} {count:,}" for key, count in counts.items())
+            lines.append(f"{arm['label']}: {name} counted {numbers}.")
         for name, reasons in arm["forfeit_reasons"].items():
             lines.append(f"{arm['label']}: {name} forfeited games, as with: {reasons[0]['reason']}")
     return lines

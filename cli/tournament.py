@@ -69,7 +69,7 @@ def tournament(
     threads: Annotated[int | None, option("Threads: one a core unless given.", "N")] = None,
     position: PositionOption = None,
     own_seeds: Annotated[
-        bool, typer.Option("--own-seeds", help="Give every game a seed that no other has.")
+        bool, typer.Option("--own-seeds", help="Refuse an old --db whose games share seeds.")
     ] = False,
     time_limit: TimeLimitOption = None,
     times: Annotated[
@@ -79,7 +79,7 @@ def tournament(
     settings: common.SetOption = None,
     as_json: common.JsonOption = False,
 ) -> None:
-    """Rank agents by playing them against each other, on rotated sides with paired seeds."""
+    """Rank agents by playing them against each other, on rotated sides."""
     from warboard.benchmarks import run_tournament
     from warboard.configs.files import merge
 
@@ -180,6 +180,13 @@ def _print(results: Mapping[str, Any], html: Path | None) -> None:
     console.print(wording.title(results), style="bold")
     fits = console.width >= 20 + len("100.0% ") * len(standings)
     console.print(ranking, cross if fits else "The cross table needs a wider window.\n", by_side)
+    if counted := wording.count_names(results):
+        counts = table("Counts of", *counted)
+        for rank, row in enumerate(standings, 1):
+            if own := row["counts"]:
+                numbers = (f"{own[name]:,}" if name in own else "" for name in counted)
+                counts.add_row(str(rank), row["agent"], *numbers)
+        console.print(counts)
     lines = [wording.lead(results), wording.counts(results), wording.scale(results)]
     lines += wording.remarks(results)
     for row in standings:

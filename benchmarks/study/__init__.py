@@ -1,1 +1,1 @@
-"""Experiments whose arms differ in one thing, and play the same seeds."""
+"""Experiments whose arms differ in one thing."""

@@ -9,7 +9,13 @@ from itertools import product
 from typing import Any, NamedTuple
 
 from warboard.agents.registry import is_built_in
-from warboard.benchmarks.tournament.entrants import AgentSource, Entrant, enter
+from warboard.benchmarks.tournament.entrants import (
+    AgentSource,
+    Entrant,
+    enter,
+    name_of,
+    unused_name,
+)
 from warboard.benchmarks.tournament.starts import Start
 from warboard.configs.errors import InputError, brief, within
 from warboard.configs.files import locate, merge, plain, shipped
@@ -60,7 +66,7 @@ def factors(
     found = [[setting(key, value) for value in _listed(key, sweep[key], 1)] for key in sweep]
     found.append([_position(p, n) for n, p in enumerate(_listed("positions", positions), 1)])
     found.append([_opening(opening) for opening in _listed("openings", openings)])
-    found.append([Choice("", "agent", a) for a in [agent, *_listed("strategies", strategies)]])
+    found.append(_agents([agent, *_listed("strategies", strategies)]))
     found = [factor for factor in found if factor]
     if (count := math.prod(map(len, found))) > MAX_ARMS:
         raise InputError(f"{count:,} arms are past the limit of {MAX_ARMS}")
@@ -77,7 +83,6 @@ def combine(ruleset: Ruleset, factors: Sequence[Factor], against: AgentSource) -
 def make_arm(
     ruleset: Ruleset, choices: Sequence[Choice], named: Sequence[bool], against: AgentSource
 ) -> Arm:
-    """Its agents are loaded anew, as no object may meet a seed twice."""
     given, changes = {choice.kind: choice.value for choice in choices}, dict[str, Any]()
     for choice in choices:
         if choice.kind == "changes":
@@ -86,8 +91,10 @@ def make_arm(
         with within(", ".join(choice.label for choice in choices if choice.kind == "changes")):
             ruleset = varied(ruleset, changes)
     start = Start.checked(ruleset, given.get("position"), given.get("opening", ""))
-    entrants = enter([_agent(source, ruleset) for source in (given["agent"], against)], ruleset)
-    labels = [c.label or entrants[0].name for c, shown in zip(choices, named, strict=True) if shown]
+    name = next(choice.label for choice in choices if choice.kind == "agent")
+    sources = {name: given["agent"], unused_name(name_of(against), [name]): against}
+    entrants = enter({name: _agent(each, ruleset) for name, each in sources.items()}, ruleset)
+    labels = [choice.label for choice, shown in zip(choices, named, strict=True) if shown]
     return Arm(", ".join(labels), start, entrants, changes)
 
 
@@ -101,6 +108,14 @@ def _listed(name: str, values: Any, fewest: int = 0) -> Sequence[Any]:
 
 def _is_nothing(value: Any) -> bool:
     return value is None or (isinstance(value, str) and value.strip().lower() in ("", NOTHING))
+
+
+def _agents(sources: Sequence[AgentSource]) -> Factor:
+    """Two with one name, such as objects of one class, are told apart as in a tournament."""
+    named: dict[str, AgentSource] = {}
+    for source in sources:
+        named[unused_name(name_of(source), named)] = source
+    return [Choice(name, "agent", source) for name, source in named.items()]
 
 
 def _position(position: Any, number: int) -> Choice:
@@ -121,5 +136,5 @@ def _agent(source: AgentSource, ruleset: Ruleset) -> AgentSource:
     if not isinstance(source, str) or is_built_in(source, ruleset) or os.path.exists(source):
         return source
     if Names("strategy", shipped("strategies")).knows(source):
-        return f"{locate('strategies', source)}:name={source}"
+        return locate("strategies", source)
     return source

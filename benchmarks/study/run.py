@@ -21,7 +21,7 @@ from warboard.benchmarks.tournament.ratings import Floats
 from warboard.benchmarks.tournament.referee import ENDINGS
 from warboard.benchmarks.tournament.run import FilePath, changes_of
 from warboard.benchmarks.tournament.schedule import Fixture
-from warboard.benchmarks.tournament.store import Store
+from warboard.benchmarks.tournament.store import Store, check_writable, say_reused
 from warboard.benchmarks.tournament.venue import Venue
 from warboard.configs.errors import InputError, brief
 from warboard.configs.names import Names
@@ -66,7 +66,7 @@ def run_study(
     time_limit: float | None = None,
     progress: Callable[[int, int], None] | None = None,
 ) -> dict[str, Any]:
-    """Play `games` games in each arm, all on the same seeds, and compare the arms with the first.
+    """Play `games` games in each arm, and compare the arms with the first.
 
     `agent` plays `side`, by default the first, against `against`, by default itself. There is an
     arm for each combination of a value of each dotted key in `sweep`, a position, an opening, and
@@ -122,6 +122,7 @@ def run_study(
             found = {"key": key, "score": fair, "value": None, "value_interval": None}
             if crossing := evening.crossing(tried, fair):
                 found |= results.reported("value", crossing, 1)
+    say_reused(settings.db, study.reused, len(played) * settings.games)
     return {
         "version": VERSION,
         "game": ruleset.name,
@@ -165,21 +166,28 @@ class _Study:
     ) -> None:
         self._connection, self._venue, self._settings = connection, venue, settings
         self._side, self._progress = side, progress
+        self.reused = 0
         self._finished, self._total = 0, arms * settings.games
 
     def play(self, arm: Arm) -> _Played:
-        games, seed, sides = self._settings.games, self._settings.seed, sides_of(arm.start.ruleset)
+        settings = self._settings
+        games, seed, sides = settings.games, settings.seed, sides_of(arm.start.ruleset)
         seating = tuple(int(side != self._side) for side in sides)
         lineup = terms.study_lineup(
-            self._connection, arm.label, arm.start, arm.entrants, seating, seed
+            self._connection, arm.label, arm.start, arm.entrants, seating, seed, settings.time_limit
         )
         store = Store(self._connection, [entrant.name for entrant in arm.entrants])
         stored = store.played(lineup, games)
+        if lineup.key:
+            seed = rng.derive(seed, lineup.key)
         missing = (
             Fixture(lineup.id, number, rng.derive(seed, number), seating, rng.derive(_SALT, number))
             for number in range(games)
             if not stored[number]
         )
+        if not stored.all():
+            check_writable(settings.db)
+        self.reused += int(stored.sum())
         self._count(int(stored.sum()))
         with closing(self._venue.receive(arm.start, arm.entrants)(missing)) as reports:
             for report in reports:
@@ -189,6 +197,7 @@ class _Study:
         outcomes = store.all_outcomes(lineup, games)
         points = results.shares_of(outcomes["winners"], len(sides))[:, seating.index(0)]
         forfeits = results.forfeits_by_agent(store, [lineup], games)
+        counts = sorted(store.counts([lineup], games).items())
         row = {
             "label": arm.label,
             "games": games,
@@ -196,6 +205,7 @@ class _Study:
             "endings": {end: int((outcomes["ending"] == i).sum()) for i, end in enumerate(ENDINGS)},
             "mean_rounds": round(float(outcomes["rounds"].mean()), 1),
             "forfeit_reasons": {name: found[:10] for name, found in forfeits.items()},
+            "counts": {name: dict(sorted(sums.items())) for name, sums in counts if sums},
             "lineup": lineup.id,
             "agent": arm.entrants[0].name,
             "against": arm.entrants[1].name,

@@ -15,51 +15,57 @@ import sys
 import time
 from collections.abc import Iterator
 from contextlib import suppress
-from itertools import count
 from pathlib import Path
 from typing import IO, Any
 
 import cloudpickle
 
-from warboard.agents.base import Agent
+from warboard.agents.identity.fingerprint import load_again
 from warboard.agents.user_code import describe_error
-from warboard.benchmarks.tournament.entrants import Entrant, answers_of, load_again
+from warboard.benchmarks.tournament.entrants import Entrant, answers_of, counts_of
 from warboard.configs.errors import InputError
 from warboard.engine import View
 from warboard.engine.compile.pauses import around_compiling
 from warboard.engine.play import mirrors
 from warboard.engine.ruleset import Ruleset
 
-Answer = tuple[int | str, float]  # an action or else a fault, and the seconds that it took
+# An action or else a fault, the seconds that it took, and what the agent counted meanwhile.
+Answer = tuple[int | str, float, dict[str, int]]
 
 _TIMED_OUT = "Timeout ("  # how the watchdog's report begins
 _INNERMOST_FRAME = re.compile(r'\s*File "(.*)", line (\d+)')
 
 
+def packed_agent(entrant: Entrant) -> bytes:
+    try:
+        return cloudpickle.dumps(entrant.spec or entrant.agent)
+    except Exception as error:
+        raise _unsendable(entrant.name, describe_error(error)) from None
+
+
+def _unsendable(name: str, reason: str) -> InputError:
+    return InputError(f"agent {name} cannot be given the process that a time limit needs: {reason}")
+
+
 class Confinement:
-    """The process that holds all of one entrant's objects. After a hang it starts again."""
+    """An entrant's process, for a batch of `size` games. After a hang it starts again."""
 
-    def __init__(self, entrant: Entrant, ruleset: Ruleset, limit: float) -> None:
+    def __init__(self, entrant: Entrant, ruleset: Ruleset, limit: float, size: int) -> None:
         self._name, self._limit = entrant.name, limit
-        try:
-            source = cloudpickle.dumps(entrant.spec or entrant.agent)
-        except Exception as error:
-            raise InputError(self._unsendable(describe_error(error))) from None
-        self._recipe = ruleset, source, entrant.spec and entrant.fingerprint, limit
+        self._recipe = (
+            size,
+            ruleset,
+            packed_agent(entrant),
+            entrant.spec and entrant.identity,
+            limit,
+        )
         self._process: subprocess.Popen[bytes] | None = None
-        self._numbers = count()
-        self.dropped: list[int] = []  # objects that the process may forget
 
-    def new_object(self) -> "Confined":
-        return Confined(self, next(self._numbers))
-
-    def answers(self, number: int, view: View, size: int) -> Iterator[Answer]:
-        """One of its objects' answer to each row of a view of a batch of `size` games."""
+    def answers(self, view: View) -> Iterator[Answer]:
         row = 0
         while row < len(view):
-            process = self._process or self._start(size, view.threads)
-            dropped, self.dropped = self.dropped, []
-            _send(process, (number, dropped, mirrors.pack(view.select(range(row, len(view))))))
+            process = self._process or self._start(view.threads)
+            _send(process, mirrors.pack(view.select(range(row, len(view)))))
             while row < len(view) and self._process is not None:
                 yield self._receive(process)
                 row += 1
@@ -70,50 +76,34 @@ class Confinement:
             with suppress(OSError), process:
                 process.kill()
 
-    def _start(self, size: int, threads: int) -> "subprocess.Popen[bytes]":
+    def _start(self, threads: int) -> "subprocess.Popen[bytes]":
         # Without -P, a file in the working folder could pass for a library.
         command = [sys.executable, "-P", "-m", __name__]
         process = subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE)
         self._process = process
-        _send(process, (sys.path, size, threads, *self._recipe))
+        _send(process, (sys.path, threads, *self._recipe))
         assert process.stdout is not None
         while (line := process.stdout.readline()) and not line.startswith(b'{"ready"'):
             pass  # printed as Python started
         if fault := json.loads(line)["ready"] if line else "its process did not start":
-            raise InputError(self._unsendable(fault))
+            raise _unsendable(self._name, fault)
         return process
 
     def _receive(self, process: "subprocess.Popen[bytes]") -> Answer:
         assert process.stdout is not None
         line = process.stdout.readline().decode(errors="replace")
         if line.startswith("["):
-            answer, seconds = json.loads(line)
-            return answer, seconds
+            answer, seconds, counts = json.loads(line)
+            return answer, seconds, counts
         if line.startswith("{"):
             raise InputError(json.loads(line)["refused"])
         if not line.startswith(_TIMED_OUT):
             status = process.wait()
             self.close()
-            return f"its process ended with status {status}", 0.0
+            return f"its process ended with status {status}", 0.0, {}
         place = place_of_hang(process.stdout.read().decode(errors="replace"))
         self.close()
-        return f"it took more than {self._limit:g} s for a decision{place}", self._limit
-
-    def _unsendable(self, reason: str) -> str:
-        return f"agent {self._name} cannot be given the process that a time limit needs: {reason}"
-
-
-class Confined:
-    """Stands for one object in a `Confinement`."""
-
-    def __init__(self, confinement: Confinement, number: int) -> None:
-        self._confinement, self._number = confinement, number
-
-    def answers(self, view: View, size: int) -> list[Answer]:
-        return list(self._confinement.answers(self._number, view, size))
-
-    def __del__(self) -> None:
-        self._confinement.dropped.append(self._number)
+        return f"it took more than {self._limit:g} s for a decision{place}", self._limit, {}
 
 
 def place_of_hang(report: str) -> str:
@@ -159,38 +149,30 @@ class _Watch:
 
 
 def _serve(requests: IO[bytes], replies: IO[str]) -> None:
-    sys.path[:], size, threads, ruleset, source, fingerprint, limit = pickle.load(requests)
-
-    def make() -> Agent:
-        given = pickle.loads(source)
-        return load_again(given, fingerprint, ruleset) if fingerprint else given
+    sys.path[:], threads, size, ruleset, source, identity, limit = pickle.load(requests)
 
     def reply(message: Any) -> None:
         print(json.dumps(message), file=replies, flush=True)
 
     try:
-        unused = [make()]
+        given = pickle.loads(source)
+        agent = load_again(given, identity, ruleset) if identity else given
     except Exception as error:
         return reply({"ready": describe_error(error)})
     mirror, watch = mirrors.Mirror(ruleset, size, threads), _Watch(limit, replies)
-    objects: dict[int, Agent] = {}
     reply({"ready": None})
     while True:
-        number, dropped, packed = pickle.load(requests)
-        for gone in dropped:
-            objects.pop(gone, None)
-        if number not in objects:
-            try:
-                objects[number] = unused.pop() if unused else make()
-            except InputError as error:
-                return reply({"refused": str(error)})
-        view = mirror.view(packed)
+        view = mirror.view(pickle.load(requests))
         for row in range(len(view)):
             question = view.select([row])
             with watch:
-                answer = answers_of(objects[number], question)
+                answer = answers_of(agent, question)
             sys.stdout.flush()
-            reply([answer if isinstance(answer, str) else answer.item(), watch.seconds])
+            try:
+                counts = counts_of(agent, int(question.ids[0]))
+            except InputError as error:
+                return reply({"refused": str(error)})
+            reply([answer if isinstance(answer, str) else answer.item(), watch.seconds, counts])
 
 
 if __name__ == "__main__":

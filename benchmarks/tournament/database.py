@@ -4,7 +4,7 @@ import json
 import os
 import sqlite3
 from collections.abc import Callable, Iterator
-from contextlib import closing, contextmanager
+from contextlib import ExitStack, closing, contextmanager, suppress
 from pathlib import Path
 from sqlite3 import Connection
 from typing import NamedTuple
@@ -42,18 +42,24 @@ _ARMS = """CREATE TABLE lineups (
 _TERMS = "CREATE TABLE warboard_terms (position TEXT NOT NULL, seeds TEXT NOT NULL)"
 _TIMES = """CREATE TABLE warboard_times (
         agent TEXT PRIMARY KEY, seconds REAL NOT NULL, turns INTEGER NOT NULL)"""
+_COUNTS = """CREATE TABLE warboard_counts (
+        lineup INTEGER NOT NULL, number INTEGER NOT NULL, agent TEXT NOT NULL,
+        counts TEXT NOT NULL, PRIMARY KEY (lineup, number, agent))"""
 
 TOURNAMENT = Format(
     "tournament",
     int.from_bytes(b"WARB"),
-    [[_TOURNAMENT, _AGENTS, _LINEUPS, _GAMES], [_TERMS, _TIMES]],
+    [[_TOURNAMENT, _AGENTS, _LINEUPS, _GAMES], [_TERMS, _TIMES], [_COUNTS]],
 )
-STUDY = Format("study", int.from_bytes(b"WARS"), [[_ARMS, _GAMES]])
+STUDY = Format("study", int.from_bytes(b"WARS"), [[_ARMS, _GAMES], [_COUNTS]])
 
 
 @contextmanager
-def _connect(path: Path | None, mode: str) -> Iterator[Connection]:
-    address = "" if path is None else f"{path.absolute().as_uri()}?mode={mode}"
+def _connect(path: Path | None) -> Iterator[Connection]:
+    address = "" if path is None else path.absolute().as_uri()
+    if path is not None and is_read_only(path):
+        # SQLite must make files beside one in WAL mode, unless it is told that nobody is writing.
+        address += "?mode=ro" if os.path.exists(f"{path.resolve()}-wal") else "?immutable=1"
     try:
         connection = sqlite3.connect(address, timeout=60, isolation_level=None, uri=True)
         with closing(connection):
@@ -64,11 +70,17 @@ def _connect(path: Path | None, mode: str) -> Iterator[Connection]:
         raise InputError(f"{path or 'the temporary file of games'}: {cause}") from None
 
 
+def is_read_only(path: Path | None) -> bool:
+    if path is None or not os.path.isfile(path):
+        return False
+    return not (os.access(path, os.W_OK) and os.access(path.resolve().parent, os.W_OK))
+
+
 @contextmanager
 def reading(db: str | os.PathLike[str]) -> Iterator[Connection]:
     if not os.path.isfile(db):
         raise InputError(f"{db}: no such file")
-    with _connect(Path(db), "rw") as connection, within(db):
+    with _connect(Path(db)) as connection, within(db):
         yield connection
 
 
@@ -79,8 +91,15 @@ def writing(
     """Create the file, or bring it up to date. Without a path, the games go to a temporary one.
 
     `join` gets the version that the file had, or 0. If it refuses the file, that stays as it was.
+    A file that cannot be written is copied to a temporary one, for a run with nothing left to play.
     """
-    with _connect(path, "rwc") as connection:
+    with ExitStack() as stack:
+        connection = stack.enter_context(_connect(path))
+        if is_read_only(path):
+            copy = stack.enter_context(closing(sqlite3.connect("", isolation_level=None)))
+            copy.execute("PRAGMA trusted_schema = OFF")
+            connection.backup(copy)
+            connection = copy
         connection.execute("PRAGMA page_size = 16384")
         if connection.execute("PRAGMA quick_check(1)").fetchone() != ("ok",):
             raise sqlite3.DatabaseError("the file is damaged")
@@ -96,7 +115,15 @@ def writing(
         # A commit then survives a killed process without waiting for the disk.
         connection.execute("PRAGMA journal_mode = WAL")
         connection.execute("PRAGMA synchronous = NORMAL")
+        stack.callback(_leave_wal_mode, connection)
         yield connection
+
+
+def _leave_wal_mode(connection: Connection) -> None:
+    """Any tool can then read the file from a read-only folder. The last writer to end does it."""
+    with suppress(sqlite3.Error):
+        connection.execute("PRAGMA busy_timeout = 0")
+        connection.execute("PRAGMA journal_mode = DELETE")
 
 
 @contextmanager

@@ -1,26 +1,28 @@
 """The agents of a tournament, each with a name and a fingerprint."""
 
-import hashlib
-import inspect
 import os
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Container, Mapping, Sequence
 from dataclasses import dataclass, replace
-from importlib.metadata import version
-from pathlib import Path
+from itertools import chain, count
+from typing import Any
 
 from warboard.agents.base import Agent
-from warboard.agents.registry import Spec, make_agent, source_path
-from warboard.agents.user_code import describe_error, load_class
-from warboard.configs.errors import InputError, brief
+from warboard.agents.identity.fingerprint import Identity, identify
+from warboard.agents.registry import Spec
+from warboard.agents.user_code import describe_error
+from warboard.configs.errors import InputError, brief, within
 from warboard.engine import View, checks
 from warboard.engine.core.state import Indices
+from warboard.engine.play.players import Player
 from warboard.engine.play.policies import policy_of
+from warboard.engine.play.warming import warm_up
 from warboard.engine.ruleset import Ruleset
 
 AgentSource = str | os.PathLike[str] | Spec | Agent
 Agents = Sequence[AgentSource] | Mapping[str, AgentSource]
 
 MAX_AGENTS = 200
+WITHIN = " within "  # comes before the time limit in an entrant's terms
 
 
 @dataclass(frozen=True)
@@ -28,16 +30,18 @@ class Entrant:
     name: str
     agent: Agent
     spec: Spec | None  # None for an agent that was given as an object
-    fingerprint: str  # changes with the agent's options and files
+    identity: Identity
     shipped: bool  # it runs only Warboard's code, which remembers no cards and never hangs
 
+    def terms(self, time_limit: float | None) -> str:
+        """What a store knows it by: its fingerprint, and any time limit that applies to it."""
+        limited = time_limit is not None and not self.shipped
+        return self.identity.fingerprint + (f"{WITHIN}{time_limit:g} s" if limited else "")
+
     def repeats(self, other: "Entrant") -> bool:
-        """Whether the two are one agent, which could play one seed the same way twice."""
-        if self.shipped and not getattr(self.agent, "deterministic", False):
-            return False
-        if self.spec is None or other.spec is None:
-            return self.agent is other.agent
-        return self.fingerprint == other.fingerprint
+        """Whether the two are one agent, which would play one seed the same way twice."""
+        same = self.identity.fingerprint == other.identity.fingerprint
+        return same and getattr(self.agent, "deterministic", False)
 
 
 def enter(agents: Agents, ruleset: Ruleset) -> list[Entrant]:
@@ -48,38 +52,37 @@ def enter(agents: Agents, ruleset: Ruleset) -> list[Entrant]:
     entrants: dict[str, Entrant] = {}
     for given_name, source in named:
         entrant = load_entrant(source, ruleset)
-        name = first_name = entrant.name if given_name is None else given_name
+        name = entrant.name if given_name is None else given_name
         if not isinstance(name, str) or not name.strip() or not name.isprintable():
             raise InputError(f"an agent's name must be printable text, not {brief(name)}")
-        copies = 1
-        while name in entrants:
-            copies += 1
-            name = f"{first_name}#{copies}"
+        name = unused_name(name, entrants)
         entrants[name] = replace(entrant, name=name)
+    warm_up(ruleset, [entrant.agent for entrant in entrants.values()])
     return list(entrants.values())
+
+
+def name_of(source: AgentSource) -> str:
+    if isinstance(source, str | os.PathLike):
+        return Spec.parse(os.fspath(source)).name
+    return source.name if isinstance(source, Spec) else type(source).__name__
+
+
+def unused_name(name: str, taken: Container[str]) -> str:
+    numbered = (f"{name}#{copy}" for copy in count(2))
+    return next(each for each in chain([name], numbered) if each not in taken)
 
 
 def load_entrant(source: AgentSource, ruleset: Ruleset) -> Entrant:
     if isinstance(source, str | os.PathLike):
         source = Spec.parse(os.fspath(source))
-    if isinstance(source, Spec):
-        agent = make_agent(source, ruleset)
-        fingerprint = _fingerprint(agent, source, ruleset)
-        return Entrant(source.name, agent, source, fingerprint, _is_shipped(agent, ruleset))
-    if isinstance(source, type) or not callable(getattr(source, "act", None)):
+    spec = source if isinstance(source, Spec) else None
+    if not spec and (isinstance(source, type) or not callable(getattr(source, "act", None))):
         raise InputError(f"an agent is a spec or an object with a method act, not {brief(source)}")
-    fingerprint = _fingerprint(source, None, ruleset)
-    return Entrant(type(source).__name__, source, None, fingerprint, _is_shipped(source, ruleset))
+    agent, identity = identify(source, ruleset)
+    return Entrant(name_of(source), agent, spec, identity, _is_shipped(agent, ruleset))
 
 
-def load_again(spec: Spec, fingerprint: str, ruleset: Ruleset) -> Agent:
-    entrant = load_entrant(spec, ruleset)
-    if entrant.fingerprint != fingerprint:
-        raise InputError(f"agent {spec.name} has changed since the games began")
-    return entrant.agent
-
-
-def answers_of(agent: Agent, view: View) -> Indices | str:
+def answers_of(agent: Player, view: View) -> Indices | str:
     """An action for each row, not yet known to be legal. Or else what went wrong."""
     try:
         answer = agent.act(view)
@@ -91,6 +94,25 @@ def answers_of(agent: Agent, view: View) -> Indices | str:
         return str(error)
 
 
+def counts_of(agent: Player, game: int) -> dict[str, int]:
+    """What an agent with the method `take_counts` has counted in the game with this id."""
+    if not hasattr(agent, "take_counts"):
+        return {}
+    with within(f"the counts of {type(agent).__name__}"):
+        try:
+            counts = dict(agent.take_counts(game))
+        except Exception as error:
+            raise InputError(describe_error(error)) from error
+        return checked_counts(counts)
+
+
+def checked_counts(counts: Mapping[Any, Any]) -> dict[str, int]:
+    for name in counts:
+        if not isinstance(name, str) or not name.isprintable():
+            raise InputError(f"a count's name must be printable text, not {brief(name)}")
+    return {name: checks.whole_number(name, count, 0, 2**53) for name, count in counts.items()}
+
+
 def _is_shipped(agent: Agent, ruleset: Ruleset) -> bool:
     if policy_of(agent, ruleset) is not None:
         return True
@@ -99,36 +121,3 @@ def _is_shipped(agent: Agent, ruleset: Ruleset) -> bool:
     if type(agent) is not NetworkAgent:
         return False
     return agent.delegation is None or _is_shipped(agent.delegation.delegate, ruleset)
-
-
-def _fingerprint(agent: Agent, spec: Spec | None, ruleset: Ruleset) -> str:
-    options = sorted(spec.options.items()) if spec else []
-    path = source_path(spec, ruleset) if spec else None
-    identity: list[object] = [type(agent).__qualname__, options]
-    if type(agent).__module__.startswith("warboard."):
-        identity.append(version("warboard"))
-        if spec and path is None:
-            identity.append(spec.source.casefold())
-    elif path is None:
-        path = _file_of(type(agent))
-    files = _files(path)
-    if spec and path and path.is_dir() and "network" in spec.options:
-        files += _files(_file_of(load_class(spec.options["network"])))
-    for file in files:
-        with file.open("rb") as contents:
-            identity.append(hashlib.file_digest(contents, "sha256").hexdigest())
-    return hashlib.sha256(repr(identity).encode()).hexdigest()[:20]
-
-
-def _file_of(kind: Callable[..., object]) -> Path | None:
-    try:
-        return Path(inspect.getfile(kind))
-    except (OSError, TypeError):  # it was typed at a prompt
-        return None
-
-
-def _files(path: Path | None) -> list[Path]:
-    if path is not None and path.is_dir():
-        # A checkpoint's folder may also hold logs, plots and this very tournament.
-        return sorted(file for file in path.glob("*.safetensors") if file.is_file())
-    return [path] if path is not None and path.is_file() else []

@@ -21,12 +21,14 @@ def standings_csv(results: Mapping[str, Any]) -> bytes:
     names = [row["agent"] for row in standings]
     counts = ["games", "wins", "draws", "losses", "forfeits"]
     timed = ["seconds_per_turn"] if "seconds_per_turn" in standings[0] else []
+    own_counts = wording.count_names(results)
     header = [
         *("agent", "rating", "rating_low", "rating_high", "score", "score_low", "score_high"),
         *counts,
         *(f"as {side['side']}" for side in results["sides"]),
         *(f"against {name}" for name in names),
         *timed,
+        *(f"count of {name}" for name in own_counts),
     ]
     rows = [
         [
@@ -36,6 +38,7 @@ def standings_csv(results: Mapping[str, Any]) -> bytes:
             *(side["score"] for side in row["by_side"].values()),
             *(results["cross_table"][row["agent"]].get(name, {}).get("score") for name in names),
             *(row[key] for key in timed),
+            *map(row["counts"].get, own_counts),
         ]
         for row in standings
     ]

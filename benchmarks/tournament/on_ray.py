@@ -1,28 +1,27 @@
 """Playing scheduled games on Ray's workers. Only the driver writes to the store."""
 
 import time
+import uuid
 from collections.abc import Generator, Iterator, Sequence
+from dataclasses import replace
 from itertools import islice
-from typing import Any
+from typing import Any, cast
 
+from warboard.agents.identity.fingerprint import load_again
 from warboard.agents.registry import Spec
 from warboard.benchmarks import cluster
 from warboard.benchmarks.tournament import referee
-from warboard.benchmarks.tournament.entrants import Entrant, load_entrant
+from warboard.benchmarks.tournament.entrants import Entrant
 from warboard.benchmarks.tournament.referee import Report
 from warboard.benchmarks.tournament.schedule import Fixture
-from warboard.benchmarks.tournament.stand_ins import StandIns
 from warboard.benchmarks.tournament.starts import Start
-from warboard.configs.errors import InputError
-from warboard.engine.ruleset import Ruleset
 
 # A task's games grow in number until it takes about this long.
 _TASK_SECONDS = 5.0
 _FEWEST_GAMES, _MOST_GAMES = 8, 8192
 
-# In a worker: the agents that earlier tasks loaded, by config, fingerprint and time limit. They
-# know which seeds each of their objects has met.
-_loaded: dict[tuple[Ruleset, str, float | None], StandIns] = {}
+# In a worker: the agents of the run that it last played for. Another run may have the same seeds.
+_loaded: dict[uuid.UUID, list[Entrant]] = {}
 
 
 def play(
@@ -34,12 +33,13 @@ def play(
     time_limit: float | None,
 ) -> Generator[Report, None, None]:
     """Like `referee.play`. A game depends only on its fixture, so a lost task is just run again."""
-    specs = [(entrant.spec, entrant.fingerprint) for entrant in entrants]
+    unloaded = [replace(entrant, agent=cast(Any, None)) for entrant in entrants]
+    run = uuid.uuid4()
     games = _FEWEST_GAMES
 
     def tasks() -> Iterator[tuple[Any, ...]]:
         while part := list(islice(fixtures, games)):
-            yield start, specs, part, timed, time_limit
+            yield run, start, unloaded, part, timed, time_limit
 
     with cluster.connect(address):
         for reports, seconds in cluster.spread(_play_part, tasks()):
@@ -50,21 +50,19 @@ def play(
 
 
 def _play_part(
+    run: uuid.UUID,
     start: Start,
-    specs: Sequence[tuple[Spec, str]],
+    unloaded: Sequence[Entrant],
     fixtures: Sequence[Fixture],
     timed: bool,
     time_limit: float | None,
 ) -> tuple[list[Report], float]:
-    ruleset, agents = start.ruleset, []
-    for spec, fingerprint in specs:
-        key = ruleset, fingerprint, time_limit
-        if key not in _loaded:
-            entrant = load_entrant(spec, ruleset)
-            if entrant.fingerprint != fingerprint:
-                raise InputError(f"agent {spec.name} is not the same on a worker as it is here")
-            _loaded[key] = StandIns(entrant, ruleset, time_limit)
-        agents.append(_loaded[key])
+    if run not in _loaded:
+        _loaded.clear()
+        _loaded[run] = [
+            replace(each, agent=load_again(cast(Spec, each.spec), each.identity, start.ruleset))
+            for each in unloaded
+        ]
     started = time.perf_counter()
-    reports = list(referee.play(start, agents, fixtures, threads=1, timed=timed))
+    reports = list(referee.play(start, _loaded[run], fixtures, 1, timed, time_limit))
     return reports, time.perf_counter() - started

@@ -3,27 +3,26 @@
 import hashlib
 import math
 import time
-from collections.abc import Generator, Iterable, Sequence
+from collections import Counter, defaultdict
+from collections.abc import Generator, Iterable, Mapping, Sequence
 from contextlib import ExitStack
 from itertools import islice
-from typing import TYPE_CHECKING, NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from warboard.agents.base import Agent
-from warboard.benchmarks.tournament.entrants import answers_of
+from warboard.agents.identity.fingerprint import note_played
+from warboard.benchmarks.tournament.confinement import Confinement
+from warboard.benchmarks.tournament.entrants import Entrant, answers_of, counts_of
 from warboard.benchmarks.tournament.schedule import Fixture
-from warboard.benchmarks.tournament.stand_ins import Local, StandIns
 from warboard.benchmarks.tournament.starts import Start
 from warboard.engine import Batch, Ending, View
 from warboard.engine.core.state import Indices
 from warboard.engine.play.places import OVER, SPENT
+from warboard.engine.play.players import Player
 from warboard.engine.play.seating import Seating
 from warboard.engine.ruleset import Ruleset, sides_of
-
-if TYPE_CHECKING:
-    from warboard.benchmarks.tournament.confinement import Confined
 
 ENDINGS = ("rules", "tiebreak", "truncated", "forfeit")
 
@@ -51,6 +50,7 @@ class Played(NamedTuple):
     offender: int | None  # the agent that forfeited
     reason: str | None
     actions: bytes
+    counts: Mapping[int, Mapping[str, int]]  # by agent, what it counted of its own play
 
 
 class Report(NamedTuple):
@@ -66,10 +66,11 @@ def action_type(ruleset: Ruleset) -> np.dtype[np.unsignedinteger]:
 
 def play(
     start: Start,
-    agents: Sequence[StandIns],
+    entrants: Sequence[Entrant],
     fixtures: Iterable[Fixture],
     threads: int | None = None,
     timed: bool = False,
+    time_limit: float | None = None,
 ) -> Generator[Report, None, None]:
     """Play `fixtures`, and yield the games as they end."""
     waiting, ruleset = iter(fixtures), start.ruleset
@@ -77,13 +78,18 @@ def play(
     ahead = list(islice(waiting, max(1, min(_MOST_GAMES, _MOST_BYTES // game_bytes))))
     if not ahead:
         return
-    referee = _Referee(start, agents, len(ahead), threads, timed)
     width, reported = _FEWEST_GAMES, time.perf_counter()
     with ExitStack() as stack:
-        for agent in agents:
-            stack.callback(agent.close)
+        confined = {}
+        for agent, entrant in enumerate(entrants):
+            stack.callback(note_played, entrant.agent, entrant.identity, ruleset)
+            if time_limit is not None and not entrant.shipped:
+                confined[agent] = Confinement(entrant, ruleset, time_limit, len(ahead))
+                stack.callback(confined[agent].close)
+        batch = Batch(ruleset, len(ahead), threads=threads, position=start.position)
+        referee = _Referee(batch, start, [each.agent for each in entrants], confined, timed)
         while ahead or len(referee.live):
-            room = max(0, min(width, referee.batch.size) - len(referee.live))
+            room = max(0, min(width, batch.size) - len(referee.live))
             referee.start(ahead[:room])
             del ahead[:room]
             ahead.extend(islice(waiting, room))
@@ -99,23 +105,28 @@ class _Referee(Seating):
     """Keeps a fixture in each live slot of a batch. An agent at fault forfeits its game."""
 
     def __init__(
-        self, start: Start, agents: Sequence[StandIns], size: int, threads: int | None, timed: bool
+        self,
+        batch: Batch,
+        start: Start,
+        agents: Sequence[Player],
+        confined: Mapping[int, Confinement],
+        timed: bool,
     ) -> None:
-        ruleset = start.ruleset
-        batch = Batch(ruleset, size, threads=threads, position=start.position)
-        super().__init__(batch, [agent.entrant.agent for agent in agents], log=True)
+        super().__init__(batch, agents, log=True)
+        ruleset, size = batch.ruleset, batch.size
         self.live = np.zeros(0, np.int64)
         self.finished: list[Played] = []
-        self._start, self._stand_ins, self._timed = start, agents, timed
+        self._start, self._confined, self._timed = start, confined, timed
         sides = sides_of(ruleset)
         self._side_of_seat = [sides.index(side) for side in ruleset.sides]
         self._first_seats = [ruleset.sides.index(side) for side in sides]
         self._fixtures: dict[int, Fixture] = {}
         self._openings: dict[int, tuple[int, ...]] = {}
         self._faults: dict[int, str] = {}
-        self._players: dict[int, dict[int, Local | Confined]] = {}  # by slot and agent
-        self._player_ids = np.zeros((len(agents), size), np.uint64)
-        self._views = 0  # that the objects were given in this moment's play
+        self._counting = {i for i, agent in enumerate(agents) if hasattr(agent, "take_counts")}
+        self._counts: dict[int, dict[int, Any]] = {}  # by slot and agent
+        self._ids = np.zeros(size, np.int64)  # of the games, as their views give them
+        self._views = 0  # given to agents in Python during this call of `play_on`
         self._times = np.zeros(len(agents), TIME)
         self._last_asked = np.zeros((size, len(ruleset.seats)), np.int64)  # in which round
         self._games_to_time: dict[int, int] = {}  # by compiled agent, once it has been seated
@@ -132,7 +143,6 @@ class _Referee(Seating):
             fixtures = [f._replace(seed=seed) for f, seed in zip(fixtures, seeds, strict=True)]
         seatings = np.array([fixture.seating for fixture in fixtures])
         self.seat(slots, seatings[:, self._side_of_seat])
-        # The games of a set share their cards and dice, but not the agents' own random choices.
         self.salt(slots, [fixture.salt for fixture in fixtures])
         self._fixtures.update(zip(slots.tolist(), fixtures, strict=True))
         self.live = np.union1d(self.live, slots)
@@ -140,19 +150,13 @@ class _Referee(Seating):
         for agent in np.unique(seatings).tolist() if self._timed else ():
             if not self.in_python[agent]:
                 self._games_to_time.setdefault(agent, _TIMED_GAMES)
-        if self._start.opening or not self.compiled:
-            for slot, fixture in zip(slots.tolist(), fixtures, strict=True):
-                self._prepare(slot, fixture)
-
-    def _prepare(self, slot: int, fixture: Fixture) -> None:
-        if self._start.opening:
-            game, self._openings[slot] = self._start.opened(fixture.seed)
-            self.batch.load(game, slot)
-        players = self._players[slot] = {}
-        for agent in set(fixture.seating):
-            if self.in_python[agent]:
-                players[agent] = self._stand_ins[agent].take(fixture.seed)
-                self._player_ids[agent, slot] = id(players[agent])
+        for slot, fixture in zip(slots.tolist(), fixtures, strict=True):
+            if self._start.opening:
+                game, self._openings[slot] = self._start.opened(fixture.seed)
+                self.batch.load(game, slot)
+            if self._counting:
+                self._counts[slot] = defaultdict(Counter)
+        self._ids[slots] = View(self.batch, slots).ids
 
     def report(self) -> Report:
         report = Report(self.finished, self._times)
@@ -186,25 +190,20 @@ class _Referee(Seating):
             rounds, seats = self.current("round_number")[games], view.seats
             self._times["turns"][agent] += (self._last_asked[games, seats] != rounds).sum()
             self._last_asked[games, seats] = rounds
-        ids, answered = self._player_ids[agent, games], True
-        for player_id in np.unique(ids):
-            rows = ids == player_id
-            own, own_view = games[rows], view.select(rows)
-            player = self._players[int(own[0])][agent]
-            self._views += 1
-            if isinstance(player, Local):
-                started = time.perf_counter()
-                answer = answers_of(player.agent, own_view)
-                seconds = time.perf_counter() - started
-                answered &= self._accept(player.agent, own, answer)
-            else:
-                answers, each = zip(*player.answers(own_view, self.batch.size), strict=True)
-                seconds = sum(each)
-                answered &= self._accept_each(own, answers)
-            self._times["seconds"][agent] += seconds * self._timed
-        return answered
+        self._views += 1
+        if agent in self._confined:
+            answers, each, counts = zip(*self._confined[agent].answers(view), strict=True)
+            for slot, counted in zip(games.tolist(), counts, strict=True):
+                if counted:
+                    self._counts[slot][agent].update(counted)
+            self._times["seconds"][agent] += sum(each) * self._timed
+            return self._accept_each(games, answers)
+        started = time.perf_counter()
+        answer = answers_of(self.agents[agent], view)
+        self._times["seconds"][agent] += (time.perf_counter() - started) * self._timed
+        return self._accept(self.agents[agent], games, answer)
 
-    def _accept(self, agent: Agent, games: Indices, answer: Indices | str) -> bool:
+    def _accept(self, agent: Player, games: Indices, answer: Indices | str) -> bool:
         if not isinstance(answer, str):
             return self._give_the_legal(games, answer)
         # Halving finds the games at fault. If it finds none, they all are.
@@ -269,10 +268,12 @@ class _Referee(Seating):
         hashed = hashlib.blake2b(bytes([winners]) + actions, digest_size=8).digest()
         digest = int.from_bytes(hashed, signed=True)
         fixture = self._fixtures.pop(slot)
-        self._players.pop(slot, None)
+        counts = self._counts.pop(slot, {})
+        for agent in self._counting.intersection(fixture.seating) - self._confined.keys():
+            counts[agent] = counts_of(self.agents[agent], int(self._ids[slot]))
         for agent in fixture.seating if self._timed else ():
             if self._games_to_time.get(agent):
                 self._games_to_time[agent] -= 1
         self.finished.append(
-            Played(fixture, winners, ending, rounds, digest, offender, reason, actions)
+            Played(fixture, winners, ending, rounds, digest, offender, reason, actions, counts)
         )

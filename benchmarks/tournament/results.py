@@ -50,7 +50,7 @@ def summarise(
     every = np.concatenate(outcomes) if len(outcomes) > 1 else outcomes[0]
     endings = {name: int((every["ending"] == i).sum()) for i, name in enumerate(ENDINGS)}
     ratings, advantages, anchor = rate(scores, len(names), anchor)
-    forfeits = forfeits_by_agent(store, lineups, games)
+    forfeits, counts = forfeits_by_agent(store, lineups, games), store.counts(lineups, games)
     standings = [
         {
             "agent": name,
@@ -58,6 +58,7 @@ def summarise(
             **reported("rating", ratings[agent], 1),
             "forfeits": sum(entry["games"] for entry in forfeits[name]),
             "forfeit_reasons": forfeits[name][:_MOST_REASONS],
+            "counts": dict(sorted(counts[name].items())),
         }
         for agent, name in enumerate(names)
     ]

@@ -17,7 +17,7 @@ from warboard.benchmarks.tournament.entrants import Agents, Entrant, enter
 from warboard.benchmarks.tournament.schedule import Fixture, Lineup, Seeds
 from warboard.benchmarks.tournament.sequential import SequentialTest
 from warboard.benchmarks.tournament.starts import Start
-from warboard.benchmarks.tournament.store import Store
+from warboard.benchmarks.tournament.store import Store, check_writable, say_reused
 from warboard.benchmarks.tournament.venue import Venue
 from warboard.configs.errors import InputError, unknown
 from warboard.configs.files import shipped, write_atomically
@@ -56,6 +56,7 @@ def run_tournament(
     `agents` are specs or objects, in a list or by name. `games` is for each line-up, and is
     rounded up to whole sets. `test` has a match's `elo0`, `elo1`, `alpha` and `beta`. `ray` is a
     cluster's address or "local". `progress` is called with the games finished and scheduled.
+    `own_seeds` refuses a file of an earlier format whose games share seeds.
     `time_limit` is in seconds for a decision. With it or `times`, the standings have each agent's
     time a turn, which is all that differs from run to run.
     """
@@ -75,17 +76,21 @@ def run_tournament(
     make_folders(db, html, csv, games_csv)
     match = SequentialTest(settings.test or Hypotheses()) if settings.format == "match" else None
 
-    seeds = Seeds.OWN if settings.own_seeds else Seeds.SETS
-    join = partial(terms.join, start, settings.seed, seeds, entrants)
+    join = partial(
+        terms.join, start, settings.seed, settings.own_seeds, settings.time_limit, entrants
+    )
     with database.writing(settings.db, database.TOURNAMENT, join) as connection:
         store, seeds = Store(connection, names), terms.seeds_of(connection)
         lineups = terms.tournament_lineups(connection, meetings, names, len(sides))
         total = len(lineups) * sets * len(sides)
         finished, missing = _missing(store, lineups, settings.seed, seeds, sets, entrants)
+        reused = finished
         with closing(play(missing)) as ending:
             while not (match and _weigh_new_sets(match, store, lineups[0], sets)):
                 if progress is not None:
                     progress(finished, total)
+                if finished < total:
+                    check_writable(settings.db)
                 ended = next(ending, None)
                 if ended is None:
                     break
@@ -95,6 +100,7 @@ def run_tournament(
         # Games past the end of a match stay in the store and out of the results, as how many
         # there are depends on timing.
         counted = (match.sets if match else sets) * len(sides)
+        say_reused(settings.db, min(reused, len(lineups) * counted), len(lineups) * counted)
         anchored = None if anchor is None else names.index(anchor)
         summary = {
             "version": results.VERSION,
@@ -104,7 +110,7 @@ def run_tournament(
             "format": settings.format,
             "seed": settings.seed,
             "position": start.position,
-            "own_seeds": settings.own_seeds,
+            "own_seeds": seeds == Seeds.OWN,
             "time_limit": settings.time_limit,
             **results.summarise(store, lineups, counted, names, sides, anchored),
             "test": {"agents": names, **match.summary()} if match else None,
@@ -147,11 +153,7 @@ def _missing(
 ) -> tuple[int, Iterator[Fixture]]:
     """How many of the scheduled games are stored, and the others."""
     played = {lineup.id: store.played(lineup, sets * lineup.sides) for lineup in lineups}
-    alike = [
-        next((other for other in range(agent) if entrant.repeats(entrants[other])), agent)
-        for agent, entrant in enumerate(entrants)
-    ]
-    scheduled = schedule.fixtures(lineups, seed, sets, seeds, alike)
+    scheduled = schedule.fixtures(lineups, seed, sets, seeds, entrants)
     missing = (fixture for fixture in scheduled if not played[fixture.lineup][fixture.number])
     return sum(int(flags.sum()) for flags in played.values()), missing
 

@@ -1,8 +1,8 @@
 """Who plays whom, on which side and with which seed.
 
 A *line-up* is the agents that meet in a game: a pair, or up to four in a game of four sides. Its
-games are numbered from 0 and come in *sets*. A set has one seed and a game for each side, so that
-the agents rotate through all the sides on the same cards and dice.
+games are numbered from 0 and come in *sets*. A set has a game for each side, so that the agents
+rotate through all the sides. Every game has a seed of its own.
 """
 
 import math
@@ -14,6 +14,7 @@ from itertools import combinations, permutations
 from typing import NamedTuple
 
 from warboard.benchmarks.tournament.description import MAX_GAMES
+from warboard.benchmarks.tournament.entrants import Entrant
 from warboard.configs.errors import InputError
 from warboard.engine.core import rng
 
@@ -23,11 +24,11 @@ MAX_LINEUPS = 20_000
 
 
 class Seeds(StrEnum):
-    """Which games share a seed."""
+    """Which games share a seed. Any do only in files that began in an earlier format."""
 
-    SETS = "sets"  # a set's, but for those that would repeat another of them
     OWN = "own"  # none
-    WHOLE_SETS = "whole sets"  # a set's, as in files that began in format 1
+    SETS = "sets"  # format 2: a set's, but for those that would repeat another of them
+    WHOLE_SETS = "whole sets"  # format 1: a set's
 
 
 class Fixture(NamedTuple):
@@ -78,17 +79,14 @@ def fixtures(
     lineups: Sequence[Lineup],
     seed: int,
     sets: int,
-    seeds: Seeds = Seeds.SETS,
-    alike: Sequence[int] | None = None,
+    seeds: Seeds = Seeds.OWN,
+    entrants: Sequence[Entrant] = (),
 ) -> Iterator[Fixture]:
-    """Every game, set by set, so that an unfinished tournament is evenly advanced.
-
-    `alike` has a number for each agent, which is the same for those that repeat each other's play.
-    """
-    apart = [_apart(lineup, seeds, alike) for lineup in lineups]
+    """Every game, set by set, so that an unfinished tournament is evenly advanced."""
+    own_seeds = [_own_seeds(lineup, seeds, entrants) for lineup in lineups]
     for set_number in range(sets):
         set_seed = rng.derive(seed, set_number)
-        for lineup, own in zip(lineups, apart, strict=True):
+        for lineup, own in zip(lineups, own_seeds, strict=True):
             for number in range(set_number * lineup.sides, (set_number + 1) * lineup.sides):
                 place = number % len(lineup.seatings)
                 game_seed = set_seed
@@ -98,11 +96,15 @@ def fixtures(
                 yield Fixture(lineup.id, number, game_seed, lineup.seatings[place], salt)
 
 
-def _apart(lineup: Lineup, seeds: Seeds, alike: Sequence[int] | None) -> list[bool]:
+def _own_seeds(lineup: Lineup, seeds: Seeds, entrants: Sequence[Entrant]) -> list[bool]:
     """For each seating, whether its games have seeds of their own."""
-    if seeds != Seeds.SETS or alike is None:
-        return [seeds == Seeds.OWN] * len(lineup.seatings)
-    players = [[alike[agent] for agent in seating] for seating in lineup.seatings]
+    # A user's agent could remember the cards and dice of a seed, so it never meets one twice.
+    own = seeds == Seeds.OWN or not all(entrants[agent].shipped for agent in lineup.agents)
+    if own or seeds == Seeds.WHOLE_SETS:
+        return [own] * len(lineup.seatings)
+    agents = sorted(lineup.agents)
+    first = {a: next((b for b in agents if entrants[a].repeats(entrants[b])), a) for a in agents}
+    players = [[first[agent] for agent in seating] for seating in lineup.seatings]
     return [each in players[at - at % lineup.sides : at] for at, each in enumerate(players)]
 
 

@@ -3,6 +3,8 @@
 import json
 import os
 import sqlite3
+import sys
+from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -14,6 +16,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from warboard.benchmarks.tournament import database
+from warboard.benchmarks.tournament.entrants import checked_counts
 from warboard.benchmarks.tournament.referee import ENDINGS, Report, action_type
 from warboard.benchmarks.tournament.schedule import Lineup
 from warboard.benchmarks.tournament.starts import Start
@@ -68,10 +71,16 @@ class Store:
             )
             for game in report.games
         )
+        counts = (
+            (game.fixture.lineup, game.fixture.number, names[agent], json.dumps(counted))
+            for game in report.games
+            for agent, counted in game.counts.items()
+        )
         times = zip(names, report.times.tolist(), strict=True)
         with database.transaction(self._connection):
             # Another process may have played the same games.
             execute("INSERT OR IGNORE INTO games VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)", rows)
+            execute("INSERT OR REPLACE INTO warboard_counts VALUES (?, ?, ?, ?)", counts)
             if timed := [(name, *time) for name, time in times if any(time)]:
                 execute(
                     "INSERT INTO warboard_times VALUES (?, ?, ?) ON CONFLICT (agent) DO UPDATE "
@@ -118,6 +127,18 @@ class Store:
                 raise sqlite3.DatabaseError("a game's forfeit is damaged")
             yield offender, reason, count, first
 
+    def counts(self, lineups: Sequence[Lineup], games: int) -> defaultdict[str, Counter[str]]:
+        """By agent, the sums of what it counted in each line-up's first `games` games."""
+        sums: defaultdict[str, Counter[str]] = defaultdict(Counter)
+        select = "SELECT agent, counts FROM warboard_counts WHERE lineup = ? AND number < ?"
+        for lineup in lineups:
+            for agent, text in self._connection.execute(select, (lineup.id, games)):
+                try:
+                    sums[str(agent)].update(checked_counts(dict(json.loads(text))))
+                except (ValueError, TypeError, RecursionError, InputError):
+                    raise sqlite3.DatabaseError("a game's counts are damaged") from None
+        return sums
+
     def lineups(self) -> list[int]:
         """The ids of those that have games."""
         stored = self._connection.execute("SELECT DISTINCT lineup FROM games ORDER BY lineup")
@@ -160,6 +181,18 @@ class Store:
             "ORDER BY number",
             (lineup, start, stop),
         )
+
+
+def check_writable(path: Path | None) -> None:
+    """Call this before a game is played."""
+    if database.is_read_only(path):
+        raise InputError(f"{path}: games are missing, and it or its folder cannot be written")
+
+
+def say_reused(path: Path | None, reused: int, games: int) -> None:
+    """On stderr, as the results themselves must not depend on which games were stored."""
+    if reused:
+        print(f"Reused {reused:,} of {games:,} games from {path}.", file=sys.stderr)
 
 
 def _checked(row: Any, action_type: np.dtype[Any], sides: int) -> GameRow:

@@ -4,11 +4,10 @@ from collections.abc import Callable, Generator, Iterator, Sequence
 from dataclasses import dataclass
 from functools import partial
 
-from warboard.benchmarks.tournament import on_ray, referee
+from warboard.benchmarks.tournament import confinement, on_ray, referee
 from warboard.benchmarks.tournament.entrants import Entrant
 from warboard.benchmarks.tournament.referee import Report
 from warboard.benchmarks.tournament.schedule import Fixture
-from warboard.benchmarks.tournament.stand_ins import StandIns
 from warboard.benchmarks.tournament.starts import Start
 from warboard.configs.errors import InputError
 from warboard.engine import checks
@@ -28,8 +27,11 @@ class Venue:
         if self.threads is not None:
             checks.whole_number("threads", self.threads, 1, 1024)
         if self.ray is None:
-            agents = [StandIns(entrant, start.ruleset, self.time_limit) for entrant in entrants]
-            return partial(referee.play, start, agents, threads=self.threads, timed=self.timed)
+            for entrant in entrants:
+                if self.time_limit is not None and not entrant.shipped:
+                    confinement.packed_agent(entrant)
+            play = partial(referee.play, start, entrants, threads=self.threads)
+            return partial(play, timed=self.timed, time_limit=self.time_limit)
         if any(entrant.spec is None for entrant in entrants):
             raise InputError("on Ray an agent is a spec, not an object")
         clock = self.timed, self.time_limit

@@ -99,6 +99,11 @@ def replay_command(db: Path, lineup: int | str, number: int | str) -> str:
     return f"warboard replay {name} --lineup {lineup} --game {number} --out game.html"
 
 
+def count_names(results: Mapping[str, Any]) -> list[str]:
+    """Of all that any agent counted of its own play."""
+    return sorted({name for row in results["standings"] for name in row["counts"]})
+
+
 def remarks(results: Mapping[str, Any]) -> list[str]:
     """What a reader must not miss."""
     lines = [_verdict(results["test"])] if results["test"] else []

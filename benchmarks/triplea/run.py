@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from warboard.benchmarks.tournament.entrants import load_entrant
+from warboard.benchmarks.tournament.store import say_reused
 from warboard.benchmarks.triplea.bridge import open_bridge
 from warboard.benchmarks.triplea.installation import Installation, find_jars, find_java, read_map
 from warboard.benchmarks.triplea.record import Played, Record, Terms, kept_games, write_record
@@ -47,11 +48,12 @@ def run_match(
     installation = Installation(find_java(java), find_jars(jars), xml)
     ruleset = varied(ruleset, {"max_rounds": whole_number("rounds", rounds, 1, _MOST_ROUNDS)})
     entrant = load_entrant(agent, ruleset)
-    given = {"agent": entrant.fingerprint, "ai": ai, "rounds": rounds, "seed": seed}
+    given = {"agent": entrant.identity.fingerprint, "ai": ai, "rounds": rounds, "seed": seed}
     digest = hashlib.sha256(xml.encode()).hexdigest()[:20]
     terms = validate(Terms, given | {"revision": ruleset.revision, "map": digest})
     with claim_file(out) if out else nullcontext():
         played = kept_games(out, terms) if out else []
+        say_reused(out, min(len(played), games), games)
         for number in range(len(played), games):
             with open_bridge(installation, timeout) as bridge:
                 played.append(play_game(ruleset, entrant.agent, bridge, terms, number))

@@ -5,7 +5,6 @@ from pathlib import Path
 import pytest
 
 from tests.benchmarks.tournament.players import Counter, Faulty
-from tests.benchmarks.tournament.test_seeds import SPY
 from tests.benchmarks.tournament.test_store import query
 from warboard.benchmarks import run_study, run_tournament, stored_game
 from warboard.configs import InputError
@@ -115,9 +114,15 @@ def test_running_again_plays_only_what_is_missing(tmp_path):
     assert run([2, 3], 10, db=db, seed=1)[1] > 0
 
 
-def test_no_object_meets_a_seed_in_two_arms_and_forfeits_are_reported():
-    arms = run_study(short(), SPY, sweep={"max_rounds": [2, 3]}, games=4)["arms"]
-    assert [arm["endings"]["forfeit"] for arm in arms] == [0, 0]
+def test_a_new_arm_inherits_no_games_from_a_deleted_one(tmp_path):
+    db, options = tmp_path / "study", {"against": "random", "games": 10}
+    run_study(short(), "random", db=db, **options)
+    query(db, "DELETE FROM lineups")
+    (arm,) = run_study(short(), "greedy", db=db, **options)["arms"]
+    assert arm == run_study(short(), "greedy", **options)["arms"][0] | {"lineup": 2}
+
+
+def test_forfeits_are_reported():
     (arm,) = run_study(short(), Faulty(rarity=1), against="random", games=4)["arms"]
     assert (arm["score"], arm["forfeit_reasons"]["Faulty"][0]["games"]) == (0, 4)
 
@@ -145,7 +150,7 @@ def test_a_file_keeps_to_its_revision_of_the_rules(tmp_path):
 @pytest.mark.parametrize(
     ("damage", "message"),
     [
-        ("PRAGMA user_version = 2", "version 2"),
+        ("PRAGMA user_version = 3", "version 3"),
         ("UPDATE lineups SET config = '['", "line-up 1 is damaged"),
         ("DELETE FROM lineups", "no line-up 1"),
         ("ALTER TABLE lineups ADD note", "`lineups` is missing or altered"),

@@ -28,6 +28,19 @@ class Counter(RandomAgent):
         return super().act(view)
 
 
+class Counting(RandomAgent):
+    def __init__(self):
+        self.decisions = {}
+
+    def act(self, view):
+        for game in view.ids.tolist():
+            self.decisions[game] = self.decisions.get(game, 0) + 1
+        return super().act(view)
+
+    def take_counts(self, game):
+        return {"decisions": self.decisions.pop(game, 0), "<b>": 0}
+
+
 class Faulty(RandomAgent):
     """Goes wrong in about one decision in `rarity`."""
 
@@ -74,14 +87,13 @@ class Hanging(RandomAgent):
 class Spy(RandomAgent):
     """Fails if it meets two games of one seed. It reads the seeds, where a real one reads cards."""
 
-    def __init__(self, remembers=True):
-        self.remembers, self.games = remembers, {}
+    def __init__(self):
+        self.games = {}
 
     def act(self, view):
-        games = self.games if self.remembers else {}
         seeds = view._batch.seeds[view._games]
         for seed, game in zip(seeds.tolist(), view.ids.tolist(), strict=True):
-            assert games.setdefault(seed, game) == game
+            assert self.games.setdefault(seed, game) == game
         return super().act(view)
 
 

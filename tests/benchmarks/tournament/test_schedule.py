@@ -19,10 +19,9 @@ def test_four_agents_sit_in_all_24_orders():
     assert len({game.seating for game in fixtures([Lineup(1, (0, 1, 2, 3), 4)], 0, 6)}) == 24
 
 
-def test_a_set_shares_its_seed_and_no_other_set_or_tournament_does():
-    seeds = [game.seed for seed in (0, 1) for game in fixtures([Lineup(1, (0, 1), 2)], seed, 50)]
-    assert seeds[::2] == seeds[1::2]
-    assert len(set(seeds)) == 100
+def test_no_two_games_lineups_or_tournaments_share_a_seed():
+    lineups = [Lineup(1, (0, 1), 2, key=1), Lineup(2, (0, 2), 2, key=2)]
+    assert len({game.seed for seed in (0, 1) for game in fixtures(lineups, seed, 50)}) == 400
 
 
 def test_who_meets_whom():

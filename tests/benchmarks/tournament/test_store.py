@@ -1,22 +1,24 @@
 import json
+import os
 import random
 import shutil
 import signal
 import sqlite3
 import subprocess
 import sys
+import tempfile
 import time
-from contextlib import closing
+from contextlib import closing, contextmanager
 from pathlib import Path
 
 import pytest
 
-from tests.benchmarks.tournament.players import Passer
-from warboard.benchmarks import run_tournament, stored_game, tournament_stats
+from warboard.benchmarks import run_study, run_tournament, stored_game, tournament_stats
 from warboard.configs import InputError
 from warboard.engine import load_ruleset
 
 ROOT = Path(__file__).parents[3]
+FIXTURES = ROOT / "tests/fixtures"
 SLOW = f"{Path(__file__).with_name('players.py')}:Slow"
 
 
@@ -71,14 +73,18 @@ def test_a_file_of_format_1_is_read_and_continued(tmp_path):
 def test_a_file_of_format_1_keeps_its_games_its_users_tables_and_its_seeds(tmp_path):
     db = shutil.copy(ROOT / "tests/fixtures/tournament-1.sqlite", tmp_path)
     query(db, "CREATE TABLE times (note)")
-    before, ruleset, twin = query(db, "SELECT * FROM games"), stored_game(db, 0).ruleset, Passer()
+    before, ruleset, twin = (
+        query(db, "SELECT * FROM games"),
+        stored_game(db, 0).ruleset,
+        "random:name=twin",
+    )
     assert query(db, "PRAGMA user_version") == [(1,)]
     with pytest.raises(InputError, match="without --own-seeds"):
         run_tournament(ruleset, [twin, twin], games=2, db=db, own_seeds=True)
     assert query(db, "PRAGMA user_version") == [(1,)]
     for games in (2, 6):
         run_tournament(ruleset, [twin, twin], games=games, db=db)
-    assert query(db, "PRAGMA user_version") == [(2,)]
+    assert query(db, "PRAGMA user_version") == [(3,)]
     assert sorted(query(db, "SELECT * FROM games WHERE lineup = 1")) == sorted(before)
     assert query(db, "SELECT count(DISTINCT seed), count(*) FROM games WHERE lineup = 2") == [
         (3, 6)
@@ -95,11 +101,9 @@ def test_a_file_of_format_2_is_read_and_continued(tmp_path):
     results = run_tournament(stored.ruleset, agents, db=db, **terms)
     assert results == run_tournament(stored.ruleset, agents, **terms)
     assert results["position"] == stored.position is not None
-    for other, message in [("position", "from a given position"), ("own_seeds", "with --own-s")]:
-        with pytest.raises(InputError, match=message):
-            run_tournament(
-                stored.ruleset, agents, db=db, **{k: terms[k] for k in terms.keys() - {other}}
-            )
+    assert results == run_tournament(stored.ruleset, agents, db=db, position=position, games=4)
+    with pytest.raises(InputError, match="from a given position"):
+        run_tournament(stored.ruleset, agents, db=db, games=4)
 
 
 def test_statistics_begin_at_the_tournaments_position(tmp_path):
@@ -127,6 +131,54 @@ def test_games_on_other_terms_are_never_mixed_in(db):
     assert query(db, "SELECT name FROM agents ORDER BY id") == [("random",), ("random#2",)]
 
 
+def test_a_run_says_how_many_games_it_reused(db, capsys):
+    assert not capsys.readouterr().err
+    run_tournament("wwii-half", ["random", "random"], games=6, db=db)
+    assert capsys.readouterr().err == f"Reused 2 of 6 games from {db}.\n"
+    for games in (2, 3):
+        run_study("wwii-half", "random", games=games, db=db.with_name("study"))
+    assert capsys.readouterr().err == f"Reused 2 of 3 games from {db.with_name('study')}.\n"
+
+
+def test_a_new_lineup_inherits_no_games_from_a_deleted_one(db):
+    query(db, "DELETE FROM lineups")
+    results = run_tournament("wwii-half", ["greedy", "random"], games=2, db=db)
+    assert results["lineups"][0]["id"] == 2
+    assert set(stored_game(db, 0, 2).agents.values()) == {"greedy", "random"}
+
+
+@contextmanager
+def read_only(folder):
+    """Permissions do not bind root, which therefore passes for another user meanwhile."""
+    folder.chmod(0o555)
+    ids = os.getresuid()
+    os.setresuid(*(ids if ids[1] else (65534, 65534, 0)))
+    try:
+        yield
+    finally:
+        os.setresuid(*ids)
+        folder.chmod(0o755)
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="it needs setresuid")
+def test_finished_files_are_read_from_a_read_only_folder():
+    with tempfile.TemporaryDirectory() as name:
+        cup, study, rules = Path(name, "cup"), Path(name, "study"), load_ruleset("wwii-half")
+        old = shutil.copy(FIXTURES / "tournament-2-sets.sqlite", name)  # left in WAL mode
+
+        def everything(games=2):
+            results = run_tournament(rules, ["random", "greedy"], games=games, db=cup)
+            arms = run_study(rules, "random", games=2, db=study)
+            return results, arms, tournament_stats(cup), stored_game(old, 0).actions
+
+        expected = everything()
+        with read_only(Path(name)):
+            assert everything() == expected
+            assert count(cup) == count(study) == 2  # as any other program reads them
+            with pytest.raises(InputError, match="cup: games are missing, and it or its folder"):
+                everything(games=4)
+
+
 def test_an_edited_agent_must_take_a_new_name(db, tmp_path):
     agent = Path(shutil.copy(ROOT / "examples/own_agent.py", tmp_path))
     run_tournament("wwii-half", [agent, "random"], games=2, db=db)
@@ -141,7 +193,7 @@ def test_an_edited_agent_must_take_a_new_name(db, tmp_path):
 @pytest.mark.parametrize(
     ("damage", "message"),
     [
-        ("PRAGMA user_version = 3", "version 3"),
+        ("PRAGMA user_version = 4", "version 4"),
         ("UPDATE warboard_terms SET position = '7'", "`warboard_terms` is damaged"),
         ("UPDATE warboard_terms SET seeds = 'some'", "`warboard_terms` is damaged"),
         ("DROP TABLE warboard_times", "`warboard_times` is missing"),
@@ -153,6 +205,8 @@ def test_an_edited_agent_must_take_a_new_name(db, tmp_path):
         ("UPDATE games SET rounds = 'many'", "damaged"),
         ("UPDATE games SET offender = x'ff', reason = 'slow'", "forfeit is damaged"),
         ("UPDATE games SET reason = x'ff'", "forfeit is damaged"),
+        ("INSERT INTO warboard_counts VALUES (1, 0, 'random', '[1]')", "counts are damaged"),
+        ("DELETE FROM agents WHERE id = 1", "agent random has games, but no row"),
         ("DROP TABLE games", "table `games` is missing or altered"),
         ("CREATE UNIQUE INDEX mine ON agents (id)", "table `agents` is missing or altered"),
         ("CREATE TRIGGER mine AFTER INSERT ON LINEUPS BEGIN SELECT 1; END", "table `lineups`"),

@@ -1,22 +1,25 @@
 """The time limit, and the time that agents take. The limits are far from any honest decision."""
 
 import itertools
+import shutil
 from pathlib import Path
 
 import numpy as np
 import pytest
 
 from tests.benchmarks.tournament.players import Faulty, Hanging, Passer
-from warboard.benchmarks import run_tournament, stored_game
+from warboard.benchmarks import run_study, run_tournament, stored_game
 from warboard.benchmarks.tournament import referee
 from warboard.benchmarks.tournament.confinement import place_of_hang
 from warboard.benchmarks.tournament.entrants import enter
 from warboard.benchmarks.tournament.schedule import Lineup, fixtures
 from warboard.benchmarks.tournament.starts import Start
 from warboard.benchmarks.tournament.venue import Venue
+from warboard.configs import InputError
 from warboard.engine import load_ruleset
 
 PLAYERS = Path(__file__).with_name("players.py")
+FIXTURES = Path(__file__).parents[2] / "fixtures"
 GAMES, RARITY = 4, 25
 
 
@@ -75,6 +78,38 @@ def test_a_confined_agent_sees_what_a_free_one_does_and_may_print(tmp_path, capf
     assert "thinking" in capfd.readouterr().err
     assert limited == games_of(Watcher(), tmp_path / "free")
     assert not any(game.reason for game in limited)
+
+
+@pytest.mark.parametrize(
+    ("first", "second", "cause"),
+    [(60, None, "under a time limit of 60 s"), (None, 60, "with no time limit"), (60, 30, "60 s")],
+)
+def test_games_under_another_time_limit_are_refused(first, second, cause, tmp_path):
+    db = tmp_path / "games"
+    games_of(Passer(), db, time_limit=first)
+    games_of(Passer(), db, time_limit=first)
+    with pytest.raises(InputError, match=f"agent a played its games .*{cause}"):
+        games_of(Passer(), db, time_limit=second)
+    for limit in (first, second):  # it does not apply to these
+        run_tournament(short(), {"b": "random", "c": "greedy"}, games=2, db=db, time_limit=limit)
+
+
+def test_in_a_study_another_time_limit_makes_another_arm(tmp_path):
+    def lineup(agent, limit):
+        options = {"against": "random", "games": 1, "db": tmp_path / "study", "time_limit": limit}
+        return run_study(short(), agent, **options)["arms"][0]["lineup"]
+
+    assert [lineup(Passer(), limit) for limit in (None, 60, None, 60)] == [1, 2, 1, 2]
+    assert [lineup("greedy", limit) for limit in (None, 60)] == [3, 3]
+
+
+def test_a_file_of_format_2_knows_its_time_limit_from_its_forfeits(tmp_path):
+    db = shutil.copy(FIXTURES / "tournament-2-sets.sqlite", tmp_path)
+    agents = {"hesitant.py": FIXTURES / "hesitant.py", "random": "random"}
+    with pytest.raises(InputError, match="under a time limit of 1 s"):
+        run_tournament(short(), agents, games=4, db=db)
+    results = run_tournament(short(), agents, games=4, db=db, time_limit=1)
+    assert results["endings"]["forfeit"] == 1
 
 
 def test_timing_changes_no_game_and_is_kept_with_them(tmp_path):
