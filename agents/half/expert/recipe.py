@@ -39,6 +39,12 @@ class Practice(Schema):
 class HalfRecipe(Recipe):
     Practice = Practice
 
+    def _most_turns(self) -> int:
+        return min(self.practice.turns, self.ruleset.config["max_rounds"] * len(self.ruleset.seats))
+
+    def game_bytes(self) -> int:
+        return self._most_turns() * practice.TURN.itemsize
+
     def play(self, job: Job) -> Experience:
         ruleset, seats = self.ruleset, len(self.ruleset.seats)
         plan = allocate(practice.PLAN, 1)
@@ -48,7 +54,7 @@ class HalfRecipe(Recipe):
         rival = learner if job.opponent is None else network.compiled(job.opponent)
         archived = ruleset.start[:0] if job.starts is None else job.starts
         start = allocate(ruleset.state_type, 1)
-        turns = allocate(practice.TURN, job.games * self.practice.turns + 1)
+        turns = allocate(practice.TURN, job.games * self._most_turns() + 1)
         ends, sides = [0], (job.first_side + np.arange(job.games)) % seats
         for game, side in enumerate(sides.tolist()):
             start[0] = archived[game] if game < len(archived) else ruleset.start[0]

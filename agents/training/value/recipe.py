@@ -18,12 +18,14 @@ from torch import Tensor
 from warboard.agents.networks.checkpoint import Tensors
 from warboard.agents.networks.value import ValueModel, build_model
 from warboard.agents.training.value.settings import ValueSettings
-from warboard.configs.errors import within
+from warboard.configs.errors import InputError, within
 from warboard.configs.schema import Schema, validate
 from warboard.engine.ruleset import Ruleset
 from warboard.envs.families import family_of
 
 Samples = dict[str, NDArray[Any]]  # plain numbers of any type and shape, with equal first axes
+
+_MOST_JOB_BYTES = 8 * 2**30
 
 
 @dataclass(frozen=True)
@@ -66,6 +68,10 @@ class Recipe(ABC):
         self.practice = practice
 
     @abstractmethod
+    def game_bytes(self) -> int:
+        """About the most memory that each game of a job takes."""
+
+    @abstractmethod
     def play(self, job: Job) -> Experience:
         """Play on the calling thread alone, mostly without the GIL. Equal jobs give equal results.
 
@@ -84,7 +90,12 @@ class Recipe(ABC):
 
 
 def build_recipe(ruleset: Ruleset, settings: ValueSettings) -> Recipe:
-    model, recipe = build_model(ruleset, settings.network), family_of(ruleset).value_recipe
-    kind: type[Recipe] = resolve_name(recipe)
+    model = build_model(ruleset, settings.network)
+    kind: type[Recipe] = resolve_name(family_of(ruleset).value_recipe)
     with within("practice"):
-        return kind(model, validate(kind.Practice, settings.practice))
+        recipe = kind(model, validate(kind.Practice, settings.practice))
+    games, most = settings.self_play.games_per_job, _MOST_JOB_BYTES // recipe.game_bytes()
+    if games > most:
+        limit = f"{most:,} such games, or {_MOST_JOB_BYTES >> 30} GB"
+        raise InputError(f"self_play.games_per_job: {games:,} is past the limit of {limit}")
+    return recipe

@@ -15,7 +15,7 @@ from warboard.agents.networks import value
 from warboard.agents.training import prepare
 from warboard.agents.training.value.recipe import Job
 from warboard.benchmarks import run_tournament
-from warboard.engine import Game
+from warboard.engine import Game, InputError
 from warboard.engine.half.state import ONE_ARMY, Question
 
 games = pytest.mark.parametrize("name", ["wwii-half", "wwii-half-4p"])
@@ -142,6 +142,16 @@ def test_a_target_has_the_chances_of_the_last_card_and_not_its_luck(tmp_path):
     experience = trainer.play(Job(weights, None, 40, 0, 0, 0.0, starts))
     assert len(set(experience.results.tolist())) > 1
     assert experience.samples["targets"][:, 0] == pytest.approx(np.full(40, 7 / 8))
+
+
+def test_a_job_takes_room_for_no_more_turns_than_its_games_can_have(tmp_path):
+    changes = {"self_play": {"games_per_job": 65_536}, "practice": {"turns": 10_000}}
+    with pytest.raises(InputError, match="games_per_job: 65,536 is past the limit"):
+        prepare("wwii-half", tmp_path, method="value", changes=changes)
+    trainer = recipe(Game("wwii-half", max_rounds=3).ruleset, tmp_path, turns=10_000, decided=1)
+    job = Job(trainer.model.first_weights(0), None, 50, 0, 0, 0.0)
+    assert trainer.game_bytes() < 10_000
+    assert 50 < trainer.play(job).steps <= 50 * 6
 
 
 def test_a_short_run_beats_the_weights_that_it_began_with(tmp_path):

@@ -12,6 +12,7 @@ from warboard.agents.anniversary.expert.learning import games, targets
 from warboard.agents.anniversary.expert.learning.loss import loss
 from warboard.agents.training.value.recipe import Experience, Job, Recipe, Samples
 from warboard.configs.schema import Schema
+from warboard.engine.anniversary.terms import POWERS
 from warboard.engine.core.state import Ending, allocate, duplicate
 from warboard.engine.ruleset import load_ruleset
 
@@ -31,6 +32,9 @@ class Practice(Schema):
 
 class AnniversaryRecipe(Recipe):
     Practice = Practice
+
+    def game_bytes(self) -> int:
+        return _MOST_ROUNDS * POWERS * _ROWS_A_TURN * games.ROW.itemsize
 
     def play(self, job: Job) -> Experience:
         played = [self._play_game(job, game) for game in range(job.games)]

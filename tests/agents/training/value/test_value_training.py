@@ -275,6 +275,38 @@ def test_a_run_that_diverges_keeps_its_checkpoint(tmp_path):
     assert weights_name(tmp_path) == before
 
 
+@pytest.mark.parametrize(
+    ("method", "allocate"),
+    [("play", lambda: np.empty(2**60, np.uint8)), ("loss", lambda: torch.empty(2**58))],
+)
+def test_a_run_whose_memory_runs_out_is_saved_and_says_so(tmp_path, monkeypatch, method, allocate):
+    run, usual = prepared(tmp_path), getattr(toy.ToyRecipe, method)
+
+    def greedy(*arguments):
+        return allocate() if run.state.steps >= 5 * JOB else usual(*arguments)
+
+    monkeypatch.setattr(toy.ToyRecipe, method, greedy)
+    with pytest.raises(InputError, match="memory ran out"):
+        run.learn()
+    assert prepare(GAME, tmp_path, resume=True).state.steps == run.state.steps >= 5 * JOB
+
+
+@pytest.mark.parametrize("name", ["tensorboard", "snapshots"])
+def test_a_file_in_the_place_of_a_runs_folder_is_named_and_kept(tmp_path, name):
+    (tmp_path / name).write_text("mine")
+    with pytest.raises(InputError, match=name):
+        trained(tmp_path)
+    assert (tmp_path / name).read_text() == "mine"
+
+
+def test_runs_of_neighbouring_seeds_and_resumed_runs_share_no_game(tmp_path, jobs):
+    for seed in (0, 1):
+        trained(tmp_path / str(seed), seed=seed)
+    trained(tmp_path / "0", resume=True)
+    seeds = [job.seed + game for job in jobs for game in range(job.games)]
+    assert len(set(seeds)) == len(seeds) >= 3 * 40
+
+
 def test_the_command_trains_rates_and_resumes(warboard, tmp_path):
     command = ["train", "wwii-half", "--set", "max_rounds=3", "--out", tmp_path]
     tuned = ["--tune", "evaluation.budget=5"]

@@ -68,6 +68,9 @@ class ToyModel(ValueModel):
 class ToyRecipe(Recipe):
     Practice = Practice
 
+    def game_bytes(self):
+        return 8 * ROWS
+
     def play(self, job):
         assert all(array.flags.writeable for array in job.weights.values())
         batch = Batch(self.ruleset, job.games, job.seed, threads=1)
