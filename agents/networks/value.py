@@ -4,7 +4,7 @@ A game's `ValueModel` is named as `value` in `envs/families.py`. Nothing here ne
 """
 
 from abc import ABC, abstractmethod
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from pkgutil import resolve_name
 from typing import Any, ClassVar
@@ -13,7 +13,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from warboard.agents.base import Agent
-from warboard.agents.networks import checkpoint
+from warboard.agents.networks import calibration, checkpoint
 from warboard.agents.networks.checkpoint import Tensors
 from warboard.configs.errors import InputError, brief, within
 from warboard.configs.schema import Schema, validate
@@ -30,9 +30,23 @@ _MOST_WEIGHT = 1_000_000  # so that no layer overflows float32
 class ValueAgent(Compiled, Agent):
     """A search over a learned value."""
 
+    folder: Path | None = None  # of its checkpoint
+    measurements: Sequence[calibration.Measurement] = ()
+
     @abstractmethod
+    def raw_chances(self, view: View) -> NDArray[np.floating[Any]]:
+        """`win_chances` as the value gives them."""
+
     def win_chances(self, view: View) -> NDArray[np.floating[Any]]:
         """For each row, the chance that the first side wins."""
+        for measurement in self.measurements:
+            if measurement.is_of(view.ruleset):
+                return calibration.sharpened(self.raw_chances(view), measurement.slope)
+        return self.raw_chances(view)
+
+    def calibrated_for(self, ruleset: Ruleset, position: Mapping[str, Any] | None = None) -> bool:
+        """Whether those chances were measured to come true in this game, from this start."""
+        return position is None and any(found.is_of(ruleset) for found in self.measurements)
 
 
 class ValueModel(ABC):
@@ -110,7 +124,10 @@ def value_agent(path: Path, ruleset: Ruleset, budget: int | None = None) -> Valu
     if budget is not None:
         budget = checks.whole_number("budget", budget, 1, 2**31 - 1)
     model, weights = load(path, ruleset)
-    return model.agent(weights, budget)
+    agent = model.agent(weights, budget)
+    agent.folder = path
+    agent.measurements = calibration.read(path, checkpoint.read_manifest(path).weights)
+    return agent
 
 
 def expert_folder(ruleset: Ruleset) -> Path:

@@ -49,7 +49,7 @@ class ExpertAgent(ValueAgent):
         check_game(ruleset)
         return self._policy
 
-    def win_chances(self, view: View) -> NDArray[np.float64]:
+    def raw_chances(self, view: View) -> NDArray[np.float64]:
         check_game(view.ruleset)
         axis = self._judge.answer(view) / judge.CERTAIN
         return axis if axis_first(view.ruleset) else 1 - axis

@@ -38,7 +38,7 @@ class ExpertAgent(ValueAgent):
             raise InputError(f"these weights are for {self._seats} players, not {ruleset.name}")
         return self._policy
 
-    def win_chances(self, view: View) -> NDArray[np.float64]:
+    def raw_chances(self, view: View) -> NDArray[np.float64]:
         self.compiled_policy(view.ruleset)
         return self._judge.answer(view) / turn.CERTAIN
 

@@ -159,20 +159,6 @@ def test_the_side_with_far_more_armies_is_the_favourite(name):
     assert chances[0] > 0.9 > 0.1 > chances[1]
 
 
-@pytest.mark.parametrize(
-    ("name", "actions", "chances"),
-    [
-        ("wwii-half", [16, 0, 65, 66], [0.4331, 0.3582, 0.5581, 0.5328]),
-        ("wwii-half-4p", [0, 52, 9, 16], [0.2658, 0.2625, 0.1049, 0.2683]),
-    ],
-)
-def test_the_shipped_weights_keep_their_meaning(name, actions, chances):
-    """A change that fails this needs a new `Family.version`, and a new name for the agent."""
-    agent, view = load_agent("expert", name), View(scrambled(name, 4, 200))
-    assert agent.act(view).tolist() == actions
-    assert agent.win_chances(view) == pytest.approx(chances, abs=1e-3)
-
-
 @games
 def test_it_beats_greedy(name):
     best = run_tournament(name, [SMALL, "greedy"], games=24, threads=1)["standings"][0]

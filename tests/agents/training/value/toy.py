@@ -41,7 +41,7 @@ class ToyAgent(ValueAgent):
     def compiled_policy(self, ruleset):
         return self._player.compiled_policy(ruleset)
 
-    def win_chances(self, view):
+    def raw_chances(self, view):
         return np.full(len(view), 1 / (1 + np.exp(-self.slope)))
 
 
