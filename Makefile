@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 LOWEST ?= build/lowest
 PACKAGES := agents benchmarks cli configs engine envs web
-INSTALL := $(BIN)/python -m pip install --constraint constraints.txt --editable
+INSTALL := $(BIN)/python install.py $(if $(CUDA),--cuda)
 PYTEST := -m pytest --numprocesses auto --maxprocesses 8 --dist worksteal
 DEMO := runs/demo-$(shell date +%Y%m%d-%H%M%S)
 
@@ -15,6 +15,7 @@ help:
 	@echo "make lint         check style, types and the direction of imports"
 	@echo "make format       apply the style"
 	@echo "make install      only set up .venv, with every extra"
+	@echo "On Linux, CUDA=1 makes the first of these take torch with CUDA, which is several GB."
 
 demo: .venv/train.installed
 	$(BIN)/warboard train wwii-half --method value --minutes 1 --seed 0 --out $(DEMO)
@@ -27,8 +28,7 @@ test: precompile
 # It needs Python 3.11, as the oldest libraries have no builds for a later one.
 test-lowest:
 	$(PYTHON) -m venv $(LOWEST)
-	$(LOWEST)/bin/python -m pip install --constraint constraints-lowest.txt \
-		--editable '.[train,bench,ray,dev]'
+	$(LOWEST)/bin/python install.py --constraints constraints-lowest.txt train bench ray dev
 	$(LOWEST)/bin/python -m tests.precompile
 	$(LOWEST)/bin/python $(PYTEST)
 
@@ -52,13 +52,13 @@ format: .venv/dev.installed
 install: .venv/dev.installed
 
 $(BIN)/pip:
-	@$(PYTHON) -c 'import sys; sys.version_info >= (3, 11) or sys.exit("Warboard needs Python 3.11 or later: try make PYTHON=python3.11")'
+	@$(PYTHON) install.py --check train || { echo "To name another Python: make PYTHON=python3.13"; exit 2; }
 	$(PYTHON) -m venv .venv
 
 .venv/train.installed: pyproject.toml constraints.txt | $(BIN)/pip
-	$(INSTALL) '.[train]'
+	$(INSTALL) train
 	@touch $@
 
 .venv/dev.installed: pyproject.toml constraints.txt | $(BIN)/pip
-	$(INSTALL) '.[train,bench,ray,dev]'
+	$(INSTALL) train bench ray dev
 	@touch $@ .venv/train.installed

@@ -60,7 +60,7 @@ def bench(
         result = run_benchmark(rulesets, peers is not False, parts, passes, report=log.print)
     if peers and result["missing_peers"]:
         missing = ", ".join(result["missing_peers"])
-        log.print(f"Not installed: {missing}. To add them: pip install '.[bench]' in a clone")
+        log.print(f"Not installed: {missing}. To add them: in a clone, python install.py bench")
     if as_json:
         common.print_json(result)
     else:

@@ -76,7 +76,7 @@ def protect_map(ruleset: "Ruleset") -> None:
 
 def require_training() -> None:
     if not all(map(importlib.util.find_spec, ("sb3_contrib", "tensorboard"))):
-        raise InputError("training needs the train extra: pip install '.[train]' in a clone")
+        raise InputError("training needs the train extra: in a clone, python install.py train")
 
 
 def console(stderr: bool = False) -> "Console":

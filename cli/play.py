@@ -3,7 +3,6 @@
 import os
 import re
 import secrets
-import shlex
 import sys
 import threading
 import webbrowser
@@ -20,6 +19,7 @@ from warboard.cli.show import PositionOption, start_game
 from warboard.configs.errors import InputError, brief
 from warboard.configs.names import Names
 from warboard.configs.outputs import writes
+from warboard.configs.shell import command_line
 
 if TYPE_CHECKING:
     from warboard.engine.ruleset import Ruleset
@@ -88,7 +88,9 @@ def _serve(session: "Session", port: int, browser: bool) -> None:
         address = f"http://127.0.0.1:{server.port}/"
         with suppress(KeyboardInterrupt):
             print(f"Playing {session.game.ruleset.name} at {address} (Ctrl+C stops)")
-            print(f"Every move is saved. To continue later: warboard play {shlex.quote(str(path))}")
+            print(
+                f"Every move is saved. To continue later: warboard play {command_line(str(path))}"
+            )
             sys.stdout.flush()
             if browser:  # `open` may not return until the browser is closed
                 threading.Thread(target=webbrowser.open, args=(address,), daemon=True).start()

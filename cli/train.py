@@ -1,7 +1,6 @@
 """`warboard train`."""
 
 import os
-import shlex
 import signal
 import threading
 from collections.abc import Iterator
@@ -14,6 +13,7 @@ import typer
 from warboard.cli import common
 from warboard.configs.errors import InputError
 from warboard.configs.outputs import writes
+from warboard.configs.shell import command_line
 
 if TYPE_CHECKING:
     from warboard.agents.training import Run
@@ -238,7 +238,7 @@ def _print_summary(run: "Run", game: str, settings: list[str], network: str | No
         print(f"Ratings over time: {run.plot_path}")
     if run.stopping:
         named = [*changes, "--network", network] if network else changes
-        print("To go on: warboard train", shlex.join([game, *named, "--out", folder, "--resume"]))
+        print("To go on: warboard train", command_line(game, *named, "--out", folder, "--resume"))
     rivals = state.settings.evaluation.opponents or ["random"]
     agent = f"{folder}:network={network}" if network else folder
-    print("To rank it: warboard tournament", shlex.join([game, agent, *rivals, *changes]))
+    print("To rank it: warboard tournament", command_line(game, agent, *rivals, *changes))

@@ -221,7 +221,7 @@ def _own_network(table: Mapping[str, Any], ruleset: Ruleset, own: OwnClass | Non
             "to train and as DIR:network=module:Class to play"
         )
     if importlib.util.find_spec("torch") is None:
-        raise InputError("a class of your own needs torch: pip install '.[train]' in a clone")
+        raise InputError("a class of your own needs torch: in a clone, python install.py train")
     from warboard.agents.networks.own import OwnNetwork, OwnSettings
 
     return OwnNetwork(validate(OwnSettings, dict(table)), ruleset, own)

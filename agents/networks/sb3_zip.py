@@ -66,7 +66,7 @@ def _activation(data: Any) -> str:
 
 def _read(path: Path) -> tuple[Any, Tensors]:
     if importlib.util.find_spec("torch") is None:
-        raise InputError("reading it needs the train extra: pip install '.[train]' in a clone")
+        raise InputError("reading it needs the train extra: in a clone, python install.py train")
     import torch
 
     try:

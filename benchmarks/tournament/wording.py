@@ -2,11 +2,12 @@
 
 import json
 import os
-import shlex
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 from textwrap import shorten
 from typing import Any
+
+from warboard.configs.shell import command_line
 
 ENDINGS = {
     "rules": "by the rules",
@@ -95,7 +96,7 @@ def winner(game: Mapping[str, Any]) -> str:
 
 def replay_command(db: Path, lineup: int | str, number: int | str) -> str:
     path = f".{os.sep}{db}" if str(db).startswith("-") else str(db)
-    name = shlex.quote(path.encode(errors="replace").decode())
+    name = command_line(path.encode(errors="replace").decode())
     return f"warboard replay {name} --lineup {lineup} --game {number} --out game.html"
 
 
