@@ -13,6 +13,7 @@ from concurrent.futures import Future
 from contextlib import ExitStack, contextmanager
 from functools import partial
 from itertools import islice
+from pkgutil import resolve_name
 from typing import Any, TypeVar
 from unittest import mock
 
@@ -25,6 +26,7 @@ T = TypeVar("T")
 
 _RETRIES = 5  # of a task whose worker died
 _RECOUNT_SECONDS = 5  # a cluster may grow or shrink
+_OUT_OF_MEMORY = "a Ray worker ran out of memory; each core of a node runs a task at once"
 _NO_STATISTICS = {"RAY_USAGE_STATS_ENABLED": "0"}
 # Despite its name this holds on Linux too. Without it Ray listens on every interface, and finds
 # this machine's address by opening a socket towards a public name server.
@@ -66,12 +68,12 @@ def spread(function: Callable[..., T], tasks: Iterable[tuple[Any, ...]]) -> Iter
     running: list[Any] = []
     try:
         while True:
-            for arguments in islice(waiting, max(0, _cores(ray) + 1 - len(running))):
-                running.append(remote.remote(os.getcwd(), function, arguments))
-            if not running:
-                return
-            (ready,), running = ray.wait(running)
             with _plain_errors(ray):
+                for arguments in islice(waiting, max(0, _cores(ray) + 1 - len(running))):
+                    running.append(remote.remote(os.getcwd(), function, arguments))
+                if not running:
+                    return
+                (ready,), running = ray.wait(running)
                 result = ray.get(ready)
             yield result
     finally:
@@ -96,7 +98,9 @@ class Workers:
     def submit(self, function: Callable[..., T], /, *arguments: Any) -> Future[T]:
         # Ray's own pickling would make the arrays read-only, which to numba is another type.
         call = cloudpickle.dumps(partial(function, *arguments))
-        task, outcome = self._remote.remote(os.getcwd(), _unpickle_and_call, (call,)), Future[T]()
+        with _plain_errors(self._ray):
+            task = self._remote.remote(os.getcwd(), _unpickle_and_call, (call,))
+        outcome = Future[T]()
         self._running = {f: t for f, t in self._running.items() if not f.done()} | {outcome: task}
 
         def settle(ended: Future[T]) -> None:
@@ -119,24 +123,36 @@ def _remote(ray: Any) -> Any:
 
 
 def _cores(ray: Any) -> int:
-    return max(1, int(ray.cluster_resources().get("CPU", 1)))
+    with _plain_errors(ray):
+        return max(1, int(ray.cluster_resources().get("CPU", 1)))
 
 
 def _cancel(ray: Any, tasks: list[Any]) -> None:
     for task in tasks if ray.is_initialized() else ():
-        ray.cancel(task, force=True)
+        with contextlib.suppress(ray.exceptions.RayError):  # the cluster may be gone
+            ray.cancel(task, force=True)
 
 
 @contextmanager
 def _plain_errors(ray: Any) -> Iterator[None]:
+    """Ray's failures as one line each. A fault in a task's own code keeps its traceback."""
     try:
         yield
     except ray.exceptions.RayTaskError as error:
+        if isinstance(error.cause, MemoryError):
+            raise InputError(_OUT_OF_MEMORY) from None
         if isinstance(error.cause, InputError):
             raise InputError(f"on a Ray worker: {error.cause}") from None
         raise
     except ray.exceptions.WorkerCrashedError:
         raise InputError(f"a task killed its Ray worker {_RETRIES + 1} times") from None
+    except ray.exceptions.OutOfMemoryError:
+        raise InputError(_OUT_OF_MEMORY) from None
+    except (ray.exceptions.NodeDiedError, ray.exceptions.LocalRayletDiedError):
+        raise InputError("a node of the Ray cluster died; `ray status` shows the others") from None
+    except ray.exceptions.RayError as error:
+        cause = str(error).strip().partition("\n")[0]
+        raise InputError(f"Ray failed with {type(error).__name__}: {cause}") from None
 
 
 def _unpickle_and_call(call: bytes) -> Any:
@@ -189,6 +205,13 @@ def _unguarded(ray: Any, reason: str) -> InputError:
 
 
 def _join(ray: Any, address: str) -> None:
+    # Ray would wait for a node to appear here, and then say only that it failed to connect.
+    if "://" not in address and not resolve_name("ray._private.services.find_node_ids")():
+        head = "HOST:PORT" if address == "auto" else address
+        raise InputError(
+            f"cannot join Ray at {address}, as this machine is not a node of a cluster. "
+            f"To make it one that takes no work: ray start --address {head} --num-cpus 0"
+        )
     try:
         ray.init(address=address, logging_level=logging.ERROR)
     except (ConnectionError, ValueError, ImportError) as error:

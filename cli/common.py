@@ -42,7 +42,7 @@ RayOption = Annotated[
     typer.Option(
         "--ray",
         metavar="[ADDRESS]",
-        help="Spread the work on Ray: the cluster at HOST:PORT, or else one on this machine.",
+        help="Spread the work on Ray: this node's cluster at HOST:PORT, or else a new local one.",
     ),
 ]
 _RAY_ADDRESS = re.compile(r"local|auto|ray://.+|.+:\d+")

@@ -11,11 +11,12 @@ from warboard.benchmarks import cluster
 from warboard.configs import InputError
 
 CONSTANTS, NODE = "ray._private.ray_constants", "ray._private.node"
+SERVICES = "ray._private.services"
 
 
 @pytest.fixture
 def ray(monkeypatch):
-    for name in ("ray", "ray._private", CONSTANTS, NODE):
+    for name in ("ray", "ray._private", CONSTANTS, NODE, SERVICES):
         module = ModuleType(name)
         module.__path__ = []
         monkeypatch.setitem(sys.modules, name, module)
@@ -76,3 +77,11 @@ def test_a_ray_that_ignores_the_guard_is_shut_down(ray):
     with pytest.raises(InputError, match=r"took the address 192\.0\.2\.1"), cluster.connect():
         pass
     ray.shutdown.assert_called_once()
+
+
+@pytest.mark.parametrize("address", ["localhost:6379", "auto"])
+def test_a_machine_that_is_no_node_is_told_how_to_become_one(ray, address):
+    sys.modules[SERVICES].find_node_ids = set
+    with pytest.raises(InputError, match="ray start --address"), cluster.connect(address):
+        pass
+    ray.init.assert_not_called()
