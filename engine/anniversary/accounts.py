@@ -41,7 +41,7 @@ def _post_dice(entry: Entry, book: Book, ledger: Ledger) -> None:
 
 @rule
 def _post_loss(entry: Entry, worth: int, book: Book, ledger: Ledger) -> None:
-    """The mover destroys what others lose, and its own side's losses in battle are its enemy's."""
+    """The mover gets the credit for an enemy's losses, and the defender for the attacker's."""
     ledger[book.period, entry.power, Measure.LOST] += worth
     in_battle = book.enemy != NONE and (entry.region == book.battlefield or entry.region == NOWHERE)
     if not has(side_of(book.mover), entry.power):

@@ -64,7 +64,7 @@ def _with_regions(hashed: int, regions: Regions) -> int:
 
 @rule
 def _piece(s: State, unit: Unit) -> int:
-    """Its way in matters only for a retreat, and its movement only while it may use any."""
+    """Where it came from counts only until the battles end, and its movement while it may move."""
     facts = unit.kind | wide(unit.owner) << 5 | wide(unit.region) << 9 | wide(unit.target) << 17
     facts |= wide(unit.status) << 25
     if s.phase <= Phase.COMBAT:

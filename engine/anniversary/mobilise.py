@@ -86,7 +86,7 @@ def _deck_space(t: Tables, s: State, zone: int) -> int:
 
 @rule
 def _carrier_awaited(t: Tables, s: State) -> bool:
-    """B-NCM-7. Such a carrier is placed first, which loses nothing since placements commute."""
+    """B-NCM-7: whether aircraft wait for a new carrier. It is then placed before anything else."""
     return landing.has_new_carrier(s) and landing.stranded(t, s, landing.AS_THEY_ARE) > s.stranded
 
 
@@ -252,7 +252,7 @@ def ask(t: Tables, s: State) -> None:
             s.places = _repair_spots(t, s)
         case Stage.REPAIR_WHAT:
             _nominate_damaged(t, s, order.destination)
-            for index in range(s.candidate_count):  # how they spent the turn no longer matters
+            for index in range(s.candidate_count):  # so that nobody is asked which of two to repair
                 candidate(s, index).status &= LASTING
                 candidate(s, index).target = NOWHERE
             offer_kinds(s)

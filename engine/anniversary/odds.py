@@ -261,6 +261,7 @@ def _set_scene(t: Tables, s: State, pieces: list[Piece], fortified: bool, one_ro
 
 
 def _holds_field(t: Tables, unit: UnitData, side: int, region: int) -> bool:
+    """Whether a side with only this unit left still counts as being there."""
     cargo = has(t.sea, region) and unit.aboard != NONE
     passenger = cargo and (side == ATTACKER or has(LAND_UNITS, unit.kind))
     carrier_plane = side == ATTACKER and unit.kind == Kind.TRANSPORT_PLANE

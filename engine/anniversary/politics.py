@@ -106,7 +106,7 @@ def answer(t: Tables, s: State, choice: int) -> None:
         event = Event.DEAL_ACCEPTED if choice == Verb.YES else Event.DEAL_REFUSED
         log.note(s, event, Power.UNITED_KINGDOM, s.order.destination)
     elif choice == Verb.DONE:
-        s.stage, s.underway = Stage.NEXT_PHASE, 0  # an offer made no longer matters
+        s.stage, s.underway = Stage.NEXT_PHASE, 0  # a position can be saved again
     else:
         target = choice - FIRST_POWER
         targets = 1 << target | t.declare_also[s.power, target]

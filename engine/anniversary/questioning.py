@@ -79,6 +79,7 @@ def _answer(t: Tables, s: State, choice: int) -> None:
 
 @rule
 def _touch_focus(s: State) -> None:
+    """The observation marks the regions of the order and the battle, so their rows change."""
     order = s.order
     s.changed |= only(order.origin) | only(order.destination) | only(order.via)
     s.changed |= only(s.battle.region) | only(s.battle.assault) | s.battle.retreats

@@ -86,7 +86,7 @@ class Order(Protocol):
     unit: Short  # the aircraft being found a place
     transport: Short  # must finish its combat move before anything else moves
     left: Short  # passengers still to choose, or aircraft that may scramble, intercept or leave
-    sweeping: Byte  # the move may change what units anywhere can do
+    sweeping: Byte  # the move may change which moves are legal anywhere on the board
     rescuing: Byte  # the placement is of a carrier that aircraft are waiting for
     # How many more may follow the units that have just moved two spaces.
     riders: Short  # B-TECH-10
@@ -166,7 +166,8 @@ class State(GameState, Protocol):
 
     # The board.
     land: Annotated[RegionSets, STORED, (OWNERS,)]
-    present: Annotated[RegionSets, STORED, (OWNERS,)]  # holds every region with the power's units
+    # Every region with a unit of the power. To know that one is still there, look at the units.
+    present: Annotated[RegionSets, STORED, (OWNERS,)]
     factories: RegionSet
     fortifications: RegionSet
     dormant: RegionSet  # V-NEU-3: minors that have yet to join
@@ -186,7 +187,7 @@ class State(GameState, Protocol):
     launch_sites: RegionSet
     fought_at_sea: RegionSet
     blocked: RegionSet  # zones from which no troops get ashore
-    airborne: RegionSet  # holds every region where the mover's aircraft are at sea or have flown
+    airborne: RegionSet  # where the mover's aircraft are at sea or have flown, or were
     pending: RegionSet  # what the current stage has yet to visit
     sites: RegionSet  # where the mover may place units
 
@@ -202,8 +203,8 @@ class State(GameState, Protocol):
     enemy_ships: RegionSet
     hostile_sea: RegionSet
     hunted_sea: RegionSet  # stops submarines
-    front: RegionSet  # holds every territory from which a land unit could march to an attack
-    convoys: RegionSet  # holds every zone with a friendly transport
+    front: RegionSet  # at least every territory from which a land unit could march to an attack
+    convoys: RegionSet  # where a friendly transport is, or was in this phase
     beaches: RegionSet  # zones next to hostile land
     near_land: Annotated[RegionSets, STORED, (MAX_RANGE + 1,)]  # by range: can reach a landing
     near_deck: Annotated[RegionSets, STORED, (MAX_RANGE + 1,)]  # by range: might reach a carrier

@@ -96,7 +96,7 @@ def begin(t: Tables, s: State, region: int) -> None:
             forces.enlist(s, unit)
             if not has(AIRCRAFT, unit.kind):
                 unit.status |= Status.DONE  # B-NCM-1, B-TRN-7
-                unit.status &= ~Status.BARRED  # it no longer sets casualties apart
+                unit.status &= ~Status.BARRED  # so that nobody is asked which of two to lose
                 entries |= only(unit.came_from)
         elif defends(t, s, unit):
             forces.enlist(s, unit)
@@ -112,7 +112,7 @@ def begin(t: Tables, s: State, region: int) -> None:
             entries & t.fortified_borders[region]
         )
         battle.flak = fire.flak_in(s, region)
-    if size(defenders) > has(defenders, battle.defender):  # B-CBT-9: it is not all one power's
+    if size(defenders) > has(defenders, battle.defender):  # B-CBT-9: another power defends
         battle.defender = forces.spokesman(s, region, Status.FIGHTING)
     if battle.alive[ATTACKER] and (battle.alive[DEFENDER] or battle.flak):
         _log_forces(s)
@@ -158,7 +158,7 @@ def commit_to_bombard(s: State, count: int) -> None:
 
 @rule
 def _bombard(t: Tables, s: State) -> None:
-    """B-AMPH-4: its casualties are only marked."""
+    """B-AMPH-4: the units that it hits still fire back in the first round."""
     region = s.battle.region
     for zone in each(t.borders[region] & s.assault_zones):
         for ship in units_in(s, zone):

@@ -53,7 +53,7 @@ def _restore(s: State, power: int) -> None:
             continue
         just_taken = only(territory) & s.taken
         set_owner(s, territory, power)
-        s.taken &= ~only(territory) | just_taken  # it has been friendly all along
+        s.taken &= ~only(territory) | just_taken  # it passed between allies, so aircraft may land
         log.note(s, Event.RESTORED, power, territory)
         for unit in units_in(s, territory):
             if unit.status & Status.NEW:  # B-CAP-3, since B-CAP-4 no longer applies

@@ -2,8 +2,8 @@
 
 Submarines cannot hit aircraft, and aircraft without a destroyer cannot hit submarines. So a side
 with h hits to take may put at most `submarine_hits` of them on submarines and `aircraft_hits` on
-aircraft. Those are the only limits, and they make the legal choices a matroid: whatever is chosen
-within them, choosing until nothing more fits uses as many hits as any other choice would.
+aircraft. Those are the only limits, so no choice within them can waste a hit: choosing until
+nothing more fits always uses the same number. (The legal choices form a matroid.)
 """
 
 from warboard.engine.anniversary.combat import fire, forces
@@ -235,7 +235,7 @@ def _take_automatically(t: Tables, s: State, side: int) -> None:
 
 @rule
 def _to_choose_from(t: Tables, s: State, side: int) -> int:
-    """The eligible kinds; one class at a time, if the classes do not compete for the hits."""
+    """The eligible kinds. If no hit can be spared from any, submarines and aircraft come last."""
     battle, kinds = s.battle, _eligible(t, s, side)
     others = kinds & ~(SUBMARINES | AIRCRAFT)
     usable = _hit_points(t, s, side, others)

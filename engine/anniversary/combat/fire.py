@@ -127,7 +127,7 @@ def flak_in(s: State, territory: int) -> int:
 
 @rule
 def group_of(unit: Unit) -> int:
-    """B-AA-3: an aircraft's group under AA fire. Bombers with infantry come after the rest."""
+    """B-AA-3: AA fires at each kind in turn, and last at the bombers that carry infantry."""
     return unit.kind + (unit.kind == Kind.BOMBER and unit.first != NONE)
 
 

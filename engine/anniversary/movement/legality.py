@@ -84,7 +84,7 @@ def missions_to(t: Tables, s: State, unit: Unit, destination: int) -> int:
 
 @rule
 def is_plain(unit: Unit) -> bool:
-    """Whether a unit is just like any other plain one of its kind in its region."""
+    """Whether a unit has no flags, no cargo and no move behind it, like most of its kind."""
     untouched = (unit.status | unit.spent == 0) & (unit.target == NOWHERE)
     return untouched & (unit.aboard == NONE) & (unit.first == NONE)
 

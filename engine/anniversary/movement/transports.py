@@ -112,7 +112,7 @@ def may_stop(t: Tables, s: State, transport: Unit, zone: int) -> bool:
 
 @rule
 def _may_embark(t: Tables, s: State, unit: Unit) -> bool:
-    """Whether an order to load it could be given. A transport must count on no other."""
+    """Whether a unit could be ordered aboard, so that a transport may set out to fetch it."""
     if not has(LAND_UNITS, unit.kind) or unit.status & (Status.DONE | Status.FROZEN):
         return False
     mobile = t.move[unit.kind] > 0 and s.power != Power.CHINA  # B-CHN-6
