@@ -39,13 +39,8 @@ def take(game: Game, action: int, quote: bool = True) -> Step:
     """Play an action and tell of it. To `quote` its question takes as long as all the rest."""
     question = asking(game) if quote else ""
     seat, answer, turns = game.seat, game.describe(action), game.turns
-    if game.ruleset.family == "anniversary":
-        from warboard.engine.anniversary.words.credits import credited_step
-
-        events = credited_step(game, action)
-    else:
-        game.step(action)
-        events = game.log
+    game.step(action)
+    events = game.log
     new_turn = game.turns != turns and not game.done
     return Step(seat, question, answer, _headed(game, events) if new_turn else events)
 

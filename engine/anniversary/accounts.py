@@ -81,7 +81,7 @@ def _post_entries(t: Tables, entries: Any, count: int, book: Book, ledger: Ledge
             opens = index == 0 or entries[index - 1].event != Event.ATTACKERS
             ledger[book.period, power, Measure.ATTACKS] += opens
             book.mover = power
-        elif event == Event.DEFENDERS:
+        elif event == Event.DEFENDERS and entries[index - 1].event != event:  # their spokesman
             book.enemy, book.battlefield = power, entry.region
         elif event == Event.RAID:
             book.enemy, book.battlefield = NONE, entry.region

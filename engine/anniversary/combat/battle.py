@@ -20,12 +20,13 @@ from warboard.engine.anniversary.machinery.questions import (
     pick,
 )
 from warboard.engine.anniversary.relations import is_enemy, side_of
-from warboard.engine.anniversary.state import State, Tables, Unit
+from warboard.engine.anniversary.state import MAX_EVENTS, State, Tables, Unit
 from warboard.engine.anniversary.terms import (
     AIRCRAFT,
     ATTACKER,
     BOMBARDERS,
     DEFENDER,
+    FOOT,
     LAND_UNITS,
     NONE,
     NOWHERE,
@@ -75,13 +76,30 @@ def defends(t: Tables, s: State, unit: Unit) -> bool:
 
 
 @rule
-def _log_forces(s: State) -> None:
+def _awaits_drop(s: State, unit: Unit) -> bool:
+    return unit.aboard != NONE and has(AIRCRAFT, s.units[unit.aboard].kind)
+
+
+@rule
+def _log_force(s: State, event: int, power: int, kinds: int) -> None:
+    for kind in each(kinds if s.event_count < MAX_EVENTS else 0):
+        count = 0
+        for unit in units_in(s, s.battle.region):
+            if unit.owner == power and unit.kind == kind:
+                count += unit.status & Status.FIGHTING != 0 or _awaits_drop(s, unit)
+        if count:
+            log.record(s, event, power, kind, s.battle.region, NOWHERE, count)
+
+
+@rule
+def _log_forces(s: State, defenders: int) -> None:
+    """Paratroopers attack, and their transport planes do not. The defenders' spokesman is first."""
     battle = s.battle
-    for side in range(2):
-        power = s.power if side == ATTACKER else battle.defender
-        event = Event.ATTACKERS if side == ATTACKER else Event.DEFENDERS
-        for kind in each(battle.alive[side]):
-            log.record(s, event, power, kind, battle.region, NOWHERE, battle.force[side, kind])
+    attacking = (battle.alive[ATTACKER] | FOOT) & ~(1 << Kind.TRANSPORT_PLANE)
+    _log_force(s, Event.ATTACKERS, s.power, attacking)
+    _log_force(s, Event.DEFENDERS, battle.defender, battle.alive[DEFENDER])
+    for ally in each(defenders & ~(1 << battle.defender)):
+        _log_force(s, Event.DEFENDERS, ally, battle.alive[DEFENDER])
 
 
 @rule
@@ -115,7 +133,7 @@ def begin(t: Tables, s: State, region: int) -> None:
     if size(defenders) > has(defenders, battle.defender):  # B-CBT-9: another power defends
         battle.defender = forces.spokesman(s, region, Status.FIGHTING)
     if battle.alive[ATTACKER] and (battle.alive[DEFENDER] or battle.flak):
-        _log_forces(s)
+        _log_forces(s, defenders)
         if battle.fortified:
             log.note(s, Event.FORTIFIED, battle.defender, region)
     s.stage = Stage.BOMBARD
@@ -163,7 +181,7 @@ def _bombard(t: Tables, s: State) -> None:
     for zone in each(t.borders[region] & s.assault_zones):
         for ship in units_in(s, zone):
             if ship.status & Status.FOUGHT and ship.target == region:
-                log.note_unit(s, Event.BOMBARDED, ship, region)
+                log.record(s, Event.BOMBARDED, s.power, ship.kind, region, zone, 1)
                 hits = log.roll_hits(s, s.power, 1, t.attack[ship.kind])
                 fire.inflict(s, DEFENDER, ship.kind, hits)
     s.battle.bombarders = 0
@@ -176,8 +194,8 @@ def _drop(t: Tables, s: State) -> None:
     if not s.battle.alive[ATTACKER] & (1 << Kind.BOMBER | 1 << Kind.TRANSPORT_PLANE):
         return
     for unit in units_in(s, s.battle.region):
-        plane = s.units[max(unit.aboard, 0)]
-        if unit.aboard != NONE and unit.owner == s.power and has(AIRCRAFT, plane.kind):
+        if unit.owner == s.power and _awaits_drop(s, unit):
+            plane = s.units[unit.aboard]
             pool.disembark(s, unit)
             unit.status |= Status.DROPPED
             forces.enlist(s, unit)

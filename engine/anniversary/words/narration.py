@@ -56,7 +56,7 @@ _LINES = {
     Event.ATTACKERS: "{power} attacks {region} with {units}",
     Event.DEFENDERS: "{power} defends with {units}",
     Event.FORTIFIED: "The defenders of {region} are behind fortifications",
-    Event.BOMBARDED: "{power} bombards {origin} with {units}",
+    Event.BOMBARDED: "{power} bombards {region} with {units}",
     Event.DROPPED: "{power} drops {units} on {region}",
     Event.SUBMERGED: "{power} submerges {units}",
     Event.WOLF_PACK: "{power} strikes as a wolf pack",
@@ -121,8 +121,6 @@ def _event(board: Board, entries: list[EntryData], told: bool) -> events.Event:
         amount=entry.amount,
         technology=technology,
     )
-    if event == Event.BOMBARDED:  # the log has the ships' own zone as the region
-        region, origin = origin, region
     return events.Event(
         kind=_KINDS[event],
         text=text if told else "",

@@ -92,6 +92,13 @@ def test_dropped_units_cannot_retreat_and_the_plane_takes_no_hit():
     assert (_attackers(table), table.over) == ({"transport_plane": 1}, True)
 
 
+def test_paratroopers_are_logged_as_attackers_and_their_planes_are_not():
+    """V-UNIT-3."""
+    assert "Germany attacks East Poland with 1 paratrooper" in _drop("1 infantry").log
+    told = "Germany attacks East Poland with 2 paratroopers, 1 artillery"
+    assert told in _drop("1 aa_gun", [1], "1 paratrooper, 1 artillery").log
+
+
 def test_a_drop_captures_an_empty_territory():
     """V-UNIT-3."""
     table = _drop("")

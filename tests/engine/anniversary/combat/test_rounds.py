@@ -165,6 +165,10 @@ def test_allies_defend_as_one_force():
     defender = "soviet_union: 1 infantry; united_kingdom: 2 infantry"
     table = land_battle("1 tank", defender, [1], options=CHOOSE)
     assert table.asked == "soviet_union"
+    assert [line for line in table.log if "defends" in line] == [
+        "Soviet Union defends with 1 infantry",
+        "United Kingdom defends with 2 infantry",
+    ]
     table.play("united_kingdom")
     assert table.values("soviet_union") == [2, 2, 2]
     assert "soviet_union: 1 infantry; united_kingdom: 1 infantry" in table.units("East Poland")
