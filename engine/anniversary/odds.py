@@ -22,7 +22,7 @@ from warboard.engine.anniversary.data.pieces import Piece, write_pieces
 from warboard.engine.anniversary.data.records import fields
 from warboard.engine.anniversary.data.unit_tables import check_loss_order, loss_order
 from warboard.engine.anniversary.data.vocabulary import KIND_NAMES, TECH_NAMES, parse_force
-from warboard.engine.anniversary.ruleset import AnniversaryRuleset, anniversary_rules
+from warboard.engine.anniversary.ruleset import anniversary_rules
 from warboard.engine.anniversary.state import MAX_UNITS, STATE, State, Tables
 from warboard.engine.anniversary.terms import (
     AIRCRAFT,
@@ -45,7 +45,7 @@ from warboard.engine.anniversary.terms import (
     Tech,
 )
 from warboard.engine.checks import MAX_SEED, whole_number
-from warboard.engine.compile.sets import each, first, has, only
+from warboard.engine.compile.sets import Regions, each, first, has, only
 from warboard.engine.core import rng
 from warboard.engine.core.state import Records, allocate, duplicate, frozen
 from warboard.engine.game import Game
@@ -139,20 +139,25 @@ def pending(game: Game, runs: int = 2000) -> dict[str, dict[str, Any]]:
 
     An assault's odds assume that its troops get ashore. The game's own dice play no part.
     """
-    rules: AnniversaryRuleset = anniversary_rules(game.ruleset)
-    states = allocate(STATE, 2)
-    t: Tables = fields(rules.tables)
-    now: State = fields(game._state)
-    battles, odds = planned_battles(t, now) & ~now.taken, {}
-    for region in each(battles):
-        states[0] = game._state[0]
-        s: State = fields(states)
-        s.attacks = battles
-        _turn_to(s, region)
-        units = read_units(s)
-        involved = [unit for unit in units if _is_involved(t, s, unit, units, region)]
-        odds[rules.regions[region]] = _estimate(rules.tables, states, region, involved, runs, 0)
-    return odds
+    rules = anniversary_rules(game.ruleset)
+    return {rules.regions[at]: odds_in(game, at, runs) for at in each(battles_ahead(game))}
+
+
+def battles_ahead(game: Game) -> Regions:
+    s: State = fields(game._state)
+    return planned_battles(anniversary_rules(game.ruleset)._tables, s) & ~s.taken
+
+
+def odds_in(game: Game, region: int, runs: int = 2000, leaving: int = 0) -> dict[str, Any]:
+    """One of `pending`. Defenders of the kinds `leaving` fight, but do not hold the field."""
+    rules, states = anniversary_rules(game.ruleset), allocate(STATE, 2)
+    states[0] = game._state[0]
+    s: State = fields(states)
+    s.attacks = battles_ahead(game)
+    _turn_to(s, region)
+    units = read_units(s)
+    involved = [unit for unit in units if _is_involved(rules._tables, s, unit, units, region)]
+    return _estimate(rules.tables, states, region, involved, runs, 0, leaving)
 
 
 def _turn_to(s: State, region: int) -> None:
@@ -269,7 +274,13 @@ def _holds_field(t: Tables, unit: UnitData, side: int, region: int) -> bool:
 
 
 def _estimate(
-    tables: Records, states: Records, region: int, units: list[UnitData], runs: int, seed: int
+    tables: Records,
+    states: Records,
+    region: int,
+    units: list[UnitData],
+    runs: int,
+    seed: int,
+    leaving: int = 0,
 ) -> dict[str, Any]:
     runs = whole_number("runs", runs, 1, MAX_RUNS)
     seed = whole_number("seed", seed, 0, MAX_SEED)
@@ -279,7 +290,8 @@ def _estimate(
     forces: list[Counter[str]] = [Counter(), Counter()]
     for unit in sorted(units, key=lambda unit: unit.kind):
         side = ATTACKER if has(attackers, unit.owner) else DEFENDER
-        rows.append((unit.number, side, _holds_field(t, unit, side, region)))
+        leaves = side == DEFENDER and has(leaving, unit.kind)
+        rows.append((unit.number, side, _holds_field(t, unit, side, region) and not leaves))
         forces[side][KIND_NAMES[unit.kind]] += 1
     outcomes, survivors, swing = (
         np.zeros(shape, np.int64) for shape in (len(_OUTCOMES), (2, KINDS), 2)

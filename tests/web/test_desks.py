@@ -78,7 +78,7 @@ def test_a_landing_counts_a_scramble(defender):
 def test_a_sea_battle_counts_a_scramble():
     """Two submarines, which cannot hit a fighter, stand in SZ 8 at the start."""
     (battle,) = session_of(Game("aa-1939", position={"phase": "combat_move"})).state()["battles"]
-    assert (battle["region"], battle["chance"]) == ("SZ 8", 0)
+    assert (battle["region"], battle["chance"]) == ("SZ 8", pytest.approx(0.05, abs=0.02))
     assert "scramble" in battle["note"]
 
 

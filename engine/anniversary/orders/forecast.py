@@ -3,13 +3,29 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
+import numpy as np
+
+from warboard.engine.anniversary.data.entries import EntryData, read_log
 from warboard.engine.anniversary.data.records import fields, settled
-from warboard.engine.anniversary.odds import pending
+from warboard.engine.anniversary.machinery import pool
+from warboard.engine.anniversary.odds import battles_ahead, odds_in
 from warboard.engine.anniversary.orders.dialogue import half_entered
 from warboard.engine.anniversary.ruleset import anniversary_rules
 from warboard.engine.anniversary.state import State
-from warboard.engine.anniversary.terms import AXIS, FIRST_KIND, NOWHERE, Phase, Power, Stage, Verb
-from warboard.engine.compile.sets import each, has
+from warboard.engine.anniversary.terms import (
+    AIRCRAFT,
+    AXIS,
+    FIRST_KIND,
+    NONE,
+    NOWHERE,
+    Event,
+    Phase,
+    Power,
+    Stage,
+    Verb,
+)
+from warboard.engine.compile.records import units_in
+from warboard.engine.compile.sets import Regions, each, has
 from warboard.engine.game import Game
 
 PLAYOUTS = 400
@@ -20,12 +36,18 @@ _FIRING = Stage.BOMBARD, Stage.BOMBARD_AMOUNT
 class Forecast(NamedTuple):
     """Of a battle fought to its end."""
 
-    chance: float  # of taking the territory, or of winning at sea
+    chance: float  # of taking the territory, or of sinking every enemy ship and surviving
     shares: tuple[float, float, float]  # the attacker's wins, draws, and the defender's wins
     attackers: dict[str, int]
     defenders: dict[str, int]
     sea_battle: bool = False  # one comes before the landing
     scramble: bool = False  # the defender can scramble against it, and is taken to
+
+
+class _Trial(NamedTuple):
+    taken: bool
+    sea_battle: bool
+    scramblers: list[EntryData]
 
 
 def forecasts(game: Game, only: str | None = None) -> dict[str, Forecast]:
@@ -34,48 +56,86 @@ def forecasts(game: Game, only: str | None = None) -> dict[str, Forecast]:
     s: State = settled(game._state)
     unfinished = s.phase == Phase.COMBAT_MOVE and (half_entered(game) or s.stage == Stage.VOYAGE)
     found = {}
-    for name, odds in pending(game).items():
-        region = rules._board.names.find(name)
+    for region in each(battles_ahead(game)):
+        name = rules.regions[region]
         landing = has(s.assaults, region) and region != s.battle.region
         if only not in (None, name) or (landing and unfinished):
             continue
-        at_sea = has(rules._board.sea, region)
-        chance = odds["attacker_wins" if at_sea else "captures"]
+        odds = odds_in(game, region)
         shares = odds["attacker_wins"], odds["draws"], odds["defender_wins"]
-        forces = odds["forces"]["attacker"], odds["forces"]["defender"]
-        found[name] = Forecast(chance, shares, *forces)
-        unanswered = at_sea and s.phase == Phase.COMBAT_MOVE and not unfinished
-        if landing or (unanswered and played_out(game, name, playouts=1).scramble):
-            found[name] = played_out(game, name)._replace(attackers=forces[0], defenders=forces[1])
+        forecast = Forecast(odds["captures"], shares, {}, {})
+        if has(rules._board.sea, region):
+            forecast = _at_sea(game, region, s.phase == Phase.COMBAT_MOVE and not unfinished)
+        elif landing or (has(s.barrages, region) and not unfinished):
+            forecast = played_out(game, name)
+        forces = odds["forces"]
+        found[name] = forecast._replace(attackers=forces["attacker"], defenders=forces["defender"])
     return found
 
 
+def _at_sea(game: Game, zone: int, may_scramble: bool) -> Forecast:
+    """The attacker also wins if only aircraft face its submarines, since those must then leave."""
+    scramblers = _play_out(game, zone, (), 0).scramblers if may_scramble else []
+    joined = _scrambled(game, scramblers)
+    wins = odds_in(joined, zone, leaving=AIRCRAFT)["attacker_wins"]
+    losses = odds_in(joined, zone)["defender_wins"]
+    return Forecast(wins, (wins, 1 - wins - losses, losses), {}, {}, scramble=bool(scramblers))
+
+
 def played_out(
-    game: Game, region: str, actions: Sequence[int] = (), playouts: int = PLAYOUTS
+    game: Game, territory: str, actions: Sequence[int] = (), playouts: int = PLAYOUTS
 ) -> Forecast:
-    """Play `actions`, end the combat move and fight for a region, on copies with their own dice.
+    """Play `actions`, end the combat move and fight for a territory, on copies with their own dice.
 
     Nobody retreats or submerges, every ship bombards, and the defender scrambles if it can.
     """
-    rules = anniversary_rules(game.ruleset)
-    target, start = rules._board.names.find(region), settled(game._state)
-    at_sea, coast = has(rules._board.sea, target), rules._board.borders[target] & rules._board.sea
-    won, sea_battle, scramble = 0, False, False
-    for seed in range(playouts):
-        trial = game.clone(seed)
-        s: State = fields(trial._state)
-        s.dice_scripted = 0
-        for action in actions:
-            trial.step(action)
-        while _is_undecided(trial, s, start, target):
-            beaches = 1 << target if at_sea else coast & s.assault_zones
-            sea_battle |= bool(beaches & (s.attacks | s.hostile_sea)) and not (at_sea or scramble)
-            action = _answer(trial, s, target, beaches)
-            scramble |= s.stage == Stage.SCRAMBLE and action < len(rules.regions)
-            trial.step(action)
-        won += _holds_sea(s, start.power, target) if at_sea else _holds_land(s, start.power, target)
-    chance = won / playouts
+    target = anniversary_rules(game.ruleset)._board.territory(territory)
+    trials = [_play_out(game, target, actions, seed) for seed in range(playouts)]
+    chance = sum(trial.taken for trial in trials) / playouts
+    sea_battle, scramble = trials[0].sea_battle, bool(trials[0].scramblers)
     return Forecast(chance, (chance, 0.0, 1 - chance), {}, {}, sea_battle, scramble)
+
+
+def _play_out(game: Game, target: int, actions: Sequence[int], seed: int) -> _Trial:
+    board, start, trial = (
+        anniversary_rules(game.ruleset)._board,
+        settled(game._state),
+        game.clone(seed),
+    )
+    s: State = fields(trial._state)
+    s.dice_scripted = 0
+    zones = 1 << target & board.sea | _beaches(trial, target)
+    waiting, scramblers = list(actions), []
+    while waiting or _is_undecided(trial, s, start, target):
+        trial.step(waiting.pop(0) if waiting else _answer(trial, s, target, zones))
+        for entry in read_log(s):
+            if entry.event == Event.ASSAULT and entry.region == target:
+                zones |= 1 << entry.origin
+            elif entry.event == Event.SCRAMBLED and has(zones, entry.region):
+                scramblers.append(entry)
+    owner = int(s.owner[target])
+    taken = owner not in (NONE, Power.NEUTRAL) and has(AXIS, owner) == has(AXIS, start.power)
+    return _Trial(taken, bool(zones & (start.attacks | start.hostile_sea)), scramblers)
+
+
+def _beaches(game: Game, territory: int) -> Regions:
+    """The zones where troops wait to assault a territory."""
+    units = np.asarray(game._state["units"][0, : game._state["unit_top"].item()])
+    bound = units[(units["target"] == territory) & (units["aboard"] != NONE)]
+    return sum({1 << zone for zone in bound["region"].tolist() if zone != NOWHERE})
+
+
+def _scrambled(game: Game, scramblers: Sequence[EntryData]) -> Game:
+    """A copy in which these aircraft are at sea already."""
+    copy = game.clone()
+    s: State = fields(copy._state)
+    for entry in scramblers:
+        alike = (
+            u for u in units_in(s, entry.origin) if (u.owner, u.kind) == (entry.power, entry.kind)
+        )
+        for unit in list(alike)[: entry.amount]:
+            pool.relocate(s, unit, entry.region)
+    return copy
 
 
 def fight_on(game: Game) -> None:
@@ -83,16 +143,6 @@ def fight_on(game: Game) -> None:
     s: State = fields(game._state)
     while not game.done and s.phase == Phase.COMBAT:
         game.step(_answer(game, s, NOWHERE, 0))
-
-
-def _holds_land(s: State, power: int, territory: int) -> bool:
-    owner = int(s.owner[territory])
-    return owner != Power.NEUTRAL and has(AXIS, owner) == has(AXIS, power)
-
-
-def _holds_sea(s: State, power: int, zone: int) -> bool:
-    enemies = each(s.wars[power])
-    return has(s.present[power], zone) and not any(has(s.present[e], zone) for e in enemies)
 
 
 def _is_undecided(trial: Game, s: State, start: State, target: int) -> bool:
