@@ -1,7 +1,9 @@
 """War and peace in 1939 (V-POL), and the neutrals and minors who join (V-NEU-2, 3)."""
 
+from enum import IntEnum, auto
+
 from warboard.engine.anniversary.machinery import log, pool
-from warboard.engine.anniversary.machinery.questions import offer, offer_powers
+from warboard.engine.anniversary.machinery.questions import offer
 from warboard.engine.anniversary.relations import granted_island, in_truce, set_owner
 from warboard.engine.anniversary.state import State, Tables
 from warboard.engine.anniversary.terms import (
@@ -17,6 +19,15 @@ from warboard.engine.anniversary.terms import (
 from warboard.engine.compile.program import rule
 from warboard.engine.compile.records import units_in
 from warboard.engine.compile.sets import each, empty, has, only, size
+
+
+class Obstacle(IntEnum):
+    NONE = 0
+    AT_WAR = auto()
+    NEVER = auto()
+    TOO_EARLY = auto()
+    TARGET_AT_PEACE = auto()  # V-POL-4
+    TRUCE = auto()  # V-POL-8
 
 
 @rule
@@ -51,19 +62,21 @@ def keep_calendar(t: Tables, s: State) -> None:
 
 
 @rule
-def declarable(t: Tables, s: State) -> int:
-    """The powers on which the mover may declare war now."""
-    power, targets = s.power, 0
-    for target in each(t.playing & ~s.wars[power] & ~(s.france_fallen << Power.FRANCE)):
-        if not 0 < t.declare_from_round[power, target] <= s.round_number:
-            continue
-        if t.declare_only_if_at_war[power, target] and not s.wars[target]:
-            continue
-        involved = 1 << power | 1 << target | t.declare_also[power, target]
-        breaks_truce = has(involved, Power.JAPAN) and has(involved, Power.UNITED_KINGDOM)
-        if not (breaks_truce and in_truce(t, s)):
-            targets |= 1 << target
-    return targets
+def obstacle_to_war(t: Tables, s: State, target: int) -> Obstacle:
+    """What keeps the mover from declaring war on `target` now."""
+    power = s.power
+    if has(s.wars[power], target):
+        return Obstacle.AT_WAR
+    in_game = has(t.playing & ~(s.france_fallen << Power.FRANCE), target)
+    if not in_game or not t.declare_from_round[power, target]:
+        return Obstacle.NEVER
+    if s.round_number < t.declare_from_round[power, target]:
+        return Obstacle.TOO_EARLY
+    if t.declare_only_if_at_war[power, target] and not s.wars[target]:
+        return Obstacle.TARGET_AT_PEACE
+    involved = 1 << power | 1 << target | t.declare_also[power, target]
+    breaks_truce = has(involved, Power.JAPAN) and has(involved, Power.UNITED_KINGDOM)
+    return Obstacle.TRUCE if breaks_truce and in_truce(t, s) else Obstacle.NONE
 
 
 @rule
@@ -89,7 +102,9 @@ def ask(t: Tables, s: State) -> None:
         offer(s, Verb.YES)
         offer(s, Verb.NO)
     else:
-        offer_powers(s, declarable(t, s))
+        for target in each(t.playing):
+            if obstacle_to_war(t, s, target) == Obstacle.NONE:
+                offer(s, FIRST_POWER + target)
         offer(s, Verb.DONE)
 
 

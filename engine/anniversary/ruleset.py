@@ -94,10 +94,10 @@ class AnniversaryRuleset(Ruleset):
         return _FOLLOW_UPS[states["stage"][games]]
 
     def question(self, state: Records) -> str:
-        return wording.question(settled(state), self._board)
+        return wording.question(self._tables, settled(state), self._board)
 
     def describe(self, state: Records, action: int) -> str:
-        return wording.describe(settled(state), self._board, action)
+        return wording.describe(self._tables, settled(state), self._board, action)
 
     def refusal(self, state: Records, action: int) -> str:
         return refusals.refusal(self._tables, settled(state), self._board, action)

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Mapping
 
-from warboard.engine.anniversary.data.vocabulary import say_force
+from warboard.engine.anniversary.words.plain import force_name
 from warboard.envs.drawing import palette
 from warboard.envs.drawing.bitmap import text_width
 from warboard.envs.drawing.names import display_name
@@ -20,22 +20,24 @@ def initials(power: str) -> str:
 
 def region_lines(name: str, region: Position) -> list[str]:
     """A heading, then each power's units."""
-    facts = [region["owner"]] if region["owner"] else []
+    facts = [display_name(region["owner"])] if region["owner"] else []
     facts += [f"{region['ipc']} IPC"] if region["ipc"] else []
     facts += [region["city"]] if region.get("city") else []
     facts += [key for key in ("closed", "dormant", "fortification", "battle") if region.get(key)]
     facts += [f"damage {region['damage']}"] if region.get("damage") else []
-    forces = [f"{power}: {say_force(units)}" for power, units in region["units"].items()]
+    forces = [
+        f"{display_name(power)}: {force_name(units)}" for power, units in region["units"].items()
+    ]
     return [f"{name} ({', '.join(facts)})" if facts else name, *forces]
 
 
 def holdings(power: Position) -> list[str]:
     """What a power has besides its cash and its units on the board."""
     facts = {
-        "to place": say_force(power["unplaced"]),
+        "to place": force_name(power["unplaced"]),
         "aid": power["aid"],
         "research tokens": power["tokens"],
-        "technologies": ", ".join(power["technologies"]),
+        "technologies": ", ".join(power["technologies"]).replace("_", " "),
     }
     return [f"{name}: {value}" for name, value in facts.items() if value]
 

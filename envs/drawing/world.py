@@ -10,6 +10,7 @@ from warboard.engine.game import Game
 from warboard.engine.ruleset import Ruleset
 from warboard.envs.drawing import counters, graph, labels, palette, standings
 from warboard.envs.drawing.geometry import Edge, area, load_geometry
+from warboard.envs.drawing.names import display_name
 from warboard.envs.drawing.palette import ALARM, INK, PAPER, WHITE
 from warboard.envs.drawing.scene import (
     Frame,
@@ -98,7 +99,7 @@ class World:
         shown = position["powers"][name], position["turn"] == name
         last = self._cards.get(name)
         if last is None or last[0] != shown:
-            note = "\n".join([name, *standings.holdings(position["powers"][name])])
+            note = "\n".join([display_name(name), *standings.holdings(position["powers"][name])])
             shapes = standings.card(position, name, self.geometry.width, self.colours)
             last = self._cards[name] = shown, Layer(tuple(shapes), note=note)
         return last[1]

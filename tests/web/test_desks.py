@@ -111,7 +111,7 @@ def test_every_question_of_random_play_is_in_plain_words(name):
         state = session.state(mark)
         form, choices, mark = state["prompt"]["form"], state["choices"], state["mark"]
         labels = [choice["label"] for choice in choices]
-        assert not re.search(r"_|\b(barred|done)\b", " ".join([state["prompt"]["text"], *labels]))
+        assert not re.search(r"_|\bdone\b", " ".join([state["prompt"]["text"], *labels]))
         assert not form or form.get("unfinished") or any(choice["closes"] for choice in choices)
         session.choose(chance.choice(choices)["action"])
 
@@ -141,4 +141,3 @@ def test_diplomacy_says_why_a_power_is_not_offered(turn, position, waits):
 def test_one_ipc_is_singular():
     session = session_of(world(FRONT, powers={"germany": {"cash": 1}}))
     assert "1 IPC, +" in str(session.record.since())
-    assert session.record.guide.plain("1 IPCs, 21 IPCs") == "1 IPC, 21 IPCs"

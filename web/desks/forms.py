@@ -14,7 +14,7 @@ from warboard.engine.anniversary.orders.decisions import Done
 from warboard.engine.anniversary.orders.forecast import Forecast, forecasts, played_out
 from warboard.engine.anniversary.orders.situation import Situation
 from warboard.engine.anniversary.terms import Phase
-from warboard.engine.anniversary.words.plain import force_name, plain, power_name
+from warboard.engine.anniversary.words.plain import force_name, power_name
 from warboard.engine.notation.order import RefusedOrderError
 from warboard.web import narration
 
@@ -102,7 +102,7 @@ def actions_of(game: Game, data: Any) -> list[int]:
     try:
         dialogue = rehearse(game, given)
     except RefusedOrderError as error:
-        reason = plain(str(error).removeprefix(f"{given} is refused: "))
+        reason = str(error).removeprefix(f"{given} is refused: ")
         raise InputError(f"{reason[0].upper()}{reason[1:]}.") from None
     if order.order == "buy" and not dialogue.over:
         return dialogue.actions + rehearse(dialogue.game, Done()).actions

@@ -7,7 +7,7 @@ from warboard.engine import Game
 from warboard.engine.anniversary.data.catalogue import catalogue
 from warboard.engine.anniversary.data.tables import side_name
 from warboard.engine.anniversary.ruleset import anniversary_rules
-from warboard.engine.anniversary.words.plain import force_name, money, plain, power_name, unit_name
+from warboard.engine.anniversary.words.plain import force_name, money, power_name, unit_name
 from warboard.engine.core.state import Ending
 from warboard.engine.ruleset import Ruleset
 from warboard.envs.drawing import counters, pictures, standings
@@ -44,6 +44,8 @@ class AnniversaryGuide:
             for kind, figures in catalogue(ruleset).items()
         }
         self.narrowing = {*regions, *self.units}
+        self._spelt_out = {kind: unit_name(kind) for kind in self.units}
+        self._spelt_out |= {power: power_name(power) for power in powers}
 
     def name(self, power: str) -> str:
         return power_name(power)
@@ -52,7 +54,8 @@ class AnniversaryGuide:
         return force_name(units)
 
     def plain(self, text: str) -> str:
-        return plain(text)
+        """The engine's sentences are plain already, and only an answer is an id."""
+        return self._spelt_out.get(text, text)
 
     def side_of(self, power: str) -> str:
         return side_name(power)
@@ -64,7 +67,7 @@ class AnniversaryGuide:
             f"Cash: {money(facts['cash'])}. Territories: {money(facts['income'])} a turn",
             f"Victory cities: {facts['cities']}",
             f"At war with {enemies}" if enemies else "At peace",
-            *(plain(line[0].upper() + line[1:]) for line in standings.holdings(facts)),
+            *(line[0].upper() + line[1:] for line in standings.holdings(facts)),
         ]
         figures = {"Income": facts["income"], "Units": facts["units"], "Cities": facts["cities"]}
         return Card(

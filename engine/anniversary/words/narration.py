@@ -10,12 +10,11 @@ from warboard.engine.anniversary.data.entries import EntryData, read_log, unlogg
 from warboard.engine.anniversary.data.records import settled
 from warboard.engine.anniversary.data.vocabulary import (
     KIND_NAMES,
-    POWER_NAMES,
     TECH_NAMES,
-    say_force,
 )
 from warboard.engine.anniversary.state import MAX_EVENTS, State, Tables
 from warboard.engine.anniversary.terms import AXIS, Event
+from warboard.engine.anniversary.words.plain import force_name, money
 from warboard.engine.anniversary.words.wording import place, title
 from warboard.engine.compile.sets import has
 from warboard.engine.core.state import Ending, Records
@@ -28,10 +27,10 @@ _LINES = {
     Event.BOUGHT: "{power} buys {units}",
     Event.RECRUITED: "{power} recruits {units}",
     Event.MENDED: "{power} repairs {amount} damage in {region}",
-    Event.LENT: "{power} sends {amount} IPCs of Lend-Lease to {other}",
-    Event.CASH: "{power}: {amount:+} IPCs",
-    Event.AID: "{power}: {amount:+} IPCs of aid",
-    Event.INCOME: "{power} collects {amount} IPCs",
+    Event.LENT: "{power} sends {ipcs} of Lend-Lease to {other}",
+    Event.CASH: "{power}: {sign}{ipcs}",
+    Event.AID: "{power}: {sign}{ipcs} of aid",
+    Event.INCOME: "{power} collects {ipcs}",
     Event.DEAL_OFFERED: "{power} offers the Burma Road deal, asking for {region}",
     Event.DEAL_ACCEPTED: "{power} accepts the deal",
     Event.DEAL_REFUSED: "{power} refuses the deal",
@@ -86,22 +85,22 @@ def _topic(entry: EntryData) -> tuple[int, ...]:
     return (id(entry),)
 
 
-def _dice(entries: list[EntryData]) -> events.Event:
+def _dice(board: Board, entries: list[EntryData]) -> events.Event:
     groups, rolls = [], []
     for value, alike in groupby(entries, lambda entry: entry.kind):
         faces = "".join(f"{entry.amount:o}" for entry in alike)
         groups.append(" ".join(faces) + (f" (at {value})" if value else ""))
         rolls += [Roll(int(face), value or None) for face in faces]
     power = entries[0].power
-    text = f"{title(power)} rolls {', '.join(groups)}"
-    return events.Event(EventKind.DICE, text, POWER_NAMES[power], rolls=tuple(rolls))
+    text = f"{title(board, power)} rolls {', '.join(groups)}"
+    return events.Event(EventKind.DICE, text, board.powers[power], rolls=tuple(rolls))
 
 
 def _event(board: Board, entries: list[EntryData], told: bool) -> events.Event:
     entry = entries[0]
     event = Event(entry.event)
     if event == Event.DICE:
-        return _dice(entries)
+        return _dice(board, entries)
     line = _LINES[event]
     counts: Counter[int] = Counter()
     for alike in entries if "{units}" in line else ():
@@ -112,20 +111,22 @@ def _event(board: Board, entries: list[EntryData], told: bool) -> events.Event:
     region, origin = place(board, entry.region), "" if seized else place(board, entry.origin)
     technology = TECH_NAMES[entry.kind] if "{technology}" in line else None
     text = line.format(
-        power=title(entry.power),
-        other=other is not None and title(other),
+        power=title(board, entry.power),
+        other=other is not None and title(board, other),
         region=region,
         origin=origin,
         to="" if region == origin else f" to {region}",
-        units=say_force(units),
+        units=force_name(units),
         amount=entry.amount,
-        technology=technology,
+        ipcs=money(entry.amount),
+        sign="+" * (entry.amount > 0),
+        technology=technology and technology.replace("_", " "),
     )
     return events.Event(
         kind=_KINDS[event],
         text=text if told else "",
-        power=POWER_NAMES[entry.power],
-        other=None if other is None else POWER_NAMES[other],
+        power=board.powers[entry.power],
+        other=None if other is None else board.powers[other],
         region=region or None,
         origin=origin or None,
         units=units,

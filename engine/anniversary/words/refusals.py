@@ -2,7 +2,6 @@
 
 from warboard.engine.anniversary.data.board import Board
 from warboard.engine.anniversary.data.export import read_units
-from warboard.engine.anniversary.data.vocabulary import KIND_NAMES
 from warboard.engine.anniversary.state import MAX_UNITS, State, Tables
 from warboard.engine.anniversary.terms import (
     AIRCRAFT,
@@ -14,8 +13,14 @@ from warboard.engine.anniversary.terms import (
     Stage,
     Verb,
 )
-from warboard.engine.anniversary.words.diplomacy import wait_before_war
-from warboard.engine.anniversary.words.wording import answer_of, place, question, title
+from warboard.engine.anniversary.words.wording import (
+    answer_of,
+    piece,
+    place,
+    question,
+    title,
+    wait_before_war,
+)
 from warboard.engine.compile.sets import has
 
 _PLACES = {
@@ -54,14 +59,14 @@ def refusal(t: Tables, s: State, board: Board, action: int) -> str:
     elif answer < FIRST_NUMBER:
         reason = _about_kind(t, s, board, answer - FIRST_KIND)
     else:
-        reason = _about_choice(t, s, answer)
-    return reason or f"it does not answer the question ({question(s, board)})"
+        reason = _about_choice(t, s, board, answer)
+    return reason or f"it does not answer the question ({question(t, s, board)})"
 
 
 def _about_place(t: Tables, s: State, board: Board, region: int) -> str | None:
     if s.stage == Stage.FROM:
         if not any(unit.owner == s.power and unit.region == region for unit in read_units(s)):
-            return f"{title(s.power)} has no unit there"
+            return f"{title(board, s.power)} has no unit there"
         if has(s.dormant & s.land[s.power], region):
             return "a minor's units cannot move until it joins"
         return "no unit there has a legal move left in this phase"
@@ -71,9 +76,9 @@ def _about_place(t: Tables, s: State, board: Board, region: int) -> str | None:
         return "it is closed"
     if has(t.sea, region):
         if not has(s.open_sea, region):
-            return f"{title(s.power)} may not enter that zone as things stand"
+            return f"{title(board, s.power)} may not enter that zone as things stand"
     elif not has(s.friendly | s.hostile | s.claimable, region):
-        return f"{title(s.power)} may neither share nor attack it"
+        return f"{title(board, s.power)} may neither share nor attack it"
     elif s.phase == Phase.NONCOMBAT_MOVE and not has(s.friendly | s.claimable, region):
         return "a noncombat move cannot end in hostile territory"
     elif s.phase == Phase.COMBAT_MOVE and not has(s.hostile, region):
@@ -85,36 +90,37 @@ def _about_place(t: Tables, s: State, board: Board, region: int) -> str | None:
 
 
 def _about_kind(t: Tables, s: State, board: Board, kind: int) -> str | None:
-    name, order = KIND_NAMES[kind], s.order
+    name, order = piece(kind), s.order
     if s.stage == Stage.BUY:
         if not has(t.for_sale[s.power], kind):
-            return f"{title(s.power)} cannot buy a {name} in this game"
+            return f"{title(board, s.power)} cannot buy a {name} in this game"
         if s.unit_count == MAX_UNITS:
             return f"the game has reached its limit of {MAX_UNITS} units"
-        return f"{title(s.power)} cannot afford one with {s.cash[s.power]} IPCs"
+        return f"{title(board, s.power)} cannot afford one with {s.cash[s.power]} IPCs"
     if s.stage == Stage.WHAT:
         wanted = s.power, kind, order.origin
         if not any((unit.owner, unit.kind, unit.region) == wanted for unit in read_units(s)):
-            return f"{title(s.power)} has no {name} in {place(board, order.origin)}"
+            return f"{title(board, s.power)} has no {name} in {place(board, order.origin)}"
         doubt = " and leave every aircraft a landing spot" if has(AIRCRAFT | CARRIERS, kind) else ""
         return f"no {name} there can legally reach {place(board, order.destination)}{doubt}"
     if s.stage == Stage.PLACE:
         if not s.unplaced[s.power, kind]:
-            return f"{title(s.power)} has no {name} to place"
+            return f"{title(board, s.power)} has no {name} to place"
         return _CARRIER_FIRST if order.rescuing else "there is nowhere to place it"
     return _KINDS.get(Stage(s.stage))
 
 
-def _about_choice(t: Tables, s: State, answer: int) -> str | None:
+def _about_choice(t: Tables, s: State, board: Board, answer: int) -> str | None:
     counting = has(s.choices, Verb.ALL - FIRST_KIND) and s.stage not in (Stage.WHAT, Stage.BOMBARD)
     if counting and (answer < FIRST_POWER or answer == Verb.MORE):
         return f"the most is {s.most}, which is answered as 'all'"
     if FIRST_POWER <= answer < Verb.ALL and s.stage == Stage.DECLARE:
-        refusal = f"{title(s.power)} may not declare war on {title(answer - FIRST_POWER)} now"
+        target = title(board, answer - FIRST_POWER)
+        refusal = f"{title(board, s.power)} may not declare war on {target} now"
         wait = wait_before_war(t, s, answer - FIRST_POWER)
         return f"{refusal}: {wait}" if wait else refusal
     if FIRST_POWER <= answer < Verb.ALL and s.stage == Stage.LEND_TO:
-        return f"{title(answer - FIRST_POWER)} may not receive Lend-Lease now"
+        return f"{title(board, answer - FIRST_POWER)} may not receive Lend-Lease now"
     if answer == Verb.DONE and s.stage == Stage.FROM:
         return "an aircraft that could be saved has not landed yet"
     if answer == Verb.DONE and s.stage == Stage.PLACE:

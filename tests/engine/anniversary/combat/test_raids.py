@@ -89,7 +89,7 @@ def test_rockets_fly_three_spaces_one_from_a_territory_and_one_at_a_factory():
     assert table.answers("Poland") == ["Caucasus", "Russia"]
     assert "Bulgaria/Romania" not in table.play("Bulgaria/Romania, Caucasus").answers()
     table.play("Poland")
-    assert table.log[-1] == "Germany aims 1 aa_gun in Poland at Russia"
+    assert table.log[-1] == "Germany aims 1 AA gun in Poland at Russia"
     Front(BASE, regions).refuses("Poland")
 
 
@@ -243,7 +243,7 @@ def test_a_v1_is_used_up_and_does_one_die_unless_it_is_hit_first(answer, dice, v
     table = _raid("1 v1_rocket", "1 fighter", dice, VARIANT).play(answer)
     assert (table.values("soviet_union"), _damage(table)) == (values, damage)
     assert (table.units("Ukraine"), table.units("Caucasus")) == ("", "soviet_union: 1 fighter")
-    assert "Germany has used up 1 v1_rocket on Caucasus" in table.log
+    assert "Germany has used up 1 V1 rocket on Caucasus" in table.log
     assert not [line for line in table.log if " loses " in line]
 
 

@@ -67,7 +67,7 @@ def test_a_marked_destroyer_still_lets_its_aircraft_hit_submarines():
 def test_a_transport_is_hit_only_when_nothing_else_can_be(options):
     """B-CBT-8."""
     table = sea_battle("2 cruiser", "1 battleship, 2 transport", [1, 1], options=options)
-    assert table.log.index("United Kingdom loses 2 transport in SZ 6") > table.log.index(
+    assert table.log.index("United Kingdom loses 2 transports in SZ 6") > table.log.index(
         table.rolls()[1]
     )
     defender = "1 submarine, 1 destroyer, 2 transport"
