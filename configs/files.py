@@ -8,7 +8,7 @@ import re
 import shutil
 import threading
 import tomllib
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from contextlib import suppress
 from functools import lru_cache
 from pathlib import Path
@@ -21,6 +21,8 @@ ROOT = Path(__file__).parent
 MAX_FILE_BYTES = 4 * 2**20
 MAX_DEPTH = 32  # of tables and lists within each other
 MAX_LAYERS = 32  # a config and all that it extends
+# What a config of each folder may extend by name, though it is not a whole one itself.
+_BASES = {"games": [ROOT / "rules" / "bare-rules.toml"]}
 
 Table = dict[str, Any]
 
@@ -30,15 +32,19 @@ def shipped(folder: str) -> list[str]:
     return sorted(path.stem for path in (ROOT / folder).glob("*.toml"))
 
 
-def locate(folder: str, name: str | os.PathLike[str], beside: Path = Path()) -> Path:
-    """The file for a shipped config's name, or for a path relative to `beside`."""
+def locate(
+    folder: str, name: str | os.PathLike[str], beside: Path = Path(), also: Iterable[Path] = ()
+) -> Path:
+    """The file that a shipped config or one of `also` is named for, or a path from `beside`."""
     text = os.fspath(name)
     if not text.lower().endswith(".toml"):
-        for known in shipped(folder):
+        named = {known: ROOT / folder / f"{known}.toml" for known in shipped(folder)}
+        named |= {path.stem: path for path in also}
+        for known, path in named.items():
             if fold(known) == fold(text):
-                return ROOT / folder / f"{known}.toml"
+                return path
         if not os.path.isfile(beside / text):
-            raise InputError(unknown(folder.removesuffix("s"), text, shipped(folder)))
+            raise InputError(unknown(folder.removesuffix("s"), text, named))
     return beside / text
 
 
@@ -136,7 +142,9 @@ def read_layers(path: Path, folder: str) -> list[tuple[Path, Table]]:
             with within("extends"):
                 if not all(isinstance(name, str) for name in names):
                     raise InputError("must be the name or path of a config")
-                parents = [locate(folder, name, path.parent) for name in names]
+                parents = [
+                    locate(folder, name, path.parent, _BASES.get(folder, ())) for name in names
+                ]
         for parent in parents:
             read(parent, (*children, path.resolve()))
         layers.append((path, data))

@@ -45,10 +45,10 @@ def _spellings(model: type[BaseModel]) -> tuple[dict[str, str], dict[str, dict[s
     return {fold(name): name for name in choices}, choices
 
 
-def validate(model: type[M], data: Any) -> M:
+def validate(model: type[M], data: Any, context: Any = None) -> M:
     """`data` as a `model`, or an InputError for its first fault."""
     try:
-        return model.model_validate(data)
+        return model.model_validate(data, context=context)
     except ValidationError as error:
         fault = error.errors()[0]
         place = ".".join(str(part) for part in fault["loc"] if part != "[key]")

@@ -6,8 +6,7 @@ import numpy as np
 
 from warboard.engine.anniversary.data.entries import unlogged
 from warboard.engine.anniversary.data.records import settled
-from warboard.engine.anniversary.data.tables import side_name
-from warboard.engine.anniversary.data.vocabulary import KIND_NAMES, POWER_NAMES
+from warboard.engine.anniversary.data.vocabulary import KIND_NAMES
 from warboard.engine.anniversary.relations import side_of
 from warboard.engine.anniversary.state import ENTRY, MAX_EVENTS, Entry, State, Tables
 from warboard.engine.anniversary.terms import KINDS, NONE, NOWHERE, POWERS, Event, Kind, Phase
@@ -21,8 +20,9 @@ from warboard.engine.play.ledger import BY_KIND, Book, Headings, Ledger, Measure
 
 def headings(ruleset: Any) -> Headings:
     t: Tables = ruleset._tables
-    powers = [name if has(t.playing, power) else None for power, name in enumerate(POWER_NAMES)]
-    sides = [name and side_name(name) for name in powers]
+    names = ruleset._board.powers
+    powers = [name if has(t.playing, power) else None for power, name in enumerate(names)]
+    sides = [name and names.side(name) for name in powers]
     capitals = [None if home == NOWHERE else ruleset.regions[home] for home in t.capital.tolist()]
     return Headings(powers, sides, capitals, KIND_NAMES, "IPCs")
 

@@ -18,10 +18,11 @@ from warboard.engine.anniversary.data.config import Config
 from warboard.engine.anniversary.data.deployment import deploy
 from warboard.engine.anniversary.data.export import export
 from warboard.engine.anniversary.data.position import Position, overlay, set_up
+from warboard.engine.anniversary.data.powers import powers_of
 from warboard.engine.anniversary.data.records import fields, settled
-from warboard.engine.anniversary.data.tables import make_tables, seat_names, side_name
+from warboard.engine.anniversary.data.tables import make_tables, seat_names
 from warboard.engine.anniversary.data.unit_tables import check_loss_order
-from warboard.engine.anniversary.data.vocabulary import meaning, opened
+from warboard.engine.anniversary.data.vocabulary import Powers, meaning, opened
 from warboard.engine.anniversary.layout import Column
 from warboard.engine.anniversary.state import STATE, Tables
 from warboard.engine.anniversary.terms import CHOICES, POWERS, Phase, Power, Revision, Stage
@@ -57,13 +58,15 @@ class AnniversaryRuleset(Ruleset):
     effort = 2.0
     region_features = int(Column.END)
 
-    def __init__(self, name: str, config: Config, version: int) -> None:
+    def __init__(self, name: str, config: Config, powers: Powers, version: int) -> None:
         self.name, self.version = name, version
         given = config.model_dump(mode="json", exclude_unset=True, exclude_none=True)
         self._config_json = json.dumps(given | {"revision": config.revision})
         self._config = config
-        self._board = board = Board(config.regions)
+        self._board = board = Board(config.regions, powers)
         self.regions: tuple[str, ...] = tuple(board.names)
+        self.powers = powers  # their names, by number
+        self.colours = {name: power.colour for name, power in config.powers.items() if power.colour}
         tables = make_tables(config, board)
         self._set_up = set_up(config, board)
         with within("the set-up"):
@@ -71,7 +74,7 @@ class AnniversaryRuleset(Ruleset):
         self.tables = frozen(tables)
         self._tables: Tables = settled(self.tables)
         self.seats = seat_names(config)
-        self.sides = self.seats if config.seats == "sides" else tuple(map(side_name, self.seats))
+        self.sides = self.seats if config.seats == "sides" else tuple(map(powers.side, self.seats))
         self.action_count = len(self.regions) + CHOICES
         self.observation_shape = self.observers[version].shape(self)
         self.start = self.tables["start"]
@@ -82,7 +85,9 @@ class AnniversaryRuleset(Ruleset):
     def _topic(self, power: Power, phase: Phase) -> Topic:
         if not has(self._tables.playing, power) or phase == Phase.INCOME:  # never asked
             return Topic(0)
-        return Topic(int(self._tables.seat_of[power]), power.name.lower(), phase.name.lower())
+        return Topic(
+            int(self._tables.seat_of[power]), self._board.powers[power], phase.name.lower()
+        )
 
     @property
     def adjacency(self) -> NDArray[np.bool_]:
@@ -109,14 +114,16 @@ class AnniversaryRuleset(Ruleset):
         return {"game": self.name} | export(self._tables, settled(state), self._config, self._board)
 
     def set_position(self, state: Records, position: Mapping[str, Any]) -> None:
-        changes = validate(Position, dict(position) if isinstance(position, Mapping) else position)
+        given = dict(position) if isinstance(position, Mapping) else position
+        changes = validate(Position, given, self._board.powers)
         whole = overlay(self._set_up, changes, self._config, self._board)
         deploy(self._tables, fields(state), whole, self._board)
 
 
 def build(name: str, config: Mapping[str, Any], version: int) -> AnniversaryRuleset:
     revisions.check(config, AnniversaryRuleset)
-    return AnniversaryRuleset(name, validate(Config, config), version)
+    powers = powers_of(config)
+    return AnniversaryRuleset(name, validate(Config, config, powers), powers, version)
 
 
 def merge(config: Mapping[str, Any], changes: Mapping[str, Any]) -> dict[str, Any]:

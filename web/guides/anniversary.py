@@ -5,7 +5,6 @@ from collections.abc import Callable, Mapping
 from warboard.configs.names import Names
 from warboard.engine import Game
 from warboard.engine.anniversary.data.catalogue import catalogue
-from warboard.engine.anniversary.data.tables import side_name
 from warboard.engine.anniversary.ruleset import anniversary_rules
 from warboard.engine.anniversary.words.plain import force_name, money, power_name, unit_name
 from warboard.engine.core.state import Ending
@@ -21,7 +20,8 @@ _SIDES = "axis", "allies"
 class AnniversaryGuide:
     def __init__(self, ruleset: Ruleset) -> None:
         config, regions = ruleset.config, Names("region", anniversary_rules(ruleset).regions)
-        self._limit, self._cities = config["max_rounds"], config["victory_cities"]
+        self._powers = anniversary_rules(ruleset).powers
+        self._limit, self._cities = config["max_rounds"], config.get("victory_cities")
         scenario = config.get("goal") or {}
         self.goal_places = list(dict.fromkeys(map(regions.spelt, scenario.get("territories", ()))))
         self._seeker = scenario.get("side")
@@ -29,7 +29,7 @@ class AnniversaryGuide:
         self.title = ruleset.name.replace("aa-", "Anniversary ")
         self.goal = self._scenario_goal() if scenario else self._full_goal(config["tiebreak"])
         powers = pictures.painter_of(ruleset).colours
-        members = (", ".join(power_name(p) for p in powers if side_name(p) == s) for s in _SIDES)
+        members = (", ".join(power_name(p) for p in powers if self.side_of(p) == s) for s in _SIDES)
         self.rules, self.key = briefing.rules(config, *members), briefing.KEY
         self.marks, self.marks_at = ("move", "battle", "capture", "place"), (0, -14)
         self.units = {
@@ -58,7 +58,7 @@ class AnniversaryGuide:
         return self._spelt_out.get(text, text)
 
     def side_of(self, power: str) -> str:
-        return side_name(power)
+        return self._powers.side(power)
 
     def card(self, position: Position, power: str) -> Card:
         facts = position["powers"][power]
@@ -112,7 +112,7 @@ class AnniversaryGuide:
 
     def _held(self, position: Position) -> int:
         owners = (position["regions"][name]["owner"] for name in self.goal_places)
-        return sum(owner != "neutral" and side_name(owner) == self._seeker for owner in owners)
+        return sum(owner != "neutral" and self.side_of(owner) == self._seeker for owner in owners)
 
 
 def _cities_that_count(power: Position) -> int:

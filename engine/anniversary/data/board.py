@@ -1,11 +1,11 @@
-"""A config's regions: their names, and the check that they form a board."""
+"""The names of a config's regions and powers, and the check that the regions form a board."""
 
 from collections.abc import Iterable, Mapping
 
 from warboard.configs.errors import InputError, brief, within
 from warboard.configs.names import Names, fold
 from warboard.engine.anniversary.data.config import Region
-from warboard.engine.anniversary.data.vocabulary import POWER_NAMES
+from warboard.engine.anniversary.data.vocabulary import Powers
 from warboard.engine.anniversary.terms import Verb
 from warboard.engine.compile.sets import Regions, each, has, only
 
@@ -21,12 +21,12 @@ def _check_name(name: str) -> None:
 
 
 class Board:
-    def __init__(self, regions: Mapping[str, Region]) -> None:
+    def __init__(self, regions: Mapping[str, Region], powers: Powers) -> None:
         for name in regions:
             _check_name(name)
         shorter = {name.removesuffix(" S.S.R."): name for name in regions}
         self.names = Names("region", regions, shorter)
-        self.powers = POWER_NAMES  # by number
+        self.powers = powers
         self.regions = tuple(regions.values())
         self.sea = sum(only(index) for index, region in enumerate(self.regions) if region.sea)
         self.closed = sum(only(index) for index, region in enumerate(self.regions) if region.closed)

@@ -1,10 +1,11 @@
 """The schema of an Anniversary game's config. The shipped TOML files cite each key's rule."""
 
+import re
 from typing import Annotated, Any, Literal
 
-from pydantic import BeforeValidator, Field
+from pydantic import AfterValidator, BeforeValidator, Field
 
-from warboard.configs.errors import InputError, unknown
+from warboard.configs.errors import InputError, brief, unknown
 from warboard.configs.names import lookup
 from warboard.configs.schema import Schema
 from warboard.engine.anniversary.data.vocabulary import (
@@ -52,6 +53,12 @@ def _with_borders(regions: Any) -> Any:
         for name in (name for name in tables if name not in whole):
             raise InputError(f"{unknown('region', name, whole)} (a new one needs `borders`)")
     return regions
+
+
+def _is_colour(colour: str) -> str:
+    if not re.fullmatch("#[0-9a-fA-F]{6}", colour):
+        raise InputError(f'a colour is written as "#b5400a", not {brief(colour)}')
+    return colour
 
 
 Removable = BeforeValidator(_without_removed)
@@ -104,6 +111,8 @@ class Income(Schema):
 
 
 class Power(Schema):
+    side: Literal["axis", "allies", ""] = ""  # stated by a board's own powers, and only by them
+    colour: Annotated[str, AfterValidator(_is_colour)] = ""
     cash: Annotated[int, whole(0, 10_000)] = 0
     capital: str | None = None
     territories: list[str] = Field(default_factory=list)
@@ -189,7 +198,7 @@ class Config(Schema):
     edition: Literal["base", "1939"]
     map: str = ""  # the geometry for pictures
 
-    victory_cities: Annotated[int, whole(1, MAX_REGIONS)]
+    victory_cities: Annotated[int, whole(1, MAX_REGIONS)] | None = None
     max_rounds: Round
     tiebreak: Literal["cities", "none"]
     seats: Literal["powers", "sides"]

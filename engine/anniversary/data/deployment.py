@@ -6,12 +6,11 @@ from warboard.configs.errors import InputError, within
 from warboard.engine.anniversary.data.board import Board
 from warboard.engine.anniversary.data.pieces import Piece, in_game, pieces_in, write_pieces
 from warboard.engine.anniversary.data.position import Position, PowerPosition, RegionPosition
-from warboard.engine.anniversary.data.tables import powers_mask, side_name
 from warboard.engine.anniversary.data.vocabulary import (
     KIND_NAMES,
     PHASE_NAMES,
-    POWER_NAMES,
     TECH_NAMES,
+    Powers,
 )
 from warboard.engine.anniversary.state import (
     MAX_SCHEDULE,
@@ -45,12 +44,12 @@ def deploy(t: Tables, s: State, position: Position, board: Board) -> None:
     _write_turn(t, s, position, board)
     for name, power in position.powers.items():
         with within(f"powers.{name}"):
-            _write_power(t, s, name, power)
+            _write_power(t, s, name, power, board.powers)
     pieces: list[Piece] = []
     for index, (name, region) in enumerate(position.regions.items()):
         with within(f"regions.{name}"):
-            _write_region(t, s, index, region)
-            pieces += pieces_in(t, s, index, region)
+            _write_region(t, s, index, region, board.powers)
+            pieces += pieces_in(t, s, index, region, board.powers)
     write_pieces(s, pieces)
     french = s.land[Power.FRANCE] or s.present[Power.FRANCE] or s.unplaced[Power.FRANCE].any()
     if s.france_fallen and (french or Power.FRANCE in (s.power, *s.original_owner)):
@@ -77,8 +76,8 @@ def _count_units(t: Tables, s: State, position: Position) -> None:
     s.unit_count = count
 
 
-def _write_power(t: Tables, s: State, name: str, power: PowerPosition) -> None:
-    index = POWER_NAMES.find(name)
+def _write_power(t: Tables, s: State, name: str, power: PowerPosition, powers: Powers) -> None:
+    index = powers.find(name)
     if index == Power.CHINA and (power.cash or power.tokens or power.technologies):  # B-CHN-1
         raise InputError("China has no money and no research")
     if power.aid and not t.aid_from_round[index]:
@@ -86,14 +85,14 @@ def _write_power(t: Tables, s: State, name: str, power: PowerPosition) -> None:
     s.cash[index], s.aid[index], s.tokens[index] = power.cash, power.aid, power.tokens
     s.technologies[index] = sum({1 << TECH_NAMES.find(tech) for tech in power.technologies})
     s.turns_at_war[index] = min(power.turns_at_war, MAX_SCHEDULE - 1)
-    _write_wars(t, s, name, power.at_war)
+    _write_wars(t, s, name, power.at_war, powers)
     _write_unplaced(t, s, index, power.unplaced)
 
 
 def _write_turn(t: Tables, s: State, position: Position, board: Board) -> None:
     order = list(t.order[: t.turn_count])
     with within("turn"):
-        s.power = s.asked = in_game(t, position.turn) if position.turn else order[0]
+        s.power = s.asked = in_game(t, position.turn, board.powers) if position.turn else order[0]
     s.turn = order.index(s.power if s.power in order else Power.UNITED_STATES)
     s.phase, s.stage = PHASE_NAMES.find(position.phase), Stage.BEGIN_TURN
     if s.phase == Phase.COMBAT:
@@ -123,13 +122,13 @@ def _write_turn(t: Tables, s: State, position: Position, board: Board) -> None:
             raise InputError("road_unit: China holds one only from its purchase until it mobilises")
 
 
-def _write_wars(t: Tables, s: State, name: str, enemies: list[str]) -> None:
-    power = POWER_NAMES.find(name)
+def _write_wars(t: Tables, s: State, name: str, enemies: list[str], powers: Powers) -> None:
+    power = powers.find(name)
     for enemy in enemies:
-        in_game(t, enemy)
-        if side_name(enemy) == side_name(name):
+        in_game(t, enemy, powers)
+        if powers.side(enemy) == powers.side(name):
             raise InputError(f"cannot be at war with {enemy}, which is on its side")
-    s.wars[power] = powers_mask(enemies)
+    s.wars[power] = powers.mask(enemies)
     if not t.variant and s.wars[power] != t.playing & (ALLIES if has(AXIS, power) else AXIS):
         raise InputError("in the base game each power is at war with all of the other side")
 
@@ -142,7 +141,7 @@ def _write_unplaced(t: Tables, s: State, power: int, force: Mapping[str, int]) -
         s.unplaced[power, KIND_NAMES.find(name)] = count
 
 
-def _write_region(t: Tables, s: State, index: int, region: RegionPosition) -> None:
+def _write_region(t: Tables, s: State, index: int, region: RegionPosition, powers: Powers) -> None:
     if has(t.sea, index):
         if (
             region.owner
@@ -155,7 +154,7 @@ def _write_region(t: Tables, s: State, index: int, region: RegionPosition) -> No
         return
     if region.owner is None:
         raise InputError("a territory needs an owner, unless it is closed or listed as a neutral")
-    owner = s.owner[index] = in_game(t, region.owner)
+    owner = s.owner[index] = in_game(t, region.owner, powers)
     s.land[owner] |= only(index)
     if has(t.closed, index):
         if owner != Power.NEUTRAL or any(region.units.values()):
@@ -164,10 +163,10 @@ def _write_region(t: Tables, s: State, index: int, region: RegionPosition) -> No
         raise InputError("is not one of the game's neutrals")
     if owner == Power.CHINA and not has(t.chinese_territories, index):  # B-CHN-3
         raise InputError("china can hold only Chinese territories")
-    if region.original_owner == "china" and not has(t.chinese_territories, index):
-        raise InputError("china can be the original owner only of Chinese territories")
     if region.original_owner:
-        s.original_owner[index] = in_game(t, region.original_owner)
+        s.original_owner[index] = in_game(t, region.original_owner, powers)
+    if s.original_owner[index] == Power.CHINA and not has(t.chinese_territories, index):
+        raise InputError("china can be the original owner only of Chinese territories")
     if any("factory" in force for force in region.units.values()):
         factories = {
             name: force["factory"] for name, force in region.units.items() if "factory" in force

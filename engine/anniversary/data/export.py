@@ -6,11 +6,9 @@ from typing import Any, NamedTuple
 
 from warboard.engine.anniversary.data.board import Board
 from warboard.engine.anniversary.data.config import Config
-from warboard.engine.anniversary.data.tables import side_name
 from warboard.engine.anniversary.data.vocabulary import (
     KIND_NAMES,
     PHASE_NAMES,
-    POWER_NAMES,
     TECH_NAMES,
 )
 from warboard.engine.anniversary.state import State, Tables
@@ -50,10 +48,10 @@ def read_units(s: State) -> list[UnitData]:
     return list(map(UnitData._make, units.records[: s.unit_top].tolist()))
 
 
-def count_units(units: Iterable[UnitData]) -> dict[str, dict[str, int]]:
+def count_units(board: Board, units: Iterable[UnitData]) -> dict[str, dict[str, int]]:
     forces: dict[str, dict[str, int]] = {}
     for owner, kind in sorted(map(_OWNER_AND_KIND, units)):
-        force, name = forces.setdefault(POWER_NAMES[owner], {}), KIND_NAMES[kind]
+        force, name = forces.setdefault(board.powers[owner], {}), KIND_NAMES[kind]
         force[name] = force.get(name, 0) + 1
     return forces
 
@@ -82,7 +80,7 @@ def export(t: Tables, s: State, config: Config, board: Board) -> dict[str, Any]:
     position = {
         "format": 1,
         "round": s.round_number,
-        "turn": POWER_NAMES[s.power],
+        "turn": board.powers[s.power],
         "phase": PHASE_NAMES[s.phase],
         "turns": s.turns,
         "resumable": s.stage in _RESTING and not s.underway and not s.ending,
@@ -95,21 +93,21 @@ def export(t: Tables, s: State, config: Config, board: Board) -> dict[str, Any]:
         position["france_fallen"] = bool(s.france_fallen)
     if s.landing_cut_offs:
         position["landing_cut_offs"] = s.landing_cut_offs
-    powers = {name: _power(t, s, name) for name in config.order}
+    powers = {name: _power(t, s, board, name) for name in config.order}
     return position | {"powers": powers, "regions": regions}
 
 
-def _power(t: Tables, s: State, name: str) -> dict[str, Any]:
-    power = POWER_NAMES.find(name)
+def _power(t: Tables, s: State, board: Board, name: str) -> dict[str, Any]:
+    power = board.powers.find(name)
     land, ipc = s.land[power], t.ipc.tolist()
     unplaced = enumerate(s.unplaced[power].tolist())
     return {
-        "side": side_name(name),
+        "side": board.powers.side(name),
         "cash": int(s.cash[power]),
         "aid": int(s.aid[power]),
         "income": sum(ipc[territory] for territory in each(land)),
         "cities": size(land & t.cities),
-        "at_war": [POWER_NAMES[enemy] for enemy in each(s.wars[power])],
+        "at_war": [board.powers[enemy] for enemy in each(s.wars[power])],
         "turns_at_war": int(s.turns_at_war[power]),
         "tokens": int(s.tokens[power]),
         "technologies": [TECH_NAMES[tech] for tech in each(s.technologies[power])],
@@ -128,10 +126,10 @@ def _region(
 ) -> dict[str, Any]:
     facts = board.regions[index]
     region: dict[str, Any] = {
-        "owner": None if facts.sea else POWER_NAMES[s.owner[index]],
+        "owner": None if facts.sea else board.powers[s.owner[index]],
         "ipc": facts.ipc,
         "borders": list(board.neighbours[index]),
-        "units": count_units(here),
+        "units": count_units(board, here),
     }
     if facts.sea:
         region["sea"] = True
@@ -141,16 +139,16 @@ def _region(
         region["closed"] = True
     for key, status in _MARKS.items() if any(map(_STATUS, here)) else ():
         if marked := [unit for unit in here if unit.status & status]:
-            region[key] = count_units(marked)
+            region[key] = count_units(board, marked)
     if facts.sea:
-        if holds := [_hold(ship, units) for ship in here if ship.first != NONE]:
+        if holds := [_hold(board, ship, units) for ship in here if ship.first != NONE]:
             region["holds"] = sorted(holds, key=repr)
         return region
     if has(s.factories, index):
         region["units"].setdefault(region["owner"], {})["factory"] = 1
     # An empty name, unlike a missing key, also survives being written as TOML.
     original = s.original_owner[index]
-    region["original_owner"] = "" if original == NONE else POWER_NAMES[original]
+    region["original_owner"] = "" if original == NONE else board.powers[original]
     if s.damage[index]:
         region["damage"] = int(s.damage[index])
     if t.fortified_borders[index]:
@@ -160,7 +158,7 @@ def _region(
     return region
 
 
-def _hold(ship: UnitData, units: list[UnitData]) -> dict[str, Any]:
+def _hold(board: Board, ship: UnitData, units: list[UnitData]) -> dict[str, Any]:
     load = (units[number] for number in (ship.first, ship.second) if number != NONE)
-    aboard = count_units(unit for unit in load if unit.region == ship.region)
-    return {"owner": POWER_NAMES[ship.owner], "unit": KIND_NAMES[ship.kind], "aboard": aboard}
+    aboard = count_units(board, (unit for unit in load if unit.region == ship.region))
+    return {"owner": board.powers[ship.owner], "unit": KIND_NAMES[ship.kind], "aboard": aboard}

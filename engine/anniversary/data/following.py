@@ -6,7 +6,7 @@ import numpy as np
 
 from warboard.engine.anniversary.data import export
 from warboard.engine.anniversary.data.records import settled
-from warboard.engine.anniversary.data.vocabulary import KIND_NAMES, POWER_NAMES
+from warboard.engine.anniversary.data.vocabulary import KIND_NAMES
 from warboard.engine.anniversary.ruleset import anniversary_rules
 from warboard.engine.anniversary.state import MAX_UNITS
 from warboard.engine.anniversary.terms import KINDS, NOWHERE, OWNERS, Kind, Phase
@@ -14,7 +14,6 @@ from warboard.engine.compile import sets
 from warboard.engine.compile.sets import each, has
 from warboard.engine.game import Game
 
-_NAMES = [(power, kind) for power in POWER_NAMES for kind in KIND_NAMES]
 _SHIPS = range(Kind.SUBMARINE, Kind.FACTORY)
 _BATTLES = "attacks", "raids", "rockets", "barrages"
 _BY_REGION = "owner", "damage"
@@ -32,13 +31,14 @@ class Follower:
     def __init__(self, game: Game) -> None:
         self._rules, self._state = anniversary_rules(game.ruleset), np.asarray(game._state)
         self._fields = {name: self._state[name] for name in self._state.dtype.names or ()}
-        start = game.position()
+        start, self._board = game.position(), self._rules._board
+        self._pieces = [(power, kind) for power in self._board.powers for kind in KIND_NAMES]
         self._facts = [
             {key: region[key] for key in ("ipc", "sea", "city", "closed") if key in region}
             for region in start["regions"].values()
         ]
         self.position: dict[str, Any] = {key: start[key] for key in ("regions", "powers")}
-        self._powers = {name: POWER_NAMES.find(name) for name in start["powers"]}
+        self._powers = {name: self._board.powers.find(name) for name in start["powers"]}
         self._columns = [self._fields["units"][0][name] for name in ("region", "owner", "kind")]
         self._known = np.full((len(self._columns), MAX_UNITS), NOWHERE, np.int16)
         self._top = 0
@@ -64,7 +64,7 @@ class Follower:
     def _power(self, name: str, afresh: bool) -> dict[str, Any]:
         power, facts = self._powers[name], self.position["powers"][name]
         if afresh:
-            facts = export._power(self._rules._tables, settled(self._state), name)
+            facts = export._power(self._rules._tables, settled(self._state), self._board, name)
         unplaced = zip(KIND_NAMES, self._fields["unplaced"][0, power].tolist(), strict=False)
         return facts | {
             "cash": self._fields["cash"].item(power),
@@ -130,10 +130,10 @@ class Follower:
     def _region(self, index: int) -> dict[str, Any]:
         units: dict[str, dict[str, int]] = {}
         for piece, count in sorted(self._forces[index].items()):
-            power, kind = _NAMES[piece]
+            power, kind = self._pieces[piece]
             units.setdefault(power, {})[kind] = count
         facts = self._facts[index]
-        owner = None if "sea" in facts else POWER_NAMES[self._fields["owner"].item(index)]
+        owner = None if "sea" in facts else self._board.powers[self._fields["owner"].item(index)]
         factory, fortification, dormant, battle = [has(mark, index) for mark in self._marks]
         if factory and owner:
             units.setdefault(owner, {})["factory"] = 1

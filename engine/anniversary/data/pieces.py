@@ -2,14 +2,14 @@
 
 from collections import Counter
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 from warboard.configs.errors import InputError
 from warboard.engine.anniversary.data.position import RegionPosition
 from warboard.engine.anniversary.data.vocabulary import (
     KIND_NAMES,
-    POWER_NAMES,
+    Powers,
 )
 from warboard.engine.anniversary.state import (
     MAX_REGIONS,
@@ -46,18 +46,19 @@ class Piece:
     region: int
     status: int = 0
     holder: "Piece | None" = None
+    owner_name: str = ""  # for messages
     aboard: list["Piece"] = field(default_factory=list)
 
     def __str__(self) -> str:
-        return f"the {KIND_NAMES[self.kind]} of {POWER_NAMES[self.owner]}"
+        return f"the {KIND_NAMES[self.kind]} of {self.owner_name}"
 
     def take_aboard(self, piece: "Piece") -> None:
         self.aboard.append(piece)
         piece.holder = self
 
 
-def in_game(t: Tables, name: str) -> int:
-    power = POWER_NAMES.find(name)
+def in_game(t: Tables, name: str, powers: Powers) -> int:
+    power = powers.find(name)
     if power != Power.NEUTRAL and not has(t.playing, power):
         raise InputError(f"{name} is not in this game")
     return power
@@ -93,14 +94,16 @@ def write_pieces(s: State, pieces: list[Piece]) -> None:
         s.present[owner] = regions
 
 
-def pieces_in(t: Tables, s: State, index: int, region: RegionPosition) -> list[Piece]:
+def pieces_in(
+    t: Tables, s: State, index: int, region: RegionPosition, powers: Powers
+) -> list[Piece]:
     pieces = []
     for owner, force in region.units.items():
         for name, count in force.items():
-            piece = Piece(KIND_NAMES.find(name), in_game(t, owner), index)
-            _check_place(t, s, piece)
+            piece = Piece(KIND_NAMES.find(name), in_game(t, owner, powers), index, owner_name=owner)
+            _check_place(t, s, piece, region.owner)
             if piece.kind != Kind.FACTORY:
-                pieces += [Piece(piece.kind, piece.owner, index) for _ in range(count)]
+                pieces += [replace(piece, aboard=[]) for _ in range(count)]
     if has(t.sea, index):
         _stow(t, pieces, region)
     elif region.holds:
@@ -115,7 +118,7 @@ def pieces_in(t: Tables, s: State, index: int, region: RegionPosition) -> list[P
     return pieces
 
 
-def _check_place(t: Tables, s: State, piece: Piece) -> None:
+def _check_place(t: Tables, s: State, piece: Piece, host: str | None) -> None:
     kind, region = piece.kind, piece.region
     if not has(t.in_use, kind) or (has(DAMAGED, kind) and not t.two_hit_units):
         raise InputError(f"this game has no {KIND_NAMES[kind]}")
@@ -127,7 +130,7 @@ def _check_place(t: Tables, s: State, piece: Piece) -> None:
     elif has(SHIPS, kind):
         raise InputError(f"{piece} cannot be on land")
     elif not _allied(piece.owner, s.owner[region]):
-        raise InputError(f"{piece} cannot be in a territory of {POWER_NAMES[s.owner[region]]}")
+        raise InputError(f"{piece} cannot be in a territory of {host}")
 
 
 def _allied(one: int, other: int) -> bool:
@@ -138,8 +141,8 @@ def _named(pieces: list[Piece], forces: Forces, key: str) -> Iterator[Piece]:
     """Distinct pieces that make up `forces`."""
     for owner, force in forces.items():
         for name, count in force.items():
-            wanted = KIND_NAMES.find(name), POWER_NAMES.find(owner)
-            found = [piece for piece in pieces if (piece.kind, piece.owner) == wanted]
+            wanted = KIND_NAMES.find(name), owner
+            found = [piece for piece in pieces if (piece.kind, piece.owner_name) == wanted]
             if len(found) < count:
                 raise InputError(f"{key}: names more {name} of {owner} than `units` has")
             yield from found[:count]

@@ -10,7 +10,7 @@ from warboard.configs.errors import InputError, within
 from warboard.configs.schema import Schema, validate
 from warboard.engine.anniversary.data.board import Board
 from warboard.engine.anniversary.data.config import Config, Round
-from warboard.engine.anniversary.data.tables import left_out, side_name
+from warboard.engine.anniversary.data.tables import left_out
 from warboard.engine.anniversary.data.vocabulary import (
     KIND_NAMES,
     POWER_NAMES,
@@ -97,11 +97,11 @@ class Position(Schema):
     landing_cut_offs: Shown = None
 
 
-def _wars(config: Config) -> set[frozenset[str]]:
+def _wars(config: Config, board: Board) -> set[frozenset[str]]:
     if config.politics:
         return {frozenset(war) for war in config.politics.wars if set(war) <= set(config.order)}
     pairs = ((one, other) for one in config.order for other in config.order)
-    return {frozenset(pair) for pair in pairs if side_name(pair[0]) != side_name(pair[1])}
+    return {frozenset(pair) for pair in pairs if len(set(map(board.powers.side, pair))) == 2}
 
 
 def _enemies(power: str, wars: Iterable[frozenset[str]]) -> list[str]:
@@ -131,7 +131,7 @@ def set_up(config: Config, board: Board) -> Position:
     with within("neutrals"):
         own((*config.neutrals.strict, *config.neutrals.pro_allied), "neutral")
         station(config.neutrals.units, "units", "neutral")
-    wars, powers = _wars(config), {}
+    wars, powers = _wars(config, board), {}
     for name in config.order:
         power = config.powers[name]
         powers[name] = {"cash": power.cash, "at_war": _enemies(name, wars)}
@@ -150,7 +150,7 @@ def set_up(config: Config, board: Board) -> Position:
             region(name)["dormant"] = True
     for name in board.listed(left_out(config, board)):
         regions[name] = {"owner": "neutral"}
-    return validate(Position, {"powers": powers, "regions": regions})
+    return validate(Position, {"powers": powers, "regions": regions}, board.powers)
 
 
 def _craft(force: Mapping[str, int]) -> dict[str, int]:
@@ -169,7 +169,7 @@ def overlay(start: Position, changes: Position, config: Config, board: Board) ->
     regions = dict(start.regions)
     if changes.empty:
         regions = {name: region.model_copy(update=_NO_UNITS) for name, region in regions.items()}
-    wars = _wars(config)
+    wars = _wars(config, board)
     powers = dict(start.powers)
     if changes.france_fallen:
         if not config.politics or "france" not in powers:

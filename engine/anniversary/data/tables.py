@@ -1,20 +1,24 @@
 """From a config to the tables that compiled code reads, checking every name on the way."""
 
-from collections.abc import Iterable
-
 from warboard.configs.errors import InputError, within
 from warboard.engine.anniversary.data.board import Board
 from warboard.engine.anniversary.data.config import Config, Goal, Politics
 from warboard.engine.anniversary.data.records import fields
 from warboard.engine.anniversary.data.unit_tables import fill_units
 from warboard.engine.anniversary.data.vocabulary import POWER_NAMES
-from warboard.engine.anniversary.state import MAX_OBJECTIVES, MAX_SCHEDULE, TABLES, Tables
+from warboard.engine.anniversary.state import (
+    MAX_OBJECTIVES,
+    MAX_REGIONS,
+    MAX_SCHEDULE,
+    TABLES,
+    Tables,
+)
 from warboard.engine.anniversary.terms import ALLIES, AXIS, NOWHERE, Power
 from warboard.engine.compile.sets import Regions, each, has, only, size
 from warboard.engine.core.state import Records, allocate
 
 _COPIED = (
-    *("research", "escorts", "two_hit_units", "max_rounds", "victory_cities", "token_cost"),
+    *("research", "escorts", "two_hit_units", "max_rounds", "token_cost"),
     *("rocket_range", "factory_min_ipc", "revision"),
 )
 _COPIED_FROM_COMBAT = (
@@ -25,14 +29,6 @@ _COPIED_FROM_POLITICS = (
     *("us_entry_round", "minors_join_round", "vichy_infantry", "fleet_defects_on"),
     "truce_ends_round",
 )
-
-
-def powers_mask(names: Iterable[str]) -> int:
-    return sum({1 << POWER_NAMES.find(name) for name in names})
-
-
-def side_name(power: str) -> str:
-    return "axis" if has(AXIS, POWER_NAMES.find(power)) else "allies"
 
 
 def seat_names(config: Config) -> tuple[str, ...]:
@@ -53,13 +49,15 @@ def make_tables(config: Config, board: Board) -> Records:
     tables = allocate(TABLES, 1)
     t: Tables = fields(tables)
     t.variant = config.edition == "1939"
+    if board.powers is not POWER_NAMES and (t.variant or config.lend_lease.from_round):
+        raise InputError("powers that state a side play by the base edition, without Lend-Lease")
     t.choose_casualties = config.casualties == "choose"
     t.tiebreak = config.tiebreak != "none"
     for key in _COPIED:
         setattr(t, key, getattr(config, key))
     with within("order"):
-        _fill_seats(t, config)
-    fill_units(t, config)
+        _fill_seats(t, config, board)
+    fill_units(t, config, board.powers)
     _fill_board(t, config, board)
     _fill_powers(t, config, board)
     if config.goal:
@@ -72,14 +70,14 @@ def make_tables(config: Config, board: Board) -> Records:
     with within("neutrals"):
         t.strict_neutrals = board.territories(config.neutrals.strict)
         t.pro_allied = board.territories(config.neutrals.pro_allied)
-        t.neutral_attackers = powers_mask(config.neutrals.attackers)
+        t.neutral_attackers = board.powers.mask(config.neutrals.attackers)
         if both := t.strict_neutrals & t.pro_allied:
             raise InputError(f"{board.listed(both)[0]} is both strict and pro_allied")
     t.aid_limit[:] = _schedule(config.lend_lease.limits)
     for name, from_round in config.lend_lease.from_round.items():
-        if side_name(name) == "axis" or name in ("united_states", "china"):
+        if has(AXIS | 1 << Power.UNITED_STATES | 1 << Power.CHINA, board.powers.find(name)):
             raise InputError(f"lend_lease.from_round: {name} cannot receive Lend-Lease")
-        t.aid_from_round[POWER_NAMES.find(name)] = from_round
+        t.aid_from_round[board.powers.find(name)] = from_round
     if bool(config.politics) != bool(t.variant):
         raise InputError('politics: this table goes with edition = "1939", and only with it')
     if not t.variant and t.strict_neutrals | t.pro_allied:
@@ -95,9 +93,9 @@ def _schedule(sums: list[int]) -> list[int]:
     return sums + sums[-1:] * (MAX_SCHEDULE - len(sums))
 
 
-def _fill_seats(t: Tables, config: Config) -> None:
-    order = [POWER_NAMES.find(name) for name in config.order]
-    t.playing = powers_mask(config.order)
+def _fill_seats(t: Tables, config: Config, board: Board) -> None:
+    order = [board.powers.find(name) for name in config.order]
+    t.playing = board.powers.mask(config.order)
     if size(t.playing) < len(order):
         raise InputError("names a power twice")
     if not (t.playing & AXIS and t.playing & ALLIES):
@@ -112,8 +110,8 @@ def _fill_seats(t: Tables, config: Config) -> None:
     seats = seat_names(config)
     t.seat_count = len(seats)
     for name in reversed(config.order):
-        seat = seats.index(side_name(name) if config.seats == "sides" else name)
-        t.seat_of[POWER_NAMES.find(name)], t.power_of[seat] = seat, POWER_NAMES.find(name)
+        seat = seats.index(board.powers.side(name) if config.seats == "sides" else name)
+        t.seat_of[board.powers.find(name)], t.power_of[seat] = seat, board.powers.find(name)
 
 
 def _fill_board(t: Tables, config: Config, board: Board) -> None:
@@ -125,7 +123,10 @@ def _fill_board(t: Tables, config: Config, board: Board) -> None:
         t.ipc[index], t.borders[index] = region.ipc, board.borders[index]
         t.cities |= bool(region.city) << index
         t.overflight |= region.overflight << index
-    if config.victory_cities > size(t.cities):
+    if not (config.victory_cities or config.goal):
+        raise InputError("a game needs a way to win: a number of victory_cities, or a [goal]")
+    t.victory_cities = config.victory_cities or MAX_REGIONS  # out of reach
+    if (config.victory_cities or 0) > size(t.cities):
         raise InputError(f"victory_cities: the board has only {size(t.cities)}")
     shut = 0
     if config.closed_dardanelles:  # B-MAP-6
@@ -154,7 +155,7 @@ def _fill_powers(t: Tables, config: Config, board: Board) -> None:
     for name in config.order:
         if name not in config.powers:
             raise InputError(f"powers: {name} is in the order of play, but has no table")
-        index, power = POWER_NAMES.find(name), config.powers[name]
+        index, power = board.powers.find(name), config.powers[name]
         if index == Power.CHINA and (power.capital or power.objectives):  # B-CHN-1
             raise InputError("powers.china: China has no capital and no objectives")
         with within(f"powers.{name}"):
@@ -228,16 +229,16 @@ def _fill_politics(t: Tables, politics: Politics, board: Board) -> None:
     t.deal_islands = board.territories(politics.deal_islands)
     if size(t.deal_islands) < 2:
         raise InputError("deal_islands: names one island twice")
-    successors = powers_mask(("germany", "united_kingdom"))
+    successors = board.powers.mask(("germany", "united_kingdom"))
     if has(t.playing, Power.FRANCE) and successors & ~t.playing:
         raise InputError("france can only play if germany and united_kingdom do")
     for declaration in politics.declarations:
         for by in declaration.by:
             for on in (*declaration.on, *declaration.also):
-                if side_name(by) == side_name(on):
+                if board.powers.side(by) == board.powers.side(on):
                     raise InputError(f"declarations: {by} and {on} are on the same side")
             for on in declaration.on:
-                pair = POWER_NAMES.find(by), POWER_NAMES.find(on)
+                pair = board.powers.find(by), board.powers.find(on)
                 t.declare_from_round[pair] = declaration.from_round
-                t.declare_also[pair] = powers_mask(declaration.also)
+                t.declare_also[pair] = board.powers.mask(declaration.also)
                 t.declare_only_if_at_war[pair] = declaration.only_if_at_war

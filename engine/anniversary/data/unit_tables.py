@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from warboard.configs.errors import InputError, brief, within
 from warboard.configs.names import fold
 from warboard.engine.anniversary.data.config import Config, UnitType
-from warboard.engine.anniversary.data.vocabulary import KIND_NAMES, POWER_NAMES
+from warboard.engine.anniversary.data.vocabulary import KIND_NAMES, Powers
 from warboard.engine.anniversary.state import MAX_RANGE, Tables
 from warboard.engine.anniversary.terms import (
     AIRCRAFT,
@@ -43,7 +43,7 @@ def _check(kind: int, unit: UnitType) -> None:
         raise InputError("only fighters and submarines have an improved_attack")
 
 
-def fill_units(t: Tables, config: Config) -> None:
+def fill_units(t: Tables, config: Config, powers: Powers) -> None:
     units = {KIND_NAMES.find(name): unit for name, unit in config.units.items()}
     if Kind.INFANTRY not in units:
         raise InputError("units: a game needs infantry")
@@ -68,7 +68,7 @@ def fill_units(t: Tables, config: Config) -> None:
         t.cost[kind] = unit.cost if config.two_hit_units else unit.one_hit_cost or unit.cost
         t.cap[kind], t.shipyard_discount[kind] = unit.cap, unit.shipyard_discount
         for buyer in config.order if unit.buyers is None else unit.buyers:
-            t.for_sale[POWER_NAMES.find(buyer)] |= 1 << kind
+            t.for_sale[powers.find(buyer)] |= 1 << kind
     t.in_use = sum(1 << kind for kind in units)
     bystanders = 1 << Kind.V1_ROCKET | (not t.variant) << Kind.AA_GUN  # B-UNIT-17, V-UNIT-8 and 9
     t.combatants = t.in_use & ~bystanders

@@ -3,16 +3,17 @@
 import re
 import unicodedata
 from collections import Counter
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from numbers import Integral
 from typing import Annotated, Any
 
-from pydantic import AfterValidator, BeforeValidator, Field
+from pydantic import AfterValidator, BeforeValidator, Field, ValidationInfo
 
-from warboard.configs.errors import InputError, brief
+from warboard.configs.errors import InputError, brief, unknown
 from warboard.configs.names import Names, fold
 from warboard.engine.anniversary.state import MAX_UNITS
-from warboard.engine.anniversary.terms import Kind, Phase, Power, Tech
+from warboard.engine.anniversary.terms import AXIS, Kind, Phase, Power, Tech
+from warboard.engine.compile.sets import has
 
 # The labels on our counters, and the short names that players use.
 _KIND_ALIASES = {
@@ -43,12 +44,25 @@ _KIND_ALIASES = {
     "carrier_damaged": ("damaged carrier",),
     "factory": ("ic", "fac", "industrial complex", "industrial complexes", "factories"),
 }
-_POWER_ALIASES = {
-    "uk": "united_kingdom",
-    "us": "united_states",
-    "usa": "united_states",
-    "ussr": "soviet_union",
-}
+
+UNUSED = "(unused)"  # begins the name of a number that no power of a board has taken
+
+
+class Powers(Names):
+    """By number, and last the neutrals."""
+
+    def find(self, name: str) -> int:
+        if not self.knows(name):
+            used = (known for known in self if not known.startswith(UNUSED))
+            raise InputError(unknown(self.kind, name, used))
+        return super().find(name)
+
+    def side(self, name: str) -> str:
+        return "axis" if has(AXIS, self.find(name)) else "allies"
+
+    def mask(self, names: Iterable[str]) -> int:
+        return sum({1 << self.find(name) for name in names})
+
 
 KIND_NAMES = Names(
     "unit",
@@ -60,7 +74,11 @@ KIND_NAMES = Names(
         for spelling in (alias, f"{alias}s")
     },
 )
-POWER_NAMES = Names("power", (power.name.lower() for power in Power), _POWER_ALIASES)
+POWER_NAMES = Powers(
+    "power",
+    (power.name.lower() for power in Power),
+    {"uk": "united_kingdom", "us": "united_states", "usa": "united_states", "ussr": "soviet_union"},
+)
 TECH_NAMES = Names("technology", (tech.name.lower() for tech in Tech))
 PHASE_NAMES = Names("phase", (phase.name.lower() for phase in Phase), {"mobilize": "mobilise"})
 
@@ -155,18 +173,26 @@ def say_force(force: Mapping[str, int]) -> str:
     return ", ".join(f"{count} {name}" for name, count in force.items())
 
 
+def _in_context(names: Names, info: ValidationInfo) -> Names:
+    """A schema's context, if it is given one, is the names of the game's powers."""
+    return info.context if names is POWER_NAMES and info.context else names
+
+
 def _spelt(names: Names) -> AfterValidator:
-    return AfterValidator(names.spelt)
+    def spell(name: str, info: ValidationInfo) -> str:
+        return _in_context(names, info).spelt(name)
+
+    return AfterValidator(spell)
 
 
 def distinct(names: Names) -> BeforeValidator:
     """For schemas: refuse a table in which one spelling of a name would hide another."""
 
-    def check(table: Any) -> Any:
-        seen: dict[int, str] = {}
+    def check(table: Any, info: ValidationInfo) -> Any:
+        known, seen = _in_context(names, info), dict[int, str]()
         for key in table if isinstance(table, Mapping) else ():
-            if isinstance(key, str) and names.knows(key):
-                earlier = seen.setdefault(names.find(key), key)
+            if isinstance(key, str) and known.knows(key):
+                earlier = seen.setdefault(known.find(key), key)
                 if earlier != key:
                     raise InputError(
                         f"{brief(earlier)} and {brief(key)} name the same {names.kind}"

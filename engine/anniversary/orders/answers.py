@@ -4,7 +4,7 @@ import re
 
 from warboard.configs.names import fold
 from warboard.engine.anniversary.data.board import Board
-from warboard.engine.anniversary.data.vocabulary import KIND_NAMES, POWER_NAMES
+from warboard.engine.anniversary.data.vocabulary import KIND_NAMES
 from warboard.engine.anniversary.state import State
 from warboard.engine.anniversary.terms import NUMBERS, Stage, Verb
 from warboard.engine.anniversary.words.wording import plain_name
@@ -14,7 +14,7 @@ from warboard.engine.notation.order import refuse
 
 def spelling(word: str, board: Board) -> str:
     """The same for every name of one answer."""
-    for names in (board.names, KIND_NAMES, POWER_NAMES):
+    for names in (board.names, KIND_NAMES, board.powers):
         if names.knows(word):
             return fold(names.spelt(word))
     if fold(word).isdecimal() and not re.fullmatch(r"[1-9][0-9]{0,8}", word):

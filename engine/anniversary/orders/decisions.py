@@ -26,7 +26,7 @@ class Declare(Order):
     def _enter(self, d: Dialogue) -> None:
         _pass_deal(d)
         d.expect(Stage.DECLARE)
-        d.say(power_answer(self.power))
+        d.say(power_answer(d, self.power))
 
 
 @written("offer the? deal for {island}")

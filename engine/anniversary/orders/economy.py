@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import partial
 
-from warboard.engine.anniversary.data.vocabulary import KIND_NAMES, POWER_NAMES, parse_force
+from warboard.engine.anniversary.data.vocabulary import KIND_NAMES, parse_force
 from warboard.engine.anniversary.machinery.log import MAX_CASH
 from warboard.engine.anniversary.orders.base import FORCE, Force, Kinds, find, in_parts
 from warboard.engine.anniversary.orders.dialogue import Dialogue
@@ -30,8 +30,8 @@ POWER = NAME._replace(say=power_name)
 _IPCS = number("IPC", "IPCs")
 
 
-def power_answer(name: str) -> int:
-    if (power := find(POWER_NAMES, name)) >= POWERS:
+def power_answer(d: Dialogue, name: str) -> int:
+    if (power := find(d.board.powers, name)) >= POWERS:
         refuse("the neutrals are not a power")
     return FIRST_POWER + power
 
@@ -113,7 +113,7 @@ class Lend(Order):
     def _enter(self, d: Dialogue) -> None:
         d.expect(Stage.BUY)
         d.say(Verb.LEND_LEASE)
-        d.say(power_answer(self.power))
+        d.say(power_answer(d, self.power))
         d.exactly(whole_number("ipcs", self.ipcs, 1, MAX_CASH))
 
 

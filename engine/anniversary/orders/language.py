@@ -11,7 +11,7 @@ import numpy as np
 from warboard.configs.errors import InputError
 from warboard.configs.names import fold
 from warboard.engine.anniversary.data.records import fields
-from warboard.engine.anniversary.data.vocabulary import KIND_NAMES, POWER_NAMES, parse_force
+from warboard.engine.anniversary.data.vocabulary import KIND_NAMES, parse_force
 from warboard.engine.anniversary.orders import base
 from warboard.engine.anniversary.orders.decisions import (
     AnswerDeal,
@@ -84,7 +84,8 @@ class AnniversaryLanguage(Language):
         return between_orders(game)
 
     def is_answer(self, word: str) -> bool:
-        known = any(names.knows(word) for names in (self._board.names, KIND_NAMES, POWER_NAMES))
+        board = self._board
+        known = any(names.knows(word) for names in (board.names, KIND_NAMES, board.powers))
         return known or fold(word) in _VERBS or fold(word).isdecimal()
 
     def without_verb(self, line: str) -> Order:

@@ -12,7 +12,6 @@ from warboard.configs.errors import InputError
 from warboard.engine.anniversary.data.records import settled
 from warboard.engine.anniversary.data.vocabulary import (
     KIND_NAMES,
-    POWER_NAMES,
     TECH_NAMES,
     parse_force,
     say_force,
@@ -112,7 +111,7 @@ class Situation:
     @property
     def power(self) -> str:
         """Who is being asked."""
-        return POWER_NAMES[self._s.asked]
+        return self._board.powers[self._s.asked]
 
     @property
     def cash(self) -> int:
@@ -125,7 +124,7 @@ class Situation:
     @property
     def enemies(self) -> list[str]:
         """The powers with which it is at war."""
-        return [POWER_NAMES[power] for power in each(self._s.wars[self._s.asked])]
+        return [self._board.powers[power] for power in each(self._s.wars[self._s.asked])]
 
     @property
     def declarable(self) -> list[str]:
@@ -134,7 +133,9 @@ class Situation:
         if d.asks(Stage.OFFER_DEAL):
             d.say(Verb.DONE)
         offered = d.offered() if d.asks(Stage.DECLARE) else []
-        return [POWER_NAMES[answer - FIRST_POWER] for answer in offered if answer != Verb.DONE]
+        return [
+            self._board.powers[answer - FIRST_POWER] for answer in offered if answer != Verb.DONE
+        ]
 
     @property
     def prices(self) -> dict[str, int]:
@@ -159,7 +160,7 @@ class Situation:
 
     def territories(self, *powers: str) -> list[str]:
         """Those that any of `powers` holds; by default its own."""
-        owners = {find(POWER_NAMES, power) for power in powers} or {self._s.asked}
+        owners = {find(self._board.powers, power) for power in powers} or {self._s.asked}
         return self._board.listed(sum(self._s.land[owner] for owner in owners))
 
     def distance(self, origin: str, to: str | Iterable[str], by: str = "land") -> float:
@@ -249,7 +250,7 @@ class Situation:
         enemy: Counter[str] = Counter()
         counts = Counter(map(tuple, pieces[places == index].tolist()))
         for (owner, kind), count in sorted(counts.items()):
-            units.setdefault(POWER_NAMES[owner], Counter())[KIND_NAMES[kind]] = count
+            units.setdefault(self._board.powers[owner], Counter())[KIND_NAMES[kind]] = count
             rival = owner == Power.NEUTRAL or has(AXIS, owner) != has(AXIS, s.asked)
             if has(s.wars[s.asked], owner) if facts.sea else rival:  # V-POL-12
                 enemy[KIND_NAMES[kind]] += count
@@ -259,7 +260,7 @@ class Situation:
             ipc=facts.ipc,
             city=bool(facts.city),
             borders=self._board.neighbours[index],
-            owner=None if facts.sea else POWER_NAMES[s.owner[index]],
+            owner=None if facts.sea else self._board.powers[s.owner[index]],
             factory=has(s.factories, index),
             damage=int(s.damage[index]),
             units=units,

@@ -19,7 +19,9 @@ _PLURALS = {
 
 
 def power_name(power: str) -> str:
-    return power.replace("_", " ").title()
+    """A board's own power keeps any capitals that it was given."""
+    spaced = power.replace("_", " ")
+    return spaced.title() if spaced.islower() else spaced
 
 
 def unit_name(kind: str, count: int = 1) -> str:
