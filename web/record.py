@@ -97,8 +97,8 @@ class Record:
             slot: (vector.markup(layer), "\n".join(map(guide.plain, layer.note.split("\n"))))
             for slot, layer in layers.items()
         }
-        if powers:
-            looks[status] = (guide.score(position),)
+        if powers or guide.goal_places:  # a move alone can win a sea zone
+            looks[status] = (guide.score(self.game, position),)
         for power in powers:
             line, details, figures = guide.card(position, power)
             looks[self._cards[power]] = line, tuple(details), tuple(figures.items())

@@ -272,10 +272,6 @@ class Tables(Protocol):
     rocket_range: Byte
     factory_min_ipc: Byte
 
-    goal: RegionSet  # a scenario's: empty in a full game
-    goal_needed: Short
-    goal_side: Mask
-
     turn_count: Byte
     order: Annotated[Numbers, int8, (POWERS,)]  # the powers that have a turn of their own
     playing: Mask
@@ -364,6 +360,17 @@ class Tables(Protocol):
     most_income: Annotated[Numbers, int16, (POWERS,)]
     aid_from_round: Annotated[Numbers, int16, (POWERS,)]
     aid_limit: Annotated[Numbers, int16, (MAX_SCHEDULE,)]
+
+    # A scenario's goal. All are 0 in a full game.
+    goal_side: Mask
+    goal: RegionSet  # its territories
+    goal_zones: RegionSet
+    goal_needed: Short  # of the territories and zones together
+    goal_destroy: Mask  # kinds
+    goal_preserve: Annotated[Numbers, int16, (KINDS,)]
+    goal_lead: Money
+    goal_counts_material: Byte
+    goal_at_limit: Byte  # it can be reached only in the last round
 
     start: Annotated[State, STATE]
 

@@ -18,6 +18,8 @@ class Revision(IntEnum):
 
 
 class Power(IntEnum):
+    """On a board that names its own powers, each takes the number of one of these."""
+
     GERMANY = 0
     FRANCE = auto()
     SOVIET_UNION = auto()

@@ -1,10 +1,11 @@
 """Victory (B-WIN, V-WIN), and how the sides stand before it."""
 
+from warboard.engine.anniversary import goals
 from warboard.engine.anniversary.relations import belligerents, income_of, land_of, side_of
 from warboard.engine.anniversary.state import State, Tables
-from warboard.engine.anniversary.terms import ALLIES, AXIS, KINDS, NOWHERE, Kind
+from warboard.engine.anniversary.terms import ALLIES, AXIS
 from warboard.engine.compile.program import rule
-from warboard.engine.compile.sets import each, has, size
+from warboard.engine.compile.sets import has, size
 from warboard.engine.core.state import Ending
 
 
@@ -24,15 +25,11 @@ def _finish(t: Tables, s: State, ending: int, axis_lead: int) -> None:
 
 
 @rule
-def _goal_share(t: Tables, s: State) -> float:
-    return min(size(t.goal & land_of(s, t.goal_side)) / t.goal_needed, 1.0)
-
-
-@rule
 def _end_scenario_round(t: Tables, s: State) -> None:
-    """One side must reach the goal by the round limit, and the other must prevent it."""
-    reached = _goal_share(t, s) == 1
-    if reached or s.round_number >= t.max_rounds:
+    """S-GOAL-1, S-GOAL-5, S-GOAL-7."""
+    last = s.round_number >= t.max_rounds
+    reached = (last or not t.goal_at_limit) and goals.progress(t, s) == 1
+    if reached or last or goals.share_preserved(t, s) < 1:
         _finish(t, s, Ending.RULES, 1 if reached == (t.goal_side == AXIS) else -1)
     else:
         s.round_number += 1
@@ -41,7 +38,7 @@ def _end_scenario_round(t: Tables, s: State) -> None:
 @rule
 def end_round(t: Tables, s: State) -> None:
     axis, allies = cities_of(t, s, AXIS), cities_of(t, s, ALLIES)
-    if t.goal:
+    if t.goal_side:
         _end_scenario_round(t, s)
     elif max(axis, allies) >= t.victory_cities:
         _finish(t, s, Ending.RULES, axis - allies)
@@ -60,30 +57,16 @@ def _lead(own: int, other: int) -> float:
 
 
 @rule
-def _material(t: Tables, s: State, powers: int) -> int:
-    """The worth in IPCs of the powers' units, factories and money."""
-    total = size(s.factories & land_of(s, powers)) * t.cost[Kind.FACTORY]
-    for power in each(powers):
-        total += s.cash[power] + s.aid[power]
-        for kind in range(KINDS):
-            total += s.unplaced[power, kind] * t.cost[kind]
-    for number in range(s.unit_top):
-        unit = s.units[number]
-        total += t.cost[unit.kind] * (unit.region != NOWHERE and has(powers, unit.owner))
-    return total
-
-
-@rule
 def standing(t: Tables, s: State, power: int) -> float:
     """The mean of the side's leads in cities, territory income and material, each from -1 to 1.
 
-    In a scenario the share of the goal that is held stands for the cities.
+    In a scenario the progress towards the goal stands for the cities.
     """
     own = side_of(power)
     other = (AXIS | ALLIES) & ~own
     own_land, other_land = land_of(s, own), land_of(s, other)
     cities = _lead(size(t.cities & own_land), size(t.cities & other_land))
-    if t.goal:
-        cities = (2 * _goal_share(t, s) - 1) * (1 if own == t.goal_side else -1)
+    if t.goal_side:
+        cities = (2 * goals.progress(t, s) - 1) * (1 if own == t.goal_side else -1)
     income = _lead(income_of(t, own_land), income_of(t, other_land))
-    return (cities + income + _lead(_material(t, s, own), _material(t, s, other))) / 3
+    return (cities + income + _lead(goals.material(t, s, own), goals.material(t, s, other))) / 3

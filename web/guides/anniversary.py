@@ -6,6 +6,7 @@ from warboard.configs.names import Names
 from warboard.engine import Game
 from warboard.engine.anniversary.data.catalogue import catalogue
 from warboard.engine.anniversary.ruleset import anniversary_rules
+from warboard.engine.anniversary.words import goals
 from warboard.engine.anniversary.words.plain import force_name, money, power_name, unit_name
 from warboard.engine.core.state import Ending
 from warboard.engine.ruleset import Ruleset
@@ -22,12 +23,10 @@ class AnniversaryGuide:
         config, regions = ruleset.config, Names("region", anniversary_rules(ruleset).regions)
         self._powers = anniversary_rules(ruleset).powers
         self._limit, self._cities = config["max_rounds"], config.get("victory_cities")
-        scenario = config.get("goal") or {}
-        self.goal_places = list(dict.fromkeys(map(regions.spelt, scenario.get("territories", ()))))
-        self._seeker = scenario.get("side")
-        self._needed = scenario.get("needed") or len(self.goal_places)
+        self._scenario, self.goal_places = "goal" in config, goals.goal_places(ruleset)
         self.title = ruleset.name.replace("aa-", "Anniversary ")
-        self.goal = self._scenario_goal() if scenario else self._full_goal(config["tiebreak"])
+        self.goal = goals.goal_text(ruleset)
+        self.goal += " Its places are edged in gold." if self.goal_places else ""
         powers = pictures.painter_of(ruleset).colours
         members = (", ".join(power_name(p) for p in powers if self.side_of(p) == s) for s in _SIDES)
         self.rules, self.key = briefing.rules(config, *members), briefing.KEY
@@ -74,16 +73,15 @@ class AnniversaryGuide:
             f"{money(facts['cash'])}, +{facts['income']}, ★{facts['cities']}", details, figures
         )
 
-    def score(self, position: Position) -> str:
-        if self._seeker:
-            return f"{power_name(self._seeker)}: {self._held(position)} of {self._needed} needed"
+    def score(self, game: Game, position: Position) -> str:
+        if self._scenario:
+            return goals.goal_score(game)
         return f"Cities that count: {_by_side(position, _cities_that_count)}"
 
     def why_over(self, game: Game) -> str:
+        if self._scenario:
+            return f"The goal after round {game.round}. {goals.goal_score(game)}."
         position = game.position()
-        if self._seeker:
-            held = f"{self._held(position)} of the {self._needed} territories that they needed"
-            return f"After round {game.round}, the {power_name(self._seeker)} powers held {held}."
         cities = _by_side(position, _cities_that_count)
         if game.ending == Ending.RULES:
             return f"After round {game.round}, one side held {self._cities} cities: {cities}."
@@ -93,26 +91,6 @@ class AnniversaryGuide:
         if len({_total(position, side, _cities_that_count) for side in _SIDES}) == 1:
             why += f" Then income decides: {_by_side(position, lambda power: power['income'])}."
         return why
-
-    def _full_goal(self, tiebreak: str) -> str:
-        then = "the most cities wins" if tiebreak == "cities" else "the game stops without a result"
-        return (
-            f"Hold {self._cities} victory cities (★) with your side at the end of a round. "
-            f"After round {self._limit}, {then}."
-        )
-
-    def _scenario_goal(self) -> str:
-        some = "all" if self._needed == len(self.goal_places) else self._needed
-        other = next(side for side in _SIDES if side != self._seeker)
-        return (
-            f"The {power_name(str(self._seeker))} must hold {some} of the territories edged in "
-            f"gold ({', '.join(self.goal_places)}) at the end of a round, by round {self._limit}. "
-            f"The {power_name(other)} must prevent it."
-        )
-
-    def _held(self, position: Position) -> int:
-        owners = (position["regions"][name]["owner"] for name in self.goal_places)
-        return sum(owner != "neutral" and self.side_of(owner) == self._seeker for owner in owners)
 
 
 def _cities_that_count(power: Position) -> int:

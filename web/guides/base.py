@@ -40,7 +40,7 @@ class Guide(Protocol):
 
     def card(self, position: Position, power: str) -> Card: ...
 
-    def score(self, position: Position) -> str:
+    def score(self, game: Game, position: Position) -> str:
         """How near the sides are to the goal."""
 
     def why_over(self, game: Game) -> str: ...

@@ -77,7 +77,7 @@ class HalfGuide:
         figures = {"Armies": armies, "Forces": len(forces)}
         return Card(armies_text(armies) if armies else "out", details, figures)
 
-    def score(self, position: Position) -> str:
+    def score(self, game: Game, position: Position) -> str:
         return f"Last card: {position['last_card']}" if position["last_card"] else ""
 
     def why_over(self, game: Game) -> str:

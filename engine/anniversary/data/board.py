@@ -71,5 +71,8 @@ class Board:
             raise InputError(f"{self.names[index]} is a territory, not a sea zone")
         return index
 
+    def zones(self, names: Iterable[str]) -> Regions:
+        return sum({only(self.zone(name)) for name in names})
+
     def listed(self, regions: Regions) -> list[str]:
         return [self.names[index] for index in each(regions)]

@@ -61,6 +61,10 @@ def _is_colour(colour: str) -> str:
     return colour
 
 
+def _as_list(names: Any) -> Any:
+    return [names] if isinstance(names, str) else names
+
+
 Removable = BeforeValidator(_without_removed)
 
 
@@ -187,8 +191,12 @@ class Goal(Schema):
     """A scenario's way to win, in place of the victory cities."""
 
     side: Literal["axis", "allies"]
-    territories: Annotated[list[str], Field(min_length=1)]
-    needed: Annotated[int, whole(1, MAX_REGIONS)] | None = None
+    territories: list[str] = Field(default_factory=list)
+    zones: list[str] = Field(default_factory=list)
+    needed: Annotated[int, whole(1, MAX_REGIONS)] | None = None  # of those two together
+    destroy: Annotated[list[str], BeforeValidator(_as_list)] = Field(default_factory=list)
+    preserve: Force = Field(default_factory=dict)
+    lead: Annotated[int, whole(-10_000, 10_000)] | None = None
 
 
 class Config(Schema):

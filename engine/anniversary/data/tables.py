@@ -1,11 +1,12 @@
 """From a config to the tables that compiled code reads, checking every name on the way."""
 
 from warboard.configs.errors import InputError, within
+from warboard.configs.names import fold
 from warboard.engine.anniversary.data.board import Board
 from warboard.engine.anniversary.data.config import Config, Goal, Politics
 from warboard.engine.anniversary.data.records import fields
 from warboard.engine.anniversary.data.unit_tables import fill_units
-from warboard.engine.anniversary.data.vocabulary import POWER_NAMES
+from warboard.engine.anniversary.data.vocabulary import KIND_NAMES, POWER_NAMES
 from warboard.engine.anniversary.state import (
     MAX_OBJECTIVES,
     MAX_REGIONS,
@@ -13,7 +14,7 @@ from warboard.engine.anniversary.state import (
     TABLES,
     Tables,
 )
-from warboard.engine.anniversary.terms import ALLIES, AXIS, NOWHERE, Power
+from warboard.engine.anniversary.terms import ALLIES, AXIS, DAMAGED, NOWHERE, Kind, Power
 from warboard.engine.compile.sets import Regions, each, has, only, size
 from warboard.engine.core.state import Records, allocate
 
@@ -183,15 +184,36 @@ def _fill_powers(t: Tables, config: Config, board: Board) -> None:
                 objective.needed = goal.needed or size(objective.territories)
                 if objective.needed > size(objective.territories):
                     raise InputError("needs more territories than it lists")
-                objective.clear_zones = sum({only(board.zone(zone)) for zone in goal.clear_zones})
+                objective.clear_zones = board.zones(goal.clear_zones)
 
 
 def _fill_goal(t: Tables, goal: Goal, board: Board) -> None:
     t.goal_side = AXIS if goal.side == "axis" else ALLIES
-    t.goal = board.territories(goal.territories)
-    t.goal_needed = goal.needed or size(t.goal)
-    if t.goal_needed > size(t.goal):
-        raise InputError("needs more territories than it lists")
+    t.goal, t.goal_zones = board.territories(goal.territories), board.zones(goal.zones)
+    t.goal_needed = goal.needed or size(t.goal | t.goal_zones)
+    if t.goal_needed > size(t.goal | t.goal_zones):
+        raise InputError("needs more territories than it lists, counting its zones")
+    with within("destroy"):
+        for name in goal.destroy:
+            t.goal_destroy |= t.in_use if fold(name) == "all" else 1 << _goal_kind(t, name)
+    with within("preserve"):
+        for name, count in goal.preserve.items():
+            t.goal_preserve[_goal_kind(t, name)] = count
+    t.goal_lead, t.goal_counts_material = goal.lead or 0, goal.lead is not None
+    t.goal_at_limit = t.goal_counts_material or not (t.goal_needed or t.goal_destroy)  # S-GOAL-7
+    if t.goal_at_limit and not (t.goal_counts_material or goal.preserve):
+        raise InputError("needs at least one of territories, zones, destroy, preserve and lead")
+
+
+def _goal_kind(t: Tables, name: str) -> int:
+    kind = KIND_NAMES.find(name)
+    if kind == Kind.FACTORY:
+        raise InputError("a factory goes with its territory, so list that in `territories`")
+    if has(DAMAGED, kind):
+        raise InputError(f"damaged units count as whole ones, so name no {KIND_NAMES[kind]}")
+    if not has(t.in_use, kind):
+        raise InputError(f"this game has no {KIND_NAMES[kind]}")
+    return kind
 
 
 def _fill_china(t: Tables, config: Config, board: Board) -> None:

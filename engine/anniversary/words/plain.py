@@ -1,6 +1,6 @@
 """Names as a player says them: "2 AA guns" for "2 aa_gun"."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 
 _UNITS = {
     "mechanized": "mechanized infantry",
@@ -31,6 +31,12 @@ def unit_name(kind: str, count: int = 1) -> str:
 
 def money(ipcs: int) -> str:
     return f"{ipcs} IPC" if abs(ipcs) == 1 else f"{ipcs} IPCs"
+
+
+def listing(words: Iterable[str], joint: str = "and") -> str:
+    """Such as "Poland, Norway and France"."""
+    *others, last = words
+    return f"{', '.join(others)} {joint} {last}" if others else last
 
 
 def force_name(force: Mapping[str, int]) -> str:
