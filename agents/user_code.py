@@ -1,23 +1,28 @@
 """Loading a class that a user names, from a module or a file."""
 
 import hashlib
-import importlib
+import importlib.util
 import inspect
 import os
 import re
+import shutil
 import sys
 import sysconfig
+import tempfile
 import types
 from collections.abc import Callable
+from functools import cache
+from importlib.machinery import SourceFileLoader
 from pathlib import Path
 from typing import Any
 
 from warboard.agents.base import Agent
 from warboard.configs.errors import InputError, brief, unknown
-from warboard.engine.compile.user_cache import cache_apart
 
 CLASS_IN_FILE = re.compile(r"(.+\.py):(\w+)", re.S | re.I)
 CLASS_IN_MODULE = re.compile(r"\w+(\.\w+)*:\w+")
+
+_first_files: dict[str, Path] = {}  # by module name
 
 
 def is_installed(path: str | Path) -> bool:
@@ -38,7 +43,7 @@ def load_class(source: str) -> Callable[..., Any]:
         path = Path(in_file[1]).expanduser()
         if not path.is_file():
             raise InputError(f"{path}: no such file")
-        return _member(_run_file(path, str(path)), in_file[2], str(path))
+        return _member(_import_file(path, str(path)), in_file[2], str(path))
     if not CLASS_IN_MODULE.fullmatch(source):
         raise InputError(f"expected module:Class or file.py:Class, not {brief(source)}")
     module_name, name = source.split(":")
@@ -56,24 +61,36 @@ def _import(module_name: str) -> types.ModuleType:
     return importlib.import_module(module_name)
 
 
-def _run_file(path: Path, place: str) -> types.ModuleType:
-    path = path.resolve()
-    module = types.ModuleType(f"warboard_agent_{hashlib.sha256(bytes(path)).hexdigest()[:12]}")
-    module.__file__ = str(path)
-    sys.modules[module.__name__] = module  # dataclasses look their module up
-    cache_apart(module.__name__)
-    if str(path.parent) not in sys.path:
-        sys.path.append(str(path.parent))  # for the file's own imports
+def _import_file(path: Path, place: str) -> types.ModuleType:
+    """Under the name that `import` gives it, if that is free. It is run anew, so edits count."""
+    path = origin = path.resolve()
+    root = import_root(path)
+    name = ".".join([*path.relative_to(root).parts[:-1], path.stem.replace(".", "_")])
+    if str(root) not in sys.path:
+        sys.path.append(str(root))  # for the file's own imports
     try:
-        exec(compile(path.read_bytes(), path, "exec"), vars(module))
+        found = importlib.util.find_spec(name)
+        if not found or _first_files.setdefault(name, Path(found.origin or "").resolve()) != path:
+            # numba would take the code that one file has cached for that of its namesake. Compiled
+            # as a copy, this file has a cache of its own.
+            name += f"_{hashlib.sha256(bytes(path)).hexdigest()[:12]}"
+            origin = Path(shutil.copyfile(path, Path(_folder_for(name).name, path.name)))
+        spec: Any = importlib.util.spec_from_loader(name, SourceFileLoader(name, str(path)))
+        module = sys.modules[name] = importlib.util.module_from_spec(spec)
+        exec(compile(path.read_bytes(), origin, "exec"), vars(module))
     except (Exception, SystemExit) as error:
         raise InputError(f"{place}: {describe_error(error)}") from error
     return module
 
 
+@cache
+def _folder_for(module: str) -> tempfile.TemporaryDirectory[str]:
+    return tempfile.TemporaryDirectory(prefix=module)
+
+
 def class_in_file(path: Path, name: str | None) -> Callable[..., Agent]:
     path = path.resolve()
-    module = _run_file(path, f"agent {path}")
+    module = _import_file(path, f"agent {path}")
     if name is not None:
         return _member(module, name, f"agent {path}")
     classes: set[Any] = {

@@ -1,4 +1,5 @@
 import os
+import pickle
 import re
 import subprocess
 import sys
@@ -93,34 +94,55 @@ COMPILED = """
 from numba import njit
 
 @njit(cache=True)
-def early(x):
-    return x + 1
+def inner(depth):
+    return {number} if depth == 0 else inner(depth - 1)  # so that it is called by name
 
-def late(x):
-    return x + 2
+@njit(cache=True)
+def outer(depth):
+    return inner(depth)
 
 class Mine:
     def __init__(self):
-        for function in early, njit(cache=True)(late):
-            print(function(0), len(function.stats.cache_hits))
+        print(outer(2), len(outer.stats.cache_hits))
 
     def act(self, view): ...
 """
-AS_AGENT = "from warboard.agents import load_agent; load_agent('pack/mine.py', 'wwii-half')"
+AS_AGENTS = """
+import sys
+from warboard.agents import load_agent
+for file in sys.argv[1:]:
+    load_agent(file, "wwii-half")
+"""
 
 
-def test_a_users_compiled_code_is_cached_and_the_file_can_still_be_imported(folder):
-    (folder / "pack").mkdir()
-    (folder / "pack/mine.py").write_text(COMPILED)
+def test_compiled_code_is_cached_as_on_import_and_never_taken_for_a_namesakes(folder):
+    for number, name in enumerate("ab"):
+        (folder / name).mkdir()
+        (folder / name / "mine.py").write_text(COMPILED.format(number=number))
 
-    def run(program):
+    def run(*arguments, **options):
         environment = os.environ | {"NUMBA_DISABLE_JIT": "0"}
-        ran = subprocess.run(
-            [sys.executable, "-c", program], env=environment, capture_output=True, text=True
-        )
+        command = [sys.executable, "-c", *arguments]
+        ran = subprocess.run(command, env=environment, capture_output=True, text=True, **options)
         assert ran.returncode == 0, ran.stderr
         return ran.stdout.splitlines()
 
-    assert run(AS_AGENT) == ["1 0", "2 0"]
-    assert run("from pack.mine import Mine; Mine()") == ["1 0", "2 0"]
-    assert run(AS_AGENT) == ["1 1", "2 1"]
+    assert run("import mine; mine.Mine()", cwd="a") == ["0 0"]
+    assert run("import mine; mine.Mine()", cwd="b") == ["1 0"]
+    assert run(AS_AGENTS, "a/mine.py", "b/mine.py") == ["0 1", "1 0"]
+
+
+def test_a_file_is_an_ordinary_module_of_its_package(folder):
+    (folder / "my_package").mkdir()
+    (folder / "my_package/__init__.py").write_text("DEPTH = 5")
+    (folder / "my_package/bot.py").write_text(f"from . import DEPTH{MINE}Mine.deepest = DEPTH")
+    agent = load_agent("my_package/bot.py", "wwii-half")
+    assert (type(agent).__module__, agent.deepest) == ("my_package.bot", 5)
+    assert pickle.loads(pickle.dumps(type(agent))) is type(agent)
+
+
+@pytest.mark.parametrize("name", ["json", "colorsys", "numpy", "my-agent", "v1.2"])
+def test_a_file_may_have_any_name_and_hides_no_installed_module(name, folder):
+    (folder / f"{name}.py").write_text(f"import colorsys, json, numpy{MINE}")
+    assert load_agent(f"{name}.py", "wwii-half").depth == 1
+    assert not any(hasattr(sys.modules[each], "Mine") for each in ("json", "colorsys", "numpy"))
