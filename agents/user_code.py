@@ -10,7 +10,8 @@ import sys
 import sysconfig
 import tempfile
 import types
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from functools import cache
 from importlib.machinery import SourceFileLoader
 from pathlib import Path
@@ -23,6 +24,7 @@ CLASS_IN_FILE = re.compile(r"(.+\.py):(\w+)", re.S | re.I)
 CLASS_IN_MODULE = re.compile(r"\w+(\.\w+)*:\w+")
 
 _first_files: dict[str, Path] = {}  # by module name
+_imported: set[str] = set()  # the names of the modules that came in with users' files
 
 
 def is_installed(path: str | Path) -> bool:
@@ -66,21 +68,60 @@ def _import_file(path: Path, place: str) -> types.ModuleType:
     path = origin = path.resolve()
     root = import_root(path)
     name = ".".join([*path.relative_to(root).parts[:-1], path.stem.replace(".", "_")])
-    if str(root) not in sys.path:
-        sys.path.append(str(root))  # for the file's own imports
     try:
-        found = importlib.util.find_spec(name)
-        if not found or _first_files.setdefault(name, Path(found.origin or "").resolve()) != path:
-            # numba would take the code that one file has cached for that of its namesake. Compiled
-            # as a copy, this file has a cache of its own.
-            name += f"_{hashlib.sha256(bytes(path)).hexdigest()[:12]}"
-            origin = Path(shutil.copyfile(path, Path(_folder_for(name).name, path.name)))
-        spec: Any = importlib.util.spec_from_loader(name, SourceFileLoader(name, str(path)))
-        module = sys.modules[name] = importlib.util.module_from_spec(spec)
-        exec(compile(path.read_bytes(), origin, "exec"), vars(module))
+        with _importing_from(root):
+            found = importlib.util.find_spec(name)
+            if not found or _first_files.setdefault(name, Path(found.origin or "")) != path:
+                # numba would take the code that one file has cached for that of its namesake.
+                # Compiled as a copy, this file has a cache of its own.
+                name += f"_{hashlib.sha256(bytes(path)).hexdigest()[:12]}"
+                origin = Path(shutil.copyfile(path, Path(_folder_for(name).name, path.name)))
+            spec: Any = importlib.util.spec_from_loader(name, SourceFileLoader(name, str(path)))
+            module = sys.modules[name] = importlib.util.module_from_spec(spec)
+            exec(compile(path.read_bytes(), origin, "exec"), vars(module))
     except (Exception, SystemExit) as error:
         raise InputError(f"{place}: {describe_error(error)}") from error
     return module
+
+
+@contextmanager
+def _importing_from(root: Path) -> Iterator[None]:
+    """Imports find the files in `root` as they are now, and not another folder's of those names.
+
+    Installed packages come first, and the calling program keeps the modules that it has imported.
+    """
+    before = dict(sys.modules)
+    stale = {name for name in before if "." not in name and _is_stale(name, root)}
+    for name in before:
+        if name.partition(".")[0] in stale:
+            del sys.modules[name]
+    kept, first = set(sys.modules), [*filter(is_installed, sys.path), str(root)]
+    sys.path[:0] = first
+    importlib.invalidate_caches()
+    # A .pyc file misses an edit that comes within a second and keeps the size.
+    usual, sys.dont_write_bytecode = sys.dont_write_bytecode, True
+    try:
+        yield
+    finally:
+        sys.dont_write_bytecode = usual
+        for folder in filter(sys.path.__contains__, first):
+            sys.path.remove(folder)
+        if str(root) not in sys.path:
+            sys.path.append(str(root))  # for imports inside functions
+        _imported.update(sys.modules.keys() - kept - before.keys())
+        sys.modules.update({name: before[name] for name in before.keys() - _imported})
+
+
+def _is_stale(name: str, root: Path) -> bool:
+    """Whether `root` has a module of this name, and the one in memory may be another."""
+    in_root = os.path.isfile(root / f"{name}.py") or os.path.isdir(root / name)
+    if not in_root or name in ("warboard", "__main__"):
+        return False
+    module = sys.modules[name]
+    places = [*getattr(module, "__path__", ()), getattr(module, "__file__", None)]
+    if places[0] is None or is_installed(places[0]):
+        return False
+    return name in _imported or Path(places[0]).resolve().parent != root
 
 
 @cache

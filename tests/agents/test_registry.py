@@ -1,3 +1,4 @@
+import importlib
 import os
 import pickle
 import re
@@ -146,3 +147,27 @@ def test_a_file_may_have_any_name_and_hides_no_installed_module(name, folder):
     (folder / f"{name}.py").write_text(f"import colorsys, json, numpy{MINE}")
     assert load_agent(f"{name}.py", "wwii-half").depth == 1
     assert not any(hasattr(sys.modules[each], "Mine") for each in ("json", "colorsys", "numpy"))
+
+
+def test_each_file_gets_the_modules_beside_it_as_they_are_now(folder):
+    def depth(name, number=None):
+        (folder / name).mkdir(exist_ok=True)
+        (folder / name / "bot.py").write_text(f"import my_helper{MINE}Mine.helper = my_helper")
+        if number is not None:
+            (folder / name / "my_helper.py").write_text(f"DEPTH = {number}")
+        return load_agent(f"{name}/bot.py", "wwii-half").helper.DEPTH
+
+    assert [depth("a", 1), depth("b", 2), depth("a"), depth("a", 3)] == [1, 2, 1, 3]
+    del sys.modules["my_helper"]
+
+
+def test_the_calling_program_keeps_and_shares_its_own_modules(folder, monkeypatch):
+    for name in "ab":
+        (folder / name).mkdir()
+        (folder / name / "my_options.py").write_text("DEPTH = 1")
+        (folder / name / "bot.py").write_text(f"from my_options import DEPTH{MINE}Mine.d = DEPTH")
+    monkeypatch.syspath_prepend(folder / "a")
+    options = importlib.import_module("my_options")
+    options.DEPTH = 2
+    assert [load_agent(f"{name}/bot.py", "wwii-half").d for name in "aba"] == [2, 1, 2]
+    assert sys.modules.pop("my_options") is options
