@@ -2,5 +2,6 @@
 
 from warboard.agents.base import Agent, RandomAgent
 from warboard.agents.registry import load_agent
+from warboard.agents.text import TextAgent
 
-__all__ = ["Agent", "RandomAgent", "load_agent"]
+__all__ = ["Agent", "RandomAgent", "TextAgent", "load_agent"]
