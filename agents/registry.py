@@ -27,7 +27,7 @@ from warboard.envs.families import family_of
 # options as keywords, and also `ruleset` and `path` if it has parameters so named.
 # By a file's suffix; "/" stands for a folder, and "/value" for one that holds a value.
 _FROM_PATH: dict[str, str] = {
-    "/": "warboard.agents.networks.checkpoint:checkpoint_agent",
+    "/": "warboard.agents.networks.saved_policy:checkpoint_agent",
     "/value": "warboard.agents.networks.value:value_agent",
     ".toml": "warboard.agents.anniversary.bots:strategy_agent",
     ".zip": "warboard.agents.networks.sb3_zip:zip_agent",

@@ -1,11 +1,12 @@
 """Rating training runs, and repeating one over several seeds. This needs the `train` extra."""
 
 import os
+import threading
 import uuid
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import nullcontext
 from functools import partial
-from itertools import starmap
+from itertools import starmap, takewhile
 from pathlib import Path
 from typing import Any
 
@@ -21,6 +22,7 @@ from warboard.engine.ruleset import Ruleset
 
 _EVALUATION_SEED = 1_000_003  # so that a tournament with the usual seeds plays other games
 _KEPT = "config", "changes", "device", "network", "threads"  # options that a retry needs again
+_WATCH_SECONDS = 0.1
 
 
 class _Stopping(Exception):
@@ -81,26 +83,47 @@ def seed_folder(out: Path, seed: int) -> Path:
     return out / f"seed-{seed}"
 
 
-def train_seeds(
-    ruleset: Ruleset, out: Path, seeds: Sequence[int], options: Mapping[str, Any], ray: str | None
-) -> Iterator[dict[str, Any]]:
-    """Train into `out/seed-N` with `prepare`'s `options`, and yield each run's summary."""
-    tasks = []
-    for seed in seeds:
-        folder = seed_folder(out, seed)
-        stamp, mark = checkpoint.stamp(folder), folder / f".begun-{uuid.uuid4().hex}"
-        own = {**options, "seed": seed, "resume": options["resume"] and stamp is not None}
-        if own["resume"]:
-            own.pop("init", None)
-        if ray is not None:
-            own["threads"] = 1  # each run has one core
-        prepare(ruleset, folder, **own)  # refuses bad input before any run has started
-        tasks.append((ruleset, folder, own, stamp, mark, torch.get_num_threads()))
-    if ray is None:
-        yield from starmap(_train, tasks)
-    else:
-        with cluster.connect(ray):
-            yield from cluster.spread(_train, tasks)
+class SeedRuns:
+    """Runs that train into `out/seed-N` with `prepare`'s `options`. It yields their summaries."""
+
+    def __init__(
+        self,
+        ruleset: Ruleset,
+        out: Path,
+        seeds: Sequence[int],
+        options: Mapping[str, Any],
+        ray: str | None,
+    ) -> None:
+        self.stopping, self._ray, self._tasks = False, ray, []
+        self._stop_file = out / f".stop-{uuid.uuid4().hex}"  # a file, so that Ray's workers see it
+        for seed in seeds:
+            folder = seed_folder(out, seed)
+            stamp, mark = checkpoint.stamp(folder), folder / f".begun-{uuid.uuid4().hex}"
+            own = {**options, "seed": seed, "resume": options["resume"] and stamp is not None}
+            if own["resume"]:
+                own.pop("init", None)
+            if ray is not None:
+                own["threads"] = 1  # each run has one core
+            prepare(ruleset, folder, **own)  # refuses bad input before any run has started
+            threads = 1 if ray else torch.get_num_threads()
+            self._tasks.append((ruleset, folder, own, stamp, mark, self._stop_file, threads))
+
+    def stop(self) -> None:
+        """Make the runs under way save and end, and begin no more."""
+        self.stopping = True
+        self._stop_file.parent.mkdir(parents=True, exist_ok=True)
+        self._stop_file.touch()
+
+    def __iter__(self) -> Iterator[dict[str, Any]]:
+        tasks = takewhile(lambda _: not self.stopping, self._tasks)
+        try:
+            if self._ray is None:
+                yield from starmap(_train, tasks)
+            else:
+                with cluster.connect(self._ray):
+                    yield from cluster.spread(_train, tasks)
+        finally:
+            self._stop_file.unlink(missing_ok=True)
 
 
 def _train(
@@ -109,6 +132,7 @@ def _train(
     options: dict[str, Any],
     stamp: bytes | None,
     mark: Path,
+    stop_file: Path,
     threads: int,
 ) -> dict[str, Any]:
     """`mark` outlives a killed worker, and tells the run that it began from another command's."""
@@ -120,8 +144,17 @@ def _train(
         run = prepare(ruleset, folder, **options)
     with claim_folder(folder):
         mark.touch()
+    ended = threading.Event()
+
+    def watch() -> None:
+        while not ended.wait(_WATCH_SECONDS):
+            if os.path.exists(stop_file):
+                run.stop()
+
+    threading.Thread(target=watch, daemon=True).start()
     try:
         learn(run)
     finally:
+        ended.set()
         mark.unlink(missing_ok=True)
     return summary(run)

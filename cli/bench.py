@@ -165,8 +165,7 @@ _LINES: dict[str, Callable[[_Row], str]] = {
     ),
     "training": lambda row: (
         f"training on {_label(row)}: {_short(row['frames_per_second'])} frames/s,"
-        f" {row['environment_share']:.0%} of the time in the environment,"
-        f" {row['features_share']:.0%} on the network's features"
+        f" {row['environment_share']:.0%} of the time in the environment"
     ),
 }
 _GROWTH = "; {steps:,} steps add {growth_bytes:,} bytes"

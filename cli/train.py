@@ -3,7 +3,7 @@
 import os
 import signal
 import threading
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
@@ -91,12 +91,12 @@ def train(
         typer.Option(
             min=1,
             max=1024,
-            help="For torch in PPO, 1 by default. For value learning's games, one for each core.",
+            help="For the games, and in PPO for torch too. The default is one for each core.",
         ),
     ] = None,
     as_json: common.JsonOption = False,
 ) -> None:
-    """Train an agent with MaskablePPO, or by value and search. Ctrl-C keeps what was learned."""
+    """Train an agent by PPO, or by value and search. Ctrl-C keeps what was learned."""
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # or numpy's threads fight torch's
     ruleset = common.load_game(game, settings)
     common.require_training()
@@ -108,6 +108,7 @@ def train(
     from warboard.configs.files import merge
     from warboard.configs.names import fold
     from warboard.configs.settings import parse_settings
+    from warboard.engine.play.threads import available
 
     first = out if seeds is None else seed_folder(out, seed or 0)
     by_value = holds_value(first) if method is None and resume else fold(method or "") == "value"
@@ -123,7 +124,7 @@ def train(
     teacher = None if imitate is None else {"teacher": imitate}
     flags = {"imitation": teacher, "controls": control or None, "delegate": delegate}
     changes = merge(changes, {key: value for key, value in flags.items() if value is not None})
-    torch.set_num_threads(1 if by_value else threads or 1)
+    torch.set_num_threads(1 if by_value else threads or available())
     options: dict[str, Any] = {
         "minutes": minutes,
         "steps": steps,
@@ -144,7 +145,7 @@ def train(
         raise InputError("for PPO, --ray spreads several runs; say how many with --seeds")
     with common.stdout_to_stderr():
         run = prepare(ruleset, out, seed=seed, **options)
-        with _stopping_on_signals(run):
+        with _stopping_on_signals(run.stop):
             _learn_with_progress(run, ray)
     if as_json:
         common.print_json(summary(run))
@@ -162,21 +163,25 @@ def _train_seeds(
     ray: str | None,
     as_json: bool,
 ) -> None:
-    from warboard.benchmarks.training import train_seeds
+    from warboard.benchmarks.training import SeedRuns
 
     console, runs = common.console(stderr=True), []
     with common.stdout_to_stderr(), console.status(f"Training {len(seeds)} runs"):
-        for run in train_seeds(ruleset, out, seeds, options, ray):
-            runs.append(run)
-            console.print(f"{len(runs)} of {len(seeds)} runs have ended")
+        training = SeedRuns(ruleset, out, seeds, options, ray)
+        with _stopping_on_signals(training.stop):
+            for run in training:
+                runs.append(run)
+                console.print(f"{len(runs)} of {len(seeds)} runs have ended")
     runs.sort(key=lambda run: run["seed"])
     if as_json:
         common.print_json({"game": ruleset.name, "runs": runs})
-        return
-    for run in runs:
+    for run in () if as_json else runs:
         against = run["ratings"][-1]["against"] if run["ratings"] else {}
         scores = [f"{score['score']:.1%} against {name}" for name, score in against.items()]
         print(f"{run['out']}: {run['steps']:,} {_UNITS[run['method']]}", *scores, sep=", ")
+    if training.stopping:
+        console.print("Stopped and saved. To go on, run the same command with --resume.")
+        raise typer.Exit(_INTERRUPTED)
 
 
 def _learn_with_progress(run: "Run", ray: str | None) -> None:
@@ -201,7 +206,7 @@ def _learn_with_progress(run: "Run", ray: str | None) -> None:
 
 
 @contextmanager
-def _stopping_on_signals(run: "Run") -> Iterator[None]:
+def _stopping_on_signals(stop: Callable[[], None]) -> Iterator[None]:
     """The first Ctrl-C or SIGTERM lets the run save and stop. A second acts as it usually does."""
     in_main_thread = threading.current_thread() is threading.main_thread()
     numbers = (signal.SIGINT, signal.SIGTERM) if in_main_thread else ()
@@ -211,12 +216,12 @@ def _stopping_on_signals(run: "Run") -> Iterator[None]:
         for number, handler in usual.items():
             signal.signal(number, handler)
 
-    def stop(*_: object) -> None:
-        run.stop()
+    def handle(*_: object) -> None:
+        stop()
         restore()
 
     for number in usual:
-        signal.signal(number, stop)
+        signal.signal(number, handle)
     try:
         yield
     finally:

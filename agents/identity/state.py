@@ -100,7 +100,8 @@ class _Walk:
             return [value.detach().cpu().double().numpy()]  # its pickle holds an address
         if hasattr(type(value), "act"):
             self.agents.add(type(value))
-        if isinstance(value, Compiled):
+        # One that holds addresses says for itself what it is made of.
+        if isinstance(value, Compiled) and not _pickles_itself(type(value)):
             policy = value.compiled_policy(self._ruleset)  # which may fill a cache in `value`
             if policy_of(value, self._ruleset):
                 return [type(value), policy]
@@ -110,6 +111,10 @@ class _Walk:
             if callable(function := getattr(value, name, None)):
                 return [function]
         return _reduced(value)
+
+
+def _pickles_itself(kind: type) -> bool:
+    return any(getattr(kind, n) is not getattr(object, n) for n in ("__getstate__", "__reduce__"))
 
 
 def _reduced(value: Any) -> list[Any]:

@@ -1,1 +1,1 @@
-"""Players that are neural networks. Playing needs only numpy."""
+"""Layers, their compiled and torch forms, and checkpoints. Nothing here knows a game."""

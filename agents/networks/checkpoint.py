@@ -5,35 +5,27 @@ step that moves from the old checkpoint to the new, so a kill at any moment leav
 """
 
 import hashlib
-import importlib.resources
 import json
 import re
 from collections.abc import Mapping
-from dataclasses import dataclass
 from pathlib import Path
 from typing import Annotated, Any, Protocol
 
 import numpy as np
 import safetensors.numpy
-from numpy.typing import NDArray
 from pydantic import Field
 from safetensors import SafetensorError
 
-from warboard.agents.networks.agent import Delegation, NetworkAgent, OwnAgent
-from warboard.agents.networks.network import Network, OwnClass, build_network
-from warboard.agents.registry import is_built_in, load_agent
+from warboard.agents.networks.graph import Tensors
 from warboard.configs.errors import InputError, brief, within
 from warboard.configs.files import parse_json, read_text, write_atomically
 from warboard.configs.schema import Schema, validate
 from warboard.engine.ruleset import Ruleset
-from warboard.envs.controls import DEFAULT_DELEGATE, Controls
-from warboard.envs.families import family_of
 
 FORMAT = "warboard-checkpoint"
 VERSION = 1
 MANIFEST = "checkpoint.json"
 
-Tensors = dict[str, NDArray[np.float32]]
 _FILE = r"(weights|optimizer)-[0-9a-f]{16}\.safetensors"
 FileName = Annotated[str, Field(pattern=f"^{_FILE}$")]
 
@@ -101,17 +93,6 @@ class Manifest(Schema):
     training: dict[str, Any] = Field(default_factory=dict)
 
 
-@dataclass(frozen=True)
-class Checkpoint:
-    folder: Path
-    manifest: Manifest
-    network: Network
-    weights: Tensors
-
-    def optimizer(self) -> Tensors:
-        return read_optimizer(self.folder, self.manifest)
-
-
 def save(
     folder: Path,
     network: Shape,
@@ -166,15 +147,6 @@ def read_manifest(folder: Path) -> Manifest:
         return validate(Manifest, data)
 
 
-def load(
-    folder: Path, ruleset: Ruleset, any_game: bool = False, own: OwnClass | None = None
-) -> Checkpoint:
-    manifest = read_manifest(folder)
-    manifest.game.check(ruleset, any_game)
-    network = build_network(manifest.network, ruleset, own)
-    return Checkpoint(folder, manifest, network, read_weights(folder, manifest, network))
-
-
 def read_weights(folder: Path, manifest: Manifest, network: Shape) -> Tensors:
     weights = _read_tensors(folder / manifest.weights)
     check_tensors(weights, network.shapes())
@@ -192,60 +164,6 @@ def check_tensors(tensors: Tensors, shapes: Mapping[str, tuple[int, ...]]) -> No
             raise InputError(f"the tensor {name} has shape {found}, not {shapes.get(name)}")
         if tensors[name].dtype != np.float32 or not np.isfinite(tensors[name]).all():
             raise InputError(f"the tensor {name} must hold finite float32 numbers")
-
-
-def checkpoint_agent(
-    path: Path,
-    ruleset: Ruleset,
-    temperature: float | None = None,
-    any_game: bool = False,
-    delegate: str | None = None,
-    network: OwnClass | None = None,
-) -> NetworkAgent:
-    """The player in a checkpoint. With `any_game`, a game of the same shape will do."""
-    if not isinstance(any_game, bool):
-        raise InputError(f"any_game must be true or false, not {brief(any_game)}")
-    checkpoint = load(path, ruleset, any_game, network)
-    delegation = _delegation(checkpoint.manifest, ruleset, delegate)
-    temperature = checkpoint.network.temperature if temperature is None else temperature
-    kind = NetworkAgent if network is None else OwnAgent
-    return kind(checkpoint.network, checkpoint.weights, temperature, network is None, delegation)
-
-
-def _delegation(manifest: Manifest, ruleset: Ruleset, delegate: str | None) -> Delegation | None:
-    settings = manifest.training.get("settings")
-    if not isinstance(settings, dict) or not settings.get("controls"):
-        if delegate is not None:
-            raise InputError("it was trained without a delegate")
-        return None
-    if delegate is None:
-        delegate = str(settings.get("delegate") or DEFAULT_DELEGATE)
-        # Any other could be a Python file, and loading a checkpoint must run none.
-        if not is_built_in(delegate, ruleset):
-            raise InputError(
-                f"its delegate {brief(delegate)} is not built in; name it as delegate=AGENT"
-            )
-    return Delegation(Controls(ruleset, settings["controls"]), load_agent(str(delegate), ruleset))
-
-
-def shipped_agent(ruleset: Ruleset, temperature: float | None = None) -> NetworkAgent:
-    return checkpoint_agent(shipped_folder(ruleset), ruleset, temperature, any_game=True)
-
-
-def shipped_folder(ruleset: Ruleset) -> Path:
-    """The shipped network for a game, or for a variant the one with the same observations."""
-    for folder in sorted(
-        _shipped_folders(ruleset), key=lambda folder: (folder.name != ruleset.name, folder)
-    ):
-        game = read_manifest(folder).game
-        if game.rules == ruleset.family and game.observation_shape == [*ruleset.observation_shape]:
-            return folder
-    raise InputError(f"no trained agent is shipped for {ruleset.name}")
-
-
-def _shipped_folders(ruleset: Ruleset) -> list[Path]:
-    package = Path(str(importlib.resources.files(family_of(ruleset).trained)))
-    return [manifest.parent for manifest in package.glob(f"shipped/*/{MANIFEST}")]
 
 
 def _file_name(kind: str, data: bytes) -> str:

@@ -96,7 +96,7 @@ class CompiledGraph:
         return start
 
     def _count(self, rows: Rows) -> int:
-        return NO_COUNT if rows == ONE_ROW else self.graph.field(rows.count)[1] // 2
+        return NO_COUNT if rows == ONE_ROW else self.graph.field(rows.counted_by)[1] // 2
 
 
 def _padded(width: int) -> int:

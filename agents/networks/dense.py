@@ -1,46 +1,61 @@
-"""A multi-layer perceptron, which fits any game."""
+"""A multi-layer perceptron on the flat observation, which fits any game."""
 
-from typing import Annotated, Literal
+import math
+from typing import Literal
 
+import numpy as np
 from pydantic import Field
 
-from warboard.agents.networks.network import RELU_GAIN, Array, Network, Ops, Weights, layer
+from warboard.agents.networks import layers
+from warboard.agents.networks.graph import Graph
+from warboard.agents.networks.layers import Node, dense
+from warboard.agents.networks.policy import LEGAL, Encoder, PolicyNetwork, Width, legal_actions
 from warboard.configs.schema import Schema
+from warboard.engine.compile.addresses import array_at
+from warboard.engine.compile.linking import Address, separate
+from warboard.engine.compile.records import copy_first
+
+_START = LEGAL.itemsize
 
 
 class DenseSettings(Schema):
     kind: Literal["dense"]
-    hidden: list[Annotated[int, Field(ge=1, le=4096)]] = Field([128, 128], max_length=16)
+    hidden: list[Width] = Field([128, 128], max_length=16)
     activation: Literal["relu", "tanh"] = "relu"
     inputs: Literal["root", "raw"] = "root"  # the square root tames counts of up to 255
 
 
-class DenseNetwork(Network):
+class FlatNetwork(PolicyNetwork):
+    """One whose sample is the observation itself."""
+
+    def observation(self) -> tuple[np.dtype[np.void], Node]:
+        """The sample's type, and the node that reads it."""
+        size = math.prod(self.ruleset.observation_shape)
+        sample = np.dtype([*LEGAL.descr, ("observation", np.uint8, (size,))], align=True)
+        return sample, layers.read("observation", size)
+
+    def make_encoder(self) -> Encoder:
+        return Encoder(_copy, np.array([math.prod(self.ruleset.observation_shape)], np.int64))
+
+
+class DenseNetwork(FlatNetwork):
     Settings = DenseSettings
     settings: DenseSettings
 
-    def layers(self) -> dict[str, tuple[int, int, float]]:
-        layers, width = {}, self.input_size
-        for depth, size in enumerate(self.settings.hidden):
-            layers[f"hidden{depth}"] = (width, size, RELU_GAIN)
-            width = size
-        return {
-            **layers,
-            "actions": (width, self.ruleset.action_count, 0.01),
-            "value": (width, 1, 0.1),
-        }
-
-    def trunk(self, ops: Ops, weights: Weights, inputs: Array) -> Array:
-        x = ops.real(inputs)
+    def describe(self) -> Graph:
+        sample, x = self.observation()
         if self.settings.inputs == "root":
-            x = ops.sqrt(x)
-        activate = ops.relu if self.settings.activation == "relu" else ops.tanh
-        for depth in range(len(self.settings.hidden)):
-            x = activate(layer(ops, weights, f"hidden{depth}", x))
-        return x
+            x = layers.sqrt(x)
+        for depth, width in enumerate(self.settings.hidden):
+            x = dense(f"hidden{depth}", x, width, self.settings.activation)
+        scores = dense("actions", x, self.ruleset.action_count, gain=0.01)
+        logits = layers.pick(scores, legal_actions(self.ruleset))
+        return Graph(sample, logits=logits, value=dense("value", x, 1, gain=0.1))
 
-    def logits(self, ops: Ops, weights: Weights, trunk: Array, masks: Array) -> Array:
-        return layer(ops, weights, "actions", trunk)
 
-    def values(self, ops: Ops, weights: Weights, trunk: Array) -> Array:
-        return layer(ops, weights, "value", trunk)
+@separate
+def _copy(constants: Address, scratch: Address, observation: Address, sample: Address) -> int:
+    size = array_at(constants, np.int64, 1)[0]
+    target = array_at(sample, np.uint8, _START + size)[_START:]
+    copy_first(target, array_at(observation, np.uint8, size), size)
+    return 0

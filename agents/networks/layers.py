@@ -37,9 +37,9 @@ class Layer(IntEnum):
 
 
 class Rows(NamedTuple):
-    """A sort of row. `count` names the sample's `int16` field that says how many there are."""
+    """A sort of row. `counted_by` names the sample's `int16` field that says how many there are."""
 
-    count: str
+    counted_by: str
     most: int
 
 

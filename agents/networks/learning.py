@@ -1,7 +1,7 @@
 """A network in torch, for many samples at once. Rows of one sort lie one sample after another."""
 
 import math
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -10,7 +10,7 @@ from torch import Tensor
 from torch.nn import functional
 
 from warboard.agents.networks.graph import Graph
-from warboard.agents.networks.layers import ONE_ROW, Layer, Node, Rows
+from warboard.agents.networks.layers import ONE_ROW, Index, Layer, Node, Rows
 from warboard.engine.compile.jit import borrow, jit
 from warboard.engine.compile.records import copy_first
 from warboard.engine.core.state import Bytes, Indices
@@ -78,8 +78,10 @@ def _layer(
             return (x.reshape(-1).index_select(0, places) * inside).unsqueeze(1)
 
 
-def minibatch(graph: Graph, samples: Bytes, chosen: Indices, device: str = "cpu") -> Minibatch:
-    """What the graph reads of the `chosen` rows of `samples`, each the bytes of one."""
+def minibatch(
+    graph: Graph, samples: Bytes, chosen: Indices, device: str = "cpu", more: Sequence[Index] = ()
+) -> Minibatch:
+    """What the graph reads, and `more`, of the `chosen` samples. Each is a row of bytes."""
     counts = {ONE_ROW: np.ones(len(chosen), np.int64)}
 
     def take(field: str, rows: Rows, width: int) -> np.ndarray:
@@ -90,18 +92,16 @@ def minibatch(graph: Graph, samples: Bytes, chosen: Indices, device: str = "cpu"
 
     def count(rows: Rows) -> Indices:
         if rows not in counts:
-            counts[rows] = take(rows.count, ONE_ROW, 1)[:, 0].astype(np.int64)
+            counts[rows] = take(rows.counted_by, ONE_ROW, 1)[:, 0].astype(np.int64)
         return counts[rows]
 
-    fields = {}
-    for node in graph.nodes:
-        if node.layer == Layer.INPUT and node.name not in fields:
-            fields[node.name] = take(node.name, node.rows, graph.field(node.name)[2])
-        elif (index := node.index) is not None and index.field not in fields:
-            fields[index.field] = take(index.field, index.rows, 1)[:, 0].astype(np.int64)
-            if index.target is not None:
-                starts = count(index.target).cumsum() - count(index.target)
-                fields[index.field] += starts.repeat(count(index.rows))
+    inputs = {node.name: node.rows for node in graph.nodes if node.layer == Layer.INPUT}
+    fields = {name: take(name, rows, graph.field(name)[2]) for name, rows in inputs.items()}
+    for index in {*more, *(node.index for node in graph.nodes if node.index)}:
+        fields[index.field] = take(index.field, index.rows, 1)[:, 0].astype(np.int64)
+        if index.target is not None:
+            starts = count(index.target).cumsum() - count(index.target)
+            fields[index.field] += starts.repeat(count(index.rows))
     owners = {rows: np.arange(len(chosen)).repeat(each) for rows, each in counts.items()}
     return Minibatch(
         len(chosen),

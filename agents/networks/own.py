@@ -1,20 +1,22 @@
-"""A user's torch module as a `Network`. Only a caller names its class, and never a file."""
+"""A user's torch module as a policy's network. Only a caller names its class, and never a file."""
 
 import threading
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from typing import Any, Literal
 
-import numpy as np
 import torch
-from numpy.typing import NDArray
 from pydantic import Field
 from torch import Tensor, nn
 
-from warboard.agents.networks.network import Array, Network, Ops, OwnClass, Weights
+from warboard.agents.networks.dense import FlatNetwork
+from warboard.agents.networks.graph import Graph, Tensors
+from warboard.agents.networks.kernels import Floats
+from warboard.agents.networks.policy import OwnClass
 from warboard.agents.user_code import describe_error, load_class
 from warboard.configs.errors import InputError, brief
 from warboard.configs.schema import Schema
+from warboard.engine.core.state import Bytes
 from warboard.engine.ruleset import Ruleset
 
 _TRIAL_GAMES = 2
@@ -25,7 +27,7 @@ class OwnSettings(Schema):
     options: dict[str, Any] = Field(default_factory=dict)  # keywords for the class
 
 
-class OwnNetwork(Network):
+class OwnNetwork(FlatNetwork):
     """`Class(ruleset, **options)` maps float observations to logits and values.
 
     It runs in `eval` mode. Its trainable parameters are the weights, and all else is constant.
@@ -46,32 +48,31 @@ class OwnNetwork(Network):
             raise InputError(f"{self._class.__name__} has no parameters to train")
         self._try_out()
 
-    def layers(self) -> dict[str, tuple[int, int, float]]:
-        """They are the module's own business."""
-        return {}
+    def describe(self) -> Graph:
+        """Only the input: the layers are the module's own business."""
+        sample, observation = self.observation()
+        return Graph(sample, observation=observation)
 
     def shapes(self) -> dict[str, tuple[int, ...]]:
         return self._shapes
 
-    def first_weights(self, seed: int) -> dict[str, NDArray[np.float32]]:
+    def first_weights(self, seed: int) -> Tensors:
         parameters = _trainable(self._made(seed))
         return {name: p.detach().float().cpu().numpy().copy() for name, p in parameters.items()}
 
-    def trunk(self, ops: Ops, weights: Weights, inputs: Array) -> tuple[Array, Array]:
-        if isinstance(inputs, Tensor):
-            return self._outputs(weights, inputs)
-        tensors = {name: torch.as_tensor(array).float() for name, array in weights.items()}
+    def evaluate(self, weights: Tensors, samples: Bytes) -> tuple[Floats, Floats]:
+        """The logits of all actions, and the values."""
+        tensors = {name: torch.as_tensor(array) for name, array in weights.items()}
+        observations = samples.view(self.graph.sample)["observation"]
         with torch.no_grad():
-            logits, values = self._outputs(tensors, torch.as_tensor(inputs))
-        return logits.numpy(), values.numpy()
+            logits, values = self.call(tensors, torch.as_tensor(observations))
+        return logits.float().numpy(), values.float().numpy()
 
-    def logits(self, ops: Ops, weights: Weights, trunk: Any, masks: Array) -> Array:
-        return trunk[0]
+    def call(self, weights: Mapping[str, Tensor], observations: Tensor) -> tuple[Tensor, Tensor]:
+        logits, values = self._outputs(weights, observations)
+        return logits, values.reshape(-1)
 
-    def values(self, ops: Ops, weights: Weights, trunk: Any) -> Array:
-        return trunk[1].reshape(-1, 1)
-
-    def _outputs(self, weights: Weights, inputs: Tensor) -> Any:
+    def _outputs(self, weights: Mapping[str, Tensor], inputs: Tensor) -> Any:
         observations = inputs.float().reshape(-1, *self.ruleset.observation_shape)
         named = {name.removeprefix("/").replace("/", "."): w for name, w in weights.items()}
         with self._lock:
@@ -83,7 +84,7 @@ class OwnNetwork(Network):
             return self._class(self.ruleset, **self.settings.options).eval()
 
     def _try_out(self) -> None:
-        inputs = torch.zeros(_TRIAL_GAMES, self.input_size)
+        inputs = torch.zeros(_TRIAL_GAMES, *self.ruleset.observation_shape)
         with self._blamed(), torch.no_grad():
             outputs = self._outputs({}, inputs)
         parts = outputs if isinstance(outputs, tuple | list) else [outputs]

@@ -14,8 +14,9 @@ from typing import Any
 import numpy as np
 
 from warboard.agents.networks.agent import NetworkAgent
-from warboard.agents.networks.checkpoint import Tensors, check_tensors
-from warboard.agents.networks.network import build_network
+from warboard.agents.networks.checkpoint import check_tensors
+from warboard.agents.networks.graph import Tensors
+from warboard.agents.networks.policy import build_network
 from warboard.configs.errors import InputError
 from warboard.configs.files import parse_json
 from warboard.engine.ruleset import Ruleset

@@ -1,4 +1,4 @@
-"""Training with MaskablePPO, or by value and search. This needs the `train` extra."""
+"""Training by PPO, or by value and search. This needs the `train` extra."""
 
 from warboard.agents.training.run import Run
 from warboard.agents.training.start import prepare

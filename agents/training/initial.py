@@ -4,8 +4,8 @@ import os
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from warboard.agents.networks import checkpoint, value
-from warboard.agents.networks.network import OwnClass, build_network
+from warboard.agents.networks import checkpoint, saved_policy, value
+from warboard.agents.networks.policy import OwnClass, build_network
 from warboard.agents.networks.sb3_zip import zip_agent
 from warboard.agents.training.state import PPOState
 from warboard.configs.errors import InputError, brief, within
@@ -29,7 +29,7 @@ def for_ppo(init: str | os.PathLike[str], ruleset: Ruleset, own: OwnClass | None
     """Any game of the same rules will do, if the tensors fit."""
     with within(f"init {init}"):
         path = (
-            checkpoint.shipped_folder(ruleset) if _is(init, "trained") else _path(init, "trained")
+            saved_policy.shipped_folder(ruleset) if _is(init, "trained") else _path(init, "trained")
         )
         if path.suffix.lower() == ".zip" and path.is_file():
             agent = zip_agent(path, ruleset)

@@ -4,7 +4,7 @@ import os
 from collections.abc import Mapping
 from typing import Annotated, Any, Literal, Self, TypeVar
 
-from pydantic import Field, model_validator
+from pydantic import Field
 
 from warboard.configs.errors import InputError, brief, within
 from warboard.configs.files import Table, locate, merge, read_config, shipped
@@ -18,7 +18,7 @@ Share = Annotated[float, Field(ge=0, le=1)]
 
 
 class PPO(Schema):
-    """MaskablePPO's own settings. A pair falls in a straight line from the start to the end."""
+    """Named as in SB3. A pair falls in a straight line from the start to the end."""
 
     n_envs: int = Field(ge=1, le=65_536)
     n_steps: int = Field(ge=2, le=65_536)
@@ -31,12 +31,7 @@ class PPO(Schema):
     clip_range: float = Field(gt=0, le=1)
     vf_coef: float = Field(ge=0)
     max_grad_norm: float = Field(gt=0)
-
-    @model_validator(mode="after")
-    def _whole_minibatches(self) -> "PPO":
-        if self.n_envs * self.n_steps % self.batch_size:
-            raise ValueError("batch_size must divide n_envs times n_steps")
-        return self
+    sample_share: float = Field(default=1.0, gt=0, le=1)
 
 
 class Shaping(Schema):

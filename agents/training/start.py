@@ -9,10 +9,10 @@ from typing import Any, TypeVar
 
 import torch
 
-from warboard.agents.networks import checkpoint, value
-from warboard.agents.networks.network import OWN, Network, OwnClass, build_network
+from warboard.agents.networks import checkpoint, saved_policy, value
+from warboard.agents.networks.policy import OWN, OwnClass, PolicyNetwork, build_network
 from warboard.agents.registry import load_agent, may_run_code
-from warboard.agents.training import initial
+from warboard.agents.training import buffer, initial
 from warboard.agents.training.ppo import PPORun
 from warboard.agents.training.run import Run
 from warboard.agents.training.settings import (
@@ -38,7 +38,6 @@ from warboard.engine.play.threads import available
 from warboard.engine.ruleset import GameSource, Ruleset, load_ruleset, restore_ruleset
 
 _DEFAULT_MINUTES = 10
-_MOST_ROLLOUT_BYTES = 8 * 2**30
 
 FilePath = str | os.PathLike[str]
 State = TypeVar("State", bound=RunState)
@@ -79,8 +78,8 @@ def prepare(
     """A run that is ready to `learn` for `minutes` or `steps`, whichever ends first.
 
     A resumed run goes on for that much more, or without either to its planned end. `method` is
-    "ppo", the default for a new run, or "value". `threads` play value learning's games and rate
-    its snapshots, by default on every core.
+    "ppo", the default for a new run, or "value". `threads` play the games and rate the
+    snapshots, by default on every core.
     """
     ruleset, folder = load_ruleset(game), Path(out)
     if seed is not None:
@@ -108,7 +107,7 @@ def prepare(
         ruleset, folder, stamp, resumed, minutes, steps, seed, config, changes, init, device
     )
     if method != ValueRun.method:
-        return _ppo_run(request, self_play, network, threads or 1)
+        return _ppo_run(request, self_play, network, threads or available())
     if network is not None:
         raise InputError("a network of your own is for PPO, not for value learning")
     return _value_run(request, threads or available())
@@ -117,7 +116,7 @@ def prepare(
 def _ppo_run(request: _Request, self_play: bool, own: OwnClass | None, threads: int) -> Run:
     ruleset, first = request.ruleset, None
     if request.resumed is not None:
-        saved = checkpoint.load(request.folder, ruleset, own=own)
+        saved = saved_policy.load(request.folder, ruleset, own=own)
         state = _resumed_state(PPOState, request, request.resumed)
         state.self_play |= self_play
         network, weights, optimizer = saved.network, saved.weights, saved.optimizer()
@@ -247,10 +246,8 @@ def _plan(state: RunState, minutes: float | None, steps: int | None) -> None:
         state.planned_steps = state.steps + whole_number("steps", steps, 1, 2**62)
 
 
-def _check_ppo(settings: Settings, network: Network, self_play: bool) -> None:
-    step_bytes = network.input_size + 4 * network.ruleset.action_count
-    if settings.ppo.n_envs * settings.ppo.n_steps * step_bytes > _MOST_ROLLOUT_BYTES:
-        raise InputError(f"ppo: a rollout would take over {_MOST_ROLLOUT_BYTES >> 30} GB")
+def _check_ppo(settings: Settings, network: PolicyNetwork, self_play: bool) -> None:
+    buffer.check_size(network, settings)
     if settings.gate.games and not self_play:
         raise InputError("gate: it needs the pool that only self-play has")
 

@@ -2,7 +2,7 @@
 
 import tempfile
 import time
-from collections.abc import Callable
+from pathlib import Path
 from typing import Any
 
 import gymnasium
@@ -20,35 +20,23 @@ SECONDS = 20.0  # at least, for each contender
 
 
 def ours(ruleset: Ruleset) -> Row:
-    """PPO with the shipped settings against `greedy`, and the time not spent on the network."""
+    """PPO with the shipped settings against `greedy`, on one thread.
+
+    Its share of the environment is that of whole rollouts, in which the network plays too.
+    """
     torch.set_num_threads(1)
     with tempfile.TemporaryDirectory() as folder:
-        run = prepare(ruleset, folder, minutes=SECONDS / 60, changes={"opponents": {"greedy": 1}})
+        changes = {"opponents": {"greedy": 1}}
+        prepare(ruleset, Path(folder, "compiling"), steps=1, changes=changes).learn()
+        run = prepare(ruleset, folder, minutes=SECONDS / 60, changes=changes, threads=1)
         assert isinstance(run, PPORun)
-        env = run._env
-        env.reset()  # compiles the opponent
-        env.step_wait = stepping = _Timed(env.step_wait)  # type: ignore[method-assign]
-        encoding = _Timed(env._encode)  # within the step, but the network's work
-        env._encode = encoding  # type: ignore[assignment]
         run.learn()
     return {
         "library": LIBRARY,
         "game": ruleset.name,
         "frames_per_second": run.state.steps / run.state.seconds,
-        "environment_share": (stepping.seconds - encoding.seconds) / run.state.seconds,
-        "features_share": encoding.seconds / run.state.seconds,
+        "environment_share": run.rollout_seconds / run.state.seconds,
     }
-
-
-class _Timed:
-    def __init__(self, function: Callable[..., Any]) -> None:
-        self._function, self.seconds = function, 0.0
-
-    def __call__(self, *arguments: Any) -> Any:
-        started = time.perf_counter()
-        result = self._function(*arguments)
-        self.seconds += time.perf_counter() - started
-        return result
 
 
 def usual() -> Row:
@@ -65,7 +53,6 @@ def usual() -> Row:
         "game": "connect_four",
         "frames_per_second": model.num_timesteps / seconds,
         "environment_share": env.seconds / seconds,
-        "features_share": 0.0,
     }
 
 

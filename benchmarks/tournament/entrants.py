@@ -116,8 +116,8 @@ def checked_counts(counts: Mapping[Any, Any]) -> dict[str, int]:
 def _is_shipped(agent: Agent, ruleset: Ruleset) -> bool:
     if policy_of(agent, ruleset) is not None:
         return True
-    from warboard.agents.networks.agent import NetworkAgent
+    from warboard.agents.networks.agent import DelegatingAgent
 
-    if type(agent) is not NetworkAgent:
+    if not isinstance(agent, DelegatingAgent):
         return False
-    return agent.delegation is None or _is_shipped(agent.delegation.delegate, ruleset)
+    return all(_is_shipped(part, ruleset) for part in (agent.agent, agent.delegation.delegate))

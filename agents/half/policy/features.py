@@ -1,25 +1,32 @@
-"""A WWII 1/2 observation restated as a row of features for each action, then a summary.
+"""A WWII 1/2 observation restated as a row of features for each legal action, and a summary.
 
 No feature says which way round the board lies, so what is learned of one square holds for all.
 """
 
 from enum import IntEnum
+from typing import Annotated, Protocol
 
 import numpy as np
 
+from warboard.agents.networks.policy import Legal
+from warboard.engine.compile.addresses import array_at
 from warboard.engine.compile.casts import wide
-from warboard.engine.compile.jit import inlined, jit
-from warboard.engine.core.state import Bytes, Indices
+from warboard.engine.compile.linking import Address, separate
+from warboard.engine.compile.program import hot_rule
+from warboard.engine.compile.records import clear_record, copy_first, temporary
+from warboard.engine.core.state import Bytes, Indices, record_type
 from warboard.engine.half import observation as layout
 from warboard.engine.half.state import (
     ACTIONS,
     LOWEST_RANK,
     MOST_ARMIES,
+    MOST_SEATS,
     NOWHERE,
     ONE_ARMY,
     PASS,
     RANKS,
     SQUARES,
+    TABLES,
     Question,
 )
 
@@ -97,7 +104,6 @@ class Summary(IntEnum):
 
 
 FEATURES = len(Feature)
-ACTION_BYTES = ACTIONS * FEATURES
 _CHANCE, _GAIN, _BEST_GAIN = range(3)  # by invaders and defenders; the last is for so many or fewer
 _CERTAIN = 2 * ONE
 _CORNERS = np.array([0, 56, 63, 7])  # the capitals of four players, in anyone's frame (H-2)
@@ -111,35 +117,55 @@ def summary_size(seats: int) -> int:
     return (3 + seats) * FEATURES
 
 
-@jit
-def encode(observations: Bytes, seats: int, chart: Bytes, out: Bytes) -> None:
-    """Fill the zeroed rows of `out`."""
-    odds = np.zeros((3, MOST_ARMIES + 1, MOST_ARMIES + 1), np.int64)
-    chances = np.zeros(LOWEST_RANK + RANKS + 1, np.int64)
-    for k in range(len(observations)):
-        planes = observations[k].reshape(-1, SQUARES)
-        rows = out[k, :ACTION_BYTES].reshape(ACTIONS, FEATURES)
-        source = _marked(planes[seats + layout.SOURCE])
-        target = _marked(planes[seats + layout.TARGET])
-        _forces(planes, seats, rows)
-        _capitals(planes, seats, rows)
-        _count_cards(planes[seats + layout.FACTS], chart, chances, odds)
-        _invasions(rows, source, odds)
-        rows[PASS, Feature.IS_PASS] = ONE
-        if planes[seats + layout.FACTS, layout.QUESTION + Question.AMOUNT]:
-            _amounts(rows, source, target, odds)
-        if source != NOWHERE:
-            rows[source, Feature.IS_SOURCE] = ONE
-
-        summary = out[k, ACTION_BYTES:].reshape(-1, FEATURES)
-        _copy_row(rows, source, summary[0])
-        _copy_row(rows, target, summary[1])
-        for seat in range(seats):
-            _copy_row(rows, _CORNERS[seat * 4 // seats], summary[2 + seat])
-        _facts(planes, seats, rows, summary[2 + seats])
+class Sample(Legal, Protocol):
+    summary: Annotated[Bytes, np.uint8, (summary_size(MOST_SEATS),)]
+    features: Annotated[Bytes, np.uint8, (ACTIONS, FEATURES)]  # of the legal actions
 
 
-@jit
+class _Scratch(Protocol):
+    rows: Annotated[Bytes, np.uint8, (ACTIONS, FEATURES)]  # of all actions
+    odds: Annotated[Indices, np.int16, (3, MOST_ARMIES + 1, MOST_ARMIES + 1)]
+    chances: Annotated[Indices, np.int16, (LOWEST_RANK + RANKS + 1,)]
+
+
+SAMPLE, _SCRATCH = record_type(Sample), record_type(_Scratch)
+
+
+@separate
+def encode(tables: Address, unused: Address, observation: Address, out: Address) -> int:
+    t, sample = array_at(tables, TABLES, 1)[0], array_at(out, SAMPLE, 1)[0]
+    seats = wide(t.seats)
+    size = (seats + layout.OTHER_PLANES) * SQUARES
+    planes = array_at(observation, np.uint8, size).reshape(-1, SQUARES)
+    scratch: _Scratch = temporary(_SCRATCH)
+    clear_record(scratch)
+    rows, odds = scratch.rows, scratch.odds
+    source = _marked(planes[seats + layout.SOURCE])
+    target = _marked(planes[seats + layout.TARGET])
+    _forces(planes, seats, rows)
+    _capitals(planes, seats, rows)
+    _count_cards(planes[seats + layout.FACTS], t.chart, scratch.chances, odds)
+    _invasions(rows, source, odds)
+    rows[PASS, Feature.IS_PASS] = ONE
+    if planes[seats + layout.FACTS, layout.QUESTION + Question.AMOUNT]:
+        _amounts(rows, source, target, odds)
+    if source != NOWHERE:
+        rows[source, Feature.IS_SOURCE] = ONE
+    for row in range(sample.legal_count):
+        copy_first(sample.features[row], rows[sample.legal[row]], FEATURES)
+
+    summary = sample.summary
+    summary[:] = 0
+    for place, square in enumerate((source, target)):
+        if square != NOWHERE:
+            copy_first(summary[place * FEATURES :], rows[square], FEATURES)
+    for seat in range(seats):
+        copy_first(summary[(2 + seat) * FEATURES :], rows[_CORNERS[seat * 4 // seats]], FEATURES)
+    _facts(planes, seats, rows, summary[(2 + seats) * FEATURES :])
+    return 0
+
+
+@hot_rule
 def _marked(plane: Bytes) -> int:
     for square in range(SQUARES):
         if plane[square]:
@@ -147,14 +173,7 @@ def _marked(plane: Bytes) -> int:
     return NOWHERE
 
 
-@jit
-def _copy_row(rows: Bytes, square: int, out: Bytes) -> None:
-    if square != NOWHERE:
-        for feature in range(FEATURES):
-            out[feature] = rows[square, feature]
-
-
-@jit
+@hot_rule
 def _forces(planes: Bytes, seats: int, rows: Bytes) -> None:
     facts = planes[seats + layout.FACTS]
     for square in range(SQUARES):
@@ -188,7 +207,7 @@ def _forces(planes: Bytes, seats: int, rows: Bytes) -> None:
                 rows[near, Feature.THEIR_SMALLEST_NEAR] = min(smallest, size) if smallest else size
 
 
-@jit
+@hot_rule
 def _capitals(planes: Bytes, seats: int, rows: Bytes) -> None:
     facts = planes[seats + layout.FACTS]
     for square in range(SQUARES):
@@ -212,7 +231,7 @@ def _capitals(planes: Bytes, seats: int, rows: Bytes) -> None:
                 rows[square, Feature.THAT_CAPITALS_GUARD] = guard
 
 
-@jit
+@hot_rule
 def _count_cards(facts: Bytes, chart: Bytes, chances: Indices, odds: Indices) -> None:
     """The odds of every invasion. A loser is taken to save half its armies (H-9, H-12)."""
     below, cards = 0, max(wide(facts[layout.CARDS_LEFT]), 1)
@@ -230,17 +249,17 @@ def _count_cards(facts: Bytes, chart: Bytes, chances: Indices, odds: Indices) ->
             odds[_BEST_GAIN, invaders, defenders] = best
 
 
-@inlined
+@hot_rule
 def _armies(rows: Bytes, square: int, feature: Feature) -> int:
     return wide(rows[square, feature]) // ARMY
 
 
-@inlined
+@hot_rule
 def _positive(gain: int) -> int:
     return min(max(gain, 0), 4 * ONE)
 
 
-@jit
+@hot_rule
 def _invasions(rows: Bytes, source: int, odds: Indices) -> None:
     moving = _armies(rows, source, Feature.MINE) if source != NOWHERE else 0
     for square in range(SQUARES):
@@ -261,7 +280,7 @@ def _invasions(rows: Bytes, source: int, odds: Indices) -> None:
         rows[square, Feature.GAIN], rows[square, Feature.LOSS] = _positive(gain), _positive(-gain)
 
 
-@jit
+@hot_rule
 def _amounts(rows: Bytes, source: int, target: int, odds: Indices) -> None:
     force, defenders = _armies(rows, source, Feature.MINE), _armies(rows, target, Feature.THEIRS)
     there = _armies(rows, target, Feature.MINE)
@@ -284,7 +303,7 @@ def _amounts(rows: Bytes, source: int, target: int, odds: Indices) -> None:
         rows[action, Feature.THREAT_TO_SOURCE] = _positive(odds[_BEST_GAIN, rival_here, left])
 
 
-@jit
+@hot_rule
 def _facts(planes: Bytes, seats: int, rows: Bytes, out: Bytes) -> None:
     facts = planes[seats + layout.FACTS]
     for question in range(Question.NONE):
