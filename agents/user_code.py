@@ -7,7 +7,6 @@ import os
 import re
 import shutil
 import sys
-import sysconfig
 import tempfile
 import types
 from collections.abc import Callable, Iterator
@@ -23,14 +22,15 @@ from warboard.configs.errors import InputError, brief, unknown
 CLASS_IN_FILE = re.compile(r"(.+\.py):(\w+)", re.S | re.I)
 CLASS_IN_MODULE = re.compile(r"\w+(\.\w+)*:\w+")
 
+_STDLIB = Path(inspect.__file__).resolve().parent
 _first_files: dict[str, Path] = {}  # by module name
 _imported: set[str] = set()  # the names of the modules that came in with users' files
 
 
 def is_installed(path: str | Path) -> bool:
     """Whether a file came with Python or with a package, and so is not the user's own."""
-    file, library = Path(os.path.realpath(path)), os.path.realpath(sysconfig.get_path("stdlib"))
-    return file.is_relative_to(library) or bool({"site-packages", "dist-packages"} & {*file.parts})
+    file = Path(os.path.realpath(path))
+    return file.is_relative_to(_STDLIB) or bool({"site-packages", "dist-packages"} & {*file.parts})
 
 
 def import_root(file: Path) -> Path:

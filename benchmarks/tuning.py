@@ -96,6 +96,6 @@ def tune_strategy(
         "out": out,
         "candidates": tried,
         "weights": {key: getattr(best, key) for key in RANGES},
-        # The best of many noisy scores flatters, so it is measured again on other games.
+        # The best of many noisy scores is biased upwards, so it is measured again on other games.
         "test": _standing(ruleset, best, start, 4 * games, test_seed),
     }

@@ -2,13 +2,12 @@
 
 import re
 from collections.abc import Mapping
-from pathlib import Path
 from typing import Annotated, Any
 
 import typer
 
 from warboard.cli import common
-from warboard.cli.tournament import TimeLimitOption, option, playing, table
+from warboard.cli.tournament import DbOption, ThreadsOption, TimeLimitOption, option, playing, table
 from warboard.configs.errors import InputError, brief
 from warboard.configs.outputs import writes
 from warboard.configs.settings import parse_sweep
@@ -49,10 +48,8 @@ def study(
     side: Annotated[str | None, option("The side that is scored: the first.", "NAME")] = None,
     games: Annotated[int, typer.Option(help="Games in each arm.", metavar="N")] = 100,
     seed: Annotated[int, typer.Option(help="Decides every game.", metavar="S")] = 0,
-    db: Annotated[
-        Path | None, option("Keep every game in this SQLite file, and continue from it.", "FILE")
-    ] = None,
-    threads: Annotated[int | None, option("Threads: one a core unless given.", "N")] = None,
+    db: DbOption = None,
+    threads: ThreadsOption = None,
     time_limit: TimeLimitOption = None,
     ray: common.RayOption = None,
     settings: common.SetOption = None,

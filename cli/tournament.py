@@ -20,6 +20,10 @@ def option(help: str, metavar: str | None = None) -> Any:
     return typer.Option(help=help, metavar=metavar, show_default=False)
 
 
+DbOption = Annotated[
+    Path | None, option("Keep every game in this SQLite file, and continue from it.", "FILE")
+]
+ThreadsOption = Annotated[int | None, option("Threads: one a core unless given.", "N")]
 TimeLimitOption = Annotated[
     float | None, option("An agent of yours forfeits if one decision takes longer.", "SECONDS")
 ]
@@ -60,13 +64,11 @@ def tournament(
     elo1: Annotated[float | None, option("A match passes at this lead: 20.", "ELO")] = None,
     alpha: Annotated[float | None, option("The chance of a false pass: 0.05.", "P")] = None,
     beta: Annotated[float | None, option("The chance of a false fail: 0.05.", "P")] = None,
-    db: Annotated[
-        Path | None, option("Keep every game in this SQLite file, and continue from it.", "FILE")
-    ] = None,
+    db: DbOption = None,
     html: Annotated[Path | None, option("Write a self-contained report.", "FILE")] = None,
     csv: Annotated[Path | None, option("Write a row for each agent.", "FILE")] = None,
     games_csv: Annotated[Path | None, option("Write a row for each game.", "FILE")] = None,
-    threads: Annotated[int | None, option("Threads: one a core unless given.", "N")] = None,
+    threads: ThreadsOption = None,
     position: PositionOption = None,
     own_seeds: Annotated[
         bool, typer.Option("--own-seeds", help="Refuse an old --db whose games share seeds.")
@@ -109,7 +111,7 @@ def tournament(
 
 
 @contextmanager
-def playing(kept: bool) -> Iterator[Callable[[int, int], None]]:
+def playing(kept: bool, flag: str = "--db") -> Iterator[Callable[[int, int], None]]:
     """Show games' progress, keep agents from stdout, and say after Ctrl-C if games are `kept`."""
     from rich.progress import MofNCompleteColumn, Progress
 
@@ -121,7 +123,7 @@ def playing(kept: bool) -> Iterator[Callable[[int, int], None]]:
         try:
             yield lambda done, total: bar.update(task, completed=done, total=total)
         except KeyboardInterrupt:
-            advice = "Run it again to continue." if kept else "--db would keep games."
+            advice = "Run it again to continue." if kept else f"{flag} would keep games."
             errors.print(f"Stopped. {advice}")
             raise typer.Exit(130) from None
 

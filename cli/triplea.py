@@ -1,5 +1,6 @@
 """`warboard triplea`."""
 
+import sys
 from collections.abc import Mapping
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
@@ -7,6 +8,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 
 from warboard.cli import common
+from warboard.cli.tournament import playing
 from warboard.configs.outputs import writes
 
 if TYPE_CHECKING:
@@ -43,35 +45,29 @@ def triplea(
     from warboard.benchmarks.triplea.record import SIDES
     from warboard.benchmarks.triplea.run import run_match
 
-    errors = common.console(stderr=True)
-
     def report(number: int, game: "Played") -> None:
         result = {1: "won", 0: "drew", -1: "lost"}[game.result]
-        errors.print(
+        progress(number + 1, games)
+        print(
             f"Game {number + 1} of {games}: {result} as the {SIDES[number % len(SIDES)].title()} "
             f"in round {game.rounds}, {ENDINGS[game.ending]}.",
-            soft_wrap=True,
+            file=sys.stderr,
         )
 
-    with common.stdout_to_stderr():
-        try:
-            results = run_match(
-                agent,
-                map_file,
-                jars,
-                java=java,
-                ai=ai,
-                games=games,
-                rounds=rounds,
-                seed=seed,
-                timeout=timeout,
-                out=out,
-                progress=report,
-            )
-        except KeyboardInterrupt:
-            kept = "Run it again to continue." if out else "--out would keep games."
-            errors.print(f"Stopped. {kept}")
-            raise typer.Exit(130) from None
+    with playing(kept=out is not None, flag="--out") as progress:
+        results = run_match(
+            agent,
+            map_file,
+            jars,
+            java=java,
+            ai=ai,
+            games=games,
+            rounds=rounds,
+            seed=seed,
+            timeout=timeout,
+            out=out,
+            progress=report,
+        )
     if as_json:
         common.print_json(results)
     else:

@@ -8,7 +8,7 @@ from scipy.special import expit, logit, stdtrit
 from warboard.benchmarks.tournament.ratings import Estimate, Floats, share
 
 _GRID = 4001
-_PLAINLY = 4.0  # standard errors
+_BEYOND_DOUBT = 4.0  # standard errors
 
 
 def most_tries(low: int, high: int) -> int:
@@ -16,7 +16,7 @@ def most_tries(low: int, high: int) -> int:
 
 
 def search(play: Callable[[int], Floats], low: int, high: int, even: float) -> dict[int, Floats]:
-    """Halve the range in which the score crosses `even`. Returns the points by value and seed."""
+    """Halve the range in which the score crosses `even`. Returns the points by value and game."""
     tried = {value: play(value) for value in (low, high)}
 
     def ahead(value: int) -> bool:
@@ -40,8 +40,8 @@ def crossing(tried: Mapping[int, Floats], even: float) -> Estimate | None:
         return None
     low, width = values[0], values[-1] - values[0]
     design = np.stack([np.ones_like(values), (values - low) / width], 1)
-    virtual = 1 / len(values)  # one even game in all keeps perfect scores' slope finite
-    won, games = points.sum(1) + virtual * even, seeds + virtual
+    prior = 1 / len(values)  # one even game in all, so that perfect scores give a finite slope
+    won, games = points.sum(1) + prior * even, seeds + prior
     line = np.zeros(2)
     for _ in range(500):  # Newton's method, in steps short enough not to overshoot
         chances = expit(logit(even) + design @ line)
@@ -53,16 +53,17 @@ def crossing(tried: Mapping[int, Floats], even: float) -> Estimate | None:
     # The games of one seed are not independent, so the variance comes from how seeds differ.
     by_seed = design.T @ (points - chances[:, None])
     scatter = by_seed @ by_seed.T * seeds / max(seeds - 2, 1)
-    scatter += virtual * even * (1 - even) * design.T @ design
+    scatter += prior * even * (1 - even) * design.T @ design
     inverse = np.linalg.inv(information)
     grid = np.stack([np.ones(_GRID), np.linspace(0, 1, _GRID)], 1)
     variances = np.einsum("gi,ij,gj->g", grid, inverse @ scatter @ inverse, grid)
     leads = np.abs(grid @ line)
     best = grid[leads.argmin(), 1]
     unclear = leads <= stdtrit(max(seeds - 1, 1), 0.975) * np.sqrt(variances)
-    # A step has no slope to speak of, but a value that is plainly uneven bounds it all the same.
+    # Where the score jumps, the curve fits badly. The interval must still stop at any value whose
+    # own score is far from even.
     for place, row in zip(design[:, 1], points, strict=True):
-        score = share(row, np.ones_like(row), 1, _PLAINLY)
+        score = share(row, np.ones_like(row), 1, _BEYOND_DOUBT)
         if not score.low <= even <= score.high:
             unclear &= grid[:, 1] >= place if place < best else grid[:, 1] <= place
     ends = np.append(grid[unclear, 1], best)

@@ -5,23 +5,24 @@ from scipy.special import ndtr, softmax, stdtrit
 
 from warboard.benchmarks.tournament.ratings import Estimate, Floats, share
 
-_BOUNDS = np.linspace(1.9, 3.9, 26)
-_LUCK = np.linspace(-5, 5, 81)
-_CHANCES = softmax(-(_LUCK**2) / 2)
+_BOUNDS = np.linspace(1.9, 3.9, 26)  # in standard errors: the candidates for `_quantile`
+_NODES = np.linspace(-5, 5, 81)  # with their weights, for integrating over a standard normal
+_WEIGHTS = softmax(-(_NODES**2) / 2)
 
 
 def scores(points: Floats) -> list[Estimate]:
-    """`points` are by arm and seed."""
-    # Wilson's variance is only in part an estimate, so Student's whole allowance would be too much.
+    """`points` are by arm and game."""
+    # Wilson's interval already allows for a small sample, so the t quantile gets twice the degrees
+    # of freedom.
     quantile = _quantile(_spread(points - points.mean(1, keepdims=True), 0.5), 2 * points.shape[1])
     return [share(row, np.ones_like(row), 1, quantile) for row in points]
 
 
 def differences(points: Floats) -> list[Estimate]:
-    """Each arm's lead over the first, seed by seed.
+    """Each arm's lead over the first, game by game.
 
-    As in Agresti and Min's interval, two virtual seeds, of which one is split between a gain and
-    a loss, keep arms that seldom differ from seeming certain.
+    As in Agresti and Min's interval, there is a prior of two games: half a gain, half a loss and a
+    tie. Without it, arms that seldom differ would seem certain.
     """
     leads, count = points[1:] - points[0], points.shape[1] + 2
     centres = leads.sum(1) / count
@@ -33,8 +34,8 @@ def differences(points: Floats) -> list[Estimate]:
     return [Estimate(0, 0, 0), *map(Estimate._make, rows.tolist())]
 
 
-def _spread(rows: Floats, virtual: float) -> Floats:
-    return rows @ rows.T + virtual * np.eye(len(rows))
+def _spread(rows: Floats, prior: float) -> Floats:
+    return rows @ rows.T + prior * np.eye(len(rows))
 
 
 def _quantile(spread: Floats, seeds: int) -> float:
@@ -45,8 +46,8 @@ def _quantile(spread: Floats, seeds: int) -> float:
     count, errors = len(spread), np.sqrt(spread.diagonal())
     correlations = (spread / np.outer(errors, errors)).sum() - count
     shared = np.clip(correlations / max(count * (count - 1), 1), 0, 0.98)
-    # Given the luck that they share, the estimates are independent.
-    shift, rest = shared**0.5 * _LUCK, (1 - shared) ** 0.5
+    # Each estimate is a common normal variable plus one of its own. Integrate over the common one.
+    shift, rest = shared**0.5 * _NODES, (1 - shared) ** 0.5
     inside = ndtr((_BOUNDS[:, None] - shift) / rest) - ndtr((-_BOUNDS[:, None] - shift) / rest)
-    bound = np.interp(0.95, inside**count @ _CHANCES, _BOUNDS)
+    bound = np.interp(0.95, inside**count @ _WEIGHTS, _BOUNDS)
     return float(stdtrit(max(seeds - 1, 1), ndtr(bound)))

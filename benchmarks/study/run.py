@@ -1,6 +1,5 @@
 """A study from start to results."""
 
-import copy
 import sqlite3
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import ExitStack, closing
@@ -12,17 +11,16 @@ from pydantic import Field
 
 from warboard.benchmarks import cluster
 from warboard.benchmarks.study import arms, intervals
-from warboard.benchmarks.study import even as evening
+from warboard.benchmarks.study import even as bisection
 from warboard.benchmarks.study.arms import Arm
 from warboard.benchmarks.tournament import database, results, terms
 from warboard.benchmarks.tournament.description import MAX_GAMES, TimeLimit
 from warboard.benchmarks.tournament.entrants import AgentSource
 from warboard.benchmarks.tournament.ratings import Floats
-from warboard.benchmarks.tournament.referee import ENDINGS
-from warboard.benchmarks.tournament.run import FilePath, changes_of
-from warboard.benchmarks.tournament.schedule import Fixture
+from warboard.benchmarks.tournament.run import FilePath
+from warboard.benchmarks.tournament.runner import Runner
+from warboard.benchmarks.tournament.schedule import Scheduled
 from warboard.benchmarks.tournament.store import Store, check_writable, say_reused
-from warboard.benchmarks.tournament.venue import Venue
 from warboard.configs.errors import InputError, brief
 from warboard.configs.names import Names
 from warboard.configs.outputs import make_folders
@@ -43,7 +41,7 @@ class _Settings(Schema):
 
 
 class _Played(NamedTuple):
-    points: Floats  # by seed
+    points: Floats  # by game
     row: dict[str, Any]
 
 
@@ -91,13 +89,13 @@ def run_study(
             choices = [*(factor[0] for factor in factors), arms.setting(key, value)]
             return arms.make_arm(ruleset, choices, [False] * len(factors) + [True], against)
 
-        planned, count = [arm_at(low), arm_at(high)], evening.most_tries(low, high)
+        planned, count = [arm_at(low), arm_at(high)], bisection.most_tries(low, high)
     if count * settings.games > MAX_GAMES:
         raise InputError(f"{count} arms of {games:,} games are past the limit of {MAX_GAMES:,}")
-    venue = Venue(threads, ray, time_limit=settings.time_limit)
+    runner = Runner(threads, ray, time_limit=settings.time_limit)
     for arm in planned:  # refuse what cannot be played before anything is written
         _side(sides_of(arm.start.ruleset), side_name)
-        venue.receive(arm.start, arm.entrants)
+        runner.check(arm.entrants)
         if arm.start.opening:
             arm.start.opened(rng.derive(settings.seed, 0))
     make_folders(settings.db)
@@ -107,7 +105,7 @@ def run_study(
         if ray is not None:
             stack.enter_context(cluster.connect(ray))
         connection = stack.enter_context(database.writing(settings.db, database.STUDY))
-        study = _Study(connection, venue, settings, side_name, count, progress)
+        study = _Study(connection, runner, settings, side_name, count, progress)
         if even is None:
             played = [study.play(arm) for arm in planned]
         else:
@@ -117,24 +115,16 @@ def run_study(
                 by_value[value] = study.play(arm_at(value))
                 return by_value[value].points
 
-            tried = evening.search(points_at, low, high, fair)
+            tried = bisection.search(points_at, low, high, fair)
             played = [by_value[value] for value in tried]
             found = {"key": key, "score": fair, "value": None, "value_interval": None}
-            if crossing := evening.crossing(tried, fair):
+            if crossing := bisection.crossing(tried, fair):
                 found |= results.reported("value", crossing, 1)
     say_reused(settings.db, study.reused, len(played) * settings.games)
-    return {
-        "version": VERSION,
-        "game": ruleset.name,
-        "revision": ruleset.revision,
-        "latest_revision": ruleset.latest_revision,
-        "seed": settings.seed,
-        "side": side_name,
-        "arms": _compared(played),
-        "even": found,
-        "changes": changes_of(ruleset),
-        "config": copy.deepcopy(ruleset.config),
-    }
+    rows = _compared(played)
+    return results.of_game(
+        ruleset, VERSION, seed=settings.seed, side=side_name, arms=rows, even=found
+    )
 
 
 def _side(sides: Sequence[str], name: str | None) -> str:
@@ -158,13 +148,13 @@ class _Study:
     def __init__(
         self,
         connection: sqlite3.Connection,
-        venue: Venue,
+        runner: Runner,
         settings: _Settings,
         side: str,
         arms: int,
         progress: Callable[[int, int], None] | None,
     ) -> None:
-        self._connection, self._venue, self._settings = connection, venue, settings
+        self._connection, self._runner, self._settings = connection, runner, settings
         self._side, self._progress = side, progress
         self.reused = 0
         self._finished, self._total = 0, arms * settings.games
@@ -181,7 +171,9 @@ class _Study:
         if lineup.key:
             seed = rng.derive(seed, lineup.key)
         missing = (
-            Fixture(lineup.id, number, rng.derive(seed, number), seating, rng.derive(_SALT, number))
+            Scheduled(
+                lineup.id, number, rng.derive(seed, number), seating, rng.derive(_SALT, number)
+            )
             for number in range(games)
             if not stored[number]
         )
@@ -189,10 +181,10 @@ class _Study:
             check_writable(settings.db)
         self.reused += int(stored.sum())
         self._count(int(stored.sum()))
-        with closing(self._venue.receive(arm.start, arm.entrants)(missing)) as reports:
-            for report in reports:
-                store.add(report)
-                self._count(len(report.games))
+        with closing(self._runner.play(arm.start, arm.entrants, missing)) as updates:
+            for update in updates:
+                store.add(update)
+                self._count(len(update.games))
 
         outcomes = store.all_outcomes(lineup, games)
         points = results.shares_of(outcomes["winners"], len(sides))[:, seating.index(0)]
@@ -202,7 +194,7 @@ class _Study:
             "label": arm.label,
             "games": games,
             "distinct_games": results.count_distinct(outcomes["digest"]),
-            "endings": {end: int((outcomes["ending"] == i).sum()) for i, end in enumerate(ENDINGS)},
+            "endings": results.count_endings(outcomes),
             "mean_rounds": round(float(outcomes["rounds"].mean()), 1),
             "forfeit_reasons": {name: found[:10] for name, found in forfeits.items()},
             "counts": {name: dict(sorted(sums.items())) for name, sums in counts if sums},

@@ -12,8 +12,8 @@ from warboard.agents.registry import Spec
 from warboard.benchmarks import cluster
 from warboard.benchmarks.tournament import referee
 from warboard.benchmarks.tournament.entrants import Entrant
-from warboard.benchmarks.tournament.referee import Report
-from warboard.benchmarks.tournament.schedule import Fixture
+from warboard.benchmarks.tournament.referee import Update
+from warboard.benchmarks.tournament.schedule import Scheduled
 from warboard.benchmarks.tournament.starts import Start
 
 # A task's games grow in number until it takes about this long.
@@ -27,36 +27,36 @@ _loaded: dict[uuid.UUID, list[Entrant]] = {}
 def play(
     start: Start,
     entrants: Sequence[Entrant],
-    fixtures: Iterator[Fixture],
+    schedule: Iterator[Scheduled],
     address: str,
     timed: bool,
     time_limit: float | None,
-) -> Generator[Report, None, None]:
-    """Like `referee.play`. A game depends only on its fixture, so a lost task is just run again."""
+) -> Generator[Update, None, None]:
+    """Like `referee.play`. A task that is lost is run again, and gives the same games."""
     unloaded = [replace(entrant, agent=cast(Any, None)) for entrant in entrants]
     run = uuid.uuid4()
     games = _FEWEST_GAMES
 
     def tasks() -> Iterator[tuple[Any, ...]]:
-        while part := list(islice(fixtures, games)):
+        while part := list(islice(schedule, games)):
             yield run, start, unloaded, part, timed, time_limit
 
     with cluster.connect(address):
-        for reports, seconds in cluster.spread(_play_part, tasks()):
-            played = sum(len(report.games) for report in reports)
+        for updates, seconds in cluster.spread(_play_part, tasks()):
+            played = sum(len(update.games) for update in updates)
             growth = min(_TASK_SECONDS / seconds, 4)
             games = max(_FEWEST_GAMES, min(int(played * growth), _MOST_GAMES))
-            yield from reports
+            yield from updates
 
 
 def _play_part(
     run: uuid.UUID,
     start: Start,
     unloaded: Sequence[Entrant],
-    fixtures: Sequence[Fixture],
+    schedule: Sequence[Scheduled],
     timed: bool,
     time_limit: float | None,
-) -> tuple[list[Report], float]:
+) -> tuple[list[Update], float]:
     if run not in _loaded:
         _loaded.clear()
         _loaded[run] = [
@@ -64,5 +64,5 @@ def _play_part(
             for each in unloaded
         ]
     started = time.perf_counter()
-    reports = list(referee.play(start, _loaded[run], fixtures, 1, timed, time_limit))
-    return reports, time.perf_counter() - started
+    updates = list(referee.play(start, _loaded[run], schedule, 1, timed, time_limit))
+    return updates, time.perf_counter() - started

@@ -7,15 +7,15 @@ from collections import Counter, defaultdict
 from collections.abc import Generator, Iterable, Mapping, Sequence
 from contextlib import ExitStack
 from itertools import islice
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from warboard.agents.identity.fingerprint import note_played
-from warboard.benchmarks.tournament.confinement import Confinement
+from warboard.benchmarks.tournament.agent_process import AgentProcess
 from warboard.benchmarks.tournament.entrants import Entrant, answers_of, counts_of
-from warboard.benchmarks.tournament.schedule import Fixture
+from warboard.benchmarks.tournament.schedule import Scheduled
 from warboard.benchmarks.tournament.starts import Start
 from warboard.engine import Batch, Ending, View
 from warboard.engine.core.state import Indices
@@ -25,15 +25,16 @@ from warboard.engine.play.seating import Seating
 from warboard.engine.ruleset import Ruleset, sides_of
 
 ENDINGS = ("rules", "tiebreak", "truncated", "forfeit")
+_ENDING_NAMES = {ending.value: ending.name.lower() for ending in Ending}
 
 # Quick agents need many games at once, to spread Python's cost. Slow ones get few, so that games
 # keep ending and a kill loses little. No result depends on these.
 _FEWEST_GAMES, _MOST_GAMES, _MOST_BYTES = 32, 2048, 32 * 2**20
 _STEP_SECONDS = 0.004  # for each time that an agent is asked in Python
 _STEPS_PER_REFILL = 16
-_REPORT_SECONDS = 0.1
-# To be timed, compiled agents must leave the loop whenever another is asked. That ends once each
-# has finished this many games.
+_UPDATE_SECONDS = 0.1
+# Timing a compiled agent means leaving the compiled loop whenever the mover changes, which is slow.
+# So each is timed for only this many games.
 _TIMED_GAMES = 16
 
 TIME = np.dtype([("seconds", "f8"), ("turns", "i8")])
@@ -42,7 +43,7 @@ TIME = np.dtype([("seconds", "f8"), ("turns", "i8")])
 class Played(NamedTuple):
     """A finished game."""
 
-    fixture: Fixture
+    scheduled: Scheduled
     winners: int  # a bit for each side that shares the point
     ending: str
     rounds: int
@@ -53,8 +54,8 @@ class Played(NamedTuple):
     counts: Mapping[int, Mapping[str, int]]  # by agent, what it counted of its own play
 
 
-class Report(NamedTuple):
-    """What has happened since the last one."""
+class Update(NamedTuple):
+    """The games that have ended since the last update, and the time that agents have taken."""
 
     games: list[Played]
     times: NDArray[np.void]  # a TIME for each agent
@@ -67,115 +68,116 @@ def action_type(ruleset: Ruleset) -> np.dtype[np.unsignedinteger]:
 def play(
     start: Start,
     entrants: Sequence[Entrant],
-    fixtures: Iterable[Fixture],
+    schedule: Iterable[Scheduled],
     threads: int | None = None,
     timed: bool = False,
     time_limit: float | None = None,
-) -> Generator[Report, None, None]:
-    """Play `fixtures`, and yield the games as they end."""
-    waiting, ruleset = iter(fixtures), start.ruleset
+) -> Generator[Update, None, None]:
+    """Play `schedule`, and yield the games as they end."""
+    waiting, ruleset = iter(schedule), start.ruleset
     game_bytes = 2 * ruleset.state_type.itemsize + math.prod(ruleset.observation_shape)
     ahead = list(islice(waiting, max(1, min(_MOST_GAMES, _MOST_BYTES // game_bytes))))
     if not ahead:
         return
-    width, reported = _FEWEST_GAMES, time.perf_counter()
+    width, updated = _FEWEST_GAMES, time.perf_counter()
     with ExitStack() as stack:
-        confined = {}
+        processes = {}
         for agent, entrant in enumerate(entrants):
             stack.callback(note_played, entrant.agent, entrant.identity, ruleset)
             if time_limit is not None and not entrant.shipped:
-                confined[agent] = Confinement(entrant, ruleset, time_limit, len(ahead))
-                stack.callback(confined[agent].close)
+                processes[agent] = AgentProcess(entrant, ruleset, time_limit, len(ahead))
+                stack.callback(processes[agent].close)
         batch = Batch(ruleset, len(ahead), threads=threads, position=start.position)
-        referee = _Referee(batch, start, [each.agent for each in entrants], confined, timed)
+        referee = _Referee(batch, start, [each.agent for each in entrants], processes, timed)
         while ahead or len(referee.live):
             room = max(0, min(width, batch.size) - len(referee.live))
             referee.start(ahead[:room])
             del ahead[:room]
             ahead.extend(islice(waiting, room))
-            speed = referee.play_on()
-            width = max(_FEWEST_GAMES, min(int(width * min(speed, 4)), _MOST_GAMES))
-            if referee.finished and time.perf_counter() - reported > _REPORT_SECONDS:
-                yield referee.report()
-                reported = time.perf_counter()
-    yield referee.report()
+            factor = referee.play_on()
+            width = max(_FEWEST_GAMES, min(int(width * min(factor, 4)), _MOST_GAMES))
+            if referee.finished and time.perf_counter() - updated > _UPDATE_SECONDS:
+                yield referee.update()
+                updated = time.perf_counter()
+    yield referee.update()
 
 
 class _Referee(Seating):
-    """Keeps a fixture in each live slot of a batch. An agent at fault forfeits its game."""
+    """Plays scheduled games in the slots of a batch. An agent at fault forfeits its game."""
 
     def __init__(
         self,
         batch: Batch,
         start: Start,
         agents: Sequence[Player],
-        confined: Mapping[int, Confinement],
+        processes: Mapping[int, AgentProcess],
         timed: bool,
     ) -> None:
         super().__init__(batch, agents, log=True)
         ruleset, size = batch.ruleset, batch.size
         self.live = np.zeros(0, np.int64)
         self.finished: list[Played] = []
-        self._start, self._confined, self._timed = start, confined, timed
+        self._start, self._processes, self._timed = start, processes, timed
         sides = sides_of(ruleset)
         self._side_of_seat = [sides.index(side) for side in ruleset.sides]
         self._first_seats = [ruleset.sides.index(side) for side in sides]
-        self._fixtures: dict[int, Fixture] = {}
+        self._scheduled: dict[int, Scheduled] = {}
         self._openings: dict[int, tuple[int, ...]] = {}
         self._faults: dict[int, str] = {}
+        self._counts: defaultdict[int, dict[int, Counter[str]]] = defaultdict(
+            dict
+        )  # by slot, agent
         self._counting = {i for i, agent in enumerate(agents) if hasattr(agent, "take_counts")}
-        self._counts: dict[int, dict[int, Any]] = {}  # by slot and agent
+        self._counting -= processes.keys()  # whose counts come with their answers
         self._ids = np.zeros(size, np.int64)  # of the games, as their views give them
         self._views = 0  # given to agents in Python during this call of `play_on`
         self._times = np.zeros(len(agents), TIME)
+        self._action_type = action_type(ruleset)
         self._last_asked = np.zeros((size, len(ruleset.seats)), np.int64)  # in which round
         self._games_to_time: dict[int, int] = {}  # by compiled agent, once it has been seated
 
-    def start(self, fixtures: Sequence[Fixture]) -> None:
-        if not fixtures:
+    def start(self, schedule: Sequence[Scheduled]) -> None:
+        if not schedule:
             return
         free = np.ones(self.batch.size, np.bool_)
         free[self.live] = False
-        slots = np.flatnonzero(free)[: len(fixtures)]
-        self.reset(slots, np.array([fixture.seed for fixture in fixtures]))
-        if self._start.position is not None:  # a batch skips a seed whose dice end it unasked
+        slots = np.flatnonzero(free)[: len(schedule)]
+        self.reset(slots, np.array([scheduled.seed for scheduled in schedule]))
+        if self._start.position is not None:  # a batch replaces a seed whose game ends at once
             seeds = self.batch.seeds[slots].tolist()
-            fixtures = [f._replace(seed=seed) for f, seed in zip(fixtures, seeds, strict=True)]
-        seatings = np.array([fixture.seating for fixture in fixtures])
+            schedule = [f._replace(seed=seed) for f, seed in zip(schedule, seeds, strict=True)]
+        seatings = np.array([scheduled.seating for scheduled in schedule])
         self.seat(slots, seatings[:, self._side_of_seat])
-        self.salt(slots, [fixture.salt for fixture in fixtures])
-        self._fixtures.update(zip(slots.tolist(), fixtures, strict=True))
+        self.salt(slots, [scheduled.salt for scheduled in schedule])
+        self._scheduled.update(zip(slots.tolist(), schedule, strict=True))
         self.live = np.union1d(self.live, slots)
         self.status[slots], self._last_asked[slots] = SPENT, 0
         for agent in np.unique(seatings).tolist() if self._timed else ():
             if not self.in_python[agent]:
                 self._games_to_time.setdefault(agent, _TIMED_GAMES)
-        for slot, fixture in zip(slots.tolist(), fixtures, strict=True):
-            if self._start.opening:
-                game, self._openings[slot] = self._start.opened(fixture.seed)
-                self.batch.load(game, slot)
-            if self._counting:
-                self._counts[slot] = defaultdict(Counter)
+        for slot in slots.tolist() if self._start.opening else ():
+            game, self._openings[slot] = self._start.opened(self._scheduled[slot].seed)
+            self.batch.load(game, slot)
         self._ids[slots] = View(self.batch, slots).ids
 
-    def report(self) -> Report:
-        report = Report(self.finished, self._times)
+    def update(self) -> Update:
+        update = Update(self.finished, self._times)
         self.finished, self._times = [], np.zeros_like(self._times)
-        return report
+        return update
 
     def play_on(self) -> float:
-        """Play for a moment and record the games that end. Returns how much wider to go."""
+        """Play for a moment and record the games that end. Returns a factor for the live games."""
         started, steps, seconds, before = time.perf_counter(), 0, 0.0, self.live
-        by_turns, self._views = any(self._games_to_time.values()), 0
-        while len(self.live) and steps < _STEPS_PER_REFILL and seconds < _REPORT_SECONDS:
-            self.live = self._advance_by_turns() if by_turns else self.advance(self.live)
+        separately, self._views = any(self._games_to_time.values()), 0
+        while len(self.live) and steps < _STEPS_PER_REFILL and seconds < _UPDATE_SECONDS:
+            self.live = self._advance_separately() if separately else self.advance(self.live)
             steps, seconds = steps + 1, time.perf_counter() - started
         self._collect(before[self.status[before] == OVER])
         self._forfeit()
-        wanted = _REPORT_SECONDS if self.compiled and not by_turns else _STEP_SECONDS
+        wanted = _UPDATE_SECONDS if self.compiled and not separately else _STEP_SECONDS
         return wanted * max(steps, self._views / 2, 1) / (seconds + 1e-9)
 
-    def _advance_by_turns(self) -> Indices:
+    def _advance_separately(self) -> Indices:
         going_on, asked = [], self.status[self.live]
         for agent in np.unique(asked).tolist():
             seconds, turns = self.seconds, self.batch.turns
@@ -191,11 +193,11 @@ class _Referee(Seating):
             self._times["turns"][agent] += (self._last_asked[games, seats] != rounds).sum()
             self._last_asked[games, seats] = rounds
         self._views += 1
-        if agent in self._confined:
-            answers, each, counts = zip(*self._confined[agent].answers(view), strict=True)
+        if agent in self._processes:
+            answers, each, counts = zip(*self._processes[agent].answers(view), strict=True)
             for slot, counted in zip(games.tolist(), counts, strict=True):
                 if counted:
-                    self._counts[slot][agent].update(counted)
+                    self._counts[slot].setdefault(agent, Counter()).update(counted)
             self._times["seconds"][agent] += sum(each) * self._timed
             return self._accept_each(games, answers)
         started = time.perf_counter()
@@ -204,9 +206,10 @@ class _Referee(Seating):
         return self._accept(self.agents[agent], games, answer)
 
     def _accept(self, agent: Player, games: Indices, answer: Indices | str) -> bool:
+        """Take the actions, or else find the games that caused the error. True if all went well."""
         if not isinstance(answer, str):
-            return self._give_the_legal(games, answer)
-        # Halving finds the games at fault. If it finds none, they all are.
+            return self._give_or_fault(games, answer)
+        # Ask again with each half. If neither fails, every game here is forfeited.
         for half in np.array_split(games, 2) if len(games) > 1 else []:
             self._accept(agent, half, answers_of(agent, View(self.batch, half)))
         if not any(slot in self._faults for slot in games.tolist()):
@@ -220,9 +223,9 @@ class _Referee(Seating):
         self._faults |= faults
         rest = np.array([game for game in by_game if game not in faults], np.int64)
         actions = np.array([by_game[game] for game in rest.tolist()], np.int64)
-        return self._give_the_legal(rest, actions) and not faults
+        return self._give_or_fault(rest, actions) and not faults
 
-    def _give_the_legal(self, games: Indices, actions: Indices) -> bool:
+    def _give_or_fault(self, games: Indices, actions: Indices) -> bool:
         refused = self.give(games, actions)
         if refused:
             self._faults |= refused
@@ -238,12 +241,12 @@ class _Referee(Seating):
         for slot, bits, ending, length in zip(
             slots.tolist(), winners.tolist(), endings, rounds, strict=True
         ):
-            self._record(slot, bits, Ending(ending).name.lower(), length)
+            self._record(slot, bits, _ENDING_NAMES[ending], length)
 
     def _forfeit(self) -> None:
         """End the games with faults. The other agents' sides that are still in share the point."""
         for slot, fault in self._faults.items():
-            game, seating = self.batch.game(slot), self._fixtures[slot].seating
+            game, seating = self.batch.game(slot), self._scheduled[slot].seating
             offender = seating[self._side_of_seat[game.seat]]
             others = [side for side, agent in enumerate(seating) if agent != offender]
             still_in = [side for side in others if not game.terminated[self._first_seats[side]]]
@@ -261,19 +264,19 @@ class _Referee(Seating):
         offender: int | None = None,
         reason: str | None = None,
     ) -> None:
-        kind = action_type(self.batch.ruleset)
+        kind = self._action_type
         actions = self.take_actions(slot).astype(kind).tobytes()
         if slot in self._openings:
             actions = np.array(self._openings.pop(slot), kind).tobytes() + actions
         hashed = hashlib.blake2b(bytes([winners]) + actions, digest_size=8).digest()
         digest = int.from_bytes(hashed, signed=True)
-        fixture = self._fixtures.pop(slot)
+        scheduled = self._scheduled.pop(slot)
         counts = self._counts.pop(slot, {})
-        for agent in self._counting.intersection(fixture.seating) - self._confined.keys():
-            counts[agent] = counts_of(self.agents[agent], int(self._ids[slot]))
-        for agent in fixture.seating if self._timed else ():
+        for agent in scheduled.seating:
+            if agent in self._counting and agent not in counts:
+                counts[agent] = Counter(counts_of(self.agents[agent], int(self._ids[slot])))
             if self._games_to_time.get(agent):
                 self._games_to_time[agent] -= 1
         self.finished.append(
-            Played(fixture, winners, ending, rounds, digest, offender, reason, actions, counts)
+            Played(scheduled, winners, ending, rounds, digest, offender, reason, actions, counts)
         )

@@ -1,5 +1,6 @@
 """From stored games to the JSON-ready results."""
 
+import copy
 from collections import Counter, defaultdict, deque
 from collections.abc import Mapping, Sequence
 from itertools import permutations
@@ -12,9 +13,32 @@ from warboard.benchmarks.tournament.ratings import Estimate, Floats, Scores, rat
 from warboard.benchmarks.tournament.referee import ENDINGS
 from warboard.benchmarks.tournament.schedule import Lineup
 from warboard.benchmarks.tournament.store import Store
+from warboard.configs.files import shipped
+from warboard.configs.settings import differences
+from warboard.engine.ruleset import Ruleset, load_ruleset
 
 VERSION = 1
 _MOST_REASONS = 10  # listed for one agent's forfeits
+
+
+def of_game(ruleset: Ruleset, version: int, **findings: Any) -> dict[str, Any]:
+    """The results of a tournament or a study, with the rules that were played."""
+    # A variant's results must not pass for those of the shipped game whose name it has.
+    usual = load_ruleset(ruleset.name) if ruleset.name in shipped("games") else ruleset
+    changes = differences(usual.config, ruleset.config)
+    return {
+        "version": version,
+        "game": ruleset.name,
+        "revision": ruleset.revision,
+        "latest_revision": ruleset.latest_revision,
+        **findings,
+        "changes": {key: value for key, (_, value) in changes.items() if key != "revision"},
+        "config": copy.deepcopy(ruleset.config),
+    }
+
+
+def count_endings(outcomes: NDArray[np.void]) -> dict[str, int]:
+    return {name: int((outcomes["ending"] == i).sum()) for i, name in enumerate(ENDINGS)}
 
 
 def shares_of(winners: NDArray[np.uint8], sides: int) -> NDArray[np.float32]:
@@ -48,7 +72,7 @@ def summarise(
         for lineup, outcome in zip(lineups, outcomes, strict=True)
     ]
     every = np.concatenate(outcomes) if len(outcomes) > 1 else outcomes[0]
-    endings = {name: int((every["ending"] == i).sum()) for i, name in enumerate(ENDINGS)}
+    endings = count_endings(every)
     ratings, advantages, anchor = rate(scores, len(names), anchor)
     forfeits, counts = forfeits_by_agent(store, lineups, games), store.counts(lineups, games)
     standings = [

@@ -1,9 +1,8 @@
 """A tournament from start to results."""
 
-import copy
 import math
 import os
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Mapping
 from contextlib import closing
 from functools import partial
 from pathlib import Path
@@ -13,18 +12,17 @@ from warboard.benchmarks.stats.outputs import page_values
 from warboard.benchmarks.stats.summary import summarise
 from warboard.benchmarks.tournament import database, export, results, schedule, terms
 from warboard.benchmarks.tournament.description import Hypotheses, Settings
-from warboard.benchmarks.tournament.entrants import Agents, Entrant, enter
-from warboard.benchmarks.tournament.schedule import Fixture, Lineup, Seeds
+from warboard.benchmarks.tournament.entrants import Agents, enter
+from warboard.benchmarks.tournament.runner import Runner
+from warboard.benchmarks.tournament.schedule import Lineup, Seeds
 from warboard.benchmarks.tournament.sequential import SequentialTest
 from warboard.benchmarks.tournament.starts import Start
 from warboard.benchmarks.tournament.store import Store, check_writable, say_reused
-from warboard.benchmarks.tournament.venue import Venue
 from warboard.configs.errors import InputError, unknown
-from warboard.configs.files import shipped, write_atomically
+from warboard.configs.files import write_atomically
 from warboard.configs.outputs import make_folders, writes
 from warboard.configs.schema import validate
-from warboard.configs.settings import differences
-from warboard.engine.ruleset import GameSource, Ruleset, load_ruleset, sides_of
+from warboard.engine.ruleset import GameSource, load_ruleset, sides_of
 
 FilePath = str | os.PathLike[str]
 
@@ -61,16 +59,16 @@ def run_tournament(
     time a turn, which is all that differs from run to run.
     """
     given = {"format": format, "games": games, "seed": seed, "anchor": anchor, "db": db}
-    rules = {"own_seeds": own_seeds, "time_limit": time_limit}
-    settings = validate(Settings, {**given, **rules, "test": dict(test) if test else None})
+    more = {"own_seeds": own_seeds, "time_limit": time_limit}
+    settings = validate(Settings, {**given, **more, "test": dict(test) if test else None})
     ruleset = database.rules_to_continue(settings.db, database.TOURNAMENT, load_ruleset(game))
     entrants = enter(agents, ruleset)
     names, sides = [entrant.name for entrant in entrants], sides_of(ruleset)
     if anchor is not None and anchor not in names:
         raise InputError(unknown("anchor", anchor, names))
     start = Start.checked(ruleset, position)
-    venue = Venue(threads, ray, bool(times or settings.time_limit), settings.time_limit)
-    play = venue.receive(start, entrants)
+    runner = Runner(threads, ray, bool(times or settings.time_limit), settings.time_limit)
+    runner.check(entrants)
     sets = math.ceil(settings.games_per_lineup / len(sides))
     meetings = schedule.meetings(settings.format, len(names), len(sides), sets * len(sides))
     make_folders(db, html, csv, games_csv)
@@ -83,41 +81,38 @@ def run_tournament(
         store, seeds = Store(connection, names), terms.seeds_of(connection)
         lineups = terms.tournament_lineups(connection, meetings, names, len(sides))
         total = len(lineups) * sets * len(sides)
-        finished, missing = _missing(store, lineups, settings.seed, seeds, sets, entrants)
-        reused = finished
-        with closing(play(missing)) as ending:
-            while not (match and _weigh_new_sets(match, store, lineups[0], sets)):
+        played = {lineup.id: store.played(lineup, sets * len(sides)) for lineup in lineups}
+        scheduled = schedule.scheduled_games(lineups, settings.seed, sets, seeds, entrants)
+        missing = (game for game in scheduled if not played[game.lineup][game.number])
+        finished = reused = sum(int(flags.sum()) for flags in played.values())
+        with closing(runner.play(start, entrants, missing)) as updates:
+            while not (match and _is_decided(match, store, lineups[0], sets)):
                 if progress is not None:
                     progress(finished, total)
                 if finished < total:
                     check_writable(settings.db)
-                ended = next(ending, None)
-                if ended is None:
+                if (update := next(updates, None)) is None:
                     break
-                store.add(ended)
-                finished += len(ended.games)
+                store.add(update)
+                finished += len(update.games)
 
         # Games past the end of a match stay in the store and out of the results, as how many
         # there are depends on timing.
         counted = (match.sets if match else sets) * len(sides)
         say_reused(settings.db, min(reused, len(lineups) * counted), len(lineups) * counted)
         anchored = None if anchor is None else names.index(anchor)
-        summary = {
-            "version": results.VERSION,
-            "game": ruleset.name,
-            "revision": ruleset.revision,
-            "latest_revision": ruleset.latest_revision,
-            "format": settings.format,
-            "seed": settings.seed,
-            "position": start.position,
-            "own_seeds": seeds == Seeds.OWN,
-            "time_limit": settings.time_limit,
+        summary = results.of_game(
+            ruleset,
+            results.VERSION,
+            format=settings.format,
+            seed=settings.seed,
+            position=start.position,
+            own_seeds=seeds == Seeds.OWN,
+            time_limit=settings.time_limit,
             **results.summarise(store, lineups, counted, names, sides, anchored),
-            "test": {"agents": names, **match.summary()} if match else None,
-            "changes": changes_of(ruleset),
-            "config": copy.deepcopy(ruleset.config),
-        }
-        for row in summary["standings"] if venue.timed else ():
+            test={"agents": names, **match.summary()} if match else None,
+        )
+        for row in summary["standings"] if runner.timed else ():
             row["seconds_per_turn"] = store.seconds_per_turn(row["agent"])
         ids = [lineup.id for lineup in lineups]
         if games_csv is not None:
@@ -135,31 +130,8 @@ def run_tournament(
     return summary
 
 
-def changes_of(ruleset: Ruleset) -> dict[str, Any]:
-    """What sets a game apart from the shipped one of its name, which results must not pass for."""
-    if ruleset.name not in shipped("games"):
-        return {}
-    found = differences(load_ruleset(ruleset.name).config, ruleset.config)
-    return {key: value for key, (_, value) in found.items() if key != "revision"}
-
-
-def _missing(
-    store: Store,
-    lineups: Sequence[Lineup],
-    seed: int,
-    seeds: Seeds,
-    sets: int,
-    entrants: Sequence[Entrant],
-) -> tuple[int, Iterator[Fixture]]:
-    """How many of the scheduled games are stored, and the others."""
-    played = {lineup.id: store.played(lineup, sets * lineup.sides) for lineup in lineups}
-    scheduled = schedule.fixtures(lineups, seed, sets, seeds, entrants)
-    missing = (fixture for fixture in scheduled if not played[fixture.lineup][fixture.number])
-    return sum(int(flags.sum()) for flags in played.values()), missing
-
-
-def _weigh_new_sets(match: SequentialTest, store: Store, lineup: Lineup, sets: int) -> bool:
-    """Give the test the next sets, as far as they are whole. True once it is over."""
+def _is_decided(match: SequentialTest, store: Store, lineup: Lineup, sets: int) -> bool:
+    """Give the test the sets that have been finished, in order. True once it is over."""
     while not match.over and match.sets < sets:
         start, stop = match.sets * lineup.sides, (match.sets + 1) * lineup.sides
         outcomes = store.outcomes(lineup, start, stop)

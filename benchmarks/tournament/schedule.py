@@ -31,7 +31,7 @@ class Seeds(StrEnum):
     WHOLE_SETS = "whole sets"  # format 1: a set's
 
 
-class Fixture(NamedTuple):
+class Scheduled(NamedTuple):
     """One game to play."""
 
     lineup: int
@@ -46,8 +46,8 @@ class Lineup:
     id: int
     agents: tuple[int, ...]
     sides: int
-    salt: int = 0
-    key: int = 0  # like `salt`, and wide enough to set any two line-ups' seeds apart
+    salt: int = 0  # from which its games' salts are derived
+    key: int = 0  # from which its games' own seeds are derived
 
     @cached_property
     def seatings(self) -> list[Seating]:
@@ -75,13 +75,13 @@ def meetings(format: str, agents: int, sides: int, games: int) -> list[tuple[int
     return list(combinations(range(agents), size))
 
 
-def fixtures(
+def scheduled_games(
     lineups: Sequence[Lineup],
     seed: int,
     sets: int,
     seeds: Seeds = Seeds.OWN,
     entrants: Sequence[Entrant] = (),
-) -> Iterator[Fixture]:
+) -> Iterator[Scheduled]:
     """Every game, set by set, so that an unfinished tournament is evenly advanced."""
     own_seeds = [_own_seeds(lineup, seeds, entrants) for lineup in lineups]
     for set_number in range(sets):
@@ -93,7 +93,7 @@ def fixtures(
                 if own[place]:
                     game_seed = rng.derive(rng.derive(set_seed, lineup.key), number)
                 salt = rng.derive(lineup.salt, number)
-                yield Fixture(lineup.id, number, game_seed, lineup.seatings[place], salt)
+                yield Scheduled(lineup.id, number, game_seed, lineup.seatings[place], salt)
 
 
 def _own_seeds(lineup: Lineup, seeds: Seeds, entrants: Sequence[Entrant]) -> list[bool]:
@@ -116,11 +116,11 @@ def _rotations(order: Seating) -> list[Seating]:
 def _orders(agents: int, sides: int) -> list[Seating]:
     """The ways to sit round the board that are not rotations of each other.
 
-    Fewer agents than sides share them evenly, and take turns to have the odd ones.
+    With fewer agents than sides, each has as many, and those left over go to each agent in turn.
     """
     everyone = tuple(range(agents)) * (sides // agents)
-    by_odd_sides = [
-        sorted({min(_rotations(order)) for order in permutations(everyone + odd)})
-        for odd in combinations(range(agents), sides % agents)
+    by_left_over = [
+        sorted({min(_rotations(order)) for order in permutations(everyone + left_over)})
+        for left_over in combinations(range(agents), sides % agents)
     ]
-    return [order for orders in zip(*by_odd_sides, strict=True) for order in orders]
+    return [order for orders in zip(*by_left_over, strict=True) for order in orders]

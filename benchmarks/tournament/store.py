@@ -17,7 +17,7 @@ from numpy.typing import NDArray
 
 from warboard.benchmarks.tournament import database
 from warboard.benchmarks.tournament.entrants import checked_counts
-from warboard.benchmarks.tournament.referee import ENDINGS, Report, action_type
+from warboard.benchmarks.tournament.referee import ENDINGS, Update, action_type
 from warboard.benchmarks.tournament.schedule import Lineup
 from warboard.benchmarks.tournament.starts import Start
 from warboard.configs.errors import InputError
@@ -58,25 +58,25 @@ class Store:
             played[number] = True
         return played
 
-    def add(self, report: Report) -> None:
+    def add(self, update: Update) -> None:
         names, execute = self._names, self._connection.executemany
-        seatings = {game.fixture.seating for game in report.games}
+        seatings = {game.scheduled.seating for game in update.games}
         agents = {seating: json.dumps([names[agent] for agent in seating]) for seating in seatings}
         rows = (
             (
-                *(game.fixture.lineup, game.fixture.number, game.fixture.seed),
-                *(agents[game.fixture.seating], game.winners, game.ending, game.rounds),
+                *(game.scheduled.lineup, game.scheduled.number, game.scheduled.seed),
+                *(agents[game.scheduled.seating], game.winners, game.ending, game.rounds),
                 *(game.digest, None if game.offender is None else names[game.offender]),
                 *(game.reason, game.actions),
             )
-            for game in report.games
+            for game in update.games
         )
         counts = (
-            (game.fixture.lineup, game.fixture.number, names[agent], json.dumps(counted))
-            for game in report.games
+            (game.scheduled.lineup, game.scheduled.number, names[agent], json.dumps(counted))
+            for game in update.games
             for agent, counted in game.counts.items()
         )
-        times = zip(names, report.times.tolist(), strict=True)
+        times = zip(names, update.times.tolist(), strict=True)
         with database.transaction(self._connection):
             # Another process may have played the same games.
             execute("INSERT OR IGNORE INTO games VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)", rows)

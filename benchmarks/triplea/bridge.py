@@ -25,13 +25,13 @@ _JAVA_OPTIONS = (
 @dataclass(frozen=True)
 class Bridge:
     process: subprocess.Popen[str]
-    talker: Executor  # a pipe has no time limit of its own
+    executor: Executor  # reads in a thread, as a pipe has no timeout
     log: Path
     timeout: float
 
     def play(self, position: Position, ai: str, seed: int) -> Turn:
         """Have `ai` play the turn with which `position` begins."""
-        answer = self.talker.submit(self._exchange, request(position, ai, seed))
+        answer = self.executor.submit(self._exchange, request(position, ai, seed))
         try:
             return read_turn(answer.result(self.timeout), position)
         except TimeoutError:
@@ -63,11 +63,11 @@ class Bridge:
 @contextmanager
 def open_bridge(installation: Installation, timeout: float) -> Iterator[Bridge]:
     """Java ends with the block. If this process is killed, it ends as its input does."""
-    with tempfile.TemporaryDirectory(prefix="warboard-") as name, ThreadPoolExecutor(1) as talker:
+    with tempfile.TemporaryDirectory(prefix="warboard-") as name, ThreadPoolExecutor(1) as executor:
         log = Path(name) / "log"
         process = _start(installation, Path(name), log)
         try:
-            yield Bridge(process, talker, log, timeout)
+            yield Bridge(process, executor, log, timeout)
         finally:
             assert process.stdin
             assert process.stdout
@@ -75,7 +75,7 @@ def open_bridge(installation: Installation, timeout: float) -> Iterator[Bridge]:
             with suppress(OSError):
                 process.stdin.close()
             process.wait()
-            talker.shutdown()
+            executor.shutdown()
             process.stdout.close()
 
 

@@ -1,6 +1,6 @@
 """Positions as the lines that Bridge.java reads and writes, in TripleA's names.
 
-Tabs part the fields. Both sides send a position, and then one last line:
+Tabs separate the fields. Both sides send a position, and then one last line:
 
     T    territory  owner
     U    region  owner  kind  damage  ship     the ship's number among the U lines, or -1
@@ -59,7 +59,7 @@ def request(position: Position, ai: str, seed: int) -> list[Line]:
     for name, region in position["regions"].items():
         if not region.get("sea"):
             lines.append(("T", region_name(name), POWERS[region["owner"]]))
-        for owner, kind, ship in _stowed(region, len(units)):
+        for owner, kind, ship in _units_of(region, len(units)):
             damage = region.get("damage", 0) if kind == "factory" else 0
             their_kind = _KINDS.get(kind, kind)
             units.append(("U", region_name(name), POWERS[owner], their_kind, damage, ship))
@@ -71,7 +71,7 @@ def request(position: Position, ai: str, seed: int) -> list[Line]:
     return [list(map(str, line)) for line in (*lines, *units, go)]
 
 
-def _stowed(region: Position, first: int) -> list[tuple[str, str, int]]:
+def _units_of(region: Position, first: int) -> list[tuple[str, str, int]]:
     """Each unit's owner, kind and transport. They are numbered from `first`, cargo after ship."""
     units: list[tuple[str, str, int]] = []
     for hold in region.get("holds", []):

@@ -28,8 +28,8 @@ def play_game(ruleset: Ruleset, agent: Agent, bridge: Bridge, terms: Terms, numb
                 agent_seconds.append(_play_turn(game, agent))
                 continue
             theirs, ours = random.integers(checks.MAX_SEED, size=2).tolist()
-            # B-CHN-4: if the United States can buy nothing, China has its new infantry by now,
-            # and TripleA would give them again.
+            # B-CHN-4: if the United States can buy nothing, Warboard has already given China its
+            # new infantry. TripleA gives them too, so send only those left from the last turn.
             if mover == "united_states":
                 position["powers"]["china"]["unplaced"] = carried_over
             turn = bridge.play(position, terms.ai, theirs)

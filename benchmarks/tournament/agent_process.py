@@ -1,7 +1,8 @@
 """An agent under a time limit, in a process of its own.
 
-Only the end of its process stops every kind of hang. faulthandler's watchdog brings that about
-without the GIL, and even if the tournament has been killed meanwhile.
+Only ending a process stops every kind of hang. faulthandler's watchdog does that without the GIL,
+and even if the tournament has been killed. It is not a `multiprocessing.Process`, which would run
+the user's script again, and cannot be started by a pool's worker.
 """
 
 import faulthandler
@@ -47,12 +48,12 @@ def _unsendable(name: str, reason: str) -> InputError:
     return InputError(f"agent {name} cannot be given the process that a time limit needs: {reason}")
 
 
-class Confinement:
+class AgentProcess:
     """An entrant's process, for a batch of `size` games. After a hang it starts again."""
 
     def __init__(self, entrant: Entrant, ruleset: Ruleset, limit: float, size: int) -> None:
         self._name, self._limit = entrant.name, limit
-        self._recipe = (
+        self._setup = (
             size,
             ruleset,
             packed_agent(entrant),
@@ -81,7 +82,7 @@ class Confinement:
         command = [sys.executable, "-P", "-m", __name__]
         process = subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE)
         self._process = process
-        _send(process, (sys.path, threads, *self._recipe))
+        _send(process, (sys.path, threads, *self._setup))
         assert process.stdout is not None
         while (line := process.stdout.readline()) and not line.startswith(b'{"ready"'):
             pass  # printed as Python started
@@ -119,8 +120,8 @@ def _send(process: "subprocess.Popen[bytes]", message: Any) -> None:
         process.stdin.flush()
 
 
-class _Watch:
-    """Ends this process if a decision takes too long. It stands still while code is compiled."""
+class _Watchdog:
+    """Ends this process if a decision takes too long. Compiling does not count."""
 
     def __init__(self, limit: float, report: IO[str]) -> None:
         self._limit, self._report = limit, report
@@ -159,7 +160,7 @@ def _serve(requests: IO[bytes], replies: IO[str]) -> None:
         agent = load_again(given, identity, ruleset) if identity else given
     except Exception as error:
         return reply({"ready": describe_error(error)})
-    mirror, watch = mirrors.Mirror(ruleset, size, threads), _Watch(limit, replies)
+    mirror, watch = mirrors.Mirror(ruleset, size, threads), _Watchdog(limit, replies)
     reply({"ready": None})
     while True:
         view = mirror.view(pickle.load(requests))
