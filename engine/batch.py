@@ -20,6 +20,7 @@ from warboard.engine.play import threads as threading
 from warboard.engine.play.places import UNLIMITED
 from warboard.engine.play.players import Named
 from warboard.engine.play.policies import WORTH_A_THREAD
+from warboard.engine.play.rebinding import Rebinding
 from warboard.engine.play.running import Played
 from warboard.engine.play.slots import SLOT, Mark
 from warboard.engine.play.stepping import KEEP_SEED
@@ -29,7 +30,7 @@ from warboard.engine.saved import Saved
 MAX_BATCH_BYTES = 16 * 2**30
 
 
-class Batch:
+class Batch(Rebinding):
     """`size` games that restart as they end.
 
     Game `i` starts with seed `seed + i`, and each restart derives its seed from the one before. So
@@ -72,7 +73,7 @@ class Batch:
         self._states = allocate(ruleset.state_type, size)
         self._final_states = allocate(ruleset.state_type, size)
         self._slots = allocate(SLOT, size)
-        self._slots["identity"] = slots.new_identities(size)
+        self._slots["identity"] = slots.new_identity() + np.arange(size)
         self._marks = np.zeros(size, np.uint8)
         self._behind = False  # whether any mark may say that an observation is out of date
         self._observations = aligned_bytes(size * width).reshape(size, width)
@@ -93,9 +94,7 @@ class Batch:
     def observations(self) -> Bytes:
         """Each game from its mover's side."""
         if self._behind:
-            with self._guard:
-                self._catch_up(self._all)
-                self._behind = False
+            self._catch_up_all()
         return _read_only(self._observations.reshape(self.size, *self.ruleset.observation_shape))
 
     @property
@@ -177,9 +176,6 @@ class Batch:
             self.ruleset.kernels.observing.step, fixed, (self._all[:0], self._all[:0], True)
         )
 
-    def __getstate__(self) -> dict[str, Any]:
-        return {key: value for key, value in vars(self).items() if key != "_step"}
-
     def run(
         self,
         agents: Named | Sequence[Named] | Mapping[str, Named],
@@ -233,12 +229,12 @@ class Batch:
 
     def load(
         self,
-        saved: Saved | Game | Sequence[Game],
+        saved: Saved | Game | Sequence[Saved | Game],
         games: ArrayLike | None = None,
         seeds: ArrayLike | None = None,
     ) -> None:
         """Put saved games, or one for all, in the place of `games`. `seeds` are as for `copy`."""
-        saved = saved if isinstance(saved, Saved) else saving.from_games(saved)
+        saved = saving.joined(saved)
         saving.check_same_rules(self.ruleset, saved.ruleset)
         targets = self._select(checks.listed(games), distinct=True)
         sources, numbers = _spread("saved", saved._rows, targets), _seeds(seeds, len(targets))
@@ -318,9 +314,15 @@ class Batch:
         ruleset = self.ruleset
         ruleset.kernels.stepping.write_masks(ruleset.tables, self._states, games, self._masks)
 
-    def _catch_up(self, games: Indices) -> None:
-        catch_up = self.ruleset.kernels.observing.catch_up
-        catch_up(self.ruleset.tables, self._states, self._marks, self._observations, games)
+    @cached_property
+    def _catch_up(self) -> Callable[[Indices], None]:
+        fixed = self.ruleset.tables, self._states, self._marks, self._observations
+        return bind(self.ruleset.kernels.observing.catch_up, fixed, (self._all,))
+
+    def _catch_up_all(self) -> None:
+        with self._guard:
+            self._catch_up(self._all)
+            self._behind = False
 
     def _observations_of(self, games: Indices) -> Bytes:
         """A new array, for which no other game's observation is written."""

@@ -9,6 +9,8 @@ from warboard.engine.compile.jit import jit
 from warboard.engine.core.state import Indices
 
 MAX_SEED = 2**63 - 1
+PLAIN_INTEGERS = frozenset({int, np.int64, np.int32})  # the usual types, for a quick first check
+_WHOLE = int, np.integer
 _INT64 = np.dtype(np.int64)
 
 
@@ -17,7 +19,7 @@ class IllegalActionError(InputError):
 
 
 def whole_number(name: str, value: Any, least: int, most: int) -> int:
-    if isinstance(value, bool) or not isinstance(value, int | np.integer):
+    if type(value) is not int and (isinstance(value, bool) or not isinstance(value, _WHOLE)):
         raise InputError(f"{name} must be a whole number, not {value!r}")
     if not least <= value <= most:
         raise InputError(f"{name} must be from {least} to {most}, not {value}")
@@ -51,7 +53,7 @@ def indices(name: str, values: Any, length: int | None, bound: int) -> Indices:
 
 def listed(values: Any) -> Any:
     """A lone integer as a list of one."""
-    return [values] if isinstance(values, int | np.integer) else values
+    return [values] if isinstance(values, _WHOLE) else values
 
 
 @jit

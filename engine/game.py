@@ -3,21 +3,28 @@
 import copy
 import re
 from array import array
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
+from functools import cached_property, lru_cache
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from warboard.configs.names import fold
-from warboard.engine.checks import MAX_SEED, IllegalActionError, whole_number
-from warboard.engine.core.state import Bytes, Ending, Records, allocate, duplicate
+from warboard.engine.checks import MAX_SEED, PLAIN_INTEGERS, IllegalActionError, whole_number
+from warboard.engine.compile.jit import COMPILED, bind
+from warboard.engine.core.state import Bytes, Ending, GameState, Records, duplicate, record_type
 from warboard.engine.events import Event
-from warboard.engine.play.slots import new_identities
+from warboard.engine.play.slots import new_identity
 from warboard.engine.play.threads import Guard
 from warboard.engine.ruleset import GameSource, Ruleset, load_ruleset
 
-_ONLY_GAME = np.zeros(1, np.int64)
+Mask = NDArray[np.int8]
+
+# Where some fields lie in the bytes of any game's state.
+_FIELDS = dict(record_type(GameState).fields or {})
+_BYTE_FIELDS = {_FIELDS[name][1]: name for name in ("seat", "paid", "ending")}
+SEAT, PAID, ENDING = _BYTE_FIELDS
 _NOT_WHOLE = re.compile(r"^\s*[-\u2212.]\s*\d|^\s*\d+[.,/]\d")
 
 
@@ -28,8 +35,8 @@ class Game:
     config. `position` starts play from data such as `Game.position()` returns.
     """
 
-    _start: Mapping[str, Any] | None
-    _actions: "array[int] | None"  # None if the seed cannot reproduce this game
+    _start: Mapping[str, Any] | None = None
+    _actions: "array[int] | None" = None  # None if the seed cannot reproduce this game
 
     def __init__(
         self,
@@ -41,42 +48,49 @@ class Game:
     ) -> None:
         ruleset = load_ruleset(game, **options)
         seed = whole_number("seed", seed, 0, MAX_SEED)
-        start, state = ruleset.start_from(position), allocate(ruleset.state_type, 1)
-        ruleset.kernels.stepping.begin_one(ruleset.tables, state, start, seed)
-        self._adopt(ruleset, state, seed)
-        self._start = copy.deepcopy(position)
+        start = ruleset.start_from(position)
+        self._adopt(_calls(ruleset), _storage(start), seed, np.empty(ruleset.action_count, np.int8))
+        self._calls.begin(self._state, start, seed)
+        self._calls.write_mask(self._state, self._mask)
+        self._start = None if position is None else copy.deepcopy(position)
         self._actions = array("H")
 
-    def _adopt(self, ruleset: Ruleset, state: Records, seed: int) -> None:
-        self.ruleset = ruleset
+    def _adopt(self, calls: "_Calls", storage: Any, seed: int, mask: Mask) -> None:
+        self.ruleset = calls.ruleset
         self.seed = seed
-        self._state = state
+        self._calls = calls
+        self._play = calls.step
+        self._bytes = storage
+        self._state: Records = np.ndarray(1, calls.dtype, storage) if COMPILED else storage.records
+        self._mask = mask
         self._guard = Guard()
-        self._start = self._actions = None
-        (self._identity,) = new_identities(1)
-        self._seat, self._ending, self._paid = state["seat"], state["ending"], state["paid"]
-        self._mask = np.zeros(ruleset.action_count, np.uint8)
-        masks = self._mask.reshape(1, -1)
-        ruleset.kernels.stepping.write_masks(ruleset.tables, state, _ONLY_GAME, masks)
 
-    @classmethod
-    def _from_state(cls, ruleset: Ruleset, state: Records, seed: int) -> "Game":
-        game = cls.__new__(cls)
-        game._adopt(ruleset, duplicate(state), seed)
+    def _restore(self, ruleset: Ruleset, state: Records, seed: int) -> None:
+        self._adopt(_calls(ruleset), _storage(state), seed, np.empty(ruleset.action_count, np.int8))
+        self._calls.write_mask(self._state, self._mask)
+
+    @cached_property
+    def _identity(self) -> int:
+        return new_identity()
+
+    @staticmethod
+    def _from_state(ruleset: Ruleset, state: Records, seed: int) -> "Game":
+        game = Game.__new__(Game)
+        game._restore(ruleset, state, seed)
         return game
 
     @property
     def seat(self) -> int:
         """Who answers the current question, as an index into `ruleset.seats`."""
-        return self._seat.item()
+        return self._bytes[SEAT]
 
     @property
     def done(self) -> bool:
-        return self._ending.item() != Ending.NONE
+        return self._bytes[ENDING] != 0
 
     @property
     def ending(self) -> Ending:
-        return Ending(self._ending.item())
+        return Ending(self._bytes[ENDING])
 
     @property
     def round(self) -> int:
@@ -95,7 +109,7 @@ class Game:
     @property
     def paid(self) -> int:
         """`terminated` as a bit for each seat, which is quicker to check."""
-        return self._paid.item()
+        return self._bytes[PAID]
 
     @property
     def terminated(self) -> tuple[bool, ...]:
@@ -109,10 +123,8 @@ class Game:
 
         A game changes as it is played, so `==` and `hash` stay those of the object.
         """
-        keys = np.empty(1, np.uint64)
         with self._guard:
-            self.ruleset.kernels.stepping.keys(self.ruleset.tables, self._state, keys)
-        return keys.item()
+            return int(self._calls.key(self._state))
 
     @property
     def question(self) -> str:
@@ -137,10 +149,10 @@ class Game:
             game.step(action)
         return game._state
 
-    def mask(self) -> NDArray[np.int8]:
+    def mask(self) -> Mask:
         """1 for each legal action and 0 for the rest."""
         with self._guard:
-            return self._mask.astype(np.int8)
+            return self._mask.copy()
 
     def legal_actions(self) -> list[int]:
         with self._guard:
@@ -152,13 +164,7 @@ class Game:
         seat = self.seat if seat is None else whole_number("seat", seat, 0, len(ruleset.seats) - 1)
         observation = np.empty(ruleset.observation_shape, np.uint8)
         with self._guard:
-            ruleset.kernels.observing.observe(
-                ruleset.tables,
-                self._state,
-                _ONLY_GAME,
-                np.array([seat]),
-                observation.reshape(1, -1),
-            )
+            self._calls.observe(self._state, seat, observation.ravel())
         return observation
 
     def position(self) -> dict[str, Any]:
@@ -172,25 +178,26 @@ class Game:
 
     def step(self, action: int | str) -> None:
         """Play an action, given by number or by name. An illegal one changes nothing."""
-        number = self._named(action) if isinstance(action, str) else self._in_range(action)
+        kind = type(action)
+        number: Any = action if kind is int else int(action) if kind in PLAIN_INTEGERS else -1
+        if not 0 <= number < len(self._mask):
+            number = self._named(action) if isinstance(action, str) else self._in_range(action)
         with self._guard:
-            if not self._mask[number]:
+            if not self._play(self._state, number, self._mask):
                 raise IllegalActionError(f"{self.ruleset.name}: {self._refusal(number)}")
-            self.ruleset.kernels.stepping.step_one(
-                self.ruleset.tables, self._state, number, self._mask
-            )
             if self._actions is not None:
                 self._actions.append(number)
 
     def clone(self, seed: int | None = None) -> "Game":
         """An independent copy. With a `seed`, its future dice and cards differ from this game's."""
+        twin = Game.__new__(Game)
         with self._guard:
-            twin = self._from_state(self.ruleset, self._state, self.seed)
-        if seed is None:
-            twin._start, twin._actions = self._start, copy.copy(self._actions)
-        else:
+            twin._adopt(self._calls, self._bytes.copy(), self.seed, self._mask.copy())
+            if seed is None and self._actions is not None:
+                twin._start, twin._actions = self._start, self._actions[:]
+        if seed is not None:
             twin.seed = whole_number("seed", seed, 0, MAX_SEED)
-            self.ruleset.kernels.stepping.reseed_one(self.ruleset.tables, twin._state, twin.seed)
+            self._calls.reseed(twin._state, twin.seed)
         return twin
 
     def __copy__(self) -> "Game":
@@ -202,7 +209,7 @@ class Game:
 
     def __setstate__(self, saved: tuple[Any, ...]) -> None:
         ruleset, data, seed, history = saved
-        self._adopt(ruleset, duplicate(np.frombuffer(data, ruleset.state_type)), seed)
+        self._restore(ruleset, np.frombuffer(data, ruleset.state_type), seed)
         self._start, self._actions = history
 
     def __repr__(self) -> str:
@@ -235,6 +242,54 @@ class Game:
             return f"action {action} is illegal: the game is over"
         reason = self.ruleset.refusal(self._state, action)
         return f"action {action} ({self.describe(action)}) is illegal: {reason}"
+
+
+class _Calls:
+    """A ruleset's kernels for one game, each bound to the tables when it is first needed."""
+
+    def __init__(self, ruleset: Ruleset) -> None:
+        self.ruleset, self._stepping = ruleset, ruleset.kernels.stepping
+        self.dtype, mask = ruleset.state_type, np.empty(1, np.int8)
+        self._state = ruleset.start_from(None)
+        self.begin = self._bind(self._stepping.begin_one, self._state, 0)
+        self.write_mask = self._bind(self._stepping.mask_one, mask)
+        self.step = self._bind(self._stepping.step_one, 0, mask)
+
+    def _bind(self, kernel: Any, *example: Any) -> Callable[..., Any]:
+        return bind(kernel, (self.ruleset.tables,), (self._state, *example))
+
+    @cached_property
+    def reseed(self) -> Callable[..., None]:
+        return self._bind(self._stepping.reseed_one, 0)
+
+    @cached_property
+    def key(self) -> Callable[..., int]:
+        return self._bind(self._stepping.key_one)
+
+    @cached_property
+    def observe(self) -> Callable[..., None]:
+        return self._bind(self.ruleset.kernels.observing.observe_one, 0, np.empty(1, np.uint8))
+
+
+_calls = lru_cache(maxsize=32)(_Calls)
+
+
+def _storage(state: Records) -> Any:
+    """A copy of a state as bytes, which are far quicker to copy and read than numpy's records."""
+    return bytearray(state.tobytes()) if COMPILED else _PlainStorage(state)
+
+
+class _PlainStorage:
+    """Stands in for those bytes with compilation off, when some fields hold Python objects."""
+
+    def __init__(self, state: Records) -> None:
+        self.records = duplicate(state)
+
+    def copy(self) -> "_PlainStorage":
+        return _PlainStorage(self.records)
+
+    def __getitem__(self, offset: int) -> int:
+        return self.records[_BYTE_FIELDS[offset]].item()
 
 
 def same_luck(before: Game, after: Game) -> bool:

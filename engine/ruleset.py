@@ -14,7 +14,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from warboard.configs.errors import InputError, brief
-from warboard.configs.files import ROOT, locate, plain, read_layers
+from warboard.configs.files import ROOT, locate, plain, read_layers, shipped
 from warboard.configs.names import Names, lookup
 from warboard.engine.checks import whole_number
 from warboard.engine.core.state import Bytes, Indices, Records, allocate, duplicate
@@ -28,6 +28,7 @@ _FAMILIES = {
     "wwii-half": "warboard.engine.half.ruleset",
     "anniversary": "warboard.engine.anniversary.ruleset",
 }
+_SHIPPED = shipped("games")
 _UNCHANGING = "a Ruleset is shared and never changes; load_ruleset(ruleset, key=value) varies it"
 
 
@@ -164,6 +165,12 @@ def load_ruleset(game: GameSource, **options: Any) -> Ruleset:
         return varied(game, options)
     if not isinstance(game, str | os.PathLike):
         raise InputError(f"a game is a name or the path of a TOML file, not {brief(game)}")
+    if game in _SHIPPED and all(isinstance(value, str | int | float) for value in options.values()):
+        return _read_shipped(game, **options)
+    return _read(game, **options)
+
+
+def _read(game: str | os.PathLike[str], /, **options: Any) -> Ruleset:
     path = locate("games", game)
     sources, layers = zip(*read_layers(path, "games"), strict=True)
     try:
@@ -174,6 +181,10 @@ def load_ruleset(game: GameSource, **options: Any) -> Ruleset:
             if not source.is_relative_to(ROOT) and _fault(layers[:count]) == str(error):
                 raise InputError(f"{source}: {error}") from None
         raise InputError(f"{os.fspath(game)}: {error}") from None
+
+
+# A user's file may change while a program runs, and a shipped one does not.
+_read_shipped = lru_cache(maxsize=32, typed=True)(_read)
 
 
 def sides_of(ruleset: Ruleset) -> list[str]:

@@ -6,7 +6,6 @@ from warboard.envs.parallel import make_parallel
 from warboard.envs.replays import Replay
 from warboard.envs.self_play import SelfPlayEnv, seat_returns
 from warboard.envs.single import GymEnv
-from warboard.envs.text import make_text
 from warboard.envs.vector import GymVectorEnv
 
 __all__ = [
@@ -16,7 +15,6 @@ __all__ = [
     "SelfPlayEnv",
     "make",
     "make_parallel",
-    "make_text",
     "seat_returns",
 ]
 

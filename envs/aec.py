@@ -1,18 +1,23 @@
 """PettingZoo's agent-environment cycle."""
 
+import sys
 from collections.abc import Mapping
+from itertools import repeat
 from typing import Any
 
 from pettingzoo import AECEnv
+from pettingzoo.utils.env import AECIterable
 
-from warboard.configs.errors import InputError
 from warboard.engine.checks import IllegalActionError
+from warboard.engine.game import ENDING, PAID, SEAT
 from warboard.engine.ruleset import GameSource
 from warboard.envs.table import Table
 
 
 class TurnEnv(Table, AECEnv):
     """Each step answers one question, so an agent often moves several times in a row."""
+
+    _every_seat = False
 
     def reset(self, seed: int | None = None, options: Mapping[str, Any] | None = None) -> None:
         self._deal(seed, options)
@@ -23,6 +28,9 @@ class TurnEnv(Table, AECEnv):
         self.infos: dict[str, dict[str, Any]] = {agent: {} for agent in self.agents}
         self.agent_selection = self.possible_agents[self.game.seat]
         self._skip_agent_selection = None
+
+    def agent_iter(self, max_iter: int = 2**63) -> AECIterable:
+        return _Turns(self, max_iter)
 
     def last(self, observe: bool = True) -> tuple[Any, float, bool, bool, dict[str, Any]]:
         if not self.agents:
@@ -37,7 +45,8 @@ class TurnEnv(Table, AECEnv):
         )
 
     def step(self, action: Any) -> None:
-        if not self.agents:
+        game = self._game
+        if game is None or not self.agents:
             raise self._not_in_play()
         agent = self.agent_selection
         if self.terminations[agent] or self.truncations[agent]:
@@ -45,18 +54,30 @@ class TurnEnv(Table, AECEnv):
                 raise IllegalActionError(f"{self.ruleset.name}: {agent} has finished; step(None)")
             self._was_dead_step(None)
             return
-        self.infos[agent] = self._play(action)
-        game = self.game
-        self.agent_selection = self.possible_agents[game.seat]
+        if self.lenient or self.render_mode:
+            self.infos[agent] = self._play(game, action)
+        else:  # the same, without a call
+            game.step(action)
+            self.infos[agent] = {}
+        facts = game.facts
+        self.agent_selection = self.possible_agents[facts[SEAT]]
         # An agent is paid once, as it finishes, so other steps have no rewards to clear or add.
-        if game.paid != self._paid or game.done:
+        if facts[PAID] != self._paid or facts[ENDING]:
             for finished, (reward, truncated) in self._settle().items():
                 self.rewards[finished] = self._cumulative_rewards[finished] = reward
                 self.terminations[finished], self.truncations[finished] = not truncated, truncated
             self._deads_step_first()
 
-    def _not_in_play(self) -> InputError:
-        return InputError(f"{self.ruleset.name}: no game is in play; call reset()")
+
+class _Turns(AECIterable):
+    """PettingZoo's own, as a generator, which is quicker."""
+
+    def __iter__(self) -> Any:
+        env = self.env
+        for _ in repeat(None, int(min(self.max_iter, sys.maxsize))):
+            if not env.agents:
+                return
+            yield env.agent_selection
 
 
 def make(

@@ -1,4 +1,4 @@
-"""What every environment shares: names, spaces, seeds and the lenient mode."""
+"""What every environment shares: names, spaces, seeds and checked numbers."""
 
 import numbers
 import secrets
@@ -6,15 +6,11 @@ from typing import Any
 
 import numpy as np
 from gymnasium import spaces
-from numpy.typing import NDArray
 
 from warboard.configs.errors import InputError, brief
 from warboard.configs.names import fold
 from warboard.engine.checks import MAX_SEED, whole_number
-from warboard.engine.core import rng
 from warboard.engine.ruleset import Ruleset
-
-_NEXT_EPISODE = 100
 
 
 def agent_names(ruleset: Ruleset) -> list[str]:
@@ -40,24 +36,15 @@ def masked_space(ruleset: Ruleset) -> spaces.Dict:
     return spaces.Dict({"observation": shaped_space(ruleset), "action_mask": mask})
 
 
-def first_seed(seed: Any, games: int = 1) -> int:
-    """A checked seed with room for `games` consecutive ones, or without one a random seed."""
-    if seed is None:
-        return secrets.randbits(62)
-    return whole_number("seed", seed, 0, MAX_SEED - games + 1)
+def checked_seed(seed: Any, games: int = 1) -> int | None:
+    """None, or a seed with room for `games` consecutive ones."""
+    return None if seed is None else whole_number("seed", seed, 0, MAX_SEED - games + 1)
 
 
-def next_seed(seed: int) -> int:
-    """The seed of the episode after the one that had `seed`."""
-    return rng.derive(seed, _NEXT_EPISODE)
-
-
-def forgive(actions: NDArray[np.int64], masks: NDArray[Any]) -> NDArray[np.bool_]:
-    """Replace each masked action by its game's first legal one, and say which were replaced."""
-    in_range = (actions >= 0) & (actions < masks.shape[1])
-    masked = in_range & (masks[np.arange(len(actions)), actions * in_range] == 0)
-    actions[masked] = masks[masked].argmax(axis=1)
-    return masked
+def first_seed(seed: Any, games: int = 1, default: int | None = None) -> int:
+    """`reset`'s seed, or else the `default` that the environment was made with, or a random one."""
+    checked = checked_seed(default if seed is None else seed, games)
+    return secrets.randbits(62) if checked is None else checked
 
 
 def number(name: str, value: Any, most: float) -> float:

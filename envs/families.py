@@ -18,7 +18,6 @@ class Family(NamedTuple):
     value: str  # its `ValueModel`, which plays a learned value
     value_recipe: str  # its `Recipe`, which trains one
     language: str  # makes its `Language`, which reads, prints and carries out orders
-    briefer: str  # makes its `Briefer`, for play in text
     painter: str  # makes its `Painter`
     measures: str  # what pages call each measure of the statistics
     guide: str  # makes the pages' `Guide`, which words the game
@@ -32,7 +31,7 @@ FAMILIES = {
             "random": "warboard.agents.base:RandomAgent",
             "greedy": "warboard.agents.half.greedy:GreedyAgent",
             "search": "warboard.agents.half.search:SearchAgent",
-            "trained": "warboard.agents.networks.saved_policy:shipped_agent",
+            "trained": "warboard.agents.networks.checkpoint:shipped_agent",
             "expert": "warboard.agents.networks.value:expert_agent",
         },
         networks={"squares": "warboard.agents.half.policy.network:SquaresNetwork"},
@@ -40,7 +39,6 @@ FAMILIES = {
         value="warboard.agents.half.expert.agent:Model",
         value_recipe="warboard.agents.half.expert.recipe:HalfRecipe",
         language="warboard.engine.half.orders:language",
-        briefer="warboard.engine.half.briefing:briefer",
         painter="warboard.envs.drawing.chessboard:build",
         measures="warboard.envs.drawing.names:HALF_MEASURES",
         guide="warboard.web.guides.half:build",
@@ -54,14 +52,13 @@ FAMILIES = {
             "general": "warboard.agents.anniversary.bots:GeneralAgent",
             "search": "warboard.agents.anniversary.search.agent:SearchAgent",
             "expert": "warboard.agents.networks.value:expert_agent",
-            "trained": "warboard.agents.networks.saved_policy:shipped_agent",
+            "trained": "warboard.agents.networks.checkpoint:shipped_agent",
         },
         networks={"map": "warboard.agents.anniversary.policy.network:MapNetwork"},
         trained="warboard.agents.anniversary.policy",
         value="warboard.agents.anniversary.expert.agent:Model",
         value_recipe="warboard.agents.anniversary.expert.learning.recipe:AnniversaryRecipe",
         language="warboard.engine.anniversary.orders.language:language",
-        briefer="warboard.engine.anniversary.briefing.briefer:briefer",
         painter="warboard.envs.drawing.world:build",
         measures="warboard.envs.drawing.names:ANNIVERSARY_MEASURES",
         guide="warboard.web.guides.anniversary:build",

@@ -2,8 +2,8 @@
 
 import copy
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, field
-from typing import Any
+from functools import cached_property
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -12,60 +12,54 @@ from warboard.configs.errors import InputError, brief
 from warboard.configs.names import Names
 from warboard.engine import checks
 from warboard.engine.batch import Batch
-from warboard.engine.core import rng
-from warboard.engine.core.state import Bytes, Indices
+from warboard.engine.core.state import Bytes, Indices, Records, allocate
 from warboard.engine.game import Game
-from warboard.engine.play.places import CALLER, OVER
+from warboard.engine.play.episodes import TERMS
+from warboard.engine.play.learners import LearnerSeating
+from warboard.engine.play.places import CALLER
 from warboard.engine.play.players import Named, Player
 from warboard.engine.play.policies import Uniform
-from warboard.engine.play.seating import Seating
-from warboard.engine.ruleset import GameSource, sides_of
+from warboard.engine.play.reading import Reader
+from warboard.engine.play.rebinding import Rebinding
+from warboard.engine.play.warming import warm_up
+from warboard.engine.ruleset import GameSource, load_ruleset, sides_of
 from warboard.engine.view import View
 from warboard.envs import common
 from warboard.envs.controls import DEFAULT_DELEGATE, Controls
 from warboard.envs.opponents import Opponents, cumulative_shares, resolve
 
 _NOBODY = Uniform()
-_OPPONENT_DRAW = 200
 _MOST_UNASKED_GAMES = 100
+_EPISODE_FIELDS = ["side", "seat", "result", "truncated", "length", "total", "players"]
 
 
-@dataclass(frozen=True)
-class Episode:
+class Episode(NamedTuple):
     """A game that is over for the learner."""
 
-    index: int
+    game: int  # its index
     side: str
     result: float  # the rules' reward, without shaping
     truncated: bool
     length: int  # the learner's decisions
+    total: float  # its rewards, with shaping
     observation: Bytes  # the last position, from the learner's side
     opponents: list[Player]
 
 
-@dataclass
-class Step:
-    """What the learner's actions and the opponents' answers led to. Every array is new."""
-
-    rewards: NDArray[np.float32]
-    replaced: NDArray[np.bool_]  # the illegal actions that the lenient mode forgave
-    elapsed: Indices  # how many times `gamma` applies to what follows
-    episodes: list[Episode] = field(default_factory=list)
-
-
-class LearnerGames:
+class LearnerGames(Rebinding):
     """`size` games, each waiting at a question for the learner, who plays every seat of one side.
 
     With `controls`, a delegate answers that side's other questions. Game `i` depends only on its
     own seeds and the learner's actions in it.
     """
 
-    _logs = False  # whether the seating keeps the actions, for `_played`
+    _logs = False  # whether the seating keeps each game's actions
 
     def __init__(
         self,
         game: GameSource,
         size: int,
+        /,
         opponents: Opponents = None,
         *,
         weights: ArrayLike | None = None,
@@ -77,60 +71,70 @@ class LearnerGames:
         keep_lead: bool = False,
         discount: str = "decision",
         lenient: bool = False,
+        max_episode_steps: int | None = None,
         threads: int = 1,
+        seed: int | None = None,
+        position: Mapping[str, Any] | None = None,
         **options: Any,
     ) -> None:
-        self._shaping = common.number("shaping", shaping, 1e6)
-        self._gamma = common.number("gamma", gamma, 1)
+        self.ruleset = ruleset = load_ruleset(game, **options)
+        self.sides = sides_of(ruleset)
         if discount not in ("decision", "round"):
             raise InputError(f"discount must be 'decision' or 'round', not {brief(discount)}")
-        self.by_round = discount == "round"
-        self._keep_lead, self.lenient = bool(keep_lead), lenient
-        self.batch = Batch(game, size, threads=threads, **options)
-        self._position = self.first_position = copy.deepcopy(options.get("position"))
-        self.ruleset = ruleset = self.batch.ruleset
-        self.size = size = self.batch.size
-        self.sides = sides_of(ruleset)
-        self._fixed_side = None if side is None else Names("side", self.sides).find(str(side))
-        self._controls = None if controls is None else Controls(ruleset, controls)
-        self._delegates: list[Player] = []
-        if self._controls is not None:
-            self._delegate_to(DEFAULT_DELEGATE if delegate is None else delegate, self._controls)
-        elif delegate is not None:
+        self.by_round, self.lenient = discount == "round", bool(lenient)
+        self.max_steps = -1  # as in Gymnasium, this stands for no limit
+        if max_episode_steps not in (None, -1):
+            self.max_steps = checks.whole_number("max_episode_steps", max_episode_steps, 1, 2**62)
+        terms = self._terms(side, controls)
+        terms["shaping"] = common.number("shaping", shaping, 1e6)
+        terms["gamma"], terms["keep_lead"] = common.number("gamma", gamma, 1), bool(keep_lead)
+        if controls is None and delegate is not None:
             raise InputError("a delegate needs controls, which say what is left to the learner")
-        self._side_of_seat = np.array([self.sides.index(name) for name in ruleset.sides])
-        self._first_seat = np.array([ruleset.sides.index(name) for name in self.sides])
+        named = DEFAULT_DELEGATE if delegate is None else delegate
+        self._delegates = [] if controls is None else resolve([named], ruleset)
+        agents = resolve(opponents, ruleset)
+        warm_up(ruleset, self._delegates + agents)
 
-        self._seating = Seating(self.batch, [], log=self._logs)
-        self._live = np.zeros(size, np.bool_)
-        self._seeds = np.zeros(size, np.int64)
-        self._side = np.zeros(size, np.int64)
-        self._lengths = np.zeros(size, np.int64)
-        self._unasked = np.zeros(size, np.int64)  # games in a row that never asked the learner
-        self._potentials = np.zeros(size, np.float32)
-        self._players = np.full((size, len(ruleset.seats)), CALLER)  # of the seating's agents
+        self.batch = Batch(ruleset, size, 0, threads, position=position)
+        self.size, self.all = self.batch.size, np.arange(self.batch.size)
+        self._position = self.first_position = copy.deepcopy(position)
+        self._seed = common.checked_seed(seed, self.size)
+        self._seating = LearnerSeating(self.batch, terms, log=self._logs)
+        self._reader = Reader(self.batch)
+        self._actions_name = f"{ruleset.name}: actions"
         self.seeded = False
-        self.set_opponents(opponents, weights)
+        self.set_opponents(agents, weights)
 
-    def _delegate_to(self, delegate: Named, controls: Controls) -> None:
-        self._delegates = resolve([delegate], self.ruleset)
-        sides = [index for index, name in enumerate(self.sides) if name in controls.sides]
-        if self._fixed_side is not None and self._fixed_side not in sides:
-            raise InputError(f"controls: names no power of the {self.sides[self._fixed_side]}")
-        if len(sides) == 1:
-            self._fixed_side = sides[0]
+    def _terms(self, side: str | None, controls: str | Sequence[str] | None) -> Records:
+        """Those that say which questions are the learner's, and how its steps are counted."""
+        ruleset, sides, terms = self.ruleset, self.sides, allocate(TERMS, 1)
+        fixed, topics = -1 if side is None else Names("side", sides).find(str(side)), ruleset.topics
+        if controls is not None:
+            chosen = Controls(ruleset, controls)
+            able = [index for index, name in enumerate(sides) if name in chosen.sides]
+            if fixed >= 0 and fixed not in able:
+                raise InputError(f"controls: names no power of the {sides[fixed]}")
+            fixed = able[0] if len(able) == 1 else fixed
+            terms["delegated"][0, : len(topics)] = ~chosen.covered
+        terms["fixed_side"], terms["sides"], terms["topics"] = fixed, len(sides), len(topics)
+        terms["first_seat"][0, : len(sides)] = [ruleset.sides.index(name) for name in sides]
+        terms["side_of_topic"][0, : len(topics)] = [
+            sides.index(ruleset.sides[topic.seat]) for topic in topics
+        ]
+        terms["by_round"], terms["lenient"] = self.by_round, self.lenient
+        terms["max_steps"] = self.max_steps
+        return terms
 
     def set_opponents(self, opponents: Opponents, weights: ArrayLike | None = None) -> None:
         """Whom new games draw from, for each other side. Games in play keep their opponents."""
         agents = resolve(opponents, self.ruleset)
-        self._shares = cumulative_shares(weights, len(agents))
+        shares = cumulative_shares(weights, len(agents))
         seating, first = self._seating, len(self._delegates)
         # The delegate comes first. A place that no game in play refers to is free.
         roster = [*self._delegates, *seating.agents[first:]]
         places = {id(roster[place]): place for place in range(first, len(roster))}
-        wanted = {places.get(id(agent)) for agent in agents} | set(
-            np.unique(self._players).tolist()
-        )
+        playing = np.unique(seating.learners["players"][:, : len(self.sides)]).tolist()
+        wanted = {*playing, *(places.get(id(agent)) for agent in agents)}
         free = [place for place in range(first, len(roster)) if place not in wanted]
         for place in free:
             roster[place] = _NOBODY
@@ -143,17 +147,52 @@ class LearnerGames:
         seating.roles = [
             f"the {role} {type(a).__name__}" for role, a in zip(roles, roster, strict=True)
         ]
-        self._candidates = [places[id(agent)] for agent in agents]
+        seating.draw_from([places[id(agent)] for agent in agents], shares)
+
+    # What the last step did in each game. These are views, which the next step overwrites.
+
+    @cached_property
+    def rewards(self) -> NDArray[np.float32]:
+        return self._seating.learners["reward"]
+
+    @cached_property
+    def replaced(self) -> NDArray[np.bool_]:
+        """The illegal actions that the lenient mode replaced."""
+        return self._seating.learners["replaced"].view(np.bool_)
+
+    @cached_property
+    def elapsed(self) -> NDArray[np.int32]:
+        """How many times `gamma` applies to what follows."""
+        return self._seating.learners["elapsed"]
+
+    @cached_property
+    def side_indices(self) -> Bytes:
+        return self._seating.learners["side"]
+
+    @property
+    def _potentials(self) -> NDArray[np.float32]:
+        return self._seating.learners["potential"]
+
+    @cached_property
+    def _episode_fields(self) -> Records:
+        return self._seating.learners[_EPISODE_FIELDS]
 
     def observations(self) -> Bytes:
         """A new array with a flat row a game, from the side of the seat that is asked."""
-        return self.batch.observations.reshape(self.size, -1).copy()
+        return self._reader.observations()
 
     def masks(self) -> NDArray[np.bool_]:
-        return self.batch.masks.copy()
+        return self._reader.masks()
+
+    def mask(self, index: int) -> NDArray[np.int8]:
+        return self._reader.mask(index)
 
     def side(self, index: int) -> str:
-        return self.sides[self._side[index]]
+        return self.sides[self.side_indices.item(index)]
+
+    def cut_off(self, episode: Episode) -> bool:
+        """Gymnasium's `truncated`, which at the limit of steps is true even with a result."""
+        return episode.truncated or episode.length == self.max_steps
 
     def game(self, index: int) -> Game:
         """A copy of one game's position."""
@@ -167,152 +206,70 @@ class LearnerGames:
     def view(self, games: Indices | None = None) -> View:
         return View(self.batch, games)
 
+    def first_seed(self, seed: int | None) -> int:
+        """Game 0's seed in a reset: the one given, or the keyword `seed`, or a random one."""
+        return common.first_seed(seed, self.size, self._seed)
+
     def reset(self, seeds: ArrayLike, games: Indices | None = None) -> None:
         """Start from `seeds`, which also choose the learner's first sides."""
-        games = np.arange(self.size) if games is None else games
-        checked = checks.indices("seeds", seeds, len(games), checks.MAX_SEED + 1)
-        self._unasked[games] = 0
-        self._begin(games, checked, checked)
+        games = self.all if games is None else games
+        self._begin(games, checks.indices("seeds", seeds, len(games), checks.MAX_SEED + 1))
         self.seeded = True
-        self._ask_learner(games)
+        self._open(games)
 
     def restart(self, games: Indices) -> None:
         """Start the next episode of each of `games`, with the learner on the next side."""
-        self._begin_next(games)
-        self._ask_learner(games)
+        self._begin(games)
+        self._open(games)
 
     def skip(self, lengths: Indices, choose: Callable[[Indices], Indices]) -> None:
         """Play so many decisions of each game for every seat, before its episode begins."""
-        games = np.arange(self.size)
+        games, batch = self.all, self.batch
         for played in range(lengths.max()):
             games = games[lengths[games] > played]
-            self.batch.step(choose(games), games)
-            self._unasked[games] = 0
-            seats = self._first_seat[self._side[games]]
-            over = self.batch.done[games] | self.batch.terminated[games, seats]
-            self._settle(games[over], None, restart=True)
-        self._ask_learner(np.arange(self.size))
+            batch.step(choose(games), games)
+            seats = self._seating.learners["seat"][games]
+            self._begin(games[batch.done[games] | batch.terminated[games, seats]])
+        self._open(self.all)
 
-    def step(self, actions: ArrayLike, games: Indices | None = None, restart: bool = False) -> Step:
+    def step(
+        self, actions: ArrayLike, games: Indices | None = None, restart: bool = False
+    ) -> list[Episode]:
         """Play the learner's actions, then the opponents' until the learner is asked or is out.
 
         With `games`, only those are played and the other actions are ignored.
         """
-        games = np.arange(self.size) if games is None else games
-        if not self._live[games].all():
-            raise InputError(f"{self.ruleset.name}: no game is in play; call reset()")
-        name = f"{self.ruleset.name}: actions"
-        chosen = checks.integers(name, actions, self.size, checks.IllegalActionError)[games]
-        size = self.size
-        step = Step(np.zeros(size, np.float32), np.zeros(size, np.bool_), np.ones(size, np.int64))
-        rounds = self._seating.current("round_number")[games]
-        if self.lenient:
-            step.replaced[games] = common.forgive(chosen, self.batch.masks[games])
-        for game, reason in self._seating.give(games, chosen).items():
-            raise checks.IllegalActionError(f"{self.ruleset.name}, game {game}: {reason}")
-        self._lengths[games] += 1
-        self._unasked[games] = 0
+        seating, error = self._seating, checks.IllegalActionError
+        seating.actions[:] = checks.integers(self._actions_name, actions, self.size, error)
+        if games is not None:
+            self.rewards[:], self.replaced[:], self.elapsed[:] = 0, False, 1
+        over = seating.answer(self.all if games is None else games)
+        if not len(over):
+            return []
+        episodes = self._episodes(over)
+        if restart:
+            self.restart(over)
+        return episodes
 
-        before = self._potentials[games]
-        self._live[games] = False  # until the opponents have answered, as one of them may raise
-        self._ask_learner(games, step, restart)
-        same_episode = self._live[games] & (self._lengths[games] > 0)
-        if self.by_round:
-            begun = self._seating.current("round_number")[games] - rounds
-            step.elapsed[games] = np.where(same_episode, begun, 1)
-        if self._shaping:
-            discounts = (self._gamma ** step.elapsed[games]).astype(np.float32)
-            after = self._potentials[games] * same_episode
-            step.rewards[games] += self._shaping * (discounts * after - before)
-        return step
+    def _begin(self, games: Indices, seeds: Indices | None = None) -> None:
+        self._seating.begin(games, seeds)
 
-    def _played(self) -> None:
-        """Called whenever play has stopped, before a game that is over makes way for the next."""
+    def _open(self, games: Indices) -> None:
+        """Play to the learner's first question. A game that is over before that is no episode."""
+        for _ in range(_MOST_UNASKED_GAMES):
+            games = self._seating.play_on(games)
+            if not len(games):
+                return
+            self._begin(games)
+        raise InputError(f"{self.ruleset.name}: the learner is never asked anything")
 
-    def _begin(self, games: Indices, seeds: Indices, sides: Indices) -> None:
-        self._seating.reset(games, seeds)
-        self._live[games] = False
-        self._seeds[games] = seeds
-        self._side[games] = (
-            sides % len(self.sides) if self._fixed_side is None else self._fixed_side
-        )
-        self._lengths[games] = 0
-        for index, seed in zip(games.tolist(), seeds.tolist(), strict=True):
-            players = np.array([self._draw(seed, side) for side in range(len(self.sides))])
-            players[self._side[index]] = CALLER
-            self._players[index] = players[self._side_of_seat]
-        self._seating.seat(games, self._players[games], 1 << self._first_seat[self._side[games]])
-        if self._controls is not None:
-            owners = self._seating.owners[games]
-            owners[(owners == CALLER) & ~self._controls.covered] = 0  # the delegate
-            self._seating.owners[games] = owners
-
-    def _begin_next(self, games: Indices) -> None:
-        seeds = np.array([common.next_seed(seed) for seed in self._seeds[games].tolist()], np.int64)
-        self._begin(games, seeds, self._side[games] + 1)
-
-    def _draw(self, seed: int, side: int) -> int:
-        point = (rng.derive(seed, _OPPONENT_DRAW + side) >> 10) / 2**53
-        return self._candidates[self._shares.searchsorted(point, side="right")]
-
-    def _ask_learner(self, games: Indices, step: Step | None = None, restart: bool = False) -> None:
-        """Let the others play until the learner is asked."""
-        seating, waiting = self._seating, np.zeros(self.size, np.bool_)
-        while len(games):
-            seating.clear_reports()
-            try:
-                seating.play(games)
-            finally:
-                self._played()
-            over = seating.status[games] == OVER
-            waiting[games[~over]] = True
-            games = self._settle(games[over], step, restart)
-        self._live |= waiting
-        if self._shaping:
-            games = waiting.nonzero()[0]
-            seats = self._first_seat[self._side[games]]
-            self._potentials[games] = self.batch.potentials(seats, games)
-
-    def _settle(self, games: Indices, step: Step | None, restart: bool) -> Indices:
-        """Record the episodes of games that are over, and return those that have begun again."""
-        if not len(games):
-            return games
-        seats, asked = self._first_seat[self._side[games]], self._lengths[games] > 0
-        if step is not None:
-            for final in (True, False):
-                rows = asked & (self.batch.done[games] == final)
-                if rows.any():
-                    self._record(step, games[rows], seats[rows], final)
-        # A game that ended before the learner was asked is no episode.
-        self._unasked[games[~asked]] += 1
-        if self._unasked.max() > _MOST_UNASKED_GAMES:
-            raise InputError(f"{self.ruleset.name}: the learner is never asked anything")
-        again = games[~asked | restart]
-        if len(again):
-            self._begin_next(again)
-        return again
-
-    def _record(self, step: Step, games: Indices, seats: Indices, final: bool) -> None:
-        batch = self.batch
-        results = batch.rewards[games, seats]
-        truncated = ~batch.terminated[games, seats]
-        observations = batch.observe(seats, games, final).reshape(len(games), -1)
-        step.rewards[games] = results
-        # A result ends the game, so it has no potential. A truncated position keeps its own.
-        keeping = truncated | self._keep_lead
-        if self._shaping and keeping.any():
-            kept = batch.potentials(seats, games, final) * keeping
-            step.rewards[games] += self._shaping * self._gamma * kept
-        for row, index in enumerate(games.tolist()):
-            keys = self._players[index, self._first_seat].tolist()
-            step.episodes.append(
-                Episode(
-                    index=index,
-                    side=self.side(index),
-                    result=float(results[row]),
-                    truncated=bool(truncated[row]),
-                    length=int(self._lengths[index]),
-                    observation=observations[row],
-                    opponents=[self._seating.agents[key] for key in keys if key != CALLER],
-                )
+    def _episodes(self, games: Indices) -> list[Episode]:
+        episodes, agents, sides = [], self._seating.agents, self.sides
+        for row, game in enumerate(games.tolist()):
+            side, seat, result, cut, length, total, players = self._episode_fields.item(game)
+            seen = self._reader.last_observations(games[row : row + 1], np.array([seat]))[0]
+            others = [agents[key] for key in players.tolist()[: len(sides)] if key != CALLER]
+            episodes.append(
+                Episode(game, sides[side], result, bool(cut), length, total, seen, others)
             )
+        return episodes

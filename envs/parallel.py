@@ -5,8 +5,8 @@ from typing import Any
 
 from pettingzoo import ParallelEnv
 
-from warboard.configs.errors import InputError
 from warboard.engine.checks import IllegalActionError
+from warboard.engine.game import ENDING, PAID, SEAT
 from warboard.engine.ruleset import GameSource
 from warboard.envs.table import Observation, Table
 
@@ -18,46 +18,54 @@ Flags = dict[str, bool]
 class TurnParallelEnv(Table, ParallelEnv):
     """Each step plays the action of `info["active_agent"]` and ignores the others."""
 
+    _every_seat = True
+
     def reset(
         self, seed: int | None = None, options: Mapping[str, Any] | None = None
     ) -> tuple[dict[str, Observation], Infos]:
         self._deal(seed, options)
-        return self._observations(), self._infos()
+        self._note_agents()
+        return self._look(self._game)
 
     def step(
         self, actions: Mapping[str, Any]
     ) -> tuple[dict[str, Observation], Rewards, Flags, Flags, Infos]:
-        if not self.agents:
-            raise InputError(f"{self.ruleset.name}: no game is in play; call reset()")
-        game = self.game
-        mover = self.possible_agents[game.seat]
-        if not isinstance(actions, Mapping) or mover not in actions:
+        game = self._game
+        if game is None or not self.agents:
+            raise self._not_in_play()
+        facts = game.facts
+        mover = self.possible_agents[facts[SEAT]]
+        if not isinstance(actions, (dict, Mapping)) or mover not in actions:
             raise IllegalActionError(f"{self.ruleset.name}: no action is given for {mover}")
-        info = self._play(actions[mover])
-        observations, infos = self._observations(), self._infos()
-        infos[mover].update(info)
-        return observations, *self._finish(), infos
+        info = self._play(game, actions[mover])
+        observations, infos = self._look(game)
+        if info:
+            infos[mover].update(info)
+        if facts[PAID] == self._paid and not facts[ENDING]:
+            return observations, self._zeros.copy(), self._no.copy(), self._no.copy(), infos
+        outcome = self._finish()
+        self._note_agents()
+        return observations, *outcome, infos
+
+    def _note_agents(self) -> None:
+        """What a step returns when nobody finishes."""
+        self._zeros, self._no = dict.fromkeys(self.agents, 0.0), dict.fromkeys(self.agents, False)
 
     def _finish(self) -> tuple[Rewards, Flags, Flags]:
         """What the last action paid and whose play it ended. Those leave `agents`."""
-        game = self.game
-        rewards = dict.fromkeys(self.agents, 0.0)
-        terminations = dict.fromkeys(self.agents, False)
-        truncations = dict.fromkeys(self.agents, False)
-        if game.paid != self._paid or game.done:
-            finished = self._settle()
-            for agent, (reward, truncated) in finished.items():
-                rewards[agent] = reward
-                terminations[agent], truncations[agent] = not truncated, truncated
-            self.agents = [agent for agent in self.agents if agent not in finished]
+        rewards, terminations, truncations = self._zeros.copy(), self._no.copy(), self._no.copy()
+        finished = self._settle()
+        for agent, (reward, truncated) in finished.items():
+            rewards[agent] = reward
+            terminations[agent], truncations[agent] = not truncated, truncated
+        self.agents = [agent for agent in self.agents if agent not in finished]
         return rewards, terminations, truncations
 
-    def _observations(self) -> dict[str, Observation]:
-        return {agent: self.observe(agent) for agent in self.agents}
-
-    def _infos(self) -> Infos:
-        mover = self.possible_agents[self.game.seat]
-        return {agent: {"active_agent": mover} for agent in self.agents}
+    def _look(self, game: Any) -> tuple[dict[str, Observation], Infos]:
+        observations, infos, mover = {}, {}, self.possible_agents[game.facts[SEAT]]
+        for agent in self.agents:
+            observations[agent], infos[agent] = self.observe(agent), {"active_agent": mover}
+        return observations, infos
 
 
 class PaddedParallelEnv(TurnParallelEnv):
@@ -86,17 +94,18 @@ class PaddedParallelEnv(TurnParallelEnv):
 
     def observe(self, agent: str) -> Observation:
         """An agent that is not asked may play only action 0, which is ignored."""
-        observation = super().observe(agent)
-        observation["action_mask"][0] |= not observation["action_mask"].any()
+        observation, game = super().observe(agent), self.game
+        if game.done or self._seats[agent] != game.seat:
+            observation["action_mask"][0] = 1
         return observation
 
-    def _infos(self) -> Infos:
-        game = self.game
+    def _look(self, game: Any) -> tuple[dict[str, Observation], Infos]:
         forgiven = {"illegal_action": False} if self.lenient else {}
-        return {
-            agent: {"active": seat == game.seat and not game.done, **forgiven}
-            for agent, seat in self._seats.items()
-        }
+        mover = None if game.done else game.seat
+        return (
+            {agent: self.observe(agent) for agent in self.agents},
+            {agent: {"active": seat == mover, **forgiven} for agent, seat in self._seats.items()},
+        )
 
 
 def make_parallel(

@@ -5,6 +5,7 @@ Importing this module imports torch, so `warboard.envs` never does.
 
 import time
 from collections.abc import Iterable
+from itertools import repeat
 from typing import Any
 
 import gymnasium
@@ -52,14 +53,13 @@ class SB3VecEnv(VecEnv):
             gymnasium.spaces.Discrete(self.ruleset.action_count),
         )
         self.metadata = {"render_modes": list(rendering.RENDER_MODES)}
-        self._returns = np.zeros(self.num_envs)
 
     def reset(self) -> Bytes:
         options, games = self._options, np.arange(self.num_envs)
         self._reset_options()
         seeds = None
         if self._seeds[0] is not None or not self._games.seeded:
-            seeds = common.first_seed(self._seeds[0], self.num_envs) + games
+            seeds = self._games.first_seed(self._seeds[0]) + games
         if all(own is options[0] or not (own or options[0]) for own in options):
             self._begin(games, seeds, options[0])
         else:
@@ -76,30 +76,30 @@ class SB3VecEnv(VecEnv):
                 self._games.restart(games)
             else:
                 self._games.reset(seeds, games)
-        self._note_beginnings(games)
+        for index in games.tolist():
+            self._note_beginning(index)
 
-    def _note_beginnings(self, games: Indices) -> None:
-        self._returns[games] = 0
-        masks = self.action_masks()[games].view(np.int8)
-        for index, mask in zip(games.tolist(), masks, strict=True):
-            self.reset_infos[index] = {"action_mask": mask, "side": self._games.side(index)}
+    def _note_beginning(self, index: int) -> None:
+        self.reset_infos[index] = {
+            "action_mask": self._games.mask(index),
+            "side": self._games.side(index),
+        }
 
     def step_async(self, actions: ArrayLike) -> None:
         self._actions = actions
 
     def step_wait(self) -> VecEnvStepReturn:
-        step = self._games.step(self._actions, restart=True)
-        self._episodes = step.episodes
-        self._returns += step.rewards
+        games = self._games
+        self._episodes = games.step(self._actions, restart=True)
         dones = np.zeros(self.num_envs, np.bool_)
-        infos: list[dict[str, Any]] = [{} for _ in range(self.num_envs)]
-        for episode in step.episodes:
-            dones[episode.index] = True
-            infos[episode.index] = {
+        infos: list[dict[str, Any]] = [{} for _ in repeat(None, self.num_envs)]
+        for episode in self._episodes:
+            dones[episode.game] = True
+            infos[episode.game] = {
                 "terminal_observation": episode.observation,
                 "TimeLimit.truncated": episode.truncated,
                 "episode": {
-                    "r": float(self._returns[episode.index]),
+                    "r": episode.total,
                     "l": episode.length,
                     "t": time.monotonic() - self._created,
                 },
@@ -107,14 +107,13 @@ class SB3VecEnv(VecEnv):
                 "result": episode.result,
                 "side": episode.side,
             }
-        if step.episodes:
-            self._note_beginnings(dones.nonzero()[0])
-        if self._games.by_round:
-            for info, rounds in zip(infos, step.elapsed.tolist(), strict=True):
+            self._note_beginning(episode.game)
+        if games.by_round:
+            for info, rounds in zip(infos, games.elapsed.tolist(), strict=True):
                 info["rounds"] = rounds
-        for index in step.replaced.nonzero()[0]:
+        for index in games.replaced.nonzero()[0] if games.lenient else ():
             infos[index]["illegal_action"] = True
-        return self._observations(), step.rewards, dones, infos
+        return self._observations(), games.rewards.copy(), dones, infos
 
     def _observations(self) -> Bytes:
         return self._games.observations()
@@ -170,7 +169,7 @@ class SB3VecEnv(VecEnv):
         if not chosen:
             return []
         if method_name == "action_masks":
-            return list(self.action_masks()[chosen])
+            return list(self.action_masks() if indices is None else self.action_masks()[chosen])
         if method_name == "reset":
             return self._reset_each(chosen, *args, **kwargs)
         if method_name == "game" and not (args or kwargs):
@@ -189,7 +188,7 @@ class SB3VecEnv(VecEnv):
             raise InputError("the first reset must start every game")
         seeds = None if seed is None else np.full_like(games, common.first_seed(seed))
         if seeds is None and not self._games.seeded:
-            seeds = common.first_seed(None) + games
+            seeds = self._games.first_seed(None) + games
         self._begin(games, seeds, options)
         observations = self._observations()
         return [(observations[index], self.reset_infos[index]) for index in chosen]

@@ -1,5 +1,6 @@
 """Many games in which the learner plays every seat, and the returns of each seat's decisions."""
 
+from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
@@ -10,9 +11,11 @@ from numpy.typing import ArrayLike, NDArray
 from warboard.configs.errors import InputError
 from warboard.engine import checks
 from warboard.engine.batch import Batch
-from warboard.engine.core.state import Bytes, Indices
+from warboard.engine.core.state import Bytes
 from warboard.engine.game import Game
-from warboard.engine.ruleset import GameSource
+from warboard.engine.play.episodes import next_episode_seed
+from warboard.engine.play.reading import Reader
+from warboard.engine.ruleset import GameSource, load_ruleset
 from warboard.envs import common
 
 Flags = NDArray[np.bool_]
@@ -27,48 +30,61 @@ class SelfPlayEnv:
     """
 
     def __init__(
-        self, game: GameSource, num_envs: int = 1, threads: int = 1, **options: Any
+        self,
+        game: GameSource,
+        num_envs: int = 1,
+        threads: int = 1,
+        *,
+        seed: int | None = None,
+        position: Mapping[str, Any] | None = None,
+        **options: Any,
     ) -> None:
-        self._batch = Batch(game, num_envs, threads=threads, **options)
+        self._batch = Batch(load_ruleset(game, **options), num_envs, 0, threads, position=position)
         self.ruleset, self.num_envs = self._batch.ruleset, self._batch.size
         self.num_seats = len(self.ruleset.seats)
         self.single_observation_space = common.flat_space(self.ruleset)
         self.single_action_space = spaces.Discrete(self.ruleset.action_count)
         self.observation_space = batch_space(self.single_observation_space, self.num_envs)
         self.action_space = batch_space(self.single_action_space, self.num_envs)
-        self._paid = np.zeros((self.num_envs, self.num_seats), np.bool_)
-        self._seeded = False
+        self._seed = common.checked_seed(seed, self.num_envs)
+        self._seeded, self._reader = False, Reader(self._batch)
+        self._each_seat = np.tile(np.arange(self.num_seats), self.num_envs)
 
     def reset(self, *, seed: int | None = None) -> tuple[Bytes, dict[str, Any]]:
         """Game `i` gets the seed `seed + i`. Without one, each derives a seed from its last."""
         if seed is None and self._seeded:
-            seeds = np.array([common.next_seed(last) for last in self._batch.seeds.tolist()])
+            seeds = np.array([next_episode_seed(last) for last in self._batch.seeds.tolist()])
         else:
-            seeds = common.first_seed(seed, self.num_envs) + np.arange(self.num_envs)
+            seeds = common.first_seed(seed, self.num_envs, self._seed) + np.arange(self.num_envs)
         self._batch.reset(seeds)
-        self._paid[:], self._seeded = False, True
-        return self._observations(), self._info()
+        self._seeded = True
+        info = {"seat": self._batch.seats.astype(np.int64), "action_mask": self.action_masks()}
+        return self._reader.observations(), info
 
     def step(self, actions: ArrayLike) -> tuple[Bytes, Floats, Flags, Flags, dict[str, Any]]:
-        """Each seat is `terminated` or `truncated` once a game, whoever has just moved."""
+        """Each seat that plays is `terminated` or `truncated` once a game, whoever moved last."""
         if not self._seeded:
             raise InputError(f"{self.ruleset.name}: no game is in play; call reset()")
-        batch = self._batch
-        batch.step(actions)
-        terminated, done = batch.terminated.copy(), batch.done.copy()
-        self._paid |= terminated
-        truncated = done[:, np.newaxis] & ~self._paid
-        self._paid[done] = False
-        final = self._from_every_seat(np.flatnonzero(done), final=True)
-        info = self._info() | {"done": done, "final_obs": final}
-        return self._observations(), batch.rewards.copy(), terminated, truncated, info
+        self._batch.step(actions)
+        reader = self._reader
+        (seats, done, rewards, terminated, truncated), ended = reader.report()
+        if ended:
+            games = done.nonzero()[0].repeat(self.num_seats)
+            final = reader.last_observations(games, self._each_seat[: len(games)])
+            final = final.reshape(ended, self.num_seats, -1)
+        else:
+            final = np.empty((0, self.num_seats, *self.single_observation_space.shape), np.uint8)
+        info = {"seat": seats, "action_mask": reader.masks(), "done": done, "final_obs": final}
+        return reader.observations(), rewards, terminated, truncated, info
 
     def observe_seats(self) -> Bytes:
         """(games, seats, features): each position from every seat's side."""
-        return self._from_every_seat(np.arange(self.num_envs), final=False)
+        games = np.arange(self.num_envs).repeat(self.num_seats)
+        seen = self._batch.observe(self._each_seat, games)
+        return seen.reshape(self.num_envs, self.num_seats, -1)
 
     def action_masks(self) -> Flags:
-        return self._batch.masks.copy()
+        return self._reader.masks()
 
     def game(self, index: int) -> Game:
         """A copy of one game's position."""
@@ -76,19 +92,6 @@ class SelfPlayEnv:
 
     def close(self) -> None:
         """There is nothing to release."""
-
-    def _observations(self) -> Bytes:
-        return self._batch.observations.reshape(self.num_envs, -1).copy()
-
-    def _info(self) -> dict[str, Any]:
-        return {"seat": self._batch.seats.astype(np.int64), "action_mask": self.action_masks()}
-
-    def _from_every_seat(self, games: Indices, final: bool) -> Bytes:
-        shape = len(games), self.num_seats, *self.single_observation_space.shape
-        if not len(games):
-            return np.zeros(shape, np.uint8)
-        seats = np.tile(np.arange(self.num_seats), len(games))
-        return self._batch.observe(seats, games.repeat(self.num_seats), final).reshape(shape)
 
 
 def seat_returns(

@@ -9,8 +9,10 @@ from gymnasium import spaces
 
 from warboard.configs.errors import InputError, unknown
 from warboard.engine.core.state import Bytes
-from warboard.engine.game import Game
+from warboard.engine.game import SEAT, Game
+from warboard.engine.play.episodes import next_episode_seed
 from warboard.engine.ruleset import GameSource, load_ruleset
+from warboard.engine.watched import WatchedGame
 from warboard.envs import common, rendering
 from warboard.envs.replays import Replay
 
@@ -20,11 +22,15 @@ Observation = dict[str, np.ndarray]
 class Table:
     """The spaces, seeding, observing and rendering of a PettingZoo environment."""
 
+    _every_seat: bool  # whether each step's caller reads every agent's observation
+
     def __init__(
         self,
         game: GameSource,
         render_mode: str | None = None,
         lenient: bool = False,
+        *,
+        seed: int | None = None,
         **options: Any,
     ) -> None:
         self.ruleset = ruleset = load_ruleset(game, **options)
@@ -43,13 +49,15 @@ class Table:
         self.action_spaces = {agent: spaces.Discrete(ruleset.action_count) for agent in self._seats}
         self.state_space = common.shaped_space(ruleset)
         self._renderer = rendering.Renderer(render_mode)
-        self._game: Game | None = None
+        self._seed = common.checked_seed(seed)
+        self._game: WatchedGame | None = None
+        self._nothing = np.zeros(ruleset.action_count, np.int8)  # the mask of all but the mover
 
     @property
     def game(self) -> Game:
         """The game in play. Read, save or clone it, but play only through `step`."""
         if self._game is None:
-            raise InputError(f"{self.ruleset.name}: call reset() first")
+            raise self._not_reset()
         return self._game
 
     def observation_space(self, agent: str) -> spaces.Dict:
@@ -60,14 +68,17 @@ class Table:
 
     def observe(self, agent: str) -> Observation:
         """The position from `agent`'s side. Only the mover's mask allows anything."""
-        game = self.game
-        seat = self._seats.get(agent)
+        game, seat = self._game, self._seats.get(agent)
+        if game is None:
+            raise self._not_reset()
         if seat is None:
             raise InputError(unknown("agent", agent, self._seats))
-        if seat == game.seat:
-            return {"observation": game.observe(), "action_mask": game.mask()}
-        nothing = np.zeros(self.ruleset.action_count, np.int8)
-        return {"observation": game.observe(seat), "action_mask": nothing}
+        asked = seat == game.facts[SEAT]
+        if self._every_seat or asked:
+            seen = game.observations[seat if self._every_seat else 0].copy()
+        else:
+            seen = game.observe(seat)
+        return {"observation": seen, "action_mask": (game.legal if asked else self._nothing).copy()}
 
     def state(self) -> Bytes:
         """The whole public position, always from the first seat's side."""
@@ -88,9 +99,10 @@ class Table:
 
     def _deal(self, seed: int | None, options: Mapping[str, Any] | None) -> None:
         if seed is None and self._game is not None:
-            seed = common.next_seed(self._game.seed)
+            seed = next_episode_seed(self._game.seed)
         position = options.get("position") if options else None
-        game = Game(self.ruleset, common.first_seed(seed), position=position)
+        seed = common.first_seed(seed, default=self._seed)
+        game = WatchedGame(self.ruleset, seed, position, self._every_seat)
         if game.done:
             raise InputError(f"{self.ruleset.name}: the game is over before anyone is asked")
         self._game = game
@@ -99,9 +111,9 @@ class Table:
         if self.render_mode == "human":
             self.render()
 
-    def _play(self, action: Any) -> dict[str, Any]:
+    def _play(self, game: Game, action: Any) -> dict[str, Any]:
         """Play the mover's action, and return the mover's info."""
-        game, info = self.game, {}
+        info = {}
         if self.lenient:
             legal = game.legal_actions()
             masked = _is_action(action, self.ruleset.action_count) and action not in legal
@@ -111,6 +123,12 @@ class Table:
         if self.render_mode == "human":
             self.render()
         return info
+
+    def _not_reset(self) -> InputError:
+        return InputError(f"{self.ruleset.name}: call reset() first")
+
+    def _not_in_play(self) -> InputError:
+        return InputError(f"{self.ruleset.name}: no game is in play; call reset()")
 
     def _settle(self) -> dict[str, tuple[float, bool]]:
         """For each agent whose play has just ended, its reward and whether it was truncated."""

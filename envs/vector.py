@@ -15,7 +15,7 @@ from warboard.engine.core.state import Bytes, Indices
 from warboard.engine.game import Game
 from warboard.engine.ruleset import GameSource
 from warboard.envs import common, rendering
-from warboard.envs.learner import LearnerGames
+from warboard.envs.learner import Episode, LearnerGames
 from warboard.envs.opponents import Opponents
 from warboard.envs.resets import starting_as
 
@@ -56,7 +56,8 @@ class GymVectorEnv(VectorEnv):
         self.observation_space = batch_space(self.single_observation_space, self.num_envs)
         self.action_space = batch_space(self.single_action_space, self.num_envs)
         self._over = np.zeros(self.num_envs, np.bool_)  # ended, and not yet restarted
-        self._last_observations = self._games.observations()
+        self._last_observations: dict[int, Bytes] = {}  # of those games
+        self._every = np.ones(self.num_envs, np.bool_)
         self._sides = np.full(self.num_envs, None, object)
 
     def reset(
@@ -79,16 +80,16 @@ class GymVectorEnv(VectorEnv):
             elif isinstance(seed, Sequence) or np.ndim(seed) > 0:  # type: ignore[arg-type]
                 self._reset_each(list(seed), games)  # type: ignore[arg-type]
             else:
-                first = common.first_seed(seed, self.num_envs)
+                first = self._games.first_seed(seed)
                 super().reset(seed=first)
                 self._games.reset(first + games, games)
-        self._over[games] = False
-        self._note_sides(games)
+        self._note_beginnings(games)
         return self._observations(), self._infos()
 
     def _reset_each(self, seeds: list[int | None], games: Indices) -> None:
         """A game whose seed is None goes on to its next episode, as after `reset()`."""
-        filled = [common.first_seed(None) if seed is None else seed for seed in seeds]
+        first = self._games.first_seed(None)
+        filled = [first + index if seed is None else seed for index, seed in enumerate(seeds)]
         numbers = checks.integers("seed", filled, self.num_envs)
         going_on = np.array([seed is None and self._games.seeded for seed in seeds])[games]
         if not going_on.all():
@@ -99,44 +100,61 @@ class GymVectorEnv(VectorEnv):
     def step(
         self, actions: ArrayLike
     ) -> tuple[Bytes, NDArray[np.float32], Flags, Flags, dict[str, Any]]:
-        same_step = self._mode == AutoresetMode.SAME_STEP
-        if self._mode == AutoresetMode.NEXT_STEP and self._over.any():
-            step = self._games.step(actions, (~self._over).nonzero()[0])
-            self._games.restart(self._over.nonzero()[0])
-            self._note_sides(self._over.nonzero()[0])
+        games, same_step = self._games, self._mode == AutoresetMode.SAME_STEP
+        if self._mode == AutoresetMode.NEXT_STEP and self._last_observations:
+            over = self._over.nonzero()[0]
+            episodes = games.step(actions, (~self._over).nonzero()[0])
+            games.restart(over)
+            self._note_beginnings(over)
         else:
-            step = self._games.step(actions, restart=same_step)
+            episodes = games.step(actions, restart=same_step)
 
-        terminated, truncated = np.zeros((2, self.num_envs), np.bool_)
-        results = np.zeros(self.num_envs)
-        for episode in step.episodes:
-            (truncated if episode.truncated else terminated)[episode.index] = True
-            results[episode.index] = episode.result
-            self._last_observations[episode.index] = episode.observation
-        ended = terminated | truncated
-        self._over = ended & (not same_step)
-        if step.episodes and same_step:
-            self._note_sides(ended.nonzero()[0])
+        terminated, truncated = np.zeros(self.num_envs, np.bool_), np.zeros(self.num_envs, np.bool_)
+        for episode in episodes:
+            terminated[episode.game] = not episode.truncated
+            truncated[episode.game] = games.cut_off(episode)
+            if same_step:
+                self._sides[episode.game] = games.side(episode.game)
+            else:
+                self._over[episode.game] = True
+                self._last_observations[episode.game] = episode.observation
 
         infos = self._infos()
-        if self._games.lenient:
-            infos.update(illegal_action=step.replaced, _illegal_action=np.ones_like(ended))
-        if self._games.by_round:
-            infos.update(rounds=step.elapsed, _rounds=np.ones_like(ended))
-        if step.episodes and same_step:
-            final, sides = np.full((2, self.num_envs), None, object)
-            for episode in step.episodes:
-                final[episode.index], sides[episode.index] = episode.observation, episode.side
-            infos.update(final_obs=final, _final_obs=ended.copy(), _final_info=ended.copy())
-            infos["final_info"] = {"result": results, "_result": ended}
-            infos["final_info"].update(side=sides, _side=ended.copy())
-        elif step.episodes:
-            infos.update(result=results, _result=ended)
-        return self._observations(), step.rewards, terminated, truncated, infos
+        if games.lenient:
+            infos.update(illegal_action=games.replaced.copy(), _illegal_action=self._every.copy())
+        if games.by_round:
+            infos.update(rounds=games.elapsed.astype(np.int64), _rounds=self._every.copy())
+        if episodes:
+            infos.update(self._endings(episodes, terminated | truncated, same_step))
+        return self._observations(), games.rewards.copy(), terminated, truncated, infos
+
+    def _endings(self, episodes: list[Episode], ended: Flags, same_step: bool) -> dict[str, Any]:
+        results = np.zeros(self.num_envs)
+        for episode in episodes:
+            results[episode.game] = episode.result
+        if not same_step:
+            return {"result": results, "_result": ended}
+        final, sides = np.empty((2, self.num_envs), object)
+        for episode in episodes:
+            final[episode.game], sides[episode.game] = episode.observation, episode.side
+        return {
+            "final_obs": final,
+            "_final_obs": ended.copy(),
+            "final_info": {
+                "result": results,
+                "_result": ended,
+                "side": sides,
+                "_side": ended.copy(),
+            },
+            "_final_info": ended.copy(),
+        }
 
     def action_masks(self) -> Flags:
         """(games, actions). A game whose action the next step will ignore allows them all."""
-        return self._games.masks() | self._over[:, np.newaxis]
+        masks = self._games.masks()
+        for index in self._last_observations:
+            masks[index] = True
+        return masks
 
     def game(self, index: int) -> Game:
         """A copy of one game's position."""
@@ -151,12 +169,16 @@ class GymVectorEnv(VectorEnv):
     def close_extras(self, **kwargs: Any) -> None:
         self._renderer.close()
 
-    def _note_sides(self, begun: Indices) -> None:
-        self._sides[begun] = [self._games.side(index) for index in begun.tolist()]
+    def _note_beginnings(self, begun: Indices) -> None:
+        self._over[begun] = False
+        for index in begun.tolist():
+            self._sides[index] = self._games.side(index)
+            self._last_observations.pop(index, None)
 
     def _observations(self) -> Bytes:
         observations = self._games.observations()
-        observations[self._over] = self._last_observations[self._over]
+        for index, last in self._last_observations.items():
+            observations[index] = last
         return observations
 
     def _infos(self) -> dict[str, Any]:
@@ -164,7 +186,7 @@ class GymVectorEnv(VectorEnv):
             self.render()
         return {
             "action_mask": self.action_masks().view(np.int8),
-            "_action_mask": np.ones(self.num_envs, np.bool_),
+            "_action_mask": self._every.copy(),
             "side": self._sides.copy(),
-            "_side": np.ones(self.num_envs, np.bool_),
+            "_side": self._every.copy(),
         }

@@ -70,8 +70,10 @@ def later_revisions(monkeypatch):
     )
     monkeypatch.setattr(loading, "read_layers", read_layers)
     loading._build.cache_clear()
+    loading._read_shipped.cache_clear()
     yield
     loading._build.cache_clear()
+    loading._read_shipped.cache_clear()
 
 
 def played(ruleset, decisions=1500):

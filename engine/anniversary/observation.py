@@ -336,10 +336,19 @@ def _changed_ledgers(s: State) -> int:
 
 
 @hot_rule
-def observe(t: Tables, s: State, seat: int, observation: Bytes) -> None:
+def _viewer(t: Tables, s: State, seat: int) -> int:
     """A seat that holds a whole side sees as the power being asked, or else as its first."""
-    viewer = s.asked if t.seat_of[s.asked] == seat else t.power_of[seat]
-    _write(t, s, viewer, True, observation)
+    return s.asked if t.seat_of[s.asked] == seat else t.power_of[seat]
+
+
+@hot_rule
+def observe(t: Tables, s: State, seat: int, observation: Bytes) -> None:
+    _write(t, s, _viewer(t, s, seat), True, observation)
+
+
+@hot_rule
+def update_seat(t: Tables, s: State, seat: int, observation: Bytes) -> None:
+    _write(t, s, _viewer(t, s, seat), False, observation)
 
 
 @hot_rule

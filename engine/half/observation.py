@@ -137,3 +137,8 @@ def observe(t: Tables, s: State, seat: int, observation: Bytes) -> None:
 @hot_rule
 def update(t: Tables, s: State, stale: bool, observation: Bytes) -> None:
     observe(t, s, wide(s.seat), observation)  # finding what changed would cost more than this
+
+
+@hot_rule
+def update_seat(t: Tables, s: State, seat: int, observation: Bytes) -> None:
+    observe(t, s, seat, observation)

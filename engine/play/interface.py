@@ -60,7 +60,10 @@ class Observer(Protocol):
         """Write every byte of the flattened observation from `seat`'s side."""
 
     def update(self, t: Any, s: Any, stale: bool, observation: Bytes) -> None:
-        """`observe` for the mover. Unless `stale`, it holds theirs from before the last step."""
+        """`observe` for the mover. Unless `stale`, it holds the mover's of one step before."""
+
+    def update_seat(self, t: Any, s: Any, seat: int, observation: Bytes) -> None:
+        """`observe`, where it holds that seat's of one step before, or both are the mover's."""
 
 
 class Topic(NamedTuple):

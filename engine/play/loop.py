@@ -16,13 +16,13 @@ from warboard.engine.core import rng
 from warboard.engine.core.state import Bytes, Ending, Indices, Records, record_type
 from warboard.engine.play import stepping as template
 from warboard.engine.play.interface import Rules
-from warboard.engine.play.places import NO_ACTION, OVER, SPENT, Log, Seated
+from warboard.engine.play.places import LOG_FULL, NO_ACTION, OVER, SPENT, Log, Seated
 from warboard.engine.play.slots import Mark, Slot, decision_seed
 
 rules: Rules = given(globals(), "rules")
 stepping = instantiate(template, rules=rules)
 
-UNHEARD = 8192  # decisions between two calls of `listen`. A slow policy calls it itself
+LISTEN_EVERY = 8192  # decisions between two calls of `listen`. A slow policy calls it itself
 
 
 class _Chance(Protocol):
@@ -47,7 +47,7 @@ def play(choose: Callable[..., int], t: Any, s: Any, context: Any, most: int) ->
             raise RuntimeError("a compiled policy chose an illegal action")
         stepping.advance(t, s, action)
         decisions += 1
-        if decisions % UNHEARD == 0:
+        if decisions % LISTEN_EVERY == 0:
             listen()
     return decisions
 
@@ -81,7 +81,7 @@ def answer(
     for k in range(len(games)):
         game = games[k]
         out[k] = _ask(policies[0], tables[0], states[game], slots[game], game, seeds[k])
-        if k % UNHEARD == UNHEARD - 1:
+        if k % LISTEN_EVERY == LISTEN_EVERY - 1:
             listen()
 
 
@@ -105,6 +105,41 @@ def _seated(t: Any, s: Any, context: Any) -> int:
     return action
 
 
+@hot_rule
+def play_place(
+    t: Any, s: Any, context: Any, marks: Bytes, mask: Bytes, start: Any, final: Any, restart: bool
+) -> tuple[int, int, int]:
+    """Play a seated game as far as compiled code can. Returns its decisions, turns and endings."""
+    game, place, slot, _, log = context
+    mark = wide(marks[game])
+    decisions = turns = ended = heard = 0
+    while True:
+        most = min(place.allowance, len(log) - place.logged) if len(log) else place.allowance
+        place.status = SPENT if most == place.allowance else LOG_FULL
+        turns_before, paid_before = wide(s.turns), wide(s.paid)
+        played = play(_seated, t, s, context, most)
+        place.allowance -= played
+        decisions += played
+        turns += s.turns - turns_before
+        over = s.ending != Ending.NONE
+        if over or s.paid != paid_before:
+            stepping.settle(t, s, slot, paid_before, start, final)
+            mark |= Mark.REPORTED | Mark.STALE
+        ended += over
+        if over and not restart:
+            place.status = OVER
+        if not (over and restart):
+            break
+        if decisions - heard >= LISTEN_EVERY:
+            heard = decisions
+            listen()
+    if decisions:
+        one_step = decisions == 1 and not mark & Mark.BEHIND
+        marks[game] = mark | (wide(Mark.BEHIND) if one_step else wide(Mark.STALE))
+        rules.write_mask(t, s, mask)
+    return decisions, turns, ended
+
+
 @jit
 def play_seats(
     tables: Records,
@@ -119,35 +154,17 @@ def play_seats(
     logs: Log,
     games: Indices,
     restart: bool,
-) -> tuple[int, int, int]:
-    """Play each game as far as compiled code can. Returns the decisions, turns and games played."""
+) -> tuple[int, int, int, int]:
+    """`play_place` for each game. The last count is of the games that Python must attend to."""
     t, log_rows, mask_rows = tables[0], borrow(logs), borrow(masks)
-    decisions = turns = ended = heard = 0
+    decisions = turns = ended = stopped = heard = 0
     for game in games:
-        s, place, slot = states[game], places[game], slots[game]
-        context = game, place, slot, borrow(policies), log_rows[game]
-        mark, before = wide(marks[game]), decisions
-        place.status = SPENT
-        while True:
-            turns_before, paid_before = wide(s.turns), wide(s.paid)
-            played = play(_seated, t, s, context, place.allowance)
-            place.allowance -= played
-            decisions += played
-            turns += s.turns - turns_before
-            over = s.ending != Ending.NONE
-            if over or s.paid != paid_before:
-                stepping.settle(t, s, slot, paid_before, start[0], final_states[game])
-                mark |= Mark.REPORTED | Mark.STALE
-            if decisions - heard >= UNHEARD:
-                heard = decisions
-                listen()
-            ended += over
-            if over and not restart:
-                place.status = OVER
-            if not (over and restart):
-                break
-        if decisions > before:
-            one_step = decisions == before + 1 and not mark & Mark.BEHIND
-            marks[game] = mark | (wide(Mark.BEHIND) if one_step else wide(Mark.STALE))
-            rules.write_mask(t, s, mask_rows[game])
-    return decisions, turns, ended
+        s, place, final = states[game], places[game], final_states[game]
+        context = game, place, slots[game], borrow(policies), log_rows[game]
+        counts = play_place(t, s, context, borrow(marks), mask_rows[game], start[0], final, restart)
+        decisions, turns, ended = decisions + counts[0], turns + counts[1], ended + counts[2]
+        stopped += place.status >= 0 or place.status == LOG_FULL
+        if decisions - heard >= LISTEN_EVERY:
+            heard = decisions
+            listen()
+    return decisions, turns, ended, stopped

@@ -26,6 +26,41 @@ def observe(tables: Records, states: Records, games: Indices, seats: Indices, ou
 
 
 @jit
+def observe_one(tables: Records, states: Records, seat: int, out: Bytes) -> None:
+    observer.observe(tables[0], states[0], seat, borrow(out))
+
+
+@jit
+def observe_last(
+    tables: Records,
+    states: Records,
+    final_states: Records,
+    slots: Records,
+    games: Indices,
+    seats: Indices,
+    out: Bytes,
+) -> None:
+    """As `observe`, but where a game has just ended, of that one."""
+    rows = borrow(out)
+    for k in range(len(games)):
+        s = final_states[games[k]] if slots[games[k]].done else states[games[k]]
+        observer.observe(tables[0], s, seats[k], rows[k])
+
+
+@jit
+def step_watched(
+    tables: Records, observations: Bytes, states: Records, action: int, mask: Bytes
+) -> bool:
+    """`stepping.step_one`, and then update the mover's observation, or a row for each seat."""
+    t, s, rows = tables[0], states[0], borrow(observations)
+    if not stepping.try_step(t, s, action, borrow(mask)):
+        return False
+    for row in range(len(rows)):
+        observer.update_seat(t, s, wide(s.seat) if len(rows) == 1 else row, rows[row])
+    return True
+
+
+@jit
 def catch_up(
     tables: Records, states: Records, marks: Bytes, observations: Bytes, games: Indices
 ) -> None:

@@ -1,4 +1,4 @@
-"""The records through which a `Seating` and the compiled loop talk."""
+"""The records that a `Seating` shares with the compiled loop."""
 
 from typing import Annotated, Protocol
 
@@ -12,10 +12,11 @@ MAX_TOPICS = 64
 NO_ACTION = -1
 UNLIMITED = 2**62  # decisions
 
-# Why a game has stopped. From 0 up, it is the agent in Python that is asked.
+# Why a game has stopped. From 0 up, the status is the number of the agent in Python that is asked.
 CALLER = -1  # also an owner: the question is for whoever runs the seating
 SPENT = -2  # it has had its allowance of decisions
 OVER = -3  # it has ended, or one of the seats in `leaving` has its result
+LOG_FULL = -4
 
 Log = NDArray[np.uint16]
 

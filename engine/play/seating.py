@@ -1,18 +1,21 @@
-"""Agents seated at a batch's games: how everything but a caller's own `step` plays them."""
+"""Agents seated at a batch's games. All play but `Batch.step` and `Game.step` goes through it."""
 
 import time
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
+from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from warboard.engine import checks
+from warboard.engine.compile.jit import bind
 from warboard.engine.core.state import Indices, Records, allocate
 from warboard.engine.play import threads
-from warboard.engine.play.places import NO_ACTION, PLACE, SEATED, SPENT, UNLIMITED, Log
+from warboard.engine.play.places import LOG_FULL, NO_ACTION, PLACE, SEATED, UNLIMITED, Log
 from warboard.engine.play.players import Player
-from warboard.engine.play.policies import WORTH_A_THREAD, policy_of
+from warboard.engine.play.policies import WORTH_A_THREAD, Policy, policy_of
+from warboard.engine.play.rebinding import Rebinding
 from warboard.engine.play.slots import Mark, clear_reports, first_illegal
 from warboard.engine.play.warming import warm_up
 from warboard.engine.view import View
@@ -20,11 +23,14 @@ from warboard.engine.view import View
 if TYPE_CHECKING:
     from warboard.engine.batch import Batch
 
-_SHARES = 32  # of the games, for each thread: spells differ in length, and cores in speed
+Counts = tuple[int, int, int, int]  # as `loop.play_seats` returns them
+Kernel = Callable[[Indices, bool], Counts]
+
+_SHARES = 32  # parts of the games for each thread, as some games play on for longer than others
 _LOG_LENGTH = 1024
 
 
-class Seating:
+class Seating(Rebinding):
     """Compiled policies play on in the loop, and the other agents are asked for many games at once.
 
     A game that ends restarts, and is played on only with `restart`. Either way the batch reports
@@ -40,34 +46,36 @@ class Seating:
         self._restart = restart
         self._places = allocate(PLACE, len(batch))
         self._places["answer"] = NO_ACTION
-        self._left = np.full(len(batch), UNLIMITED)
+        self._places["allowance"] = self._allowed = UNLIMITED
         self._log: Log = np.zeros((len(batch), _LOG_LENGTH if log else 0), np.uint16)
         self._spilled: dict[int, list[Log]] = {}
         self._seat_of_topic = np.array([topic.seat for topic in batch.ruleset.topics])
-        self._spell = float(UNLIMITED)  # decisions that a game lately played in one go
+        self._spell = float(UNLIMITED)  # the mean decisions of a game in the last call
         self.set_agents(agents)
 
     def set_agents(self, agents: Sequence[Player]) -> None:
         self.agents = list(agents)
         self.roles = [f"the agent {type(agent).__name__}" for agent in agents]  # for messages
-        self._link()
-
-    def _link(self) -> None:
-        agents = self.agents
         warm_up(self.batch.ruleset, agents)
-        # The policies own the records to which `_seated` points.
-        self._policies = [policy_of(agent, self.batch.ruleset) for agent in agents]
-        self._seated = allocate(SEATED, len(agents))
-        for index, policy in enumerate(self._policies):
-            if policy is not None:
-                self._seated[index] = policy.seated(self.batch)[0]
+        for bound in ("_policies", "_seated", "_play_seats"):
+            vars(self).pop(bound, None)
         efforts = [policy.effort for policy in self._policies if policy is not None]
         self._effort = self.batch.ruleset.effort + max(efforts, default=0)
         self.in_python = [policy is None for policy in self._policies]
         self.compiled = not any(self.in_python)
 
-    def __getstate__(self) -> dict[str, Any]:
-        return vars(self) | {"_policies": None, "_seated": None}  # addresses hold only here
+    @cached_property
+    def _policies(self) -> list[Policy | None]:
+        """They own the records to which `_seated` points."""
+        return [policy_of(agent, self.batch.ruleset) for agent in self.agents]
+
+    @cached_property
+    def _seated(self) -> Records:
+        seated = allocate(SEATED, len(self.agents))
+        for index, policy in enumerate(self._policies):
+            if policy is not None:
+                seated[index] = policy.seated(self.batch)[0]
+        return seated
 
     def seat(self, games: Indices, owners: ArrayLike, leaving: ArrayLike = 0) -> None:
         """`owners` are by game and seat: an index into `agents`, or CALLER.
@@ -85,7 +93,7 @@ class Seating:
 
     @property
     def status(self) -> NDArray[np.int16]:
-        """Why each game last stopped: CALLER, SPENT, OVER, or the agent that was asked."""
+        """Why each game last stopped: a reason from `places`, or the agent that was asked."""
         return self._places["status"]
 
     def salt(self, games: Indices, salts: ArrayLike) -> None:
@@ -93,7 +101,7 @@ class Seating:
         self.batch._slots["salt"][games] = salts
 
     def start_from(self, position: Mapping[str, Any] | None) -> None:
-        """A trial comes first, so that a position that cannot be played changes nothing."""
+        """Tried in a new batch first, so that a position that cannot be played changes nothing."""
         batch = self.batch
         batch._start[:] = type(batch)(batch.ruleset, position=position)._start
 
@@ -147,36 +155,37 @@ class Seating:
             games = self.advance(games)
 
     def allow(self, games: Indices, decisions: int) -> None:
-        self._left[games] = decisions
+        self._places["allowance"][games] = self._allowed = decisions
 
     def advance(self, games: Indices, alone: int | None = None) -> Indices:
         """One round of `play`: compiled play, then the agents. Returns the games that go on.
 
         With `alone`, no other agent's policy plays, and a game stops where one is asked.
         """
-        places, logging = self._places, bool(self._log.size)
-        allowed = self._left[games]
-        if logging:
-            allowed = np.minimum(allowed, _LOG_LENGTH - places["logged"][games])
-        places["allowance"][games] = allowed
-        self._play_compiled(games, min(self._spell, int(allowed[0])), alone)
-        self._left[games] -= allowed - places["allowance"][games]
+        kernel, games = self._play_seats, np.ascontiguousarray(games, np.int64)
+        if alone is not None:
+            seated = self._seated.copy()
+            seated["function"][np.arange(len(seated)) != alone] = 0
+            kernel = self._bind_loop(seated)
+        return self._attend(games) if self._run(kernel, games, self._restart) else games[:0]
+
+    def _attend(self, games: Indices) -> Indices:
+        """Ask the agents in Python and empty the full logs. Returns the games that can go on."""
+        places = self._places
         status = places["status"][games]
         going_on = status >= 0
-        if not self.compiled:
-            for agent in np.bincount(status[going_on]).nonzero()[0].tolist():
-                if not self.in_python[agent]:
-                    continue
+        for agent in () if self.compiled else np.bincount(status[going_on]).nonzero()[0].tolist():
+            if self.in_python[agent]:
                 rows = status == agent
                 own = games[rows]
                 if not self.ask(agent, own, View._of_checked(self.batch, own)):
                     going_on[rows] = places["answer"][own] != NO_ACTION
-        if logging:
-            full = games[places["logged"][games] == _LOG_LENGTH]
-            for game in full.tolist():
+        if self._log.size:
+            full = status == LOG_FULL
+            for game in games[full].tolist():
                 self._spilled.setdefault(game, []).append(self._log[game].copy())
-            places["logged"][full] = 0
-            going_on |= (status == SPENT) & (self._left[games] > 0)
+                places["logged"][game] = 0
+            going_on |= full
         return games[going_on]
 
     def take_actions(self, game: int) -> Log:
@@ -191,35 +200,58 @@ class Seating:
         self._places["logged"][games] = 0
         return self._log[games, 0]
 
-    def _play_compiled(self, games: Indices, spell: float, alone: int | None) -> None:
-        if self._seated is None:
-            self._link()
-        batch, seated = self.batch, self._seated
-        if alone is not None:
-            seated = seated.copy()
-            seated["function"][np.arange(len(seated)) != alone] = 0
-        records = batch.ruleset.tables, batch._states, batch._slots, batch._marks, batch._masks
-        own = batch._start, batch._final_states, self._places, seated, self._log
-        play_seats = batch.ruleset.kernels.loop.play_seats
+    def _loop_arguments(self, seated: Records) -> tuple[Any, ...]:
+        batch = self.batch
+        games = batch.ruleset.tables, batch._states, batch._slots, batch._marks, batch._masks
+        return *games, batch._start, batch._final_states, self._places, seated, self._log
 
-        def work(part: slice) -> tuple[Any, ...]:
-            started = time.perf_counter()
-            counts = play_seats(*records, *own, games[part], self._restart)
-            return *counts, time.perf_counter() - started
+    def _bind_loop(self, seated: Records) -> Kernel:
+        play_seats = self.batch.ruleset.kernels.loop.play_seats
+        return bind(play_seats, self._loop_arguments(seated), (self.batch._all, False))
 
-        least = 1 + int(WORTH_A_THREAD / (self._effort * max(spell, 1)))
+    @cached_property
+    def _play_seats(self) -> Kernel:
+        return self._bind_loop(self._seated)
+
+    def _run(self, kernel: Kernel, games: Indices, flag: bool) -> int:
+        """Call a kernel on every thread. Returns how many games it left for Python."""
+        batch = self.batch
         with batch._guard:
             batch._behind = True
             try:
-                counts = threads.split(work, len(games), batch.threads, least, _SHARES)
+                if batch.threads == 1:
+                    counts = _timed(kernel, games, flag)
+                else:
+                    counts = self._on_threads(kernel, games, flag)
             except BaseException:  # a game may have stopped anywhere between two decisions
                 batch._marks[games] |= int(Mark.STALE | Mark.REPORTED)
                 self.withdraw(games)
                 batch._write_masks(games)
                 raise
-            decisions, turns, ended, seconds = map(sum, zip(*counts, strict=True))
+            (decisions, turns, ended, stopped), seconds = counts
             batch.turns += turns
         self.decisions += decisions
         self.ended += ended
         self.seconds += seconds
-        self._spell = decisions / len(games)
+        return stopped
+
+    def _on_threads(self, kernel: Kernel, games: Indices, flag: bool) -> tuple[Counts, float]:
+        spell = max(min(self._spell, self._allowed), 1)
+        counts, seconds = zip(
+            *threads.split(
+                lambda part: _timed(kernel, games[part], flag),
+                len(games),
+                self.batch.threads,
+                1 + int(WORTH_A_THREAD / (self._effort * spell)),
+                _SHARES,
+            ),
+            strict=True,
+        )
+        decisions, turns, ended, stopped = map(sum, zip(*counts, strict=True))
+        self._spell = decisions / max(len(games), 1)
+        return (decisions, turns, ended, stopped), sum(seconds)
+
+
+def _timed(kernel: Kernel, games: Indices, flag: bool) -> tuple[Counts, float]:
+    started = time.perf_counter()
+    return kernel(games, flag), time.perf_counter() - started

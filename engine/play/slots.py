@@ -15,13 +15,13 @@ from warboard.engine.core.state import MAX_SEATS, Bytes, GameState, Indices, Rec
 
 
 class Slot(Protocol):
-    """A step touches it only to report a result."""
+    """A game's seeds and its report. A step writes to it only when a seat gets its result."""
 
     seed: Annotated[int, np.int64]
     sampler: Annotated[NDArray[np.uint64], np.uint64, (1,)]
     identity: Annotated[int, np.int64]  # changes whenever another game takes the slot
-    salt: Annotated[int, np.int64]  # sets apart agents' own choices in games of one seed
-    # The report.
+    salt: Annotated[int, np.int64]  # makes agents' random choices differ in games of one seed
+    # The report: what has been paid since it was last cleared.
     rewards: Annotated[NDArray[np.float32], np.float32, (MAX_SEATS,)]
     terminated: Annotated[Bytes, np.uint8, (MAX_SEATS,)]
     ending: Annotated[int, np.uint8]
@@ -41,9 +41,9 @@ _NEXT_GAME, _SAMPLER, _AGENT = 0, 1, 2
 _IDENTITIES = itertools.count(1)
 
 
-def new_identities(count: int) -> Indices:
-    """Numbers that no other game of this process has, and that tell nothing of any seed."""
-    return (next(_IDENTITIES) << 32) + np.arange(count)
+def new_identity() -> int:
+    """The first of 2**32 numbers that no other game has, and that tell nothing of any seed."""
+    return next(_IDENTITIES) << 32
 
 
 @jit
@@ -59,6 +59,7 @@ def decision_seed(slot: Slot, s: GameState) -> int:
 
 @jit
 def renew(slot: Slot) -> None:
+    """Give the slot a new identity, as another game has taken it."""
     slot.identity = rng.derive(slot.identity, wide(_NEXT_GAME))
 
 
@@ -86,17 +87,21 @@ def report(slot: Slot, s: GameState, paid_before: int) -> None:
 
 
 @jit
+def clear_report(slot: Slot) -> None:
+    for seat in range(MAX_SEATS):
+        slot.rewards[seat] = slot.terminated[seat] = 0
+    slot.ending = slot.done = 0
+
+
+@jit
 def clear_reports(slots: Records, marks: Bytes) -> None:
     found = 0
     for game in range(len(marks)):  # this loop is vectorised, and mostly the next is not needed
         found |= marks[game]
     for game in range(len(marks) if found & Mark.REPORTED else 0):
         if marks[game] & Mark.REPORTED:
-            slot = slots[game]
             marks[game] &= Mark.BEHIND | Mark.STALE
-            for seat in range(MAX_SEATS):
-                slot.rewards[seat] = slot.terminated[seat] = 0
-            slot.ending = slot.done = 0
+            clear_report(slots[game])
 
 
 @jit

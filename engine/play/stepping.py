@@ -37,6 +37,15 @@ def advance(t: Any, s: Any, action: int) -> None:
     s.decisions += 1
 
 
+@hot_rule
+def try_step(t: Any, s: Any, action: int, mask: Bytes) -> bool:
+    if not mask[action]:
+        return False
+    advance(t, s, action)
+    rules.write_mask(t, s, mask)
+    return True
+
+
 @rule
 def _deal(t: Any, s: Any, start: Any, seed: int) -> int:
     """Begin a game, and return its seed: a later one if chance ends it before anyone is asked."""
@@ -59,6 +68,12 @@ def settle(t: Any, s: Any, slot: Slot, paid_before: int, start: Any, final: Any)
         renew(slot)
 
 
+@rule
+def start_afresh(t: Any, s: Any, slot: Slot, start: Any, seed: int) -> None:
+    set_seed(slot, _deal(t, s, start, seed))
+    renew(slot)
+
+
 @hot_rule
 def random_action(t: Any, s: Any, stream: rng.Stream) -> int:
     return rules.nth_legal(t, s, rng.below(stream, rules.count_legal(t, s)))
@@ -76,9 +91,19 @@ def reseed_one(tables: Records, states: Records, seed: int) -> None:
 
 
 @jit
-def step_one(tables: Records, states: Records, action: int, mask: Bytes) -> None:
-    advance(tables[0], states[0], action)
+def step_one(tables: Records, states: Records, action: int, mask: Bytes) -> bool:
+    """False, with nothing changed, if the mask forbids an action that is in range."""
+    return try_step(tables[0], states[0], action, borrow(mask))
+
+
+@jit
+def mask_one(tables: Records, states: Records, mask: Bytes) -> None:
     rules.write_mask(tables[0], states[0], mask)
+
+
+@jit
+def key_one(tables: Records, states: Records) -> np.uint64:
+    return rules.key(tables[0], states[0])
 
 
 @jit
@@ -86,9 +111,7 @@ def reset(
     tables: Records, states: Records, slots: Records, start: Records, games: Indices, seeds: Indices
 ) -> None:
     for k in range(len(games)):
-        slot = slots[games[k]]
-        set_seed(slot, _deal(tables[0], states[games[k]], start[0], seeds[k]))
-        renew(slot)
+        start_afresh(tables[0], states[games[k]], slots[games[k]], start[0], seeds[k])
 
 
 @jit

@@ -20,7 +20,9 @@ T = TypeVar("T")
 
 
 class Guard(RLock):  # type: ignore[misc]
-    """Makes threads that share a game take turns: a kernel must never see a half-made step."""
+    """Makes threads that share a game take turns: no kernel may see a step half done."""
+
+    __slots__ = ()
 
     def __reduce__(self) -> tuple[type["Guard"], tuple[()]]:
         return Guard, ()

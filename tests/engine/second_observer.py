@@ -22,3 +22,6 @@ def observe(t, s, seat, observation):
 @hot_rule
 def update(t, s, stale, observation):
     observe(t, s, s.seat, observation)
+
+
+update_seat = observe

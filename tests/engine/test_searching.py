@@ -122,7 +122,7 @@ def test_saved_games_load_into_another_batch_and_do_not_follow_their_source(name
         (lambda b: b.save()[7], "rows must be from 0 to 3"),
         (lambda b: b.load(b.save([0, 1])), "saved must have 1 game or 4"),
         (lambda b: b.load(b.save([0, 1]), [1, 1]), "twice"),
-        (lambda b: b.load("saved"), "expected a Game"),
+        (lambda b: b.load("saved"), "expected a Saved, a Game"),
         (lambda b: b.load(Batch("wwii-half-4p").save()), "are of wwii-half-4p"),
         (lambda b: b.load(Batch("wwii-half", max_rounds=3).save()), "other options"),
         (lambda b: b.load(Game("aa-1939")), "are of aa-1939"),
@@ -230,3 +230,27 @@ def test_a_duplicate_of_a_batch_steps_by_itself(duplicate):
     assert shown(batch) == before
     batch.step(batch.sample())
     assert shown(batch) == shown(twin)
+
+
+def test_a_saved_game_pickles_without_those_saved_beside_it():
+    batch = Batch("wwii-half", 1000)
+    batch.run("random", 20)
+    saved = batch.save()
+    data = pickle.dumps(saved[7])
+    assert len(data) == len(pickle.dumps(batch.save(7))) < len(pickle.dumps(saved)) / 50
+    other = Batch("wwii-half", 1)
+    other.load(pickle.loads(data))
+    assert (other.keys[0], other.seeds[0]) == (batch.keys[7], batch.seeds[7])
+
+
+def test_load_takes_a_list_of_saved_games_and_games():
+    batch, other = Batch("wwii-half", 6), Batch("wwii-half", 4, seed=100)
+    batch.run("random", 20)
+    saved = batch.save()
+    other.load([saved[5], batch.game(0), saved[2:4]])
+    assert other.keys.tolist() == batch.keys[[5, 0, 2, 3]].tolist()
+    assert other.seeds.tolist() == batch.seeds[[5, 0, 2, 3]].tolist()
+    with pytest.raises(InputError, match="wwii-half-4p"):
+        other.load([saved[:3], Batch("wwii-half-4p").save()])
+    with pytest.raises(InputError, match="a Saved, a Game or a list"):
+        other.load([saved[:3], 3])

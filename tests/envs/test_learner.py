@@ -163,7 +163,7 @@ def test_games_in_play_keep_their_opponents():
     games = LearnerGames("wwii-half", 1, old, max_rounds=1, side="player_0")
     games.reset([0])
     games.set_opponents(new)
-    seen = [games.step([74], restart=True).episodes for _ in range(4)]
+    seen = [games.step([74], restart=True) for _ in range(4)]
     assert [episodes[0].opponents for episodes in seen if episodes] == [[old], [new]]
 
 
@@ -227,6 +227,7 @@ def test_copies_keep_the_position(duplicate):
         ({"side": "axis"}, "unknown side"),
         ({"shaping": "yes"}, "shaping"),
         ({"gamma": 1.5}, "gamma"),
+        ({"max_episode_steps": 0}, "max_episode_steps"),
         ({"num_envs": 0}, "from 1"),
         ({"autoreset_mode": "never"}, "autoreset_mode"),
     ],
@@ -253,3 +254,38 @@ def test_a_reset_starts_one_episode_from_a_position(tmp_path):
     assert env.game.round > 150
     env.reset()
     assert env.game.round == 1
+
+
+@pytest.mark.parametrize("mode", [AutoresetMode.NEXT_STEP, AutoresetMode.SAME_STEP])
+@pytest.mark.parametrize(("limit", "rounds"), [(5, 50), (4, 2)])
+def test_make_vec_limits_episodes_as_gymnasiums_wrapper_does(mode, limit, rounds):
+    name = "warboard/wwii-half-v0"
+    settings = {"max_episode_steps": limit, "max_rounds": rounds, "shaping": 1}
+    ours = gymnasium.make_vec(name, 3, autoreset_mode=mode, **settings)
+    theirs = SyncVectorEnv([lambda: gymnasium.make(name, **settings)] * 3, autoreset_mode=mode)
+    assert isinstance(ours, GymVectorEnv)
+    infos, cuts = ours.reset(seed=1)[1], 0
+    theirs.reset(seed=1)
+    for _ in range(30):
+        actions = passes(infos["action_mask"])
+        *step, infos = ours.step(actions)
+        *expected, expected_infos = theirs.step(actions)
+        for found, wanted in zip(step, expected, strict=True):
+            assert np.array_equal(found, wanted)
+        for index in step[3].nonzero()[0] if mode == AutoresetMode.SAME_STEP else ():
+            assert np.array_equal(infos["final_obs"][index], expected_infos["final_obs"][index])
+        cuts += step[3].sum()
+    assert cuts >= 15
+
+
+def test_the_game_of_a_long_episode_is_right_whether_it_is_kept_or_asked_for_late():
+    kept, late = (GymEnv("wwii-half", Passer(), max_rounds=600) for _ in range(2))
+    kept.reset(seed=0)
+    late.reset(seed=0)
+    game = kept.game
+    for _ in range(1100):  # more actions than the seating's log holds
+        observation = kept.step(74)[0]
+        late.step(np.uint8(74))
+    assert game.round == 551
+    assert np.array_equal(game.observe().ravel(), observation)
+    assert Replay.of(late.game).actions == Replay.of(game).actions

@@ -108,3 +108,18 @@ def test_the_example_runs(monkeypatch, capsys):
     example = runpy.run_path(str(Path(__file__).parents[2] / "examples/self_play.py"))
     assert np.abs(example["returns"]).max() > 0.5
     assert "Learned: " in capsys.readouterr().out
+
+
+@pytest.mark.parametrize("tiebreak", ["armies", "none"])
+def test_a_seat_that_is_out_from_the_start_is_never_truncated(tiebreak):
+    forces = {"player_0": {"a1": 2}, "player_1": {"a8": 2}, "player_3": {"h1": 2}}
+    env = SelfPlayEnv(
+        "wwii-half-4p", 2, position={"forces": forces}, max_rounds=1, tiebreak=tiebreak
+    )
+    env.reset(seed=0)
+    ended, cut = np.zeros((2, 4), int)
+    for _ in range(12):  # two games of three seats that pass twice
+        _, _, terminated, truncated, _ = env.step([74, 74])
+        ended, cut = ended + terminated.sum(axis=0), cut + truncated.sum(axis=0)
+    assert (cut if tiebreak == "none" else ended).tolist() == [4, 4, 0, 4]
+    assert not (ended if tiebreak == "none" else cut).any()

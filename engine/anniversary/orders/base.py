@@ -60,10 +60,7 @@ def rehearse(
     try:
         return _entered(Dialogue(game), order)[0]
     except InputError as error:  # a misspelt name too
-        reason = str(error)
-    with suppress(InputError):
-        reason += f". {remedy}" if (remedy := order._remedy(game)) else ""
-    refuse(f"{order} is refused: {reason}")
+        raise RefusedOrderError(f"{order} is refused: {error}") from None
 
 
 def reach(game: Game, order: Order) -> Counter[str]:
@@ -87,11 +84,6 @@ def find(names: Names, name: Any) -> int:
 
 
 _find = lru_cache(maxsize=4096)(Names.find)
-
-
-def some_of(names: Iterable[str], most: int = 12) -> str:
-    listed = list(names)
-    return ", ".join(listed[:most]) + f" and {len(listed) - most} more" * (len(listed) > most)
 
 
 def kinds_of(force: Force) -> Kinds:
