@@ -99,6 +99,9 @@ def _seated(t: Any, s: Any, context: Any) -> int:
             place.status = owner
             return NO_ACTION
         action = _ask(policies[owner], t, s, slot, game, decision_seed(slot, s))
+        if action == NO_ACTION:  # the policy wants to play no more for now
+            place.status = SPENT
+            return NO_ACTION
     if len(log):
         log[place.logged] = action
         place.logged += 1

@@ -14,7 +14,7 @@ UNLIMITED = 2**62  # decisions
 
 # Why a game has stopped. From 0 up, the status is the number of the agent in Python that is asked.
 CALLER = -1  # also an owner: the question is for whoever runs the seating
-SPENT = -2  # it has had its allowance of decisions
+SPENT = -2  # it has had its allowance of decisions, or a policy answered NO_ACTION
 OVER = -3  # it has ended, or one of the seats in `leaving` has its result
 LOG_FULL = -4
 

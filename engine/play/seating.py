@@ -46,7 +46,7 @@ class Seating(Rebinding):
         self._restart = restart
         self._places = allocate(PLACE, len(batch))
         self._places["answer"] = NO_ACTION
-        self._places["allowance"] = self._allowed = UNLIMITED
+        self._places["allowance"] = UNLIMITED
         self._log: Log = np.zeros((len(batch), _LOG_LENGTH if log else 0), np.uint16)
         self._spilled: dict[int, list[Log]] = {}
         self._seat_of_topic = np.array([topic.seat for topic in batch.ruleset.topics])
@@ -148,14 +148,14 @@ class Seating(Rebinding):
             )
         return True
 
-    def play(self, games: Indices, allowance: int = UNLIMITED) -> None:
+    def play(self, games: Indices, allowance: ArrayLike = UNLIMITED) -> None:
         """Play distinct games until each is OVER, is SPENT or asks the CALLER."""
         self.allow(games, allowance)
         while len(games):
             games = self.advance(games)
 
-    def allow(self, games: Indices, decisions: int) -> None:
-        self._places["allowance"][games] = self._allowed = decisions
+    def allow(self, games: Indices, decisions: ArrayLike) -> None:
+        self._places["allowance"][games] = decisions
 
     def advance(self, games: Indices, alone: int | None = None) -> Indices:
         """One round of `play`: compiled play, then the agents. Returns the games that go on.
@@ -236,7 +236,7 @@ class Seating(Rebinding):
         return stopped
 
     def _on_threads(self, kernel: Kernel, games: Indices, flag: bool) -> tuple[Counts, float]:
-        spell = max(min(self._spell, self._allowed), 1)
+        spell = max(min([self._spell, *self._places["allowance"][games[:1]].tolist()]), 1)
         counts, seconds = zip(
             *threads.split(
                 lambda part: _timed(kernel, games[part], flag),
