@@ -1,7 +1,7 @@
 """One learner against opponents, in many games: the core of the single-agent adapters."""
 
 import copy
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from functools import cached_property
 from typing import Any, NamedTuple
 
@@ -16,21 +16,19 @@ from warboard.engine.core.state import Bytes, Indices, Records, allocate
 from warboard.engine.game import Game
 from warboard.engine.play.episodes import TERMS
 from warboard.engine.play.learners import LearnerSeating
-from warboard.engine.play.places import CALLER
-from warboard.engine.play.players import Named, Player
+from warboard.engine.play.players import Named
 from warboard.engine.play.policies import Uniform
 from warboard.engine.play.reading import Reader
 from warboard.engine.play.rebinding import Rebinding
 from warboard.engine.play.warming import warm_up
 from warboard.engine.ruleset import GameSource, load_ruleset, sides_of
-from warboard.engine.view import View
 from warboard.envs import common
 from warboard.envs.controls import DEFAULT_DELEGATE, Controls
 from warboard.envs.opponents import Opponents, cumulative_shares, resolve
 
 _NOBODY = Uniform()
 _MOST_UNASKED_GAMES = 100
-_EPISODE_FIELDS = ["side", "seat", "result", "truncated", "length", "total", "players"]
+_EPISODE_FIELDS = ["side", "seat", "result", "truncated", "length", "total"]
 
 
 class Episode(NamedTuple):
@@ -43,7 +41,6 @@ class Episode(NamedTuple):
     length: int  # the learner's decisions
     total: float  # its rewards, with shaping
     observation: Bytes  # the last position, from the learner's side
-    opponents: list[Player]
 
 
 class LearnerGames(Rebinding):
@@ -169,10 +166,6 @@ class LearnerGames(Rebinding):
     def side_indices(self) -> Bytes:
         return self._seating.learners["side"]
 
-    @property
-    def _potentials(self) -> NDArray[np.float32]:
-        return self._seating.learners["potential"]
-
     @cached_property
     def _episode_fields(self) -> Records:
         return self._seating.learners[_EPISODE_FIELDS]
@@ -203,9 +196,6 @@ class LearnerGames(Rebinding):
         self._seating.start_from(position)
         self._position = copy.deepcopy(position)
 
-    def view(self, games: Indices | None = None) -> View:
-        return View(self.batch, games)
-
     def first_seed(self, seed: int | None) -> int:
         """Game 0's seed in a reset: the one given, or the keyword `seed`, or a random one."""
         return common.first_seed(seed, self.size, self._seed)
@@ -221,16 +211,6 @@ class LearnerGames(Rebinding):
         """Start the next episode of each of `games`, with the learner on the next side."""
         self._begin(games)
         self._open(games)
-
-    def skip(self, lengths: Indices, choose: Callable[[Indices], Indices]) -> None:
-        """Play so many decisions of each game for every seat, before its episode begins."""
-        games, batch = self.all, self.batch
-        for played in range(lengths.max()):
-            games = games[lengths[games] > played]
-            batch.step(choose(games), games)
-            seats = self._seating.learners["seat"][games]
-            self._begin(games[batch.done[games] | batch.terminated[games, seats]])
-        self._open(self.all)
 
     def step(
         self, actions: ArrayLike, games: Indices | None = None, restart: bool = False
@@ -264,12 +244,9 @@ class LearnerGames(Rebinding):
         raise InputError(f"{self.ruleset.name}: the learner is never asked anything")
 
     def _episodes(self, games: Indices) -> list[Episode]:
-        episodes, agents, sides = [], self._seating.agents, self.sides
+        episodes = []
         for row, game in enumerate(games.tolist()):
-            side, seat, result, cut, length, total, players = self._episode_fields.item(game)
+            side, seat, result, cut, length, total = self._episode_fields.item(game)
             seen = self._reader.last_observations(games[row : row + 1], np.array([seat]))[0]
-            others = [agents[key] for key in players.tolist()[: len(sides)] if key != CALLER]
-            episodes.append(
-                Episode(game, sides[side], result, bool(cut), length, total, seen, others)
-            )
+            episodes.append(Episode(game, self.sides[side], result, bool(cut), length, total, seen))
         return episodes

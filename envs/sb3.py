@@ -19,7 +19,7 @@ from warboard.engine.core.state import Bytes, Indices
 from warboard.engine.game import Game
 from warboard.engine.ruleset import GameSource
 from warboard.envs import common, rendering
-from warboard.envs.learner import Episode, LearnerGames
+from warboard.envs.learner import LearnerGames
 from warboard.envs.opponents import Opponents
 from warboard.envs.resets import Options, starting_as
 
@@ -44,7 +44,6 @@ class SB3VecEnv(VecEnv):
         self._games = LearnerGames(game, num_envs, opponents, **settings)
         self.ruleset = self._games.ruleset
         self.render_mode = render_mode
-        self._episodes: list[Episode] = []  # that the last step ended
         self._created = time.monotonic()
         self._added: dict[str, dict[int, Any]] = {}  # by `set_attr`, with single games' values
         super().__init__(
@@ -68,7 +67,7 @@ class SB3VecEnv(VecEnv):
             for index, own in enumerate(options):
                 self._begin(games[[index]], None if seeds is None else seeds[[index]], own)
         self._reset_seeds()
-        return self._observations()
+        return self._games.observations()
 
     def _begin(self, games: Indices, seeds: Indices | None, options: Options) -> None:
         with starting_as(options, self._games):
@@ -90,10 +89,10 @@ class SB3VecEnv(VecEnv):
 
     def step_wait(self) -> VecEnvStepReturn:
         games = self._games
-        self._episodes = games.step(self._actions, restart=True)
+        episodes = games.step(self._actions, restart=True)
         dones = np.zeros(self.num_envs, np.bool_)
         infos: list[dict[str, Any]] = [{} for _ in repeat(None, self.num_envs)]
-        for episode in self._episodes:
+        for episode in episodes:
             dones[episode.game] = True
             infos[episode.game] = {
                 "terminal_observation": episode.observation,
@@ -113,10 +112,7 @@ class SB3VecEnv(VecEnv):
                 info["rounds"] = rounds
         for index in games.replaced.nonzero()[0] if games.lenient else ():
             infos[index]["illegal_action"] = True
-        return self._observations(), games.rewards.copy(), dones, infos
-
-    def _observations(self) -> Bytes:
-        return self._games.observations()
+        return self._games.observations(), games.rewards.copy(), dones, infos
 
     def action_masks(self) -> NDArray[np.bool_]:
         """(games, actions): which actions are legal."""
@@ -190,7 +186,7 @@ class SB3VecEnv(VecEnv):
         if seeds is None and not self._games.seeded:
             seeds = self._games.first_seed(None) + games
         self._begin(games, seeds, options)
-        observations = self._observations()
+        observations = self._games.observations()
         return [(observations[index], self.reset_infos[index]) for index in chosen]
 
     def _chosen(self, indices: VecEnvIndices) -> list[int]:

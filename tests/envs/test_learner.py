@@ -160,11 +160,13 @@ def test_opponents_move_in_batches_and_are_drawn_by_weight():
 
 def test_games_in_play_keep_their_opponents():
     old, new = Passer(), Passer()
-    games = LearnerGames("wwii-half", 1, old, max_rounds=1, side="player_0")
+    games = LearnerGames("wwii-half", 1, old, max_rounds=2, side="player_0")
     games.reset([0])
     games.set_opponents(new)
-    seen = [games.step([74], restart=True) for _ in range(4)]
-    assert [episodes[0].opponents for episodes in seen if episodes] == [[old], [new]]
+    for answers in [(4, 0), (4, 4)]:
+        while not games.step([74], restart=True):
+            pass
+        assert (len(old.calls), len(new.calls)) == answers
 
 
 def test_an_illegal_action_changes_no_game():

@@ -37,7 +37,7 @@ def test_steps_of_one_round_each_give_the_usual_advantages():
 def test_shaping_by_round_leaves_the_discounted_return_unchanged(side):
     env = GymEnv("aa-1941", max_rounds=3, side=side, shaping=2, gamma=0.5, discount="round")
     generator, (_, info) = np.random.default_rng(0), env.reset(seed=0)
-    start, rounds, shaped = float(env._games._potentials[0]), 0, 0.0
+    start, rounds, shaped = float(env._games._seating.learners["potential"][0]), 0, 0.0
     while "result" not in info:
         _, reward, _, _, info = env.step(sample(info["action_mask"], generator))
         shaped += 0.5**rounds * (reward - info.get("result", 0))
@@ -66,7 +66,7 @@ def test_training_discounts_the_anniversary_games_by_round(tmp_path):
 def test_the_last_position_keeps_its_potential_only_on_request(keep_lead):
     env = GymEnv("aa-1941", max_rounds=1, shaping=1, gamma=1, keep_lead=keep_lead)
     generator, (_, info) = np.random.default_rng(0), env.reset(seed=0)
-    total = float(env._games._potentials[0])
+    total = float(env._games._seating.learners["potential"][0])
     while "result" not in info:
         _, reward, _, _, info = env.step(sample(info["action_mask"], generator))
         total += reward
