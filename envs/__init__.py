@@ -6,6 +6,7 @@ from warboard.envs.parallel import make_parallel
 from warboard.envs.replays import Replay
 from warboard.envs.self_play import SelfPlayEnv, seat_returns
 from warboard.envs.single import GymEnv
+from warboard.envs.text import make_text
 from warboard.envs.vector import GymVectorEnv
 
 __all__ = [
@@ -15,6 +16,7 @@ __all__ = [
     "SelfPlayEnv",
     "make",
     "make_parallel",
+    "make_text",
     "seat_returns",
 ]
 

@@ -18,6 +18,7 @@ class Family(NamedTuple):
     value: str  # its `ValueModel`, which plays a learned value
     value_recipe: str  # its `Recipe`, which trains one
     language: str  # makes its `Language`, which reads, prints and carries out orders
+    briefer: str  # makes its `Briefer`, for play in text
     painter: str  # makes its `Painter`
     measures: str  # what pages call each measure of the statistics
     guide: str  # makes the pages' `Guide`, which words the game
@@ -39,6 +40,7 @@ FAMILIES = {
         value="warboard.agents.half.expert.agent:Model",
         value_recipe="warboard.agents.half.expert.recipe:HalfRecipe",
         language="warboard.engine.half.orders:language",
+        briefer="warboard.engine.half.briefing:briefer",
         painter="warboard.envs.drawing.chessboard:build",
         measures="warboard.envs.drawing.names:HALF_MEASURES",
         guide="warboard.web.guides.half:build",
@@ -59,6 +61,7 @@ FAMILIES = {
         value="warboard.agents.anniversary.expert.agent:Model",
         value_recipe="warboard.agents.anniversary.expert.learning.recipe:AnniversaryRecipe",
         language="warboard.engine.anniversary.orders.language:language",
+        briefer="warboard.engine.anniversary.briefing.briefer:briefer",
         painter="warboard.envs.drawing.world:build",
         measures="warboard.envs.drawing.names:ANNIVERSARY_MEASURES",
         guide="warboard.web.guides.anniversary:build",

@@ -1,6 +1,7 @@
 """One game's orders: reading them from text and dicts, and carrying them out."""
 
 import dataclasses
+import difflib
 import json
 import re
 from abc import ABC, abstractmethod
@@ -33,6 +34,7 @@ class Language(ABC):
     orders: ClassVar[Sequence[type[Order]]]
 
     def __init__(self, places: Names) -> None:
+        self._places = places
         self._by_name = {order._name: order for order in self.orders}
         self._by_verb: dict[str, list[tuple[type[Order], Form]]] = {}
         for order in self.orders:
@@ -73,6 +75,18 @@ class Language(ABC):
     def is_answer(self, word: str) -> bool:
         """Whether a word is the name of some action."""
         return False
+
+    def names_a_place(self, text: str) -> bool:
+        return self._places.knows(text)
+
+    def is_plausible(self, order: Order) -> bool:
+        """Whether its names are the game's, or near them. "Fight at once" is prose."""
+        if isinstance(order, Answer):
+            return all(map(self.is_answer, order.answers))
+        fields = vars(order).items()
+        given = [v for field, v in fields if isinstance(v, str) and field not in order._slots]
+        near = (difflib.get_close_matches(name.title(), self._places, 1, 0.8) for name in given)
+        return not given or any(map(self._places.knows, given)) or any(near)
 
     def without_verb(self, line: str) -> Order:
         return Answer(Answer._slots["answers"].read(line))

@@ -4,12 +4,13 @@ import re
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
-from typing import Any, ClassVar, NoReturn, TypeVar
+from typing import Any, ClassVar, NoReturn, Self, TypeVar
 
 from warboard.configs.errors import InputError, brief
 from warboard.engine.checks import IllegalActionError
 from warboard.engine.game import Game
 from warboard.engine.notation.forms import NAME, Form, Slot, names
+from warboard.engine.ruleset import Ruleset
 
 
 class RefusedOrderError(IllegalActionError):
@@ -34,6 +35,10 @@ class Order(ABC):
     def _enter(self, rehearsal: Any) -> Any:
         """Give the answers, to its game's kind of `Rehearsal`."""
 
+    def _remedy(self, game: Game) -> str:
+        """When it is refused: what would do, or ""."""
+        return ""
+
     def as_dict(self) -> dict[str, Any]:
         """The order as JSON-ready data, which reads back."""
         given = {field: value for field, value in vars(self).items() if value is not None}
@@ -45,6 +50,23 @@ class Order(ABC):
             return self._forms[0].say(vars(self))
         except (InputError, AttributeError, KeyError, TypeError):  # a field holds what no order can
             return repr(self)
+
+
+class StandingOrder(Order):
+    """In a text game, an order that is kept to answer later questions with."""
+
+    @abstractmethod
+    def _checked(self, ruleset: Ruleset) -> Self: ...
+
+    def checked(self, ruleset: Ruleset) -> Self:
+        """The order with its names spelt as the game spells them."""
+        try:
+            return self._checked(ruleset)
+        except InputError as error:
+            refuse(f"{self} is refused: {error}")
+
+    def _enter(self, rehearsal: Any) -> None:
+        refuse("a standing order can be given only in a reply to a briefing")
 
 
 T = TypeVar("T", bound=type[Order])

@@ -10,7 +10,7 @@ LOADERS = {
     for case in (
         *(games.half_config, games.anniversary_config, games.map_file),
         *(games.half_position, games.anniversary_position, games.actions),
-        orders.orders,
+        *(orders.orders, orders.replies),
         *(stored.replay, stored.checkpoint, stored.sb3_zip, stored.strategy, stored.training),
         *(stored.value_checkpoint, stored.value_training, stored.tournament, stored.dataset),
         *(results.database, results.study, results.statistics, results.triplea_match),

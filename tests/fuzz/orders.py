@@ -5,7 +5,7 @@ import re
 from functools import cache
 
 from tests.fuzz.mutations import ODD_VALUES, mutated
-from warboard.agents import load_agent
+from warboard.agents import TextAgent, load_agent
 from warboard.agents.orders import RefusedOrderError, carry_out, orders_of, read_orders
 from warboard.engine import Game, View, load_ruleset
 from warboard.envs import Replay
@@ -16,6 +16,8 @@ SCRAPS = [
     *("1.5", "16", "9" * 30, "٣", "²", ",", ";", "\n", "\r\n", "\t", "\0", "\ufeff", "\ud800"),
     *("[", "{", "}", '"', "```", "*", "İ", "\u017f", "\u212a", "%", "x" * 2000, "__import__('os')"),
 ]
+DRESS = ["{}", "- {}.", "1. **{}** (why not)", "I will {}.", "`{}`  # note"]
+WRAPPERS = ["{}", "Move fast.\n```\n{}\n```", "Orders:\n{}\nDone.", "<orders>{}</orders>"]
 
 
 @cache
@@ -68,3 +70,21 @@ def orders(random, folder):
         for order in read_orders(game, given):
             carry_out(again, form(order))
         assert Replay.of(again).actions == Replay.of(game).actions
+
+
+def replies(random, folder):
+    game, sound = some_position(random)
+    lines = [random.choice(DRESS).format(order) for order in sound[: random.choice([1, 1, 3])]]
+    reply = spoilt(random.choice(WRAPPERS).format("\n".join(lines)), random)
+    prompts, key = [], game.key
+    agent = TextAgent(lambda prompt: prompts.append(prompt) or reply, retries=1, characters=12_000)
+    view = View.of(game)
+    try:
+        game.clone().step(agent.act(view)[0])
+    except ValueError as error:
+        raise AssertionError("a reply is put back, and raises nothing") from error
+    assert game.key == key
+    assert all(len(prompt) <= 12_000 for prompt in prompts)
+    if agent.take_counts(int(view.ids[0]))["refusals"]:
+        assert "YOUR LAST REPLY WAS REFUSED" in prompts[1]
+        raise RefusedOrderError("it was put back")

@@ -60,7 +60,10 @@ def rehearse(
     try:
         return _entered(Dialogue(game), order)[0]
     except InputError as error:  # a misspelt name too
-        raise RefusedOrderError(f"{order} is refused: {error}") from None
+        reason = str(error)
+    with suppress(InputError):
+        reason += f". {remedy}" if (remedy := order._remedy(game)) else ""
+    refuse(f"{order} is refused: {reason}")
 
 
 def reach(game: Game, order: Order) -> Counter[str]:
@@ -84,6 +87,11 @@ def find(names: Names, name: Any) -> int:
 
 
 _find = lru_cache(maxsize=4096)(Names.find)
+
+
+def some_of(names: Iterable[str], most: int = 12) -> str:
+    listed = list(names)
+    return ", ".join(listed[:most]) + f" and {len(listed) - most} more" * (len(listed) > most)
 
 
 def kinds_of(force: Force) -> Kinds:

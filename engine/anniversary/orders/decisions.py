@@ -6,7 +6,9 @@ from warboard.configs.errors import brief
 from warboard.engine.anniversary.orders.base import find
 from warboard.engine.anniversary.orders.dialogue import Dialogue
 from warboard.engine.anniversary.orders.economy import POWER, power_answer
-from warboard.engine.anniversary.terms import Phase, Stage, Verb
+from warboard.engine.anniversary.orders.moves import say_places
+from warboard.engine.anniversary.terms import AIRCRAFT, CARRIERS, Phase, Stage, Verb
+from warboard.engine.compile.sets import each
 from warboard.engine.notation.forms import choice
 from warboard.engine.notation.order import Order, refuse, written
 
@@ -95,7 +97,8 @@ class Done(Order):
 
     def _enter(self, d: Dialogue) -> None:
         if d.given and d.phase == Phase.NONCOMBAT_MOVE:  # B-NCM-7
-            refuse(f"an aircraft in {d.board.names[d.given[0]]} has yet to land")
+            places = say_places(d, d.given[0], each(AIRCRAFT | CARRIERS))
+            refuse(f"an aircraft in {d.board.names[d.given[0]]} has yet to land. {places}")
         if d.given:
             refuse("aircraft are waiting for a new carrier, which must be placed first")
         _pass_deal(d)

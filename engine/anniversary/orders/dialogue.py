@@ -1,5 +1,6 @@
 """Answering the questions of one order on a copy of a game, whichever of them the game skips."""
 
+import copy
 from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
 from typing import Any
@@ -13,12 +14,13 @@ from warboard.engine.anniversary.state import State
 from warboard.engine.anniversary.terms import (
     FIRST_KIND,
     FIRST_NUMBER,
+    FIRST_POWER,
     NONE,
     NUMBERS,
     Stage,
     Verb,
 )
-from warboard.engine.anniversary.words.wording import plain_name
+from warboard.engine.anniversary.words.wording import piece, plain_name, title
 from warboard.engine.game import Game
 from warboard.engine.notation.order import RefusedOrderError, Rehearsal, refuse, scratch_copy
 
@@ -85,19 +87,15 @@ class Dialogue(Rehearsal):
         self.given = answers_so_far(self.s)
         self.power, self.phase = self.s.power, self.s.phase
         self._moment = self._now()
+        self.over = False  # the phase has ended, or someone else is being asked
 
     def _adopt(self, game: Game) -> None:
         self.game = game
         self.s: State = fields(game._state)
+        self._clock = [game._state[name] for name in ("turns", "power", "phase", "asked", "ending")]
 
     def _now(self) -> tuple[int, ...]:
-        s = self.s
-        return self.game.turns, s.power, s.phase, s.asked, s.ending
-
-    @property
-    def over(self) -> bool:
-        """Whether the phase has ended, or someone else is being asked."""
-        return self._now() != self._moment
+        return tuple(field.item() for field in self._clock)
 
     def asks(self, *stages: Stage) -> bool:
         """Whether one of these questions is the next to answer."""
@@ -113,14 +111,28 @@ class Dialogue(Rehearsal):
         """The answers that may come next."""
         if self.given or self.over:
             return self.given[:1]
+        return self.legal()
+
+    def legal(self) -> list[int]:
+        """The answers to the game's own question."""
         regions = len(self.board.names)
         return [a if a < regions else a - regions + FIRST_KIND for a in self.game.legal_actions()]
+
+    def action_of(self, answer: int) -> int:
+        return int(answer if answer < FIRST_KIND else answer - FIRST_KIND + len(self.board.names))
+
+    def fork(self) -> "Dialogue":
+        """A copy, on which to try an answer."""
+        twin = copy.copy(self)
+        twin._adopt(scratch_copy(self.game))
+        twin.actions, twin.given = self.actions[:], self.given[:]
+        return twin
 
     def say(self, answer: int) -> None:
         if not self.given:
             self._step(answer)
         elif (only := self.given.pop(0)) != answer:
-            wanted, sole = plain_name(self.board, answer), plain_name(self.board, only)
+            wanted, sole = self._name(answer), self._name(only)
             refuse(f"{wanted} is not possible, as the only choice there is {sole}")
 
     def give(self, answers: Sequence[str]) -> None:
@@ -187,14 +199,21 @@ class Dialogue(Rehearsal):
         """Make the first attempt that is not refused, or else give the first refusal."""
         refusals = []
         for attempt in attempts:
-            saved = scratch_copy(self.game), self.actions[:], self.given[:]
+            saved = scratch_copy(self.game), self.actions[:], self.given[:], self.over
             try:
                 return attempt()
             except RefusedOrderError as refusal:
                 refusals.append(str(refusal))
                 self._adopt(saved[0])
-                self.actions, self.given = saved[1:]
+                self.actions, self.given, self.over = saved[1:]
         refuse(refusals[0] if refusals else "nothing can do that")
+
+    def _name(self, answer: int) -> str:
+        if FIRST_KIND <= answer < FIRST_NUMBER:
+            return piece(answer - FIRST_KIND)
+        if FIRST_POWER <= answer < Verb.ALL:
+            return title(self.board, answer - FIRST_POWER)
+        return plain_name(self.board, answer)
 
     def _check_live(self) -> None:
         if self.over:
@@ -202,10 +221,10 @@ class Dialogue(Rehearsal):
 
     def _step(self, answer: int) -> None:
         self._check_live()
-        action = answer if answer < FIRST_KIND else answer - FIRST_KIND + len(self.board.names)
+        action = self.action_of(answer)
         if not self.game._mask[action]:
             reason = self.rules.refusal(self.game._state, action) if self._explains else "illegal"
-            refuse(f"{plain_name(self.board, answer)}: {reason}")
+            refuse(f"{self._name(answer)}: {reason}")
         self.play(action)
 
     def play(self, action: int) -> None:
@@ -213,4 +232,5 @@ class Dialogue(Rehearsal):
             self._check_live()
         self.game.step(action)
         self.actions.append(int(action))
+        self.over = self._now() != self._moment
         self.given = self.s.forced[: self.s.forced_count, 0].tolist()

@@ -2,13 +2,14 @@
 
 from collections import Counter
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 
 from warboard.engine.anniversary.data.vocabulary import KIND_NAMES, parse_force
 from warboard.engine.anniversary.machinery.log import MAX_CASH
-from warboard.engine.anniversary.orders.base import FORCE, Force, Kinds, find, in_parts
+from warboard.engine.anniversary.orders.base import FORCE, Force, Kinds, find, in_parts, reach
 from warboard.engine.anniversary.orders.dialogue import Dialogue
+from warboard.engine.anniversary.state import State, Tables
 from warboard.engine.anniversary.terms import (
     DAMAGED,
     FIRST_KIND,
@@ -18,16 +19,24 @@ from warboard.engine.anniversary.terms import (
     POWERS,
     Phase,
     Stage,
+    Tech,
     Verb,
 )
-from warboard.engine.anniversary.words.plain import power_name
+from warboard.engine.anniversary.words.plain import force_name, money, power_name, unit_name
 from warboard.engine.checks import whole_number
-from warboard.engine.compile.sets import has
+from warboard.engine.compile.sets import each, has
+from warboard.engine.game import Game
 from warboard.engine.notation.forms import NAME, number
 from warboard.engine.notation.order import Order, refuse, written
 
 POWER = NAME._replace(say=power_name)
 _IPCS = number("IPC", "IPCs")
+
+
+def prices_for(t: Tables, s: State, power: int) -> dict[str, int]:
+    shipyards = has(s.technologies[power], Tech.IMPROVED_SHIPYARDS)  # B-TECH-13
+    prices = (t.cost - shipyards * t.shipyard_discount).tolist()
+    return {KIND_NAMES[kind]: prices[kind] for kind in each(t.for_sale[power])}
 
 
 def power_answer(d: Dialogue, name: str) -> int:
@@ -76,7 +85,7 @@ class Buy(Order):
         def buy(kind: int, count: int) -> Kinds:
             recruiting = d.asks(Stage.RECRUIT)
             if not recruiting and not d.asks(Stage.BUY):
-                refuse(f"there is nothing left to pay for the {KIND_NAMES[kind]} with")
+                refuse(f"there is nothing left to pay for the {unit_name(KIND_NAMES[kind])} with")
             d.say(FIRST_KIND + kind)
             return Counter({kind: 1 if recruiting else d.amount(count)})
 
@@ -85,6 +94,13 @@ class Buy(Order):
             yield partial(buy, kind, left[kind])
 
         return in_parts(d, parse_force(self.force), attempts)
+
+    def _remedy(self, game: Game) -> str:
+        d = Dialogue(game)
+        d.expect(Stage.BUY)
+        prices, cash = prices_for(d.rules._tables, d.s, d.power), d.s.cash[d.power]
+        cost = sum(prices.get(kind, 0) * count for kind, count in parse_force(self.force).items())
+        return f"It costs {money(cost)}, and you have {cash}" if cost > cash else ""
 
 
 @written("mend {territory} for|with {ipcs}", ipcs=_IPCS)
@@ -146,6 +162,11 @@ class Place(Order):
             return (partial(place, kind, left[kind]) for kind in kinds or [min(left)])
 
         return in_parts(d, self.force, attempts)
+
+    def _remedy(self, game: Game) -> str:
+        if self.force is not None and (most := reach(game, replace(self, force=None))):
+            return f"There is room for {force_name(most)}"
+        return ""
 
 
 @written("repair {force}? in|at {region}", force=FORCE)

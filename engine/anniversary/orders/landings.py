@@ -2,12 +2,12 @@
 
 from collections import Counter
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from itertools import product
 
-from warboard.engine.anniversary.data.export import UnitData
-from warboard.engine.anniversary.orders.base import FORCE, Force, Kinds, find, in_parts
+from warboard.engine.anniversary.data.export import UnitData, read_units
+from warboard.engine.anniversary.orders.base import FORCE, Force, Kinds, find, in_parts, reach
 from warboard.engine.anniversary.orders.dialogue import Dialogue
 from warboard.engine.anniversary.orders.distances import distances
 from warboard.engine.anniversary.orders.moves import (
@@ -27,8 +27,10 @@ from warboard.engine.anniversary.terms import (
     Status,
     Verb,
 )
+from warboard.engine.anniversary.words.plain import force_name
 from warboard.engine.compile.sets import each, has
-from warboard.engine.notation.order import Order, refuse, written
+from warboard.engine.game import Game
+from warboard.engine.notation.order import Order, RefusedOrderError, refuse, written
 
 
 @written(
@@ -63,6 +65,10 @@ class Land(Order):
             )
         return in_parts(d, self.force, partial(_voyages, d, origin, target, beaches))
 
+    def _remedy(self, game: Game) -> str:
+        most = reach(game, replace(self, force=None))
+        return f"The transports in reach can take {force_name(most)}" if most else ""
+
 
 def _coast(d: Dialogue, territory: int) -> list[int]:
     zones = list(each(d.board.borders[territory] & d.board.sea))
@@ -83,13 +89,15 @@ def _voyages(
     voyages = {}
     for ship in ready_units(d, origin if aboard else None, Kind.TRANSPORT):
         cargo = d.cargo(ship)
-        reach = 0 if ship.target != NOWHERE else d.rules._tables.move[Kind.TRANSPORT] - ship.spent
+        steps_left = (
+            0 if ship.target != NOWHERE else d.rules._tables.move[Kind.TRANSPORT] - ship.spent
+        )
         if ship.target not in (NOWHERE, target):
             continue
         ready = Counter(u.kind for u in cargo if u.owner == d.power and not u.status & Status.DONE)
         loads = [tuple((ready & left).elements())] if aboard else _loads(troops, cargo)
         for port, beach, load in product(ports, beaches, filter(None, loads)):
-            if (length := steps[ship.region, port] + steps[port, beach]) <= reach:
+            if (length := steps[ship.region, port] + steps[port, beach]) <= steps_left:
                 plan = _Voyage(d, ship, port, beach, None if aboard else origin, target, load)
                 voyages[-len(load), length, plan.likeness, port, beach, load] = plan.make
     if not voyages:
@@ -131,6 +139,28 @@ class _Voyage:
         self.likeness = ship.region, ship.spent, ship.target, tuple(self._cargo)
 
     def make(self) -> Kinds:
+        obstacle = self._obstacle()
+        try:
+            return self._make()
+        except RefusedOrderError as refusal:
+            refuse(obstacle or str(refusal))
+
+    def _obstacle(self) -> str | None:
+        """B-MOVE-11, B-TRN-3: the enemy warships that would explain a refusal."""
+        d, names = self._d, self._d.board.names
+        if self._shore is not None and has(d.s.hostile_sea, self._port):
+            return f"enemy warships are in {names[self._port]}, so a transport cannot load there"
+        if not has(d.s.hostile_sea, self._beach):
+            return None
+        enemy = f"enemy warships are in {names[self._beach]}"
+        if d.phase != Phase.COMBAT_MOVE:
+            return f"{enemy}, so troops can land from there only in a combat move"
+        present = (u for u in read_units(d.s) if (u.owner, u.region) == (d.power, self._beach))
+        if any(d.rules._tables.attack[u.kind] and not has(LAND_UNITS, u.kind) for u in present):
+            return None
+        return f"{enemy}, so first send a warship or an aircraft there as an escort"
+
+    def _make(self) -> Kinds:
         self._sail(self._port)
         if self._shore is not None:
             for kind in self._load:

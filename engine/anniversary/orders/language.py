@@ -33,6 +33,7 @@ from warboard.engine.anniversary.orders.economy import (
 )
 from warboard.engine.anniversary.orders.landings import Land
 from warboard.engine.anniversary.orders.moves import Airlift, Barrage, Move, Raid
+from warboard.engine.anniversary.orders.standing import Habit, RetreatWhen
 from warboard.engine.anniversary.ruleset import AnniversaryRuleset, anniversary_rules
 from warboard.engine.anniversary.terms import Stage, Verb
 from warboard.engine.events import Event, EventKind
@@ -55,7 +56,8 @@ _MISSIONS: dict[EventKind, tuple[type[Move], ...]] = {
 class AnniversaryLanguage(Language):
     orders = (
         *(Buy, Research, Chart, Mend, Lend, Declare, OfferDeal, AnswerDeal),
-        *(Move, Land, Raid, Barrage, Airlift, Fight, Retreat, Place, Repair, Done, Answer),
+        *(Move, Land, Raid, Barrage, Airlift, Place, Repair, Done, Answer),
+        *(Fight, RetreatWhen, Retreat, Habit),
     )
 
     def __init__(self, rules: AnniversaryRuleset) -> None:

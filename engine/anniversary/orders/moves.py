@@ -1,8 +1,8 @@
 """Orders that send units from one region to another."""
 
-from collections import Counter
-from collections.abc import Callable, Iterator
-from dataclasses import dataclass
+from collections import Counter, defaultdict
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass, replace
 from functools import partial
 from typing import ClassVar
 
@@ -10,10 +10,21 @@ import numpy as np
 
 from warboard.engine.anniversary.data.entries import read_log
 from warboard.engine.anniversary.data.export import UnitData
-from warboard.engine.anniversary.orders.base import FORCE, Force, Kinds, find, in_parts
+from warboard.engine.anniversary.data.vocabulary import KIND_NAMES
+from warboard.engine.anniversary.orders.base import (
+    FORCE,
+    Force,
+    Kinds,
+    find,
+    in_parts,
+    kinds_of,
+    reach,
+    some_of,
+)
 from warboard.engine.anniversary.orders.dialogue import Dialogue, Preference
 from warboard.engine.anniversary.terms import (
     FIRST_KIND,
+    FIRST_NUMBER,
     LAND_UNITS,
     NOWHERE,
     Event,
@@ -23,7 +34,9 @@ from warboard.engine.anniversary.terms import (
     Status,
     Verb,
 )
+from warboard.engine.anniversary.words.plain import force_name, unit_name
 from warboard.engine.compile.sets import has
+from warboard.engine.game import Game
 from warboard.engine.notation.order import Order, refuse, written
 
 MOVE_PHASES = Phase.COMBAT_MOVE, Phase.NONCOMBAT_MOVE
@@ -42,6 +55,30 @@ def ready_units(d: Dialogue, region: int | None, kind: int | None = None) -> lis
     if kind is not None:
         ready &= units["kind"] == kind
     return list(map(UnitData._make, units[ready].tolist()))
+
+
+def places_by_kind(d: Dialogue, origin: int) -> dict[int, list[int]]:
+    """Where each kind of unit in a region can go, on any mission."""
+    start, found = d.fork(), defaultdict(list)
+    start.say(origin)
+    for place in (answer for answer in start.offered() if answer < FIRST_KIND):
+        trial = start.fork()
+        trial.say(place)
+        for answer in trial.offered():
+            if FIRST_KIND <= answer < FIRST_NUMBER:
+                found[answer - FIRST_KIND].append(place)
+    return dict(found)
+
+
+def say_places(d: Dialogue, origin: int, kinds: Iterable[int]) -> str:
+    """Such as "Tanks in Germany can go to France, Poland"."""
+    names, places = d.board.names, places_by_kind(d, origin)
+    return ". ".join(
+        f"Your {unit_name(KIND_NAMES[kind], 2)} in {names[origin]} can go to "
+        + some_of(names[place] for place in places[kind])
+        for kind in kinds
+        if kind in places
+    )
 
 
 def on_voyage(d: Dialogue) -> bool:
@@ -112,6 +149,22 @@ class Move(Order):
 
         return in_parts(d, self.force, attempts)
 
+    def _remedy(self, game: Game) -> str:
+        d, most = Dialogue(game, explains=False), reach(game, replace(self, force=None))
+        origin = find(d.board.names, self.origin)
+        expect_move(d)
+        wanted = (
+            Counter(u.kind for u in ready_units(d, origin))
+            if self.force is None
+            else kinds_of(self.force)
+        )
+        barred = [kind for kind in wanted if KIND_NAMES[kind] not in most]
+        told = [
+            f"The most that can go is {force_name(most)}" if most else "",
+            say_places(d, origin, barred[:3]),
+        ]
+        return ". ".join(filter(None, told))
+
     def _send(
         self, d: Dialogue, origin: int, destination: int, via: int | None, kind: int, left: Kinds
     ) -> Kinds:
@@ -133,7 +186,7 @@ class Move(Order):
                 d.which()
             sent += take_along(d, left - sent)
         if on_voyage(d) and (loading or (kind == Kind.TRANSPORT and _went_on(d, destination))):
-            refuse("in the combat move that transport would have to land troops: order a Land")
+            refuse("in the combat move that transport would have to land troops: order a `land`")
         return sent
 
 

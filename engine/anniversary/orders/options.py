@@ -72,11 +72,11 @@ def origins(game: Game) -> list[str]:
     direct, d = Situation(game).origins(), Dialogue(game)
     garrisons = {unit.region for unit in ready_units(d, None) if has(LAND_UNITS, unit.kind)}
     others = (d.board.names[region] for region in sorted(garrisons))
-    return direct + [name for name in others if name not in direct and any(_beaches(game, name))]
+    return direct + [name for name in others if name not in direct and any(beaches(game, name))]
 
 
 def destinations(game: Game, origin: str) -> list[str]:
-    return list(dict.fromkeys([*Situation(game).destinations(origin), *_beaches(game, origin)]))
+    return list(dict.fromkeys([*Situation(game).destinations(origin), *beaches(game, origin)]))
 
 
 def sites(game: Game) -> list[str]:
@@ -163,7 +163,7 @@ def _is_loading(game: Game, way: Way) -> bool:
     return situation.region(way.destination).sea and not situation.region(way.origin).sea
 
 
-def _beaches(game: Game, origin: str) -> Iterator[str]:
+def beaches(game: Game, origin: str) -> Iterator[str]:
     """The territories to which transports can take some of the land units in `origin`."""
     d = Dialogue(game)
     start, board, steps = find(d.board.names, origin), d.board, distances(d.rules, "sea")

@@ -20,7 +20,7 @@ from warboard.engine.anniversary.odds import battle_odds
 from warboard.engine.anniversary.orders.base import Force, find, named, reach
 from warboard.engine.anniversary.orders.dialogue import Dialogue
 from warboard.engine.anniversary.orders.distances import WAYS, distances
-from warboard.engine.anniversary.orders.economy import Place
+from warboard.engine.anniversary.orders.economy import Place, prices_for
 from warboard.engine.anniversary.orders.landings import Land
 from warboard.engine.anniversary.orders.language import language
 from warboard.engine.anniversary.orders.moves import MOVE_PHASES, Move
@@ -140,10 +140,18 @@ class Situation:
     @property
     def prices(self) -> dict[str, int]:
         """What it may buy in this game, and at what price."""
-        t, power = self._t, self._s.asked
-        shipyards = has(self._s.technologies[power], Tech.IMPROVED_SHIPYARDS)  # B-TECH-13
-        prices = (t.cost - shipyards * t.shipyard_discount).tolist()
-        return {KIND_NAMES[kind]: prices[kind] for kind in each(t.for_sale[power])}
+        return prices_for(self._t, self._s, self._s.asked)
+
+    @property
+    def room(self) -> dict[str, int]:
+        """B-MOB-2, B-TECH-8, V-PRO-1: what each of its sites can still produce this turn."""
+        t, s, power = self._t, self._s, self._s.asked
+        improved = has(s.technologies[power], Tech.INCREASED_FACTORY_PRODUCTION)
+        sites = (s.factories | (t.cities if t.variant else 0)) & s.land[power] & ~s.dormant
+        if s.phase == Phase.MOBILISE:
+            sites &= s.sites
+        left = t.ipc + 2 * (improved & (t.ipc >= 3)) - s.damage - s.produced
+        return {self._board.names[site]: max(int(left[site]), 0) for site in each(sites)}
 
     @property
     def focus(self) -> str | None:

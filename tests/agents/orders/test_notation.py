@@ -37,6 +37,7 @@ from warboard.agents.orders import (
 )
 from warboard.benchmarks.tournament.starts import Start
 from warboard.engine import Game, View, load_ruleset
+from warboard.engine.anniversary.orders.standing import Habit, RetreatWhen
 from warboard.envs import Replay
 from warboard.envs.orders import language_of
 
@@ -68,6 +69,9 @@ PRINTED = {
     "retreat to Poland": Retreat("Poland"),
     "place 1 cruiser in SZ 5 from Germany": Place("SZ 5", {"cruiser": 1}, "Germany"),
     "repair 2 damaged tanks in Germany": Repair("Germany", {"tank_damaged": 2}),
+    "retreat from Poland to Germany below 30%": RetreatWhen(30, None, "Poland", "Germany"),
+    "retreat after 1 round": RetreatWhen(rounds=1),
+    "never engage": Habit("engage", False),
     "end the phase": Done(),
     "answer Germany, Poland, all": Answer(("Germany", "Poland", "all")),
 }

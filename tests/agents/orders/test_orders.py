@@ -165,7 +165,7 @@ def test_the_last_aircraft_lands_where_it_is_told():
     table = Table("aa-1941", regions | {"East Poland": "soviet_union: 1 infantry"}, dice=[1, 1, 6])
     give(table, Move("Germany", "East Poland"), Move("Poland", "East Poland"))
     assert table.game.question == "Germany: noncombat move from East Poland to where?"
-    refused(table, Done(), "an aircraft in East Poland has yet to land")
+    refused(table, Done(), "East Poland has yet to land. Your fighters .* can go to .*Poland")
     assert Situation(table.game).origins() == ["East Poland"]
     assert give(table, Move("East Poland", "Poland")).units("Poland") == "germany: 1 fighter"
 
@@ -181,7 +181,7 @@ def test_an_assault_packs_its_transports():
     )
     refused(table, Land("Germany", "Norway"), "Norway is no target")
     refused(table, Land("Germany", "Belorussia"), "not a territory with a coast")
-    refused(table, Move("Germany", "SZ 5", "1 infantry"), "order a Land")
+    refused(table, Move("Germany", "SZ 5", "1 infantry"), "order a `land`")
     give(table, Land("Germany", "United Kingdom", "3 infantry, 1 tank"), Done())
     assert table.units("United Kingdom") == "germany: 3 infantry, 1 tank"
 
@@ -204,6 +204,35 @@ def test_a_transport_may_follow_its_escort_as_the_last_move_of_the_phase():
     regions = {"SZ 5": "germany: 1 transport, 1 cruiser", "SZ 6": "united_kingdom: 1 destroyer"}
     table = give(Table("aa-1941", regions, dice=[1, 6]), Move("SZ 5", "SZ 6"))
     assert table.units("SZ 6") == "germany: 1 transport, 1 cruiser"
+
+
+def test_a_landing_that_needs_an_escort_says_so():
+    """B-MOVE-11."""
+    regions = FLEET | {"SZ 5": "germany: 1 transport, 1 cruiser", "SZ 6": "uk: 1 destroyer"}
+    table, landing = Table("aa-1941", regions), Land("Germany", "United Kingdom", "1 infantry")
+    refused(table, landing, "enemy warships are in SZ 6, so first send .* an escort")
+    assert "United Kingdom" not in Situation(table.game).destinations("Germany")
+    assert give(table, Move("SZ 5", "SZ 6", "1 cruiser"), landing).region("United Kingdom")[
+        "battle"
+    ]
+
+
+def test_a_refusal_says_what_would_do():
+    table = Table("aa-1941", FLEET | {"Poland": "germany: 2 infantry, 1 tank"})
+    refused(
+        table, Move("Poland", "East Poland", "3 infantry"), "most that can go is 2 infantry, 1 tank"
+    )
+    refused(
+        table, Move("Poland", "Belorussia", "1 infantry"), "infantry in Poland can go to Baltic"
+    )
+    refused(
+        table, Land("Germany", "United Kingdom", "3 inf, 2 tanks"), "can take 2 infantry, 2 tanks"
+    )
+    refused(shopping(12), Buy("3 tanks"), "It costs 15 IPCs, and you have 12")
+    powers = {"germany": {"unplaced": "12 infantry"}}
+    table = Table("aa-1941", {"Germany": "germany: 1 factory"}, phase="mobilise", powers=powers)
+    refused(table, Place("Germany", "11 infantry"), "There is room for 10 infantry")
+    refused(table, Place("Poland", "1 infantry"), "the only choice there is Germany")
 
 
 def test_fighting_on_and_retreating():

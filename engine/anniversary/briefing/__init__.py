@@ -1,0 +1,1 @@
+"""What a player in text is told: the rules, the news, the board and its choices."""
