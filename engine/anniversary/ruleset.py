@@ -30,6 +30,7 @@ from warboard.engine.anniversary.words import narration, refusals, wording
 from warboard.engine.compile.sets import has
 from warboard.engine.core.state import Indices, Records, frozen
 from warboard.engine.events import Event
+from warboard.engine.game import Game
 from warboard.engine.play.interface import Topic
 from warboard.engine.ruleset import GameSource, Ruleset, load_ruleset
 
@@ -105,7 +106,7 @@ class AnniversaryRuleset(Ruleset):
         return wording.describe(self._tables, settled(state), self._board, action)
 
     def refusal(self, state: Records, action: int) -> str:
-        return refusals.refusal(self._tables, settled(state), self._board, action)
+        return refusals.refusal(Game._from_state(self, state, 0), action)
 
     def log(self, state: Records, before: Callable[[], Records | None]) -> list[Event]:
         return narration.log(self._tables, settled(state), self._board, before)

@@ -11,6 +11,7 @@ from warboard.engine.half.state import (
     State,
     Tables,
 )
+from warboard.engine.remedies import with_remedy
 
 
 def force_on(s: State, square: int) -> tuple[int | None, int]:
@@ -47,6 +48,12 @@ def describe(t: Tables, s: State, action: int) -> str:
 
 
 def refusal(t: Tables, s: State, action: int) -> str:
+    legal = int(s.open_squares) | int(s.open_others) << ONE_ARMY
+    answers = [describe(t, s, other) for other in range(PASS + 1) if legal >> other & 1]
+    return with_remedy(_reason(t, s, action), answers)
+
+
+def _reason(t: Tables, s: State, action: int) -> str:
     wants_amount = s.question == Question.AMOUNT
     if action == PASS:
         if s.question == Question.SEND:

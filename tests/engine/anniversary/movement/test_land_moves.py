@@ -103,7 +103,7 @@ def test_all_moves_come_before_any_battle_and_each_unit_moves_once():
     table.play("Poland, East Poland, infantry, 2")
     assert table.units("East Poland") == "germany: 2 infantry; soviet_union: 1 infantry"
     assert not table.rolls()
-    table.refuses("East Poland", "no unit there has a legal move")
+    table.refuses("East Poland", "have all moved")
     table.play("done")
     assert table.units("East Poland") == "germany: 2 infantry"
 
