@@ -14,7 +14,7 @@ from tests.cli import test_train, test_tune
 from warboard.agents import load_agent
 from warboard.agents.training import prepare
 from warboard.benchmarks import run_tournament
-from warboard.benchmarks.training import train_seeds
+from warboard.benchmarks.training import SeedRuns
 from warboard.configs import InputError
 from warboard.configs.locks import claim_file, claim_folder
 
@@ -75,7 +75,7 @@ def test_a_run_never_replaces_what_was_saved_after_it_was_prepared(tmp_path, res
 def test_a_sweep_does_not_take_over_a_run_that_another_command_began(tmp_path):
     changes = SMALL | {"evaluation": {"games": 0}}
     options = {"steps": 64, "resume": False, "config": None, "changes": changes, "device": "cpu"}
-    sweep = train_seeds(SHORT, tmp_path, [0, 1], options, None)
+    sweep = iter(SeedRuns(SHORT, tmp_path, [0, 1], options, None))
     next(sweep)
     trained(tmp_path / "seed-1", seed=1)
     with pytest.raises(InputError, match="already holds an agent"):

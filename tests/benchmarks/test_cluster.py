@@ -57,6 +57,25 @@ def test_a_match_stops_at_the_same_game(address):
     assert run(ray="local") == run()
 
 
+def test_workers_play_an_edited_agent_as_it_is_now_and_bring_back_its_counts(address, tmp_path):
+    (tmp_path / "mine.py").write_text(
+        "from numbers_of_mine import CALLS\n"
+        "class Mine:\n"
+        "    def act(self, view): return view.masks.argmax(1)\n"
+        "    def take_counts(self, game): return {'calls': CALLS}\n"
+    )
+    rules, agents = load_ruleset("wwii-half", max_rounds=2), [tmp_path / "mine.py", "random"]
+
+    def calls(each, **options):
+        (tmp_path / "numbers_of_mine.py").write_text(f"CALLS = {each}")
+        results = run_tournament(rules, agents, games=20, ray="local", **options)
+        return sum(row["counts"].get("calls", 0) for row in results["standings"])
+
+    assert (calls(1, db=tmp_path / "games"), calls(2)) == (20, 40)
+    with pytest.raises(InputError, match=r"has changed since it joined, in .*numbers_of_mine"):
+        calls(2, db=tmp_path / "games")
+
+
 def test_a_study_has_the_same_results(address):
     def run(**options):
         sweep = {"max_rounds": [2, 5]}

@@ -10,8 +10,9 @@ import pytest
 
 from tests.agents.networks.test_networks import assert_same_as_torch, positions
 from warboard.agents import load_agent
-from warboard.agents.networks import checkpoint
-from warboard.agents.networks.network import build_network
+from warboard.agents.networks import checkpoint, saved_policy
+from warboard.agents.networks.policy import build_network
+from warboard.agents.training import prepare
 from warboard.benchmarks import run_tournament
 from warboard.engine import Batch, InputError, View, load_ruleset
 
@@ -34,9 +35,29 @@ def edit(folder, change):
 
 def test_a_version_1_checkpoint_still_gives_its_recorded_outputs():
     recorded = json.loads((FIXTURE.parent / "checkpoint-v1-outputs.json").read_text())
-    observations = np.array([list(bytes.fromhex(case["observation"])) for case in recorded])
-    logits = load_agent(FIXTURE, "wwii-half").logits(observations, np.ones((len(recorded), 75)))
+    observations = np.uint8([list(bytes.fromhex(case["observation"])) for case in recorded])
+    masks = np.ones((len(recorded), 75))
+    logits = load_agent(FIXTURE, "wwii-half").evaluate(observations, masks)[0]
     assert np.allclose(logits, [case["logits"] for case in recorded], atol=1e-3)
+
+
+@pytest.mark.parametrize(
+    ("kind", "game"),
+    [("squares", "wwii-half-4p"), ("dense", "wwii-half"), ("map", "fall-of-france")],
+)
+def test_a_released_policy_of_each_kind_gives_its_outputs_and_resumes(tmp_path, kind, game):
+    stored = FIXTURE.with_name("policies-v1")
+    agent, batch = load_agent(stored / kind, game), Batch(game, 3, seed=5)
+    for case in json.loads((stored / "outputs.json").read_text())[kind]:
+        batch.run("random", case["steps"])
+        logits, values = agent.evaluate(batch.observations, batch.masks)
+        assert logits[batch.masks] == pytest.approx(case["logits"], abs=1e-4)
+        assert values == pytest.approx(case["values"], abs=1e-4)
+    run = prepare(game, shutil.copytree(stored / kind, tmp_path / kind), steps=64, resume=True)
+    saved = saved_policy.load(run.folder, run.ruleset)
+    np.testing.assert_equal(run._trainee.export(kind == "squares"), saved.optimizer())
+    run.learn()
+    assert run.state.steps == 128 + 64
 
 
 def test_playing_needs_no_torch():
@@ -53,9 +74,7 @@ def test_playing_needs_no_torch():
 def test_a_shipped_agent_is_small_and_plays_as_with_torch(game):
     folder, agent = SHIPPED[game], load_agent("trained:temperature=0", game)
     assert sum(path.stat().st_size for path in folder.iterdir()) < 3_000_000
-    assert_same_as_torch(
-        agent, checkpoint.load(folder, load_ruleset(game)).weights, positions(game)
-    )
+    assert_same_as_torch(agent, positions(game))
     best = run_tournament(game, ["trained", "random"], games=20)["standings"][0]
     assert best["agent"] == "trained"
     assert best["score"] > 0.9
@@ -116,12 +135,12 @@ def test_a_bad_option_is_named(option):
 
 SAVE_AND_DIE = """
 import os, pathlib, signal, sys
-from warboard.agents.networks import checkpoint
+from warboard.agents.networks import checkpoint, saved_policy
 from warboard.engine import load_ruleset
 
 ruleset = load_ruleset("wwii-half")
 for moment, folder in enumerate(map(pathlib.Path, sys.argv[1:])):
-    old = checkpoint.load(folder, ruleset)
+    old = saved_policy.load(folder, ruleset)
     if os.fork():
         os.wait()
         continue
@@ -140,12 +159,12 @@ for moment, folder in enumerate(map(pathlib.Path, sys.argv[1:])):
 @pytest.mark.skipif(not hasattr(os, "fork"), reason="needs fork")
 def test_a_kill_at_any_moment_of_a_save_leaves_one_whole_checkpoint(tmp_path):
     ruleset = load_ruleset("wwii-half")
-    old = checkpoint.load(FIXTURE, ruleset)
+    old = saved_policy.load(FIXTURE, ruleset)
     folders = [shutil.copytree(FIXTURE, tmp_path / str(moment)) for moment in range(10)]
     subprocess.run([sys.executable, "-c", SAVE_AND_DIE, *folders], check=True)
     outcomes, new = [], old.network.first_weights(1)
     for folder in folders:
-        found = checkpoint.load(folder, ruleset)
+        found = saved_policy.load(folder, ruleset)
         outcomes.append("new" in found.manifest.training)
         expected = (new, new) if outcomes[-1] else (old.weights, old.optimizer())
         np.testing.assert_equal((found.weights, found.optimizer()), expected)

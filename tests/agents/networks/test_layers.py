@@ -76,7 +76,7 @@ def test_the_compiled_form_gives_the_outputs_of_torch(name):
     compiled = pickle.loads(pickle.dumps(CompiledGraph(graph, weights)))
     chosen, found = generator.permutation(len(made)), []
     for index in chosen:
-        rows = made[node.rows.count][index] if node.rows.count else 1
+        rows = made[node.rows.counted_by][index] if node.rows.counted_by else 1
         found.append(np.empty((rows, node.width), np.float32))
         run(compiled.program, stored[index], int(rows), found[-1])
     tensors = {key: torch.tensor(tensor) for key, tensor in weights.items()}

@@ -4,13 +4,14 @@ import sys
 import numpy as np
 import pytest
 
-from tests.agents.networks.test_networks import lively
 from tests.engine.anniversary.table import Table
-from warboard.agents.anniversary.policy.features import SIGNALS, SLOTS, WIDTH, Input, Row
+from warboard.agents.anniversary.policy.features import SAMPLE, SLOTS, Row
 from warboard.agents.anniversary.policy.forces import Force, fight
 from warboard.agents.anniversary.policy.scales import ONE
 from warboard.agents.networks import checkpoint
-from warboard.agents.networks.network import NumpyOps, build_network
+from warboard.agents.networks.agent import NetworkAgent
+from warboard.agents.networks.inference import samples_of
+from warboard.agents.networks.policy import build_network
 from warboard.agents.training.settings import shipped_settings
 from warboard.engine import Game
 from warboard.engine.anniversary.odds import battle_odds
@@ -29,20 +30,15 @@ def game():
     return game
 
 
-def encoded(game, copies=1):
+def encoded(game, mask):
     network = build_network({"kind": "map"}, game.ruleset)
-    masks = np.tile(game.mask().astype(bool), (copies, 1))
-    return network, network.encode(np.tile(game.observe(), (copies, 1)), masks), masks
-
-
-def rows_by_action(inputs):
-    low, high = inputs[Input.ACTIONS : Input.ACTIONS + 2 * SLOTS].astype(int).reshape(2, -1)
-    rows = inputs[: SLOTS * WIDTH].view(np.int8).reshape(SLOTS, WIDTH) / ONE
-    return {label - 1: row for label, row in zip(low + 256 * high, rows, strict=True) if label}
+    return network, samples_of(network, [game.observe()], [mask]).view(SAMPLE)[0, 0]
 
 
 def test_each_legal_action_has_a_row_that_says_what_it_would_lead_to(game):
-    rows = rows_by_action(encoded(game)[1][0])
+    sample = encoded(game, game.mask())[1]
+    actions = sample["legal"][sample["legal_rows"][: sample["slot_count"]]]
+    rows = dict(zip(actions.tolist(), sample["features"] / ONE, strict=False))
     assert sorted(rows) == game.legal_actions()
     weak, strong = (rows[game.ruleset.regions.index(n)] for n in ("East Poland", "Baltic States"))
     hostile, chance = Row.STATE + 2, Row.FIRST_MOVE + 2
@@ -51,15 +47,23 @@ def test_each_legal_action_has_a_row_that_says_what_it_would_lead_to(game):
     assert strong[chance] / 2 < 0.05
 
 
-def test_a_regions_signals_reach_the_logits_of_its_neighbours_only(game):
-    network, inputs, masks = encoded(game, 2)
-    ruleset, ops, weights = game.ruleset, NumpyOps(np.float64), lively(network)
-    region = ruleset.regions.index("Ukraine")
-    inputs[1, Input.SIGNALS + region * SIGNALS :][:SIGNALS] += 20
-    before, after = network.logits(ops, weights, network.trunk(ops, weights, inputs), masks)
-    changed = set(np.flatnonzero(np.abs(before - after) > 1e-9))
-    assert changed == set(ruleset.adjacency[region].nonzero()[0]) & set(game.legal_actions())
-    assert 0 < len(changed) < len(game.legal_actions())
+def test_an_action_hears_the_regions_that_border_it(game):
+    sample, borders = encoded(game, game.mask())[1], game.ruleset.adjacency
+    actions = sample["legal"][sample["legal_rows"][: sample["slot_count"]]]
+    regions = actions[actions < len(borders)]
+    hearers = actions[sample["border_slots"][: sample["border_count"]]]
+    assert sorted(hearers) == sorted(regions.repeat(borders[regions].sum(axis=1)))
+    assert sample["neighbour_count"] == borders[regions].any(axis=0).sum() > 0
+
+
+def test_with_too_many_legal_actions_the_first_regions_go_unscored(game):
+    mask = np.arange(game.ruleset.action_count) < SLOTS + 5
+    network = encoded(game, mask)[0]
+    logits = NetworkAgent(network, network.first_weights(0)).evaluate([game.observe()], [mask])[0][
+        0
+    ]
+    assert (logits[:5] == 0).all()
+    assert (logits[5 : SLOTS + 5] > 15).all()
 
 
 @pytest.mark.parametrize(("tanks", "infantry"), [(2, 1), (4, 5), (6, 6), (10, 14), (3, 9)])

@@ -1,14 +1,18 @@
+import pickle
+
 import numpy as np
 import pytest
 import torch
-from gymnasium import spaces
+from scipy.special import softmax
 
-from warboard.agents.half.policy import features as square_features
-from warboard.agents.half.policy.features import ARMY, ONE, Feature
+from warboard.agents import load_agent
+from warboard.agents.half.policy.features import ARMY, ONE, SAMPLE, Feature
+from warboard.agents.identity.fingerprint import identify
 from warboard.agents.networks.agent import NetworkAgent
-from warboard.agents.networks.network import build_network
-from warboard.agents.training.policy import NetworkPolicy
+from warboard.agents.networks.inference import samples_of
+from warboard.agents.networks.policy import build_network
 from warboard.engine import Batch, Game, InputError, View, load_ruleset
+from warboard.engine.play.policies import policy_of
 
 every_network = pytest.mark.parametrize(
     ("game", "table"),
@@ -39,31 +43,38 @@ def lively(network):
     }
 
 
-def policy_of(network, weights):
-    inputs = spaces.Box(0, 255, (network.input_size,), np.uint8)
-    actions = spaces.Discrete(network.ruleset.action_count)
-    return NetworkPolicy(inputs, actions, lambda _: 0, network=network, weights=weights)
-
-
-def assert_same_as_torch(agent, weights, batch):
-    masks, network = batch.masks.copy(), agent.network
-    inputs = torch.tensor(network.encode(batch.observations.reshape(len(batch), -1), masks))
+def assert_same_as_torch(agent, batch):
+    logits, values = agent.evaluate(batch.observations, batch.masks)
     with torch.no_grad():
-        expected = policy_of(network, weights).outputs(inputs, masks)[0].numpy()
-    logits = np.where(masks, agent.logits(batch.observations, masks), -np.inf)
-    found = logits - np.logaddexp.reduce(logits, axis=1, keepdims=True)
-    assert np.ptp(found[masks]) > 1
-    assert np.allclose(found[masks], expected[masks], atol=1e-3)
-    chosen = expected[np.arange(len(batch)), agent.act(View(batch))]
-    assert np.allclose(chosen, expected.max(axis=1), atol=1e-3)
+        expected, worth = map(np.asarray, agent.module()(batch.observations, batch.masks))
+    assert np.ptp(logits[batch.masks]) > 1
+    np.testing.assert_allclose(logits[batch.masks], expected[batch.masks], atol=1e-3, rtol=1e-5)
+    np.testing.assert_allclose(values, worth, atol=1e-3, rtol=1e-5)
 
 
 @every_network
-def test_numpy_gives_the_outputs_of_torch(game, table):
+def test_compiled_code_gives_the_outputs_of_torch(game, table):
     batch = positions(game)
     network = build_network(table, batch.ruleset)
-    weights = lively(network)
-    assert_same_as_torch(NetworkAgent(network, weights, 0), weights, batch)
+    assert_same_as_torch(NetworkAgent(network, lively(network)), batch)
+
+
+@every_network
+def test_what_a_policy_keeps_between_decisions_never_changes_its_choice(game, table):
+    batch = Batch(game, 2, seed=3, threads=1, max_rounds=2)
+    network = build_network(table, batch.ruleset)
+    agent = NetworkAgent(network, lively(network), 0)
+    for step in range(500):
+        logits = agent.evaluate(batch.observations, batch.masks)[0]
+        assert (logits[[0, 1], agent.act(View(batch))] == logits.max(axis=1)).all()
+        batch.run("random", 1 + (step % 9 == 0))
+
+
+def test_an_agent_plays_in_the_compiled_loop_and_after_pickling():
+    agent, batch = load_agent("trained", "wwii-half"), positions("wwii-half")
+    assert policy_of(agent, batch.ruleset) is not None
+    actions = agent.act(View(batch))
+    assert (pickle.loads(pickle.dumps(agent)).act(View(batch)) == actions).all()
 
 
 @every_network
@@ -76,26 +87,28 @@ def test_a_choice_does_not_depend_on_the_rest_of_the_batch(game, table, temperat
     assert agent.act(View(batch)).tolist() == alone
 
 
-def test_the_agent_and_the_policy_both_draw_from_the_softmax():
+@pytest.mark.parametrize("temperature", [0.5, 1])
+def test_an_agent_draws_from_the_softmax(temperature):
     batch = Batch("wwii-half", 4000, seed=0)
     batch.step(np.zeros(4000, int))  # three squares to move to
     network = build_network({"kind": "dense", "hidden": [8]}, batch.ruleset)
     weights = lively(network)
     weights["actions_bias"][[1, 8, 9, 74]] = 0, 1, 2, 50
-    masks, inputs = batch.masks.copy(), torch.tensor(batch.observations.reshape(4000, -1))
-    policy = policy_of(network, weights)
-    torch.manual_seed(0)
-    with torch.no_grad():
-        shares = policy.outputs(inputs, masks)[0][0].exp().numpy()
-        drawn, values, log_probabilities = policy(inputs, action_masks=masks)
-        again = policy.evaluate_actions(inputs, drawn, torch.tensor(masks).float())
-    for actions in (drawn.numpy(), NetworkAgent(network, weights, 1).act(View(batch))):
-        assert masks[0, actions].all()
-        assert np.bincount(actions, minlength=75) / 4000 == pytest.approx(shares, abs=0.03)
-    assert torch.equal(again[0], values)
-    assert torch.equal(again[1], log_probabilities)
-    legal = shares[masks[0]]
-    assert again[2][0].item() == pytest.approx(-(legal * np.log(legal)).sum(), abs=1e-5)
+    agent = NetworkAgent(network, weights, temperature)
+    shares = softmax(agent.evaluate(batch.observations, batch.masks)[0][0] / temperature)
+    actions = agent.act(View(batch))
+    assert batch.masks[0, actions].all()
+    assert np.bincount(actions, minlength=75) / 4000 == pytest.approx(shares, abs=0.03)
+
+
+def test_an_agent_object_is_known_by_its_weights_and_not_by_where_they_lie():
+    ruleset = load_ruleset("wwii-half")
+    one, same = (load_agent("trained", ruleset) for _ in range(2))
+    known = identify(one, ruleset)[1].fingerprint
+    same.act(View(Batch(ruleset)))
+    assert identify(same, ruleset)[1].fingerprint == known
+    same.set_weights(lively(same.network), same.temperature)
+    assert identify(same, ruleset)[1].fingerprint != known
 
 
 def test_a_mirrored_board_has_mirrored_logits():
@@ -105,8 +118,8 @@ def test_a_mirrored_board_has_mirrored_logits():
     mirrored = batch.observations.copy()
     mirrored[:, :-1] = mirrored[:, :-1].swapaxes(2, 3)
     order = [*np.arange(64).reshape(8, 8).T.flat, *range(64, 75)]
-    expected = agent.logits(batch.observations, batch.masks)[:, order]
-    assert np.allclose(agent.logits(mirrored, batch.masks[:, order]), expected)
+    expected = agent.evaluate(batch.observations, batch.masks)[0][:, order]
+    assert np.allclose(agent.evaluate(mirrored, batch.masks[:, order])[0], expected)
 
 
 def test_features_describe_the_squares_and_the_amounts():
@@ -114,9 +127,10 @@ def test_features_describe_the_squares_and_the_amounts():
     game = Game("wwii-half", position={"forces": forces})
     game.step("g7")
     game.step("h8")
-    encoded = build_network({"kind": "squares"}, game.ruleset).encode(game.observe().reshape(1, -1))
-    rows = encoded.reshape(-1, square_features.FEATURES)
-    g7, h8, three_armies, source, target = rows[[54, 63, 66, 75, 76]]
+    network = build_network({"kind": "squares"}, game.ruleset)
+    (sample,) = samples_of(network, [game.observe()], np.ones((1, 75))).view(SAMPLE)[0]
+    g7, h8, three_armies = sample["features"][[54, 63, 66]]
+    source, target = sample["summary"].reshape(-1, len(Feature))[:2]
     assert g7[[Feature.MINE, Feature.THEIR_LARGEST_NEAR, Feature.THEIR_SMALLEST_NEAR]].tolist() == [
         5 * ARMY,
         3 * ARMY,

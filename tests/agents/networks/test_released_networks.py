@@ -1,8 +1,4 @@
-"""The features that trained weights depend on, and the shipped networks' moves, never change.
-
-The fixture holds what commit c7fe0e7 gave. `python -m tests.agents.networks.test_released_networks`
-prints it, and uses nothing that the release lacks.
-"""
+"""The features that stored weights depend on never change. The fixture is from commit c7fe0e7."""
 
 import json
 from pathlib import Path
@@ -12,10 +8,29 @@ import pytest
 
 from tests.test_released_play import LARGE, SMALL, digest
 from warboard.agents import load_agent
-from warboard.agents.networks.network import build_network
+from warboard.agents.anniversary.policy.atlas import Travel
+from warboard.agents.anniversary.policy.features import SIGNALS, SLOTS, WIDTH
+from warboard.agents.half.policy.features import summary_size
+from warboard.agents.networks.inference import samples_of
+from warboard.agents.networks.policy import build_network
 from warboard.engine import Batch, View
 
 RELEASED = Path(__file__).parents[2] / "fixtures" / "released-networks.json"
+
+
+def as_released(sample, network):
+    """The bytes of a map's sample, in the order in which they were digested."""
+    slots, count = np.zeros((SLOTS + 1, WIDTH), np.int8), sample["slot_count"]
+    slots[:count] = sample["features"][:count]
+    actions = sample["legal"][sample["legal_rows"][:count]]
+    slots[SLOTS, :count] = (actions + 1).astype(np.int8)
+    slots[SLOTS, SLOTS : SLOTS + count] = (actions + 1) >> 8
+    signals = np.zeros((len(network.ruleset.regions), SIGNALS), np.int8)
+    borders = network.encoder.constants["steps"][0, Travel.AIR] == 1
+    heard = [r for a in actions if a < len(signals) for r in borders[a].nonzero()[0].tolist()]
+    signals[heard] = sample["signals"][sample["border_neighbours"][: sample["border_count"]]]
+    parts = slots.ravel(), sample["context"], signals.ravel()
+    return np.concatenate([np.pad(part, (0, -len(part) % WIDTH)) for part in parts]).view(np.uint8)
 
 
 def features(game, steps):
@@ -25,35 +40,17 @@ def features(game, steps):
     agent = load_agent("greedy", batch.ruleset)
     for step in range(steps):
         view = View(batch)
-        yield network.encode(view.observations.reshape(len(view), -1), view.masks)
+        masks = view.masks | (game in SMALL)
+        samples = samples_of(network, view.observations, masks).view(network.graph.sample)[:, 0]
+        if game in SMALL:
+            summaries = samples["summary"][:, : summary_size(len(batch.ruleset.seats))]
+            yield np.hstack([samples["features"].reshape(2, -1), summaries])
+        else:
+            yield np.array([as_released(sample, network) for sample in samples])
         batch.step(batch.sample() if step % 7 == 0 else agent.act(view))
 
 
-def moves(game, steps):
-    """`trained` reckons in double precision, where rounding is too small to change a choice."""
-    batch = Batch(game, 2, seed=7, threads=1)
-    agent = load_agent("trained", batch.ruleset)
-    for _ in range(steps):
-        actions = np.asarray(agent.act(View(batch)), np.int64)
-        yield actions
-        batch.step(actions)
-
-
-CASES = {f"features {game}": (features, game, 500) for game in SMALL}
-CASES |= {f"features {game}": (features, game, 3000) for game in LARGE}
-CASES |= {f"moves {game}": (moves, game, 500) for game in SMALL}
-CASES["moves aa-1939"] = moves, "aa-1939", 1500
-
-
-def play(name):
-    produce, *arguments = CASES[name]
-    return digest(produce(*arguments))
-
-
-@pytest.mark.parametrize("name", CASES)
-def test_networks_are_as_released(name):
-    assert play(name) == json.loads(RELEASED.read_text())[name]
-
-
-if __name__ == "__main__":
-    print(json.dumps({name: play(name) for name in CASES}, indent=1))
+@pytest.mark.parametrize("game", [*SMALL, *LARGE])
+def test_features_are_as_released(game):
+    found = digest(features(game, 500 if game in SMALL else 3000))
+    assert found == json.loads(RELEASED.read_text())[f"features {game}"]

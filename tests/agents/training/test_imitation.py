@@ -1,6 +1,7 @@
 import numpy as np
 import pytest
 
+from tests.agents.training.test_training import raw_weights
 from warboard.agents import load_agent
 from warboard.agents.networks import checkpoint
 from warboard.agents.training import prepare
@@ -23,7 +24,7 @@ def test_imitation_teaches_the_bots_answers_and_then_gives_way_to_ppo(tmp_path):
     imitation = {"teacher": "greedy", "share": 0.9, "batch_size": 64, "head_start": 100}
     run = prepare(game, tmp_path, steps=20 * 512, changes=SMALL | {"imitation": imitation})
     teacher = load_agent("greedy", game)
-    checkpoint.save(tmp_path / "first", run._network, run.policy.export_weights(), {})
+    checkpoint.save(tmp_path / "first", run._network, raw_weights(run), {})
     run.learn()
     assert (run.state.imitated.steps, run.state.steps) == (18 * 512, 20 * 512)
     before, after = (
@@ -42,7 +43,9 @@ def test_the_teacher_is_asked_during_ppo_only_if_imitation_goes_on(tmp_path, goe
     run._lesson._teacher.act = lambda view: asked.add(run.state.imitating) or act(view)
     run.learn()
     assert asked == ({True, False} if goes_on else {True})
-    assert (run._model._n_updates, run.policy.temperature) == (1, 0.2)
+    assert "policy_gradient_loss" in run.losses
+    assert ("imitation_loss" in run.losses) == goes_on
+    assert run._buffer._recorder["actor"]["temperature"] == 0.2
 
 
 def test_an_agent_trained_on_purchases_leaves_the_rest_to_its_delegate(tmp_path):

@@ -8,7 +8,14 @@ from stable_baselines3.common.callbacks import BaseCallback, CheckpointCallback
 
 from tests.agents.networks.test_checkpoint import FIXTURE, SHIPPED
 from tests.agents.training import own_network
-from tests.agents.training.test_training import SELF_PLAY, SHORT, SMALL, trained, weights_name
+from tests.agents.training.test_training import (
+    SELF_PLAY,
+    SHORT,
+    SMALL,
+    raw_weights,
+    trained,
+    weights_name,
+)
 from tests.cli import test_train
 from warboard.agents import load_agent
 from warboard.agents.networks import checkpoint
@@ -27,8 +34,8 @@ MINE = f"{OWN}:Mine"
 )
 def test_a_run_starts_from_a_shipped_or_saved_network(tmp_path, game, init, temperature):
     run = prepare(game, tmp_path, init=init, changes=SMALL)
-    np.testing.assert_equal(run.policy.export_weights(), load_agent(init, game).weights)
-    assert (run.state.steps, run.policy.temperature) == (0, temperature)
+    np.testing.assert_equal(raw_weights(run), load_agent(init, game).weights)
+    assert (run.state.steps, run.state.stage_temperature()) == (0, temperature)
 
 
 def test_a_variant_of_another_name_trains_on_from_a_network(tmp_path):
@@ -71,7 +78,7 @@ def test_a_version_1_network_of_ones_own_still_plays_and_resumes(tmp_path):
     assert agent.weights["/body/1/bias"].shape == (2,)
     run = prepare(SHORT, folder, steps=64, resume=True, network=MINE)
     np.testing.assert_equal(run._trainee.mean.weights(), agent.weights)
-    assert (run.policy.export_weights()["/body/1/bias"] != agent.weights["/body/1/bias"]).all()
+    assert (raw_weights(run)["/body/1/bias"] != agent.weights["/body/1/bias"]).all()
     run.learn()
     assert run.state.steps == 192
 
@@ -163,13 +170,13 @@ def test_the_gate_decides_what_joins_the_pool_and_is_saved(tmp_path, score, pool
     assert [int(member.snapshot) for member in run.state.pool] == pool
     assert weights_name(tmp_path) == weights_name(tmp_path / "snapshots" / f"{pool[-1]:010d}")
     resumed = prepare(SHORT, tmp_path, resume=True)
-    np.testing.assert_equal(resumed.policy.export_weights(), run.policy.export_weights())
+    np.testing.assert_equal(raw_weights(resumed), raw_weights(run))
 
 
 def test_the_agent_may_be_a_running_mean_of_the_weights(tmp_path):
     run = prepare(SHORT, tmp_path, steps=128, changes=SMALL | {"averaging": 0.1})
-    seen = [run.policy.export_weights()["value_bias"]]
-    run.learn(report=lambda run: seen.append(run.policy.export_weights()["value_bias"]))
+    seen = [raw_weights(run)["value_bias"]]
+    run.learn(report=lambda run: seen.append(raw_weights(run)["value_bias"]))
     mean = 0.01 * seen[0] + 0.09 * seen[1] + 0.9 * seen[2]
     assert load_agent(tmp_path, SHORT).weights["value_bias"] == pytest.approx(mean, rel=1e-4)
     assert mean != pytest.approx(seen[2], rel=1e-4)
@@ -179,6 +186,6 @@ def test_the_agent_may_be_a_running_mean_of_the_weights(tmp_path):
 def test_games_may_start_from_positions_of_earlier_ones(tmp_path, game):
     changes, starts = SMALL | {"archive": {"size": 4, "share": 0.7}}, set()
     run = prepare(load_ruleset(game, max_rounds=3), tmp_path, steps=768, changes=changes)
-    games = run._env.games
+    games = run._rollouts
     run.learn(report=lambda run: starts.add(games.batch._start.tobytes()))
-    assert starts > {games.ruleset.start.tobytes()}
+    assert starts > {games.batch.ruleset.start.tobytes()}

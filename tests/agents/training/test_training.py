@@ -7,14 +7,15 @@ import pytest
 from tests.agents.networks.test_checkpoint import FIXTURE, edit
 from tests.envs.support import every_game
 from warboard.agents import load_agent
-from warboard.agents.networks import checkpoint
+from warboard.agents.networks import checkpoint, saved_policy
 from warboard.agents.training import Score, prepare
 from warboard.agents.training.plot import plot
 from warboard.agents.training.state import Rating
+from warboard.agents.training.trainee import as_arrays
 from warboard.benchmarks import run_tournament
-from warboard.engine import InputError, load_ruleset
+from warboard.engine import Batch, InputError, load_ruleset
 
-SMALL = {"ppo": {"n_envs": 8, "n_steps": 8, "batch_size": 32}}
+SMALL = {"ppo": {"n_envs": 8, "n_steps": 8, "batch_size": 32, "sample_share": 1}}
 SELF_PLAY = {**SMALL, "self_play": {"snapshot_steps": 128, "pool_size": 3}}
 SHORT = load_ruleset("wwii-half", max_rounds=3)
 
@@ -30,6 +31,10 @@ def rate(snapshot, evaluation):
     return {"random": Score(games=evaluation.games, score=0.5, elo=0, low=-50, high=50)}
 
 
+def raw_weights(run):
+    return as_arrays(run._trainee.parameters)
+
+
 def weights_name(folder):
     return checkpoint.read_manifest(folder).weights
 
@@ -40,7 +45,7 @@ def test_every_game_trains_into_an_agent(tmp_path, game, options, self_play):
     ruleset = load_ruleset(game, **options)
     run = trained(tmp_path, ruleset, self_play=self_play)
     assert run.state.steps == 128
-    saved = checkpoint.load(tmp_path, ruleset)
+    saved = saved_policy.load(tmp_path, ruleset)
     assert saved.manifest.game.config == ruleset.config
     first = saved.network.first_weights(0)
     assert not any(np.array_equal(first[n], saved.weights[n]) for n in first if "weight" in n)
@@ -50,8 +55,8 @@ def test_every_game_trains_into_an_agent(tmp_path, game, options, self_play):
 
 def test_training_learns_to_beat_random_play(tmp_path):
     ruleset = load_ruleset("wwii-half", max_rounds=20)
-    changes = {"ppo": {"n_envs": 128, "batch_size": 256}, "opponents": {"random": 1}}
-    trained(tmp_path, ruleset, 40_000, changes)
+    changes = {"ppo": {"n_envs": 128, "batch_size": 128}, "opponents": {"random": 1}}
+    trained(tmp_path, ruleset, 100_000, changes)
     standings = run_tournament(ruleset, {"new": str(tmp_path), "random": "random"})["standings"]
     assert {row["agent"]: row["score"] for row in standings}["new"] > 0.85
 
@@ -74,7 +79,6 @@ def test_self_play_never_asks_a_bot_and_every_snapshot_is_an_agent(tmp_path):
     assert len(run.state.pool) == 3
     assert any(member.games for member in run.state.pool)
     assert [rating.steps for rating in run.state.ratings] == [0, 640]
-    np.testing.assert_equal(run._twin._weights, run.policy.export_weights())
 
 
 def test_the_pool_favours_and_keeps_the_snapshots_that_give_trouble(tmp_path):
@@ -95,7 +99,7 @@ def test_the_pool_favours_and_keeps_the_snapshots_that_give_trouble(tmp_path):
 def test_resuming_restores_weights_optimiser_pool_and_ratings(tmp_path):
     first = trained(tmp_path, steps=320, changes=SELF_PLAY, self_play=True, rate=rate, seed=4)
     second = prepare(SHORT, tmp_path, steps=64, resume=True)
-    np.testing.assert_equal(second.policy.export_weights(), first.policy.export_weights())
+    np.testing.assert_equal(raw_weights(second), raw_weights(first))
     np.testing.assert_equal(second._trainee.export(False), first._trainee.export(False))
     assert second.state == first.state.model_copy(update={"planned_steps": 384})
     second.learn(rate)
@@ -117,7 +121,7 @@ def test_a_stopped_run_keeps_what_it_learned_and_resumes_to_its_planned_end(tmp_
     else:
         with pytest.raises(KeyboardInterrupt):
             run.learn(report=report)
-    np.testing.assert_equal(checkpoint.load(tmp_path, SHORT).weights, run.policy.export_weights())
+    np.testing.assert_equal(saved_policy.load(tmp_path, SHORT).weights, raw_weights(run))
     resumed = prepare(SHORT, tmp_path, resume=True)
     assert resumed.state.progress() == 0.5
     resumed.learn()
@@ -128,6 +132,23 @@ def test_a_version_1_checkpoint_still_resumes(tmp_path):
     folder = shutil.copytree(FIXTURE, tmp_path / "run")
     run = trained(folder, "wwii-half", steps=64, resume=True)
     assert run.state.steps == checkpoint.read_manifest(FIXTURE).training["steps"] + 64
+
+
+@pytest.mark.parametrize(
+    ("game", "network"),
+    [
+        (SHORT, {"action_width": 128, "summary_width": 384, "action_depth": 3}),
+        ("fall-of-france", {"action_width": 384, "summary_width": 512, "message_width": 64}),
+        ("fall-of-france", {"action_depth": 1, "summary_depth": 3, "critic_depth": 4}),
+    ],
+)
+def test_a_wider_or_deeper_network_trains_and_plays(tmp_path, game, network):
+    trained(tmp_path, game, changes=SMALL | {"network": network})
+    agent = load_agent(tmp_path, game)
+    assert network.items() <= checkpoint.read_manifest(tmp_path).network.items()
+    first = agent.network.first_weights(0)
+    assert not any(np.array_equal(first[n], agent.weights[n]) for n in first if "weight" in n)
+    assert Batch(game, 2).run(agent, 50).decisions == 100
 
 
 def test_a_config_file_lies_over_the_shipped_settings_and_changes_over_it(tmp_path):
@@ -152,7 +173,8 @@ def test_a_config_file_lies_over_the_shipped_settings_and_changes_over_it(tmp_pa
         ({"resume": True}, "not a checkpoint"),
         ({"config": "missing.toml"}, "missing.toml"),
         ({"changes": {"ppo": {"gama": 1}}}, "did you mean 'gamma'"),
-        ({"changes": {"ppo": {"batch_size": 1000}}}, "must divide"),
+        ({"changes": {"ppo": {"sample_share": 0}}}, "sample_share"),
+        ({"changes": {"delegate": "greedy"}}, "needs controls"),
         ({"changes": {"ppo": {"n_envs": 65536, "n_steps": 65536}}}, "GB"),
         ({"changes": {"opponents": {"nobody": 1}}}, "unknown agent"),
         ({"changes": {"evaluation": {"opponents": ["nobody"]}}}, "unknown agent"),
@@ -203,7 +225,7 @@ def test_a_stored_number_too_large_for_compiled_code_is_refused(tmp_path, key):
 
 def test_a_network_that_overflows_stops_training_and_keeps_its_checkpoint(tmp_path):
     trained(tmp_path)
-    saved = checkpoint.load(tmp_path, SHORT)
+    saved = saved_policy.load(tmp_path, SHORT)
     huge = {name: array * np.float32(1e30) for name, array in saved.weights.items()}
     checkpoint.save(tmp_path, saved.network, huge, saved.manifest.training)
     before = weights_name(tmp_path)

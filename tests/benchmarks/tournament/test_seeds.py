@@ -15,7 +15,7 @@ from warboard.agents.datasets import play_games
 from warboard.benchmarks import run_study, run_tournament
 from warboard.benchmarks.tournament import on_ray
 from warboard.benchmarks.tournament.entrants import enter
-from warboard.benchmarks.tournament.schedule import Lineup, fixtures
+from warboard.benchmarks.tournament.schedule import Lineup, scheduled_games
 from warboard.benchmarks.tournament.starts import Start
 from warboard.configs import InputError
 from warboard.engine import load_ruleset
@@ -66,7 +66,7 @@ def test_a_study_pairs_its_arms_only_for_agents_that_cannot_remember(tmp_path):
 def test_a_ray_worker_makes_its_agents_anew_for_each_run(monkeypatch):
     monkeypatch.setattr(on_ray, "_loaded", {})
     unloaded = [replace(entrant, agent=None) for entrant in enter([SPY, "random"], short())]
-    games = list(fixtures([Lineup(1, (0, 1), 2)], 0, 2))
+    games = list(scheduled_games([Lineup(1, (0, 1), 2)], 0, 2))
 
     def endings(run):
         reports, _ = on_ray._play_part(run, Start(short()), unloaded, games, False, None)

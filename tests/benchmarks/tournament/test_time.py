@@ -10,11 +10,11 @@ import pytest
 from tests.benchmarks.tournament.players import Faulty, Hanging, Passer
 from warboard.benchmarks import run_study, run_tournament, stored_game
 from warboard.benchmarks.tournament import referee
-from warboard.benchmarks.tournament.confinement import place_of_hang
+from warboard.benchmarks.tournament.agent_process import place_of_hang
 from warboard.benchmarks.tournament.entrants import enter
-from warboard.benchmarks.tournament.schedule import Lineup, fixtures
+from warboard.benchmarks.tournament.runner import Runner
+from warboard.benchmarks.tournament.schedule import Lineup, scheduled_games
 from warboard.benchmarks.tournament.starts import Start
-from warboard.benchmarks.tournament.venue import Venue
 from warboard.configs import InputError
 from warboard.engine import load_ruleset
 
@@ -66,7 +66,7 @@ def test_a_hang_is_placed_in_the_main_thread_or_nowhere(stack, place):
     assert place_of_hang(heading + other + heading + stack) == place
 
 
-def test_a_confined_agent_sees_what_a_free_one_does_and_may_print(tmp_path, capfd):
+def test_an_agent_in_its_own_process_sees_what_a_free_one_does_and_may_print(tmp_path, capfd):
     class Watcher(Passer):
         def act(self, view):
             print("thinking")
@@ -123,11 +123,12 @@ def test_timing_changes_no_game_and_is_kept_with_them(tmp_path):
 
 def test_each_agent_is_charged_its_own_seconds_and_turns(monkeypatch):
     entrants = enter([Passer(), "random", "greedy"], short())
-    play = Venue(threads=1, timed=True).receive(Start(short()), entrants)
     lineups = [Lineup(1, (0, 1), 2), Lineup(2, (1, 2), 2)]
     ticks = itertools.count()
     monkeypatch.setattr(referee.time, "perf_counter", lambda: next(ticks) / 1024)
-    reports = list(play(fixtures(lineups, 0, 1)))
+    reports = list(
+        Runner(1, timed=True).play(Start(short()), entrants, scheduled_games(lineups, 0, 1))
+    )
     turns, seconds = (sum(report.times[key] for report in reports) for key in ("turns", "seconds"))
     assert turns.tolist() == [8, 16, 8]
     assert seconds[0] == 16 / 1024  # a tick for each decision: to pass the move, and the raise

@@ -1,36 +1,9 @@
 import numpy as np
 import pytest
-import torch
-from gymnasium import spaces
-from sb3_contrib.common.maskable.buffers import MaskableRolloutBuffer
 
 from tests.envs.support import sample
-from warboard.agents.training import prepare
-from warboard.agents.training.discounting import TimedBuffer
-from warboard.engine import InputError, load_ruleset
+from warboard.engine import InputError
 from warboard.envs import GymEnv, GymVectorEnv
-
-
-def buffer_of(kind, steps, games, gae_lambda):
-    box = spaces.Box(0, 1, (1,))
-    return kind(steps, box, spaces.Discrete(2), "cpu", gae_lambda, gamma=0.5, n_envs=games)
-
-
-def test_a_reward_is_discounted_by_the_rounds_before_it_and_not_the_decisions():
-    buffer = buffer_of(TimedBuffer, 5, 1, 1)
-    buffer.elapsed[:, 0] = 0, 2, 0, 1, 1
-    buffer.rewards[4] = 8
-    buffer.compute_returns_and_advantage(torch.ones(1), np.ones(1, bool))
-    assert buffer.returns[:, 0].tolist() == [1, 1, 4, 4, 8]
-
-
-def test_steps_of_one_round_each_give_the_usual_advantages():
-    buffers = [buffer_of(kind, 20, 3, 0.9) for kind in (TimedBuffer, MaskableRolloutBuffer)]
-    for buffer in buffers:
-        buffer.rewards[:], buffer.values[:], draws = np.random.default_rng(0).random((3, 20, 3))
-        buffer.episode_starts[:] = draws < 0.2
-        buffer.compute_returns_and_advantage(torch.ones(3, 1), np.array([True, False, False]))
-    assert np.allclose(buffers[0].advantages, buffers[1].advantages, atol=1e-5)
 
 
 @pytest.mark.parametrize("side", ["axis", "allies"])
@@ -53,13 +26,6 @@ def test_the_vector_environment_reports_rounds_and_a_bad_discount_is_named():
     assert env.step(masks.argmax(axis=1))[4]["rounds"].tolist() == [0, 0]
     with pytest.raises(InputError, match="discount must be"):
         GymEnv("aa-1941", discount="turn")
-
-
-def test_training_discounts_the_anniversary_games_by_round(tmp_path):
-    changes = {"ppo": {"n_envs": 2, "n_steps": 512, "batch_size": 512}, "opponents": {"random": 1}}
-    run = prepare(load_ruleset("aa-1941", max_rounds=2), tmp_path, steps=1, changes=changes)
-    run.learn()
-    assert 0 < run._model.rollout_buffer.elapsed.mean() < 0.05
 
 
 @pytest.mark.parametrize("keep_lead", [False, True])
