@@ -6,7 +6,6 @@ from typing import Any
 from warboard.engine import Game
 from warboard.envs.drawing import pictures, vector
 from warboard.envs.drawing.palette import FAINT_INK, ink_on
-from warboard.envs.drawing.scene import Layer, Scene
 from warboard.web.guides import guide_of
 
 STATIC = Path(__file__).parent / "static"
@@ -34,15 +33,14 @@ def layout(game: Game) -> dict[str, Any]:
             }
             for power, colour in colours.items()
         ],
-        "pictures": [
-            {
-                "width": picture.width,
-                "height": picture.height,
-                "background": picture.background,
-                "layers": len(picture.layers),
-            }
-            for picture in (scene.board, scene.panel)
-        ],
+        "board": {
+            "width": scene.board.width,
+            "height": scene.board.height,
+            "background": scene.board.background,
+            "layers": [
+                layer.place for layer in scene.board.layers
+            ],  # what each one's note is about
+        },
         "places": [
             [name, [vector.points(outline) for outline in outlines]]
             for name, outlines in scene.places.items()
@@ -50,7 +48,6 @@ def layout(game: Game) -> dict[str, Any]:
         "anchors": list(painter.anchors.items()),
         "ground_layers": scene.ground_layers,
         "views": list(scene.views.items()),
-        "described": [layer.place for layer in layers(scene)],
         "title": guide.title,
         "rounds": ruleset.config["max_rounds"],
         "goal": guide.goal,
@@ -61,11 +58,3 @@ def layout(game: Game) -> dict[str, Any]:
         "marks_at": guide.marks_at,
         "units": list(guide.units.items()),
     }
-
-
-def layers(scene: Scene) -> list[Layer]:
-    return [*scene.board.layers, *scene.panel.layers]
-
-
-def drawn(layer: Layer) -> tuple[str, str]:
-    return vector.markup(layer), layer.note

@@ -17,8 +17,8 @@ class Record:
     Each different *look* of a slot is stored once, and each moment lists the slots that change.
     """
 
-    def __init__(self, replay: Replay, quote: bool = False) -> None:
-        self._start, self._quote = replay, quote
+    def __init__(self, replay: Replay) -> None:
+        self._start = replay
         self.guide = guide_of(replay.ruleset)
         self._painter = pictures.painter_of(replay.ruleset)
         self.actions: list[int] = []
@@ -43,7 +43,7 @@ class Record:
         return game
 
     def take(self, action: int) -> narration.Step:
-        step = narration.take(self.game, action, self._quote)
+        step = narration.take(self.game, action, quote=False)
         self.actions.append(int(action))
         self._note(step)
         return step

@@ -108,12 +108,12 @@ def create_app(session: Session) -> Flask:
     @app.get("/api/layout")
     def get_layout() -> Response:
         with session.lock:
-            return jsonify(**layout(session.game), opponent=session.opponent)
+            return jsonify(layout(session.game))
 
     @app.get("/api/state")
     def get_state() -> Response:
         with session.lock:
-            return jsonify(session.state([] if "record" in request.args else None))
+            return jsonify(session.state())
 
     @app.get("/api/saved-game")
     def download() -> Response:

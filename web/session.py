@@ -15,16 +15,12 @@ from warboard.agents.registry import Spec
 from warboard.agents.user_code import describe_error
 from warboard.configs.errors import InputError, within
 from warboard.engine import Game, View
-from warboard.envs.drawing import pictures
 from warboard.envs.replays import Replay
-from warboard.web import narration
 from warboard.web.advice import Advice, advise
 from warboard.web.desks import desk_of
-from warboard.web.layout import drawn, layers
 from warboard.web.record import Record
 
 HUMAN = "human"  # a saved game's name for the person's seats
-LAST_STEPS = 400
 THINKING_SECONDS = 0.3  # before the page is shown how far the agent has come
 
 
@@ -59,7 +55,7 @@ class Session:
         self._begin(start)
 
     def _begin(self, start: Replay) -> None:
-        self._start, self.record = start, Record(start, quote=True)
+        self._start, self.record = start, Record(start)
         self._choices = self._choices_since_luck()
         self._handed_over: tuple[int, object] | None = None  # the seat and its phase
         self._advice: tuple[int, Advice] | None = None  # with the serial that it is for
@@ -96,11 +92,11 @@ class Session:
         self._rewind(beginning)
 
     def hint(self) -> dict[str, Any]:
-        """The adviser's next order: its first answer, and all of it as entries of the log."""
+        """The adviser's next order: as entries of the log."""
         self._require_my_turn()
         advice = advise(self.game, self._desk, lambda game: self._ask(self.adviser, game))
         self._advice = self.serial, advice
-        return {"hint": advice.actions[0], "advice": advice.entries}
+        return {"advice": advice.entries}
 
     def follow_hint(self) -> None:
         if self._advice is None or self._advice[0] != self.serial:
@@ -154,33 +150,25 @@ class Session:
         mover = None if game.done else self._mover()
         return {
             "serial": self.serial,
-            "seat": game.seat,
-            "question": game.question,
             "prompt": self._desk.prompt(game) if asking else None,
             "choices": self._desk.choices(game) if asking else [],
             "battles": self._desk.battles(game) if asking else [],
             "thinking": mover,
-            "result": narration.result(game) if game.done else None,
             "can_take_back": bool(self._choices),
             "can_cancel": self._beginning_of_order() is not None,
             "mine": self.mine,
             "agents": [Spec.parse(spec).name for spec in (self.opponent, self.adviser)],
             "saved_as": str(self.save_path),
-            **self._past(known),
+            **self._news(known),
         }
 
-    def _past(self, known: Any) -> dict[str, Any]:
-        """A page keeps the record and is sent its news. Other callers get the whole picture."""
-        record = self.record
-        mark = [self._branch, len(record.steps), record.look_count]
-        if isinstance(known, list):
-            same = list(map(type, known)) == [int] * 3 and known[0] == self._branch
-            sound = same and all(0 <= had <= now for had, now in zip(known, mark, strict=True))
-            return {"mark": mark, "record": record.since(*known[1:] if sound else ())}
-        return {
-            "layers": [drawn(layer) for layer in layers(pictures.scene(self.game))],
-            "steps": [_row(step) for step in record.steps[-LAST_STEPS:]],
-        }
+    def _news(self, known: Any) -> dict[str, Any]:
+        """The part of the record that a page lacks: all of it, if the past has been rewritten."""
+        mark = [self._branch, len(self.record.steps), self.record.look_count]
+        valid = isinstance(known, list) and list(map(type, known)) == [int] * 3
+        valid = valid and known[0] == self._branch and min(known) >= 0
+        valid = valid and all(had <= now for had, now in zip(known, mark, strict=True))
+        return {"mark": mark, "record": self.record.since(*known[1:] if valid else ())}
 
     def _choices_since_luck(self) -> list[_Choice]:
         """A saved game does not say where its orders began, so the questions must."""
@@ -250,8 +238,3 @@ class Session:
         if self.record.take(action).rolled:
             self._choices.clear()
         self.serial += 1
-
-
-def _row(step: narration.Step) -> tuple[int, str, str, list[str], str]:
-    heading = next(filter(narration.HEADING.match, step.lines[::-1]), "")
-    return step.seat, step.question, step.answer, step.lines, heading

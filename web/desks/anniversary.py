@@ -61,7 +61,7 @@ class AnniversaryDesk(Desk):
         if half_entered(game) and Situation(game).phase == Phase.COMBAT_MOVE:
             return []  # scrambles cannot be counted yet, so a chance would seem to change
         return [
-            {"region": region, "shares": forecast.shares, **forms.odds(game, region, forecast)}
+            {"region": region, **forms.odds(game, region, forecast)}
             for region, forecast in forecasts(game).items()
         ]
 

@@ -3,7 +3,7 @@
 
 class Board {
   constructor(layout, onPick) {
-    const [picture] = layout.pictures;
+    const picture = layout.board;
     const { width, height } = picture;
     this.layout = layout;
     this.outlines = new Map(layout.places);
@@ -12,7 +12,7 @@ class Board {
     this.offers = new Map();
     this.element = svg(byId("table"), "svg", { class: "board", viewBox: `0 0 ${width} ${height}` });
     this.element.style.background = picture.background;
-    this.groups = Array.from({ length: picture.layers }, () => svg(this.element, "g"));
+    this.groups = picture.layers.map(() => svg(this.element, "g"));
     // An island lies on top of its sea, so each ground has its own glow just above it.
     const grounds = this.groups.slice(0, layout.ground_layers);
     this.glows = grounds.map((ground) =>
@@ -70,7 +70,7 @@ class Board {
       if (this.drawn[index] === layers[index]) return;
       const [markup, note] = (this.drawn[index] = layers[index]);
       group.innerHTML = markup;
-      this.notes.set(this.layout.described[index], note);
+      this.notes.set(this.layout.board.layers[index], note);
       hideNote();
     });
   }

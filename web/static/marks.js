@@ -11,7 +11,7 @@ class Marks {
   constructor(parent, layout) {
     this.layout = layout;
     this.anchors = new Map(layout.anchors);
-    this.width = layout.pictures[0].width;
+    this.width = layout.board.width;
     this.group = svg(parent, "g", { class: "marks" });
   }
 

@@ -172,7 +172,7 @@ function ignoreDoubleClicks() {
 
 async function start() {
   const get = async (path) => (await fetch(path)).json();
-  new PlayPage(...(await Promise.all([get("/api/layout"), get("/api/state?record")])));
+  new PlayPage(...(await Promise.all([get("/api/layout"), get("/api/state")])));
 }
 
 start();
