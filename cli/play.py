@@ -23,7 +23,6 @@ from warboard.configs.shell import command_line
 
 if TYPE_CHECKING:
     from warboard.engine.ruleset import Ruleset
-    from warboard.envs.replays import Replay
     from warboard.web.session import Session
 
 
@@ -51,7 +50,7 @@ def play(
     adviser: Annotated[
         str | None,
         typer.Option(
-            metavar="AGENT", help="Who gives hints and finishes phases.  [default: the opponent]"
+            metavar="AGENT", help="Who gives hints and finishes phases.  [default: expert]"
         ),
     ] = None,
     seed: Annotated[
@@ -67,7 +66,14 @@ def play(
             "[default: a continued game's own, or else a new one]",
         ),
     ] = None,
-    port: Annotated[int, typer.Option(min=0, max=65535, help="0 takes any free port.")] = 0,
+    port: Annotated[
+        int | None,
+        typer.Option(
+            min=0,
+            max=65535,
+            help="0 takes any free port.  [default: the same each time for one saved game]",
+        ),
+    ] = None,
     browser: Annotated[bool, typer.Option(help="Open the page in your browser.")] = True,
 ) -> None:
     """Play against an agent in your browser."""
@@ -78,7 +84,7 @@ def play(
         _serve(session, port, browser)
 
 
-def _serve(session: "Session", port: int, browser: bool) -> None:
+def _serve(session: "Session", port: int | None, browser: bool) -> None:
     from warboard.web.server import listen
 
     server, path = listen(session, port), session.save_path
@@ -112,8 +118,8 @@ def _session(
     settings: list[str] | None,
     save: Path | None,
 ) -> "Session":
-    from warboard.envs.replays import Replay
-    from warboard.web.session import HUMAN, Session
+    from warboard.envs.replays import HUMAN, Replay
+    from warboard.web.session import Session
 
     continued = game.lower().endswith(".json")
     if continued:
@@ -123,22 +129,27 @@ def _session(
     else:
         seed = secrets.randbelow(2**31) if seed is None else seed
         saved = Replay.of(start_game(game, settings, position, seed))
+    played_here = saved.players and (saved.saved_game or HUMAN in saved.players)
     if save is not None:
         if save.suffix.lower() != ".json":
             raise InputError(f"{save}: the name of a saved game must end in .json")
         if save.exists() and not (continued and os.path.samefile(save, game)):
             raise InputError(f"{save}: already exists; to continue it, give it as GAME too")
-    elif continued and HUMAN in (saved.players or ()) and os.access(game, os.W_OK):
+    elif played_here and os.access(game, os.W_OK):
         save = Path(game)
     else:  # also for a replay of other players' game, which must stay as it is
         save = _new_save_path(saved.ruleset)
 
-    if seats is None and HUMAN in (saved.players or ()):
+    if seats is None and played_here:
         mine = [player == HUMAN for player in saved.players or ()]
     else:
         mine = _chosen_seats(saved.ruleset.sides[0] if seats is None else seats, saved.ruleset)
-    against = against or _usual_opponent(saved, HUMAN)
-    return Session(saved, mine, against, adviser or against, save)
+    if saved.saved_game:
+        against = against or _built_in(saved.saved_game.opponent, "--against", saved.ruleset)
+        adviser = adviser or _built_in(saved.saved_game.adviser, "--adviser", saved.ruleset)
+    other = next((player for player in saved.players or () if player != HUMAN), None)
+    against = against or _built_in(other, "--against", saved.ruleset) or _first_bot(saved.ruleset)
+    return Session(saved, mine, against, adviser, save)
 
 
 def _new_save_path(ruleset: "Ruleset") -> Path:
@@ -152,7 +163,11 @@ def _new_save_path(ruleset: "Ruleset") -> Path:
 
 
 def _chosen_seats(typed: str, ruleset: "Ruleset") -> list[bool]:
-    names = Names("seat", dict.fromkeys([*ruleset.seats, *ruleset.sides, "all", "none"]))
+    """A seat also goes by the name that the page gives it, such as Blue."""
+    from warboard.envs.drawing.names import display_name
+
+    known = dict.fromkeys([*ruleset.seats, *ruleset.sides, "all", "none"])
+    names = Names("seat", known, {display_name(seat): seat for seat in ruleset.seats})
     chosen = {names.spelt(name) for name in typed.split(",")}
     return [
         bool(chosen & {seat, side, "all"})
@@ -160,18 +175,16 @@ def _chosen_seats(typed: str, ruleset: "Ruleset") -> list[bool]:
     ]
 
 
-def _usual_opponent(saved: "Replay", human: str) -> str:
-    """A saved game's own opponent, or else the first bot that does better than chance."""
-    from warboard.agents.registry import Spec, built_in_agents
+def _built_in(stored: str | None, option: str, ruleset: "Ruleset") -> str | None:
+    """An agent that a saved game names. Only the user may choose to load code or a file."""
+    from warboard.agents.registry import is_built_in, may_run_code
 
-    built_in = built_in_agents(saved.ruleset)
-    opponent = next((player for player in saved.players or () if player != human), None)
-    if opponent is None:
-        return next((name for name in built_in if name != "random"), "random")
-    # Any other agent is code or a file, and only the user may choose to load that.
-    source = Spec.parse(opponent).source
-    if source not in built_in:
-        raise InputError(
-            f"this game was played against {brief(opponent)}; name an agent with --against"
-        )
-    return opponent
+    if stored is not None and (not is_built_in(stored, ruleset) or may_run_code(stored, ruleset)):
+        raise InputError(f"this game was played with {brief(stored)}; name an agent with {option}")
+    return stored
+
+
+def _first_bot(ruleset: "Ruleset") -> str:
+    from warboard.agents.registry import built_in_agents
+
+    return next((name for name in built_in_agents(ruleset) if name != "random"), "random")

@@ -17,8 +17,18 @@ from warboard.engine.game import Game, history_of
 from warboard.engine.ruleset import Ruleset, restore_ruleset
 
 KIND = "warboard replay"
-FORMAT = 2
+FORMAT = 3
 MAX_BYTES = 32 * 2**20
+HUMAN = "human"  # in `players`, a person's seat
+
+
+class SavedGame(Schema):
+    """What `warboard play` needs, besides the moves, to go on as it left off."""
+
+    opponent: str
+    adviser: str | None  # None for the default
+    # For each order that can still be taken back, the number of actions before it.
+    order_starts: tuple[Annotated[StrictInt, Field(ge=0)], ...]
 
 
 class _Contents(Schema):
@@ -28,6 +38,7 @@ class _Contents(Schema):
     version: StrictInt | None = None  # of the observations; only format 1 has it
     seed: StrictInt
     players: list[str] | None
+    saved_game: SavedGame | None = None  # since format 3
     outcome: str
     actions: list[Annotated[StrictInt, Field(ge=0)]]
     position: dict[str, Any] | None
@@ -44,6 +55,7 @@ class Replay:
     position: Mapping[str, Any] | None  # where play began, if not at the set-up
     players: tuple[str, ...] | None  # a label for each seat
     outcome: str  # a digest of where the actions led
+    saved_game: SavedGame | None = None
 
     @classmethod
     def of(cls, game: Game, players: Sequence[str] | None = None) -> "Replay":
@@ -69,7 +81,10 @@ class Replay:
             *_, game = _play(replay)
             outcome = _outcome(game)
             _check(replay, _outcome_of_format_1(game) if stored.format == 1 else outcome)
-        return replace(replay, outcome=outcome)
+            starts = stored.saved_game.order_starts if stored.saved_game else ()
+            if list(starts) != sorted(starts) or max(starts, default=0) > len(actions):
+                raise InputError("saved_game.order_starts: must be in order, and within the game")
+        return replace(replay, outcome=outcome, saved_game=stored.saved_game)
 
     def save(self, path: str | os.PathLike[str]) -> None:
         write_atomically(Path(path), self._encoded())
@@ -95,6 +110,7 @@ class Replay:
             "game": self.ruleset.name,
             "seed": self.seed,
             "players": self.players,
+            "saved_game": self.saved_game and self.saved_game.model_dump(),
             "outcome": self.outcome,
             "actions": self.actions,
             "position": self.position,
@@ -159,9 +175,9 @@ def _checked(text: str) -> dict[str, Any]:
         raise InputError("not a replay" if text.strip() else "the file is empty") from None
     if not isinstance(contents, dict) or contents.get("kind") != KIND:
         raise InputError("not a replay")
-    if contents.get("format") not in (1, FORMAT):
+    if contents.get("format") not in range(1, FORMAT + 1):
         found = brief(contents.get("format"))
-        raise InputError(f"a replay of format {found}; this Warboard reads 1 and {FORMAT}")
+        raise InputError(f"a replay of format {found}; this Warboard reads 1 to {FORMAT}")
     if contents.pop("checksum", None) != _digest(contents):
         raise InputError(
             "the replay has been edited or damaged: its checksum does not match its keys, "

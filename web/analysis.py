@@ -1,9 +1,8 @@
-"""The first side's chance of winning through a game, and what changed it most.
+"""A side's chance of winning through a game, and what changed it most.
 
-A step that rolls dice or turns a card is part decision and part luck. The decision's part is the
-change that it makes on average, over copies with other dice, and luck's part is the rest. Luck
-can end a battle or prolong it, and a value need not be alike on the two sides of that line, so
-all that are compared have first fought their battles out.
+A step that rolls dice or turns a card is part decision and part luck. To tell them apart, the step
+is played again on copies with other dice: the mean change is the decision's, and the rest is luck.
+A value may jump when the last battle of a turn ends, so every copy first fights its battles out.
 """
 
 from collections import Counter, defaultdict
@@ -13,16 +12,16 @@ from itertools import pairwise
 from typing import Any, NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from warboard.agents import load_agent
 from warboard.agents.registry import Spec, built_in_agents
 from warboard.agents.user_code import describe_error
 from warboard.configs.errors import InputError, within
-from warboard.engine import Game, View
+from warboard.engine import Event, EventKind, Game, View
 from warboard.engine.ruleset import Ruleset, sides_of
 from warboard.envs.replays import Replay
 from warboard.web import narration
-from warboard.web.battles import OPENINGS
 from warboard.web.desks import desk_of
 from warboard.web.record import Record
 
@@ -33,6 +32,8 @@ _SPLIT_STEPS = 200  # the largest changes that came with dice or a card
 _LEAST_SPLIT = 0.005
 _COPIES = 48
 _AT_ONCE = 128
+
+_Result = tuple[str, EventKind, str | None]  # in which region what happened to which power
 
 
 class Analyst(NamedTuple):
@@ -48,11 +49,17 @@ class Analyst(NamedTuple):
 
 class _Swing(NamedTuple):
     turn: int
-    entry: int  # of that turn's log
+    entry: int  # of that turn's log; one past the last is the turn's summary
     at: int
     cause: str  # "luck" or "decision"
     change: float
-    left: bool  # it showed when the turn was over, and no one order is to blame
+
+
+class _Luck(NamedTuple):
+    """Of one step."""
+
+    change: float
+    region: str | None = None  # of the battle that it is put down to
 
 
 def load_analyst(spec: str | None, ruleset: Ruleset) -> Analyst | None:
@@ -69,35 +76,38 @@ def load_analyst(spec: str | None, ruleset: Ruleset) -> Analyst | None:
     return Analyst(Spec.parse(spec).name, agent)
 
 
-def analyse(record: Record, analyst: Analyst) -> dict[str, Any]:
-    last = len(record.actions)
+def analyse(record: Record, analyst: Analyst, side: str | None = None) -> dict[str, Any]:
+    """An analyst gives only the first side's chance, so another `side` needs a game of two."""
+    last, sides = len(record.actions), sides_of(record.game.ruleset)
     moments = [n for n, step in enumerate(record.steps) if step.events or n in (0, last)]
     chances = _chances(analyst, (game.clone() for game in _games_at(record, moments)))
     changes = {n: b - a for n, (a, b) in zip(moments[1:], pairwise(chances), strict=True)}
-    luck = {n: change for n, change in changes.items() if record.steps[n].rolled}
-    felt = (n for n in luck if abs(luck[n]) >= _LEAST_SPLIT)
-    largest = sorted(sorted(felt, key=lambda n: -abs(luck[n]))[:_SPLIT_STEPS])
+
+    luck = {n: _Luck(change) for n, change in changes.items() if record.steps[n].rolled}
+    felt = (n for n in luck if abs(changes[n]) >= _LEAST_SPLIT)
+    largest = sorted(sorted(felt, key=lambda n: -abs(changes[n]))[:_SPLIT_STEPS])
     for n, game in zip(largest, _games_at(record, [n - 1 for n in largest]), strict=True):
-        action, after = record.actions[n - 1], game.clone()
-        after.step(action)
-        luck[n] = _expected(analyst, after) - _expected(analyst, game, action)
-    decided = {n: change - luck.get(n, 0) for n, change in changes.items()}
+        luck[n] = _luck(analyst, game, record.actions[n - 1])
+    decided = {n: change - luck.get(n, _Luck(0)).change for n, change in changes.items()}
+
     swings = sorted(_swings(record, decided, luck), key=lambda swing: -abs(swing.change))
-    large = [swing for swing in swings if abs(swing.change) >= LEAST_SWING]
-    by_cause = (
-        [swing for swing in large if swing.cause == cause] for cause in ("luck", "decision")
-    )
-    kept = [swing for alike in by_cause for swing in alike[:MOST_SWINGS]]
+    kept = []
+    for cause in ("luck", "decision"):
+        alike = (s for s in swings if s.cause == cause and abs(s.change) >= LEAST_SWING)
+        kept += list(alike)[:MOST_SWINGS]
+    if second := len(sides) == 2 and side == sides[1]:
+        chances = [1 - chance for chance in chances]
+        kept = [swing._replace(change=-swing.change) for swing in kept]
     return {
         "analyst": analyst.name,
-        "side": record.game.ruleset.sides[0],
+        "side": sides[second],
         "points": _line(record, dict(zip(moments, chances, strict=True))),
         "swings": [swing._asdict() for swing in sorted(kept)],
     }
 
 
 def _line(record: Record, chances: dict[int, float]) -> list[list[float]]:
-    """Within a long turn a value counts what the mover has gained and still expects it to gain."""
+    """Where turns are long, a value has learned only from the positions between them."""
     drawn = set(chances)
     if desk_of(record.game.ruleset).long_turns:
         drawn = {turn[edge] for turn in record.turns() for edge in ("start", "end")}
@@ -114,14 +124,47 @@ def _games_at(record: Record, moments: Sequence[int]) -> Iterator[Game]:
         yield game
 
 
-def _expected(analyst: Analyst, game: Game, *actions: int) -> float:
-    """The mean chance after any actions and the battles that follow, over other dice and cards."""
-    desk, copies = desk_of(game.ruleset), [game.clone(seed) for seed in range(_COPIES)]
-    for copy in copies:
-        for action in actions:
-            copy.step(action)
-        desk.fight_on(copy)
-    return float(np.mean(_chances(analyst, copies)))
+def _luck(analyst: Analyst, before: Game, action: int) -> _Luck:
+    after, others = before.clone(), [before.clone(seed) for seed in range(_COPIES)]
+    for game in (after, *others):
+        game.step(action)
+    results = [_battle_results(game.log) for game in (after, *others)]
+    actual = _after_battles(analyst, [after.clone(seed) for seed in range(_COPIES)]).mean()
+    possible = _after_battles(analyst, others)
+    return _Luck(float(actual - possible.mean()), _luckiest(results, np.append(actual, possible)))
+
+
+def _after_battles(analyst: Analyst, games: list[Game]) -> NDArray[np.float64]:
+    desk = desk_of(games[0].ruleset)
+    for game in games:
+        desk.fight_on(game)
+    return np.array(_chances(analyst, games))
+
+
+def _battle_results(events: Iterable[Event]) -> Counter[_Result]:
+    results: Counter[_Result] = Counter()
+    for event in events:
+        if event.kind in (EventKind.LOST, EventKind.CAPTURED, EventKind.BOMBED) and event.region:
+            amount = sum(event.units.values()) or event.amount or 1
+            results[event.region, event.kind, event.power] += amount
+    return results
+
+
+def _luckiest(results: Sequence[Counter[_Result]], chances: NDArray[np.float64]) -> str | None:
+    """Of the battles of one step, the one that best explains why the first chance is not the mean.
+
+    A linear fit over the copies gives the worth of each loss and each capture.
+    """
+    columns = list(dict.fromkeys(key for result in results for key in result))
+    if not columns:
+        return None
+    counts = np.array([[result[key] for key in columns] for result in results], float)
+    counts, chances = counts - counts.mean(axis=0), chances - chances.mean()
+    parts = np.linalg.lstsq(counts, chances)[0] * counts[0] * np.sign(chances[0])
+    by_region: dict[str, float] = defaultdict(float)
+    for (region, _, _), part in zip(columns, parts, strict=True):
+        by_region[region] += part
+    return max(by_region, key=by_region.__getitem__)
 
 
 def _chances(analyst: Analyst, games: Iterable[Game]) -> list[float]:
@@ -160,33 +203,24 @@ def _blaming(analyst: Analyst) -> Iterator[None]:
             raise InputError(describe_error(error)) from error
 
 
-def _swings(record: Record, decided: dict[int, float], luck: dict[int, float]) -> Iterator[_Swing]:
+def _swings(record: Record, decided: dict[int, float], luck: dict[int, _Luck]) -> Iterator[_Swing]:
     """Luck is summed over each battle, and decisions over each turn."""
-    desk = desk_of(record.game.ruleset)
+    long_turns = desk_of(record.game.ruleset).long_turns
     for number, turn in enumerate(record.turns()):
         if not (told := turn["entries"]):
             continue
         moments = [n for n in range(turn["start"] + 1, turn["end"] + 1) if n in decided]
         by_entry: dict[int, float] = defaultdict(float)
         for n in (n for n in moments if n in luck):
-            by_entry[_entry_at(told, n, battle=True, region=_most_dice(record.steps[n]))] += luck[n]
-        changes = [("luck", entry, change, False) for entry, change in by_entry.items()]
-        if change := sum(decided[n] for n in moments):
-            telling = max(moments, key=lambda n: decided[n] * change)
-            left = telling == turn["end"] and desk.long_turns
-            changes.append(("decision", _entry_at(told, telling), change, left))
-        for cause, entry, change, left in changes:
-            yield _Swing(number, entry, told[entry]["at"], cause, round(change, 3), left)
-
-
-def _most_dice(step: narration.Step) -> str | None:
-    """One step may end a battle and fight others. None stands for the one that was under way."""
-    dice: Counter[str | None] = Counter()
-    region = None
-    for event in step.events:
-        region = event.region if event.kind in OPENINGS else region
-        dice[region] += len(event.rolls)
-    return max(dice, key=dice.__getitem__)
+            by_entry[_entry_at(told, n, battle=True, region=luck[n].region)] += luck[n].change
+        for entry, change in by_entry.items():
+            yield _Swing(number, entry, told[entry]["at"], "luck", round(change, 3))
+        change = round(sum(decided[n] for n in moments), 3)
+        if long_turns:  # values in the middle of one are too rough to blame a single order
+            yield _Swing(number, len(told), turn["end"], "decision", change)
+        elif change:
+            entry = _entry_at(told, max(moments, key=lambda n: decided[n] * change))
+            yield _Swing(number, entry, told[entry]["at"], "decision", change)
 
 
 def _entry_at(

@@ -9,9 +9,9 @@ from warboard.engine import EventKind as Kind
 from warboard.web.guides.base import Guide
 
 OPENINGS = {Kind.ATTACKERS, Kind.RAID, Kind.BARRAGE, Kind.ROCKET, Kind.V1}
-_IN_ITS_REGION = {Kind.LOST, Kind.DAMAGED, Kind.CAPTURED, Kind.BOMBED, Kind.EXPENDED}
+_IN_ITS_REGION = {Kind.DROPPED, Kind.LOST, Kind.DAMAGED, Kind.CAPTURED, Kind.BOMBED, Kind.EXPENDED}
 _COURSE = {
-    *(Kind.DEFENDERS, Kind.FORTIFIED, Kind.BOMBARDED, Kind.DROPPED, Kind.DICE, Kind.SUBMERGED),
+    *(Kind.DEFENDERS, Kind.FORTIFIED, Kind.BOMBARDED, Kind.DICE, Kind.SUBMERGED),
     *(Kind.WOLF_PACK, Kind.RETREATED, Kind.CARD, Kind.REGROUPED, Kind.ELIMINATED),
 }
 
@@ -57,6 +57,7 @@ def tell(guide: Guide, battle: Sequence[Event]) -> dict[str, Any]:
     return {
         "text": f"{headline}: {outcome}" if outcome else headline,
         "outcome": outcome,
+        "size": sum(count for event in sides or [opening] for count in event.units.values()),
         "lines": lines,
         "course": [guide.plain(event.text) for event in battle[1:] if event.text],
     }

@@ -2,7 +2,9 @@
 
 import os
 import socket
+import zlib
 from collections.abc import Callable
+from contextlib import suppress
 from typing import Any
 
 from flask import Flask, Response, abort, jsonify, request, send_from_directory
@@ -16,6 +18,7 @@ from warboard.web.session import Session
 from warboard.web.timeline import replay_page
 
 LOOPBACK = "127.0.0.1"
+_PORTS = range(20_000, 30_000)  # below those that systems hand out
 _HEADERS = {
     "Content-Security-Policy": "default-src 'self'; img-src data:; frame-ancestors 'none'",
     "X-Content-Type-Options": "nosniff",
@@ -30,10 +33,17 @@ class _QuietHandler(WSGIRequestHandler):
         pass
 
 
-def listen(session: Session, port: int = 0) -> BaseWSGIServer:
-    """A server bound to the loopback address, ready for `serve_forever`."""
+def listen(session: Session, port: int | None = None) -> BaseWSGIServer:
+    """A server bound to the loopback address, ready for `serve_forever`.
+
+    A saved game has a usual port of its own, so that an open tab finds it again after a restart.
+    """
+    if port is None:
+        with suppress(InputError):
+            name = os.fsencode(os.path.realpath(session.save_path))
+            return listen(session, _PORTS[zlib.crc32(name) % len(_PORTS)])
     try:
-        bound = socket.create_server((LOOPBACK, port))
+        bound = socket.create_server((LOOPBACK, port or 0))
     except OSError as error:
         raise InputError(f"cannot listen on port {port}: {os.strerror(error.errno or 0)}") from None
     with bound:
@@ -72,14 +82,13 @@ def create_app(session: Session) -> Flask:
     commands: dict[str, Callable[[dict[str, Any]], dict[str, Any] | None]] = {
         "choose": lambda body: session.choose(body.get("action")),
         "order": lambda body: session.give_order(body.get("order")),
-        "cancel": lambda body: session.cancel(),
         "take-back": lambda body: session.take_back(),
         "hint": lambda body: session.hint(),
         "follow-hint": lambda body: session.follow_hint(),
         "new-game": lambda body: session.new_game(),
         "hand-over": lambda body: session.hand_over(),
         "seats": lambda body: session.take_seats(body.get("mine")),
-        "advance": lambda body: session.advance(),
+        "advance": lambda body: session.advance(body.get("hurry") is True),
     }
 
     @app.after_request

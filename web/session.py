@@ -4,31 +4,26 @@ import secrets
 import threading
 import time
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
+from dataclasses import replace
 from itertools import count
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 
-from warboard.agents import Agent, load_agent
+from warboard.agents import load_agent
 from warboard.agents.registry import Spec
 from warboard.agents.user_code import describe_error
 from warboard.configs.errors import InputError, within
 from warboard.engine import Game, View
-from warboard.envs.replays import Replay
+from warboard.envs.replays import HUMAN, Replay, SavedGame
 from warboard.web.advice import Advice, advise
 from warboard.web.desks import desk_of
 from warboard.web.record import Record
 
-HUMAN = "human"  # a saved game's name for the person's seats
 THINKING_SECONDS = 0.3  # before the page is shown how far the agent has come
-
-
-class _Choice(NamedTuple):
-    """One that can be taken back."""
-
-    moment: int  # before it
-    follows_up: bool  # it went on with a half-entered order
+USUAL_ADVISER = "expert"
 
 
 class Session:
@@ -39,24 +34,29 @@ class Session:
         start: Replay,
         mine: Sequence[bool],
         opponent: str,
-        adviser: str,
+        adviser: str | None,
         save_path: Path,
     ) -> None:
         self.mine = list(mine)
-        self.opponent, self.adviser = opponent, adviser
-        self._agents: dict[str, Agent] = {
-            spec: load_agent(spec, start.ruleset) for spec in {opponent, adviser}
+        self.opponent, self._named_adviser = opponent, adviser
+        self._agents = {
+            spec: load_agent(spec, start.ruleset) for spec in {opponent, adviser} if spec
         }
+        if adviser is None and opponent != USUAL_ADVISER:
+            with suppress(InputError):  # it does not play every variant
+                self._agents[USUAL_ADVISER] = load_agent(USUAL_ADVISER, start.ruleset)
+        self.adviser = adviser or (USUAL_ADVISER if USUAL_ADVISER in self._agents else opponent)
         self.save_path, self._desk = save_path, desk_of(start.ruleset)
         self.unsaved = False  # the last attempt to save failed
         self.lock = threading.Lock()  # for callers in several threads to hold
-        self.serial = 0  # counts changes, so that a click meant for an older position is refused
-        self._branch = secrets.randbelow(2**31)  # changes whenever the past does
+        self._id = secrets.randbelow(2**31)  # tells a page that the server has been restarted
+        self.serial = self._id  # counts changes, so that a click on an older position is refused
+        self._branch = self._id  # changes whenever the past does
         self._begin(start)
 
     def _begin(self, start: Replay) -> None:
         self._start, self.record = start, Record(start)
-        self._choices = self._choices_since_luck()
+        self._order_starts = list(start.saved_game.order_starts if start.saved_game else ())
         self._handed_over: tuple[int, object] | None = None  # the seat and its phase
         self._advice: tuple[int, Advice] | None = None  # with the serial that it is for
 
@@ -81,22 +81,20 @@ class Session:
         return self._desk.options(self.game, name, body)
 
     def take_back(self) -> None:
-        if not self._choices:
-            raise InputError("there is no choice to take back since the last die or card")
-        self._rewind(len(self._choices) - 1)
-
-    def cancel(self) -> None:
-        """Take back all of a half-entered order."""
-        if (beginning := self._beginning_of_order()) is None:
-            raise InputError("there is no half-entered order to cancel")
-        self._rewind(beginning)
+        """The last order, whole or half entered."""
+        if not self._order_starts:
+            raise InputError("there is no order to take back since the last die or card")
+        self.record.rewind(self._order_starts.pop())
+        self._handed_over = None
+        self._branch += 1
+        self.serial += 1
 
     def hint(self) -> dict[str, Any]:
         """The adviser's next order: as entries of the log."""
         self._require_my_turn()
         advice = advise(self.game, self._desk, lambda game: self._ask(self.adviser, game))
         self._advice = self.serial, advice
-        return {"advice": advice.entries}
+        return {"advice": advice._asdict()}
 
     def follow_hint(self) -> None:
         if self._advice is None or self._advice[0] != self.serial:
@@ -106,7 +104,7 @@ class Session:
     def hand_over(self) -> None:
         """Let the adviser answer for this seat until the phase ends."""
         self._require_my_turn()
-        self._note_choice()
+        self._note_order_start()
         self._handed_over = self.game.seat, self._phase()
         self.serial += 1
 
@@ -127,16 +125,25 @@ class Session:
         self._branch += 1
         self.serial += 1
 
-    def advance(self) -> None:
-        """Let agents play until a person is asked, a turn ends or the page is due an update."""
+    def advance(self, hurry: bool = False) -> None:
+        """Let agents play until a person is asked or the page is due an update.
+
+        Unless in a hurry, that is also at the end of each turn.
+        """
         turns, deadline = self.game.turns, time.monotonic() + THINKING_SECONDS
         while not self.game.done and (spec := self._mover()):
             self._take(self._ask(spec, self.game))
-            if self.game.turns != turns or time.monotonic() > deadline:
+            if (self.game.turns != turns and not hurry) or time.monotonic() > deadline:
                 break
 
     def replay(self) -> Replay:
-        return Replay.of(self.game, [HUMAN if mine else self.opponent for mine in self.mine])
+        players = [HUMAN if mine else self.opponent for mine in self.mine]
+        saved_game = SavedGame(
+            opponent=self.opponent,
+            adviser=self._named_adviser,
+            order_starts=tuple(self._order_starts),
+        )
+        return replace(Replay.of(self.game, players), saved_game=saved_game)
 
     def save(self) -> None:
         self.unsaved = True
@@ -148,15 +155,18 @@ class Session:
         game = self.game
         asking = not game.done and not self.agent_to_move
         mover = None if game.done else self._mover()
+        seats = [seat for seat, mine in enumerate(self.mine) if mine]
         return {
+            "session": self._id,
             "serial": self.serial,
             "prompt": self._desk.prompt(game) if asking else None,
             "choices": self._desk.choices(game) if asking else [],
             "battles": self._desk.battles(game) if asking else [],
             "thinking": mover,
-            "can_take_back": bool(self._choices),
-            "can_cancel": self._beginning_of_order() is not None,
+            "can_take_back": bool(self._order_starts),
+            "half_entered": asking and self._desk.half_entered(game),
             "mine": self.mine,
+            "out": bool(seats) and all(self._desk.is_out(game, seat) for seat in seats),
             "agents": [Spec.parse(spec).name for spec in (self.opponent, self.adviser)],
             "saved_as": str(self.save_path),
             **self._news(known),
@@ -170,32 +180,9 @@ class Session:
         valid = valid and all(had <= now for had, now in zip(known, mark, strict=True))
         return {"mark": mark, "record": self.record.since(*known[1:] if valid else ())}
 
-    def _choices_since_luck(self) -> list[_Choice]:
-        """A saved game does not say where its orders began, so the questions must."""
-        steps = self.record.steps
-        first = max((moment for moment, step in enumerate(steps) if step.rolled), default=0)
-        game, choices = self.record.game_at(first), []
-        for moment, action in enumerate(self.record.actions[first:], first):
-            if self.mine[game.seat] and not self._desk.half_entered(game):
-                choices.append(_Choice(moment, False))
-            game.step(action)
-        return choices
-
-    def _note_choice(self) -> None:
-        self._choices.append(_Choice(len(self.record.actions), self._desk.half_entered(self.game)))
-
-    def _beginning_of_order(self) -> int | None:
-        if self.game.done or self.agent_to_move or not self._desk.half_entered(self.game):
-            return None
-        beginnings = [n for n, choice in enumerate(self._choices) if not choice.follows_up]
-        return beginnings[-1] if beginnings else None
-
-    def _rewind(self, choice: int) -> None:
-        self.record.rewind(self._choices[choice].moment)
-        del self._choices[choice:]
-        self._handed_over = None
-        self._branch += 1
-        self.serial += 1
+    def _note_order_start(self) -> None:
+        if not self._desk.half_entered(self.game):
+            self._order_starts.append(len(self.record.actions))
 
     def _phase(self) -> object:
         return self.game.turns, self.game.position().get("phase")
@@ -230,11 +217,11 @@ class Session:
         """The person's answers, which are taken back together. Only the first can be illegal."""
         self.game.describe(actions[0])  # which, unlike `step`, takes no names
         self.game.clone().step(actions[0])
-        self._note_choice()
+        self._note_order_start()
         for action in actions:
             self._take(action)
 
     def _take(self, action: int) -> None:
         if self.record.take(action).rolled:
-            self._choices.clear()
+            self._order_starts.clear()
         self.serial += 1

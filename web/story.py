@@ -88,6 +88,8 @@ def _entry(guide: Guide, group: Sequence[Happening]) -> dict[str, Any]:
     elif len(events) > 1:
         whole = guide.force(_total(events, first.kind))
         entry["text"] = text.replace(guide.force(first.units), whole, 1)
+    if first.kind == Kind.INCOME:
+        entry["collected"] = {first.power: first.amount}
     if lost := battles.losses(events):
         entry["lost"] = lost
     return entry
@@ -104,17 +106,18 @@ def _total(events: Sequence[Event], *kinds: Kind) -> Counter[str]:
 def _summary(
     guide: Guide, events: Sequence[Event], told: Sequence[dict[str, Any]]
 ) -> Iterator[str]:
-    yield from (guide.plain(event.text) for event in events if event.kind in _NEWS and event.text)
-    if bought := _total(events, Kind.BOUGHT, Kind.RECRUITED):
-        yield f"Bought {guide.force(bought)}"
+    """The most important lines come first."""
     taken = [str(event.region) for event in events if _MARKS.get(event.kind) == "capture"]
     if taken:
         yield f"Took {', '.join(taken)}"
+    yield from (guide.plain(event.text) for event in events if event.kind in _NEWS and event.text)
     for entry in told:
         if entry.get("mark") == "battle" and entry["outcome"] != "taken":
             yield f"{entry['region']}: {entry['outcome'] or 'attacked'}"
     for power, units in battles.losses(events).items():
         yield f"{guide.name(power)} lost {guide.force(units)}"
+    if bought := _total(events, Kind.BOUGHT, Kind.RECRUITED):
+        yield f"Bought {guide.force(bought)}"
     unplaced = bought - _total(events, Kind.PLACED, Kind.FORFEITED)
     if unplaced and any(event.kind == Kind.INCOME for event in events):
         yield f"Kept back {guide.force(unplaced)}"

@@ -8,7 +8,7 @@ from string import Template
 from typing import Any
 
 from warboard.envs.drawing.names import escape
-from warboard.envs.replays import Replay
+from warboard.envs.replays import HUMAN, Replay
 from warboard.web.analysis import Analyst, analyse
 from warboard.web.layout import STATIC, layout
 from warboard.web.record import Record
@@ -29,7 +29,7 @@ def replay_page(replay: Replay, analyst: Analyst | None = None) -> str:
         "no_analysis": "no agent has analysed this game",
     }
     if analyst and analyst.calibrated_for(replay):
-        data["analysis"] = analyse(record, analyst)
+        data["analysis"] = analyse(record, analyst, _persons_side(replay))
     elif analyst:
         data["no_analysis"] = (
             f"{analyst.name}'s estimate has not been shown to come true in this game, "
@@ -44,6 +44,12 @@ def replay_page(replay: Replay, analyst: Analyst | None = None) -> str:
         script_hash=base64.b64encode(hashlib.sha256(script.encode()).digest()).decode(),
         data=base64.b64encode(packed).decode(),
     )
+
+
+def _persons_side(replay: Replay) -> str | None:
+    seats = zip(replay.ruleset.sides, replay.players or (), strict=False)
+    sides = {side for side, player in seats if player == HUMAN}
+    return sides.pop() if len(sides) == 1 else None
 
 
 def _static(name: str) -> str:

@@ -2,21 +2,25 @@ import json
 import os
 import re
 import shlex
+import shutil
 import signal
 import socket
 import subprocess
 import sys
 import threading
 import webbrowser
+from dataclasses import replace
+from pathlib import Path
 from urllib.request import ProxyHandler, Request, build_opener
 
 import pytest
 from werkzeug.serving import BaseWSGIServer
 
 from tests.envs.drawing.support import played
-from warboard.envs import Replay
+from warboard.envs.replays import Replay, SavedGame
 from warboard.web import server
 
+FIXTURES = Path(__file__).parents[1] / "fixtures" / "replays"
 PASS = 74
 STOPS = signal.SIGINT, signal.SIGTERM, signal.SIGHUP, signal.SIGKILL
 
@@ -108,6 +112,7 @@ def test_a_browser_that_blocks_is_served(warboard, monkeypatch):
     [
         ((), [1, 0, 0, 0]),
         (("--seats", "player_1, Player 3"), [0, 1, 0, 1]),
+        (("--seats", "orange,Pink"), [0, 1, 0, 1]),
         (("--seats", "all"), [1, 1, 1, 1]),
         (("--seats", "none"), [0, 0, 0, 0]),
     ],
@@ -131,7 +136,30 @@ def test_a_saved_game_cannot_choose_code_to_load(play, tmp_path):
     Replay.of(played("wwii-half", 5), ["human", str(tmp_path / "bot.py")]).save(path)
     assert "name an agent with --against" in play(path)
     assert play(path, "--against", "random").opponent == "random"
+    for stored in (str(tmp_path / "bot.py"), f"expert:delegate={tmp_path / 'bot.py'}"):
+        saved_game = SavedGame(opponent="random", adviser=stored, order_starts=())
+        replace(Replay.load(path), saved_game=saved_game).save(path)
+        assert "name an agent with --adviser" in play(path)
     assert not (tmp_path / "ran").exists()
+
+
+def test_hints_come_from_expert_unless_another_adviser_was_named(play):
+    assert play(play("wwii-half").save_path).adviser == "expert"
+    first = play("wwii-half", "--adviser", "random", "--against", "search", "--seats", "all")
+    again = play(first.save_path)
+    assert (again.adviser, again.opponent, again.mine) == ("random", "search", [True, True])
+
+
+def test_the_stored_saved_games_go_on(play, tmp_path):
+    session = play(shutil.copy(FIXTURES / "saved-game-3.json", tmp_path))
+    assert (session.opponent, session.adviser) == ("general", "search")
+    session.take_back()
+    assert session.game.position()["phase"] == "combat_move"
+    assert [entry["text"] for entry in session.record.turns()[0]["entries"]] == [
+        "Germany buys 2 tanks"
+    ]
+    session = play(shutil.copy(FIXTURES / "saved-game-2.json", tmp_path))
+    assert (session.opponent, session.mine, session.game.round) == ("search", [False, True], 3)
 
 
 def test_bad_input(play, tmp_path):

@@ -85,7 +85,9 @@ def test_an_edited_file_says_so(saved, changes):
 @pytest.mark.parametrize(
     ("changes", "message"),
     [
-        ({"format": 3}, "format 3; this Warboard reads 1 and 2"),
+        ({"format": 4}, "format 4; this Warboard reads 1 to 3"),
+        ({"saved_game": {"opponent": "a", "adviser": None, "order_starts": [201]}}, "within"),
+        ({"saved_game": {"opponent": "a", "adviser": None, "order_starts": [2, 1]}}, "in order"),
         ({"format": 1}, "different outcome"),
         ({"actions": [74, 70]}, "decision 2: .* is illegal"),
         ({"actions": [2**70]}, "decision 1: .* out of range"),

@@ -79,6 +79,12 @@ def serve():
         threading.Thread(target=servers[-1].serve_forever, args=(0.05,), daemon=True).start()
         return f"http://127.0.0.1:{servers[-1].port}/"
 
+    def stop():
+        while servers:
+            server = servers.pop()
+            server.shutdown()
+            server.server_close()
+
+    start.stop = stop
     yield start
-    for server in servers:
-        server.shutdown()
+    stop()

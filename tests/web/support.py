@@ -37,10 +37,11 @@ class Tab:
         self.page, self._serve, self._touch, self._folder = page, serve, touch, folder
         self._last = (math.inf, math.inf), 0.0
 
-    def play(self, game, seats=None, opponent="random"):
-        """As the first seat, unless others are named."""
+    def play(self, game, seats=None, opponent="random", adviser=None):
+        """As the first seat, unless others are named. `game` may be a saved one."""
         mine = [seat in (seats or game.ruleset.seats[:1]) for seat in game.ruleset.seats]
-        self.session = Session(Replay.of(game), mine, opponent, opponent, self._folder / "a.json")
+        start = game if isinstance(game, Replay) else Replay.of(game)
+        self.session = Session(start, mine, opponent, adviser or opponent, self._folder / "a.json")
         self.page.goto(self._serve(self.session))
         self.settle()
         self.page.select_option("#pace", "")
@@ -97,6 +98,20 @@ class Tab:
     def pick(self, *places):
         for place in places:
             self.tap_at(*self.point_of(place))
+
+    def answer_at(self, place):
+        """Pick a place, and confirm it if the page asks for that."""
+        self.pick(place)
+        if (confirm := self.page.locator("#actions button", has_text="Confirm")).count():
+            self.tap(confirm)
+
+    def on_screen(self, selector):
+        """For each element, whether a tap can reach it without any scrolling."""
+        script = """all => (scrollTo(0, 0), all.map(element => {
+            const {x, y, width, height} = element.getBoundingClientRect();
+            return element.contains(document.elementFromPoint(x + width / 2, y + height / 2));
+        }))"""
+        return self.page.locator(selector).evaluate_all(script)
 
     def in_view(self, place):
         (x, y), box = self.point_of(place), self.page.locator(".board").bounding_box()

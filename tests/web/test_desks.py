@@ -10,6 +10,7 @@ from tests.web.support import world
 from warboard.configs.errors import InputError
 from warboard.engine import Game, load_ruleset
 from warboard.envs import Replay
+from warboard.envs.orders import carry_out
 from warboard.web.session import Session
 
 FRONT = {"Poland": {"germany": "3 infantry, 2 tank"}, "East Poland": {"soviet_union": "4 infantry"}}
@@ -94,13 +95,18 @@ def test_a_turn_that_would_end_without_placing_gives_a_warning():
     assert finish["warning"].startswith("There is no room for 2 tanks.")
 
 
-def test_a_hint_is_a_whole_order():
-    session, hints = session_of(Game("aa-1941", position={"phase": "combat_move"})), []
+def test_a_hint_is_a_whole_order_in_the_notation():
+    game = Game("aa-1941", position={"phase": "combat_move"})
+    session, hints, entries = session_of(game), [], []
     while session.game.position()["phase"] == "combat_move" and len(hints) < 8:
-        hints += [entry["text"] for entry in session.hint()["advice"]]
+        advice = session.hint()["advice"]
+        hints += advice["lines"]
+        entries += [entry["text"] for entry in advice["entries"]]
         session.follow_hint()
-    assert hints == [entry["text"] for entry in session.record.turns()[0]["entries"]]
-    assert any(re.match(r"Germany moves \d [a-z]+, \d .* from .* to ", hint) for hint in hints)
+    assert entries == [entry["text"] for entry in session.record.turns()[0]["entries"]]
+    assert any(re.match(r"move \d [a-z]+, \d .* from .* to ", hint) for hint in hints)
+    carry_out(game, *hints)
+    assert game.position() == session.game.position()
 
 
 @pytest.mark.parametrize("name", ["aa-1939", "aa-1942"])
@@ -136,6 +142,21 @@ def test_diplomacy_says_why_a_power_is_not_offered(turn, position, waits):
     ruleset = load_ruleset("aa-1939", politics={"truce_ends_round": 6, "us_entry_round": 9})
     game = Game(ruleset, position={"turn": turn, "phase": "diplomacy", **position})
     assert session_of(game).state()["prompt"]["text"].partition("afterwards.")[2].strip() == waits
+
+
+def test_a_hint_to_attack_has_its_odds_without_the_dice_to_come():
+    front = {"Poland": {"germany": "6 tank"}, "East Poland": {"soviet_union": "1 infantry"}}
+    first, second = (session_of(world(front, dice=[face] * 40)).hint() for face in (1, 6))
+    assert first == second
+    assert first["advice"]["odds"]["chance"] > 0.8
+
+
+def test_france_is_out_once_it_has_fallen():
+    for fallen in (False, True):
+        game = Game("aa-1939", position={"empty": True, "france_fallen": fallen})
+        session = session_of(game)
+        session.take_seats([seat == "france" for seat in game.ruleset.seats])
+        assert session.state()["out"] == fallen
 
 
 def test_one_ipc_is_singular():

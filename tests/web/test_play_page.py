@@ -62,7 +62,7 @@ def test_every_click_of_a_whole_game_is_its_answer(tab):
         assert tab.marked() == {name for name in names if len(name) == 2}
         decisions, action = len(session.replay().actions), chance.choice(game.legal_actions())
         if len(name := game.describe(action)) == 2:
-            tab.pick(name)
+            tab.answer_at(name)
         else:
             tab.tap(tab.page.locator(f'[data-action="{action}"]'))
         assert session.replay().actions[decisions] == action
@@ -85,10 +85,10 @@ def test_a_double_click_answers_one_question_and_a_tie_is_a_draw(tab):
 
 
 def test_taking_back_after_a_restart_seats_saving_and_the_review(tab, tmp_path):
-    game = Game("wwii-half", position={"forces": FORCES})
-    for answer in ("a1", "b1", "2 armies"):
-        game.step(answer)
-    session = tab.play(game)
+    tab.play(Game("wwii-half", position={"forces": FORCES}))
+    tab.pick("a1", "b1")
+    tab.press("2 armies")
+    session = tab.play(Replay.load(tab.session.save_path))
     tab.key("u")
     assert (session.replay().actions, tab.marked()) == ((), {"a1", "c3"})
 
@@ -142,7 +142,7 @@ def test_a_turn_in_whole_orders(tab):
     assert "Soviet Union defends with 2 infantry\nUnited Kingdom defends with 1 tank" in tab.text(
         ".news"
     )
-    assert "Retreat to Poland" in tab.text("#choices")
+    assert "Retreat to Poland" in tab.text("#actions")
     tab.press("Fight another round")
     assert "Germany attacks East Poland: taken" in tab.text(".news")
     assert "aircraft must land first" in tab.text("#actions")
@@ -225,8 +225,8 @@ def test_a_scenarios_goal_a_whole_hint_and_an_order_step_by_step(tab):
     tab.press("Hint")
     advice = tab.text("#advice li")
     tab.press("Do that")
-    assert advice.startswith("Germany buys")
-    assert advice in tab.text("#log")
+    assert advice.startswith("Buy ")
+    assert advice.replace("Buy", "Germany buys") in tab.text("#log")
 
     while session.game.position()["phase"] != "combat_move":
         tab.key("f")

@@ -4,6 +4,7 @@ import pytest
 
 from tests.envs.drawing.support import played
 from tests.web.support import ArmyCounter, world
+from warboard.agents.orders import Land, carry_out
 from warboard.configs.errors import InputError
 from warboard.engine import EventKind, Game
 from warboard.engine.anniversary.script import play
@@ -114,8 +115,8 @@ def test_the_end_of_a_battle_is_not_itself_luck():
     assert [(swing["cause"], swing["change"]) for swing in swings] == [("decision", -0.6)]
 
 
-@pytest.mark.parametrize(("key", "left"), [("turn", True), ("regions", False)])
-def test_a_change_that_comes_with_the_next_turn_is_not_blamed_on_the_last_order(key, left):
+@pytest.mark.parametrize("key", ["turn", "regions"])
+def test_the_decisions_of_a_long_turn_lead_to_its_summary(key):
     regions = {"Poland": {"germany": "2 tank"}, "Russia": {"soviet_union": "1 infantry"}}
     game = world(regions, "noncombat_move")
     first = game.position()[key]
@@ -129,7 +130,8 @@ def test_a_change_that_comes_with_the_next_turn_is_not_blamed_on_the_last_order(
     found = analyse(record, Analyst("mine", UntilItChanges()))
     assert found["points"] == [[0, 0.8], [len(record.actions), 0.2]]
     (swing,) = found["swings"]
-    assert (swing["cause"], swing["change"], swing["left"]) == ("decision", -0.6, left)
+    assert (swing["cause"], swing["change"]) == ("decision", -0.6)
+    assert (swing["entry"], swing["at"]) == (len(record.turns()[0]["entries"]), len(record.actions))
 
 
 def test_luck_is_put_down_to_the_battle_whose_dice_were_rolled():
@@ -154,8 +156,31 @@ def test_luck_is_put_down_to_the_battle_whose_dice_were_rolled():
 
 
 def test_the_invasion_that_ends_a_turn_is_an_order():
-    (swing,) = analyse(invasion({"A": 4}, 0), Analyst("counter", ArmyCounter()))["swings"]
-    assert not swing["left"]
+    record = invasion({"A": 4}, 0)
+    (swing,) = analyse(record, Analyst("counter", ArmyCounter()))["swings"]
+    assert record.turns()[0]["entries"][swing["entry"]]["mark"] == "battle"
+
+
+def test_of_two_battles_in_one_step_luck_names_the_one_that_mattered():
+    """Two landings, from which there is no retreat. Most of the dice are rolled in the other."""
+    prize, other = "Baltic States", "Karelia S.S.R."
+
+    class ByPrize:
+        def win_chances(self, view):
+            owners = (view.game(n).position()["regions"][prize]["owner"] for n in range(len(view)))
+            return [0.8 if owner == "germany" else 0.2 for owner in owners]
+
+    ours = {"Germany": "4 infantry", "SZ 5": "2 transport", "Poland": "1 infantry"}
+    theirs = {prize: {"soviet_union": "1 infantry"}, other: {"soviet_union": "3 infantry"}}
+    game = world({region: {"germany": force} for region, force in ours.items()} | theirs)
+    carry_out(game, Land("Germany", prize, "1 infantry"), Land("Germany", other, "2 infantry"))
+    game.step("done")
+    game.step(prize)
+    assert [event.region for event in game.log if event.kind == EventKind.ATTACKERS] == [*theirs]
+    record = Record(Replay.of(game))
+    swings = analyse(record, Analyst("mine", ByPrize()))["swings"]
+    (luck,) = (swing for swing in swings if swing["cause"] == "luck")
+    assert record.turns()[luck["turn"]]["entries"][luck["entry"]]["region"] == prize
 
 
 @pytest.mark.parametrize(

@@ -9,10 +9,11 @@ import pytest
 from tests.envs.drawing.support import played
 from tests.web.support import FORCES, MARKUP, ArmyCounter
 from warboard.benchmarks import run_tournament
-from warboard.engine import EventKind, load_ruleset
+from warboard.engine import EventKind, Game, load_ruleset
+from warboard.engine.anniversary.script import play
 from warboard.envs import Replay
 from warboard.envs.drawing import pictures
-from warboard.web.analysis import Analyst
+from warboard.web.analysis import Analyst, load_analyst
 from warboard.web.timeline import replay_page
 
 
@@ -78,7 +79,7 @@ def test_stepping_the_log_battles_losses_and_charts(tab, tmp_path):
     tab.tap(battles.last)
     income = shown_game(tab, replay).position()["powers"]["japan"]["income"]
     tab.press("Charts")
-    chart = tab.page.locator("figure", has_text="Income")
+    chart = tab.page.locator("figure", has_text="Territory value")
     assert f"Japan {income}" in chart.locator(".legend").all_inner_texts()[0]
     chart.locator(".round").first.wait_for()
     assert chart.locator(".round").all_text_contents() == ["1", "2"]
@@ -111,15 +112,69 @@ def test_the_chance_of_winning_and_its_swings(tab, tmp_path):
 
 
 @pytest.mark.parametrize("screen", ["laptop"])
-@pytest.mark.parametrize("position", [None, {"forces": FORCES}])
-def test_a_chance_is_drawn_only_where_it_is_calibrated(tab, tmp_path, position):
-    agent, drawn = ArmyCounter(), position is None
-    agent.calibrated_for = lambda ruleset, position: position is None
-    replay = Replay.of(played("wwii-half", 20, position=position))
-    open_page(tab, tmp_path, lambda: (replay, replay_page(replay, Analyst("mine", agent))))
+@pytest.mark.parametrize(
+    ("name", "options", "drawn"),
+    [
+        ("wwii-half", {}, True),
+        ("wwii-half", {"max_rounds": 25}, False),
+        ("wwii-half", {"position": {"forces": FORCES}}, False),
+        ("fall-of-france", {}, False),
+    ],
+)
+def test_a_chance_is_drawn_only_where_it_is_calibrated(tab, tmp_path, name, options, drawn):
+    replay = Replay.of(played(name, 20, **options))
+    page = replay_page(replay, load_analyst(None, replay.ruleset))
+    open_page(tab, tmp_path, lambda: (replay, page))
     assert tab.page.locator("#chances svg").count() == drawn
     assert ("Swings" in tab.text("#tabs")) == drawn
-    assert ("mine's estimate has not been shown to come true" in tab.text("#chances")) != drawn
+    assert ("expert's estimate has not been shown to come true" in tab.text("#chances")) != drawn
+
+
+@pytest.mark.parametrize("screen", ["laptop"])
+def test_income_is_what_was_collected_and_battles_sort_by_size(tab, tmp_path):
+    replay = Replay.of(played("aa-1939", 10**5, max_rounds=1))
+    open_page(tab, tmp_path, lambda: (replay, replay_page(replay)))
+    tab.press("End")
+    tab.press("Charts")
+    collected = {event.power: event.amount for _, event in events_of(replay, EventKind.INCOME)}
+    assert (
+        collected["united_states"] != replay.game().position()["powers"]["united_states"]["income"]
+    )
+    legend = tab.page.locator("figure", has_text="Income").locator(".swatch").all_inner_texts()
+    assert f"United States {collected['united_states']}" in legend
+
+    def sizes():
+        return list(map(int, re.findall(r"Size: (\d+)", tab.text("#battles"))))
+
+    tab.press("Battles")
+    in_order = sizes()
+    tab.tap(tab.page.get_by_label("Largest first"))
+    assert sizes() == sorted(in_order, reverse=True) != in_order
+    tab.tap(tab.page.get_by_label("Largest first"))
+    assert sizes() == in_order
+
+
+@pytest.mark.parametrize("screen", ["laptop"])
+def test_a_swing_says_what_the_turn_did_from_the_persons_side(tab, tmp_path):
+    class ByCapital:
+        def win_chances(self, view):
+            boards = (view.game(row).position()["regions"] for row in range(len(view)))
+            return [0.7 if board["Germany"]["owner"] == "germany" else 0.1 for board in boards]
+
+    poland = {"owner": "soviet_union", "units": {"soviet_union": "1 infantry"}}
+    start = {"empty": True, "turn": "soviet_union", "phase": "combat_move"}
+    game = Game("aa-1941", position=start | {"regions": {"Poland": poland}})
+    play(game, "Poland, Germany")
+    while game.turns == 0:
+        game.step("done")
+    players = ["human" if side == "allies" else "bot" for side in game.ruleset.sides]
+    replay = Replay.of(game, players)
+    open_page(tab, tmp_path, lambda: (replay, replay_page(replay, Analyst("mine", ByCapital()))))
+    assert re.match(r"Allies: chance of winning, by mine\s+30%", tab.text("#chances"))
+    tab.press("Swings")
+    assert re.search(r"Union: \+60% for Allies\s+Round 1. Took Germany", tab.text("#swings"))
+    tab.tap(tab.page.locator("#swings button"))
+    assert tab.text("#log .current h3 .link") == "Round 1: Soviet Union (human)"
 
 
 @pytest.mark.parametrize("screen", ["laptop"])

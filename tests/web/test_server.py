@@ -69,13 +69,13 @@ def test_files_have_their_types_whatever_the_system_says(monkeypatch):
 )
 def test_other_hosts_and_origins_are_refused(headers):
     table = Table()
-    body = {"serial": 0, "action": PASS}
+    body = {"serial": table.session.serial, "action": PASS}
     assert table.client.post("/api/choose", json=body, headers=headers).status_code == 403
     assert table.client.get("/api/state", headers=headers).status_code == 403
     for path in ("replay-page", "saved-game"):
         assert table.client.get(f"/api/{path}", headers=headers).status_code == 403
     assert table.client.post("/api/options/ways", json=body, headers=headers).status_code == 403
-    assert table.session.serial == 0
+    assert table.session.replay().actions == ()
     own = {"Origin": "http://localhost"}
     assert table.client.post("/api/choose", json=body, headers=own).status_code == 200
 
@@ -87,9 +87,8 @@ def test_other_hosts_and_origins_are_refused(headers):
         ("choose", {"action": 75}, "out of range"),
         ("choose", {"action": [1]}, "not an integer"),
         ("choose", {}, "not an integer"),
-        ("choose", {"action": PASS, "serial": 9}, "moved on"),
-        ("take-back", {}, "no choice to take back"),
-        ("cancel", {}, "no half-entered order"),
+        ("choose", {"action": PASS, "serial": -1}, "moved on"),
+        ("take-back", {}, "no order to take back"),
         ("follow-hint", {}, "no hint"),
         ("order", {"order": {}}, "no whole orders"),
         ("seats", {"mine": [True]}, "for each seat"),
@@ -123,11 +122,12 @@ def test_the_odds_count_the_unseen_cards():
     assert all(choice["final"] for choice in choices)
 
 
-def test_choices_can_be_taken_back_until_a_card_is_turned():
+def test_orders_can_be_taken_back_until_a_card_is_turned():
     table = Table()
     start = table.snapshot[0]
     table.choose("c3", "d4")
-    table.post("take-back")
+    assert not table.post("take-back").json["can_take_back"]
+    table.choose("a1", "b1", "2 armies")
     assert not table.post("take-back").json["can_take_back"]
     assert table.snapshot[0] == start
     assert not table.choose("c3", "d4", "5 armies")["can_take_back"]
@@ -155,7 +155,7 @@ def test_the_agents_card_also_ends_taking_back(tmp_path):
 def test_a_hint_changes_nothing():
     table = Table()
     before = table.snapshot
-    assert table.post("hint").json["advice"][0]["text"].startswith("Blue moves")
+    assert table.post("hint").json["advice"]["lines"][0].startswith("move ")
     assert table.snapshot == before
 
 

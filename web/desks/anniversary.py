@@ -1,10 +1,9 @@
 """The questions of the Anniversary games."""
 
-from collections.abc import Mapping
-from itertools import takewhile
+from collections.abc import Mapping, Sequence
 from typing import Any
 
-from warboard.engine import EventKind, Game
+from warboard.engine import Game
 from warboard.engine.anniversary.orders.dialogue import half_entered
 from warboard.engine.anniversary.orders.forecast import fight_on, forecasts
 from warboard.engine.anniversary.orders.options import form_of
@@ -14,7 +13,7 @@ from warboard.engine.anniversary.words import prompts
 from warboard.engine.anniversary.words.plain import force_name
 from warboard.web.battles import losses
 from warboard.web.desks import forms
-from warboard.web.desks.base import Desk, Wording
+from warboard.web.desks.base import Desk, Wording, before_dice
 
 _TITLES = {
     Phase.RESEARCH: "Research",
@@ -33,13 +32,16 @@ class AnniversaryDesk(Desk):
     def word(self, game: Game, action: int, after: Game) -> Wording:
         name, situation = game.describe(action), Situation(game)
         label = prompts.label(game, action)
+        wars = forms.wars_begun(after.log, besides=name)
         if action < len(situation.ruleset.regions):
-            return Wording(label, place=name)
+            return Wording(label, place=name, warning=wars)
         if name == "done":
             return Wording(label, warning=_cost_of_finishing(game, after), closes=True)
         buying = form_of(game) == "buy" and name in situation.prices
         remark = f"{situation.prices[name]} IPC" if buying else ""
-        return Wording(label, remark=remark, in_form=name not in ("repair", "lend_lease"))
+        return Wording(
+            label, remark=remark, warning=wars, in_form=name not in ("repair", "lend_lease")
+        )
 
     def prompt(self, game: Game) -> dict[str, Any]:
         situation, form = Situation(game), forms.form(game)
@@ -56,6 +58,14 @@ class AnniversaryDesk(Desk):
 
     def half_entered(self, game: Game) -> bool:
         return half_entered(game) or prompts.on_voyage(game)
+
+    def odds_after(self, game: Game, actions: Sequence[int], region: str) -> dict[str, Any] | None:
+        return forms.odds_after(game, actions, region)
+
+    def is_out(self, game: Game, seat: int) -> bool:
+        """V-FRA-1: France is asked nothing more, though it shares its side's result."""
+        fallen = game.ruleset.seats[seat] == "france" and game.position().get("france_fallen")
+        return bool(fallen) and not game.done
 
     def battles(self, game: Game) -> list[dict[str, Any]]:
         if half_entered(game) and Situation(game).phase == Phase.COMBAT_MOVE:
@@ -82,8 +92,7 @@ def _cost_of_finishing(game: Game, after: Game) -> str:
         return f"You have not placed {unplaced}. {forms.KEPT}"
     if situation.phase != Phase.NONCOMBAT_MOVE:
         return ""
-    certain = takewhile(lambda event: not event.rolls and event.kind != EventKind.TURN, after.log)
-    lost, costs = losses(list(certain)).get(situation.power), []
+    lost, costs = losses(before_dice(after.log)).get(situation.power), []
     if lost:
         costs.append(f"You will lose {force_name(lost)}, with nowhere to land.")
     if unplaced and after.turns != game.turns:

@@ -1,11 +1,12 @@
 """What a desk provides, and what the two have in common."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping, Sequence
+from itertools import takewhile
 from typing import Any, NamedTuple
 
 from warboard.configs.errors import InputError
-from warboard.engine import Game
+from warboard.engine import Event, EventKind, Game
 from warboard.web import narration
 
 
@@ -21,6 +22,11 @@ class Wording(NamedTuple):
     in_form: bool = False  # a form for a whole order, if there is one, stands for it
 
 
+def before_dice(events: Iterable[Event]) -> list[Event]:
+    """What may be told of a trial on a copy of the game, which has the game's own dice."""
+    return list(takewhile(lambda event: not event.rolls and event.kind != EventKind.TURN, events))
+
+
 class Desk(ABC):
     long_turns = False  # of many orders, and then a step that only hands the position over
 
@@ -29,7 +35,8 @@ class Desk(ABC):
         for action in game.legal_actions():
             after = game.clone()
             step = narration.take(after, action, quote=False)
-            facts = {"name": step.answer, "final": step.rolled}
+            commits = step.rolled or not self.half_entered(after)  # it completes an order
+            facts = {"name": step.answer, "final": step.rolled, "commits": commits}
             listed.append({"action": action, **facts, **self.word(game, action, after)._asdict()})
         return listed
 
@@ -43,6 +50,14 @@ class Desk(ABC):
 
     @abstractmethod
     def half_entered(self, game: Game) -> bool: ...
+
+    @abstractmethod
+    def odds_after(self, game: Game, actions: Sequence[int], region: str) -> dict[str, Any] | None:
+        """The `chance` and the `aim` of the attack that a move to `region` makes, if it is one."""
+
+    def is_out(self, game: Game, seat: int) -> bool:
+        """Whether the game goes on without this seat."""
+        return game.terminated[seat] and not game.done
 
     def battles(self, game: Game) -> list[dict[str, Any]]:
         """The odds of the battles under way, or caused by the moves so far."""

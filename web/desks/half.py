@@ -1,5 +1,6 @@
 """The questions of WWII 1/2."""
 
+from collections.abc import Sequence
 from typing import Any
 
 from warboard.engine import Game
@@ -13,7 +14,11 @@ _PROMPTS = {
     "from": ("Move", "Choose one of your forces to move."),
     "to": ("Move", "Move from {source} to where? An enemy shows your chance with the whole force."),
     "amount": ("Move", "Move how many from {source} to {target}?"),
-    "send": ("Regroup", "After the invasion you send {sending} away, one to a force. To which?"),
+    "send": (
+        "Regroup",
+        "Half of your armies that fought, rounded down, leave: {sending} still to "
+        "send, one to a force. To which?",
+    ),
     "raise": ("Raise an army", "Choose a marked square for your new army."),
 }
 _PASSES = {"from": "Do not move", "raise": "Do not raise an army"}
@@ -38,6 +43,13 @@ class HalfDesk(Desk):
 
     def half_entered(self, game: Game) -> bool:
         return game.position()["question"] in ("to", "amount")
+
+    def odds_after(self, game: Game, actions: Sequence[int], region: str) -> dict[str, Any] | None:
+        trial = game.clone()
+        for action in actions[:-1]:
+            trial.step(action)
+        chance = _chance(trial, actions[-1])
+        return None if chance is None else {"chance": chance, "aim": "to win"}
 
 
 def _chance(game: Game, action: int) -> float | None:

@@ -63,12 +63,16 @@ class AnniversaryGuide:
         facts = position["powers"][power]
         enemies = ", ".join(map(power_name, facts["at_war"]))
         details = [
-            f"Cash: {money(facts['cash'])}. Territories: {money(facts['income'])} a turn",
+            f"Cash: {money(facts['cash'])}. Territory value: {money(facts['income'])}",
             f"Victory cities: {facts['cities']}",
             f"At war with {enemies}" if enemies else "At peace",
             *(line[0].upper() + line[1:] for line in standings.holdings(facts)),
         ]
-        figures = {"Income": facts["income"], "Units": facts["units"], "Cities": facts["cities"]}
+        figures = {
+            "Territory value": facts["income"],
+            "Units": facts["units"],
+            "Victory cities": facts["cities"],
+        }
         return Card(
             f"{money(facts['cash'])}, +{facts['income']}, ★{facts['cities']}", details, figures
         )

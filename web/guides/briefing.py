@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 from typing import Any
 
+from warboard.engine.anniversary.words.plain import power_name
 from warboard.web.guides.base import Sections
 
 KEY = (
@@ -15,7 +16,11 @@ KEY = (
         "at 3.",
     ),
     ("SZ 5", "Sea zone 5, which has that number on the map."),
-    ("24 IPCs, +16, ★1", "A power's cash, income and victory cities. Point at it for more."),
+    (
+        "24 IPCs, +16, ★1",
+        "A power's cash, its territory value, and its victory cities. Bonuses and limits "
+        "can make its income differ from that value. Point at it for more.",
+    ),
     ("Button with a double rim", "It rolls dice, so it cannot be taken back."),
     ("Counter", "One power's units of one kind. Those with round ends are at sea."),
     ("+7", "That many more units. Point at the region, or tap it, for the list."),
@@ -71,7 +76,7 @@ def rules(config: Mapping[str, Any], axis: str, allies: str) -> Sections:
             "Battles",
             "Each unit rolls a die, and hits on its strength or less. Each hit removes an enemy, "
             "who still fires back. After each round the attacker may retreat. Only land units "
-            "take a territory.",
+            f"take a territory.{_short_battles(config)}",
         ),
         (
             "Aircraft",
@@ -110,7 +115,22 @@ def rules(config: Mapping[str, Any], axis: str, allies: str) -> Sections:
                 "Not every power starts at war, and some may not declare it in the first rounds. "
                 f"The United States joins in round {politics['us_entry_round']}, if not attacked "
                 "before. A power's cities count only once it is at war. When Paris falls, France "
-                "is out. Neutrals defend themselves, and some join the first Ally to enter.",
+                "is out. Neutrals defend themselves, and some join the first Ally to enter."
+                + "".join(map(_linked_wars, politics["declarations"])),
             )
         )
     return sections
+
+
+def _short_battles(config: Mapping[str, Any]) -> str:
+    places = " or ".join(config.get("combat", {}).get("one_round", ()))
+    return (
+        places and f" A battle in {places} lasts one round: if defenders remain, the attack ends."
+    )
+
+
+def _linked_wars(declaration: Mapping[str, Any]) -> str:
+    by, on, also = ([*map(power_name, declaration.get(key, ()))] for key in ("by", "on", "also"))
+    others = " and ".join(power for power in also if power not in on)
+    result = f"{others} too" if others else "each of them"
+    return f" For {' or '.join(by)}, war on {' or '.join(on)} is war on {result}." if also else ""

@@ -7,10 +7,10 @@ from warboard.engine import Game
 from warboard.engine.core.state import Ending
 from warboard.engine.half.names import armies_text
 from warboard.engine.ruleset import Ruleset
+from warboard.envs.drawing.names import PLAYERS
 from warboard.envs.drawing.scene import Position
 from warboard.web.guides.base import Card
 
-_COLOURS = "Blue", "Orange", "Black", "Pink"  # of `palette.PLAYERS`
 _RULES = (
     (
         "Moving",
@@ -20,13 +20,14 @@ _RULES = (
     (
         "Invading",
         "A move onto an enemy turns a card. The more you outnumber the defenders, the more cards "
-        "win; the chance is shown before you commit.",
+        "win: the card must be under the one that the odds call for, and aces are high. The "
+        "chance is shown before you commit.",
     ),
     (
         "After an invasion",
-        "Each side sends half of the armies that fought away, one to each of its other forces, "
-        "and loses those that have nowhere to go. The rest of the winner's hold the square, and "
-        "the rest of the loser's are lost.",
+        "Each side sends away half of its armies that fought, rounded down, one to each of its "
+        "other forces, and loses those that have nowhere to go. The winner's other half holds "
+        "the square, and the loser's is lost.",
     ),
     ("Capitals", "While an enemy stands on your corner, you raise no armies."),
 )
@@ -41,7 +42,6 @@ _KEY = (
 
 class HalfGuide:
     def __init__(self, ruleset: Ruleset) -> None:
-        self._names = dict(zip(ruleset.seats, _COLOURS, strict=False))
         self._limit, tiebreak = ruleset.config["max_rounds"], ruleset.config["tiebreak"]
         then = "the most armies wins" if tiebreak == "armies" else "the game stops without a result"
         self.title = "WWII 1/2"
@@ -58,14 +58,15 @@ class HalfGuide:
         self.units = {"army": {"name": "army", "plural": "armies"}}
 
     def name(self, power: str) -> str:
-        return self._names[power]
+        return PLAYERS[power]
 
     def force(self, units: Mapping[str, int]) -> str:
         return armies_text(units["army"])
 
     def plain(self, text: str) -> str:
-        text = re.sub(r"\bplayer_\d\b", lambda found: self._names[found[0]], text)
-        return re.sub(r"^card (\w+), chart (\w+)", r"The card is \1, and had to be under \2", text)
+        text = re.sub(r"\bplayer_\d\b", lambda found: PLAYERS[found[0]], text)
+        text = re.sub(r"^card A,(?= chart)", "card A (aces are high),", text)
+        return re.sub(r"^card (.+?), chart (\w+)", r"The card is \1, and had to be under \2", text)
 
     def side_of(self, power: str) -> str:
         return power

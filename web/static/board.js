@@ -47,7 +47,9 @@ class Board {
       const words = [this.notes.get(name), this.offers.get(name)?.remark];
       showNote(words.filter(Boolean).join("\n"), event);
     };
-    place.onclick = () => this.viewport?.dragged || onPick(name);
+    let touched = false; // not every browser's click says so
+    place.onpointerdown = ({ pointerType }) => (touched = pointerType !== "mouse");
+    place.onclick = () => this.viewport?.dragged || onPick(name, touched);
     place.onkeydown = (event) => event.key === "Enter" && !event.repeat && onPick(name);
     explainOnPointing(place, (event) => (event.buttons ? hideNote() : describe(event)));
     return place;

@@ -30,7 +30,9 @@ class Chart {
   }
 
   path(points) {
-    return `M${points.map(([at, value]) => `${this.x(at).toFixed(1)},${this.y(value).toFixed(1)}`).join(" ")}`;
+    const step = ([at, value], index) =>
+      `${index ? "L" : "M"}${this.x(at).toFixed(1)},${this.y(value).toFixed(1)}`;
+    return points.map(step).join("");
   }
 
   draw() {

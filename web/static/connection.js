@@ -1,6 +1,9 @@
 // The play page's line to its server. Requests go one at a time.
 "use strict";
 
+const POLL_MS = 1000;
+const SLOW_MS = 4000;
+
 class Connection {
   queue = Promise.resolve();
   waiting = 0;
@@ -27,6 +30,7 @@ class Connection {
 
   async post(path, body) {
     const headers = { "Content-Type": "application/json" };
+    const slow = setTimeout(() => (byId("slow").hidden = false), SLOW_MS);
     try {
       const response = await fetch(`/api/${path}`, {
         method: "POST",
@@ -35,7 +39,17 @@ class Connection {
       });
       return { ...(await response.json()), refused: !response.ok };
     } catch {
-      return { error: "The server has stopped.", refused: true };
+      this.reloadWhenServed();
+      const error = "The server has stopped. This page goes on when you continue the saved game.";
+      return { error, refused: true };
+    } finally {
+      clearTimeout(slow);
+      byId("slow").hidden = true;
     }
+  }
+
+  reloadWhenServed() {
+    const poll = () => fetch("/", { method: "HEAD" }).then(() => location.reload(), () => {});
+    this.polling ??= setInterval(poll, POLL_MS);
   }
 }

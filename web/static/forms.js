@@ -63,7 +63,7 @@ class OrderForm {
     this.submit.disabled ||= Boolean(refusal);
     fill(
       this.opinion,
-      refusal && html("p", { className: "warning" }, refusal),
+      warningItem(refusal),
       odds && oddsItem("With this order", odds),
       final && html("p", {}, "Nothing else can move after this, so the dice follow at once."),
     );
@@ -85,8 +85,11 @@ class OrderForm {
   }
 }
 
+const warningItem = (words) => words && html("p", { className: "warning" }, words);
+
 function oddsItem(title, { chance, aim, note, attackers, defenders }) {
-  const forces = attackers && html("small", {}, `${attackers} against ${defenders || "nobody"}`);
+  const sides = `${attackers} against ${defenders || "nobody"}`;
+  const forces = attackers && html("small", { className: "forces" }, sides);
   const bar = html("meter", { value: chance, low: 0.4, high: 0.7, optimum: 1 });
   const heading = html("p", {}, `${title}: `, html("b", {}, percent(chance)), ` ${aim}`);
   return html("div", { className: "odds" }, heading, bar, forces, note && html("small", {}, note));
@@ -165,6 +168,7 @@ class PurchaseForm extends OrderForm {
 class RouteForm extends OrderForm {
   origin = "";
   destination = "";
+  refusal = ""; // of the last destination that was picked
   destinations = this.facts.kind === "place" ? this.facts.places : [];
 
   get begun() {
@@ -176,45 +180,51 @@ class RouteForm extends OrderForm {
   }
 
   async pick(place) {
-    if (this.destinations.includes(place)) {
-      const reply = await this.page.enquire("ways", { origin: this.origin, destination: place });
-      if (!reply) return;
-      if (!reply.ways.length) return this.page.stepByStep([this.origin, place]);
-      Object.assign(this, {
-        destination: place,
-        ways: reply.ways,
-        way: reply.ways[0],
-        direct: reply.direct,
-        barred: reply.barred,
-      });
-    } else if (place === this.origin) {
-      return this.cancel();
-    } else if (this.facts.places.includes(place)) {
-      const reply = await this.page.enquire("destinations", { origin: place });
-      if (!reply) return;
-      Object.assign(this, { origin: place, destination: "", destinations: reply.places });
-      this.page.viewer.board.reveal([{ region: place }]);
-    } else {
-      return;
-    }
+    if (place === this.origin) return this.cancel();
+    const otherOrigin = !this.origin || this.facts.places.includes(place);
+    if (this.destinations.includes(place) || !otherOrigin) await this.pickDestination(place);
+    else if (this.facts.kind === "move") await this.pickOrigin(place);
     this.page.panel.show();
+  }
+
+  // Units that have no move can be picked too, to learn why a destination is closed to them.
+  async pickOrigin(place) {
+    const reply = await this.page.enquire("destinations", { origin: place });
+    if (!reply || !(reply.own || reply.places.length)) return;
+    Object.assign(this, { origin: place, destination: "", refusal: "" });
+    this.destinations = reply.places;
+    this.page.viewer.board.reveal([{ region: place }]);
+  }
+
+  async pickDestination(place) {
+    const reply = await this.page.enquire("ways", { origin: this.origin, destination: place });
+    if (!reply) return;
+    const { ways, direct, barred, refusal } = reply;
+    this.refusal = refusal;
+    if (!ways) return;
+    if (!ways.length) return this.page.stepByStep([this.origin, place]);
+    Object.assign(this, { destination: place, ways, way: ways[0], direct, barred });
+    this.page.viewer.board.reveal([{ origin: this.origin, region: place }]);
   }
 
   cancel() {
     if (this.origin) this.destinations = [];
-    this.origin = this.destination = "";
+    this.origin = this.destination = this.refusal = "";
     this.page.panel.show();
   }
 
   render() {
     if (this.destination) return this.renderForce();
     const { places, unplaced, unfinished, urgent } = this.facts;
+    const advice = this.destinations.length
+      ? "Choose a marked region."
+      : "Nothing there can move now. Choose a region to see why not.";
     const waiting =
       this.facts.kind === "place" && html("p", {}, `To place: ${this.guide.force(unplaced)}`);
     return {
-      question: this.origin && `From ${this.origin} to where? Choose a marked region.`,
+      question: this.origin && `From ${this.origin} to where? ${advice}`,
       body: [waiting],
-      actions: [unfinished && html("p", { className: "warning" }, unfinished)],
+      actions: [warningItem(this.refusal), warningItem(unfinished)],
       offers: (this.origin ? this.destinations : places)
         .toSorted((one, other) => one.localeCompare(other, "en", { numeric: true }))
         .map((place) => ({ place, label: place })),
@@ -248,7 +258,7 @@ class RouteForm extends OrderForm {
     ];
     const notes = [way.note, this.barred].filter(Boolean).join(" ");
     const actions = [fill(this.opinion), this.submitButton()];
-    this.choose(way === this.shownWay ? this.force : way.force);
+    this.choose(way === this.shownWay ? this.force : way.usual);
     this.shownWay = way;
     return {
       question: origin
@@ -257,7 +267,7 @@ class RouteForm extends OrderForm {
       body: [
         origin && html("nav", {}, tabs, this.direct && stepwise),
         notes && html("small", {}, notes),
-        table("figures", ["Unit", amounts, ""], rows),
+        table("figures force", ["Unit", amounts, ""], rows),
       ],
       actions,
       offers: this.destinations.map((place) => ({ place })),

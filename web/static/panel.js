@@ -3,6 +3,14 @@
 
 const MOST_PLACE_BUTTONS = 40;
 const FEW_PLACE_BUTTONS = 8;
+const FINAL = "This rolls dice or turns a card, so it cannot be taken back.";
+
+const answerWords = ({ label, remark }) => (remark ? `${label} (${remark})` : label);
+
+function markFinal(element, final) {
+  if (final) Object.assign(element, { title: FINAL }).classList.add("final");
+  return element;
+}
 
 class Panel {
   constructor(page) {
@@ -23,9 +31,12 @@ class Panel {
   }
 
   showTools() {
-    const { asking, state, form, lookingBack } = this.page;
+    const { asking, state, form, selected, lookingBack } = this.page;
     const begun = asking && Boolean(form?.begun);
-    byId("cancel").hidden = byId("cancel").disabled = !(begun || (asking && state.can_cancel));
+    const halfEntered = state.half_entered && state.can_take_back;
+    byId("tools").hidden = lookingBack;
+    byId("looking-back").hidden = !lookingBack;
+    byId("cancel").disabled = !asking || !(begun || selected || halfEntered);
     byId("take-back").disabled = !state.can_take_back || lookingBack;
     byId("hint").disabled = byId("hand-over").disabled = !asking;
     for (const other of byId("actions").querySelectorAll("[data-action]")) other.hidden = begun;
@@ -43,13 +54,25 @@ class Panel {
       viewer.tellEnding(this.verdict());
       return { actions: [reviewLink(), newGameButton(page)] };
     }
+    if (present && page.justOut) return this.out();
     viewer.tell();
     if (present && !page.stalled) byId("question").prepend(html("p", {}, "Playing…"));
-    const beside = (direction) => record.beside(viewer.stop, "move", direction) ?? viewer.stop;
-    const step = (words, direction) => button(words, () => page.lookBack(beside(direction)));
-    const resume = (words) => button(words, () => page.resume(), { className: "main" });
-    if (!page.lookingBack) return { actions: [page.stalled && resume("Try again")] };
-    return { actions: [step("Back", -1), step("Next", 1), resume("Return to the game")] };
+    const retry = button("Try again", () => page.resume(), { className: "main" });
+    const skip = page.spectating === "watch" && this.skipButton();
+    return { actions: [page.stalled && retry, skip] };
+  }
+
+  out() {
+    const { page, viewer } = this;
+    viewer.head(undefined, "You are out");
+    const words = "You have nothing left to play, but the game is not over for the others.";
+    fill(byId("question"), words);
+    const watch = button("Watch the rest", () => page.spectate("watch"));
+    return { actions: [watch, this.skipButton(), newGameButton(page)] };
+  }
+
+  skipButton() {
+    return button("Skip to the end", () => this.page.spectate("hurry"), { className: "main" });
   }
 
   // Undefined unless the person has played just one side, and somebody has won.
@@ -62,19 +85,21 @@ class Panel {
   }
 
   question() {
-    const { form, state } = this.page;
+    const { form, state, selected } = this.page;
     const { prompt, choices, battles, advice } = state;
     const offers = choices.filter(({ place }) => place);
     const plain = { body: [], actions: [], offers, chosen: prompt.focus ? [prompt.focus] : [] };
     const parts = form?.render() ?? plain;
     const others = choices.filter(({ place, in_form }) => !place && !(form && in_form));
-    const atFoot = others.filter(({ closes }) => closes || form);
     const places = parts.offers.length > MOST_PLACE_BUTTONS ? [] : parts.offers;
-    const listed = [...others.filter((choice) => !atFoot.includes(choice)), ...places];
-    const buttons = (some) =>
-      some.filter(({ label }) => label).map((one) => this.answerButton(one));
+    const all = [...others, ...places].filter(({ label }) => label);
+    // The foot is always in view, however long the story of a battle is.
+    const inBattle = !form && battles.length > 0;
+    const atFoot = ({ closes, place }) => closes || inBattle || Boolean(form && !place);
+    const buttons = (foot) =>
+      all.filter((one) => atFoot(one) === foot).map((one) => this.answerButton(one));
     const size = places.length > FEW_PLACE_BUTTONS ? "many" : "";
-    const answers = html("nav", { className: size }, buttons(listed));
+    const answers = html("nav", { className: size }, buttons(false));
     const odds = battles.map((battle) => oddsItem(battle.region, battle));
     const body = form?.begun
       ? [...parts.body, answers]
@@ -82,9 +107,19 @@ class Panel {
 
     this.viewer.head(prompt.power, `${this.viewer.fullName(prompt.power)}: ${prompt.title}`);
     fill(byId("question"), parts.question || prompt.text);
-    this.showMarks(advice ?? []);
-    const actions = [...parts.actions, ...buttons(atFoot)];
-    return { ...parts, body: [advice && this.adviceItem(advice), ...body], actions };
+    this.showMarks(advice?.entries ?? []);
+    return {
+      ...parts,
+      body: [advice && this.adviceItem(advice), ...body],
+      actions: [selected && this.confirmation(selected), ...parts.actions, ...buttons(true)],
+      chosen: selected ? [selected.place] : parts.chosen,
+    };
+  }
+
+  confirmation(choice) {
+    const confirm = button(`Confirm: ${answerWords(choice)}`, () => this.page.choose(choice));
+    confirm.classList.add("main", "wide");
+    return markFinal(confirm, choice.final);
   }
 
   // The turn so far and any hint. A small board has room for the turn before, too.
@@ -103,20 +138,26 @@ class Panel {
     return html("div", { className: "news" }, headlines, list(battles.at(-1).lines));
   }
 
-  adviceItem(advice) {
-    const follow = button("Do that", () => this.page.answer("follow-hint"));
-    const heading = html("b", {}, `Hint from ${this.page.state.agents[1]}`);
-    return html("div", { id: "advice" }, heading, list(advice.map(({ text }) => text)), follow);
+  adviceItem({ lines, odds, final, warning }) {
+    const answer = () => this.page.answer("follow-hint");
+    const follow = () => confirmFirst(warning, "Do it anyway", answer);
+    return html(
+      "div",
+      { id: "advice" },
+      html("b", {}, `Hint from ${this.page.state.agents[1]}`),
+      list(lines.map(capitalised)),
+      odds && oddsItem("With this order", odds),
+      final && warningItem(FINAL),
+      markFinal(button("Do that", follow), final),
+    );
   }
 
-  answerButton({ action, label, place, final, remark, warning, closes }) {
-    const choose = () => this.page.answer("choose", { action });
-    const onclick = () =>
-      place ? this.page.pick(place) : confirmFirst(warning, "Finish anyway", choose);
-    const element = button(remark ? `${label} (${remark})` : label, onclick);
+  // Its `action` is undefined if it is a form's place.
+  answerButton(choice) {
+    const { action, place, final, closes } = choice;
+    const onclick = () => (action === undefined ? this.page.pick(place) : this.page.choose(choice));
+    const element = markFinal(button(answerWords(choice), onclick), final);
     element.classList.toggle("choice", !closes);
-    element.classList.toggle("final", Boolean(final));
-    if (final) element.title = "Rolls dice or turns a card, so it cannot be taken back";
     if (action !== undefined) element.dataset.action = action;
     const shape = this.viewer.board.places.get(place);
     element.onpointerenter = () => shape?.classList.add("pointed");

@@ -5,7 +5,9 @@ const DOUBLE_CLICK = { ms: 300, pixels: 8 };
 
 class PlayPage {
   form = null;
+  selected = null; // an answer that was picked on the board, and waits to be confirmed
   lookingBack = false;
+  spectating = ""; // once the person is out: "watch" or "hurry", if the game is to go on
   stalled = false; // the agent failed, and is not asked again until something changes
   answeredAt = 0; // the moment of the person's last answer
 
@@ -14,7 +16,7 @@ class PlayPage {
     this.connection = new Connection(() => this.showBusy());
     this.viewer = new Viewer(layout, {
       playerOf: (seat) => (this.state.mine[seat] ? "you" : this.state.agents[0]),
-      onPick: (place) => this.pick(place),
+      onPick: (place, touched) => this.pick(place, touched),
       onSeek: (stop) => this.lookBack(stop),
       onShow: () => this.panel.show(),
     });
@@ -30,7 +32,10 @@ class PlayPage {
     for (const command of ["take-back", "hint", "hand-over"]) {
       byId(command).onclick = () => this.answer(command);
     }
-    byId("cancel").onclick = () => (this.form?.begun ? this.form.cancel() : this.answer("cancel"));
+    byId("cancel").onclick = () => this.cancel();
+    byId("back").onclick = () => this.lookBeside(-1);
+    byId("forward").onclick = () => this.lookBeside(1);
+    byId("return").onclick = () => this.resume();
     byId("menu").onclick = () => openMenu(this);
     const press = (id) => (event) => event.repeat || byId(id).click();
     const leave = (event) => (this.lookingBack ? this.goOn() : press("cancel")(event));
@@ -55,6 +60,7 @@ class PlayPage {
       if (!stillWanted()) return;
       const { serial, mark } = this.state;
       const reply = await this.connection.post(command, { ...body, serial, known: mark });
+      if (reply.record && reply.session !== this.state.session) return location.reload();
       if (reply.record) this.adopt(reply);
       this.stalled = reply.refused && this.state.serial === serial;
       this.panel.complain(reply.error);
@@ -84,6 +90,8 @@ class PlayPage {
     this.viewer.merge(state.record);
     if (`${old?.mine}` !== `${state.mine}`) this.viewer.log.update(0);
     if (old?.serial === state.serial) return;
+    this.selected = null;
+    if (!state.out && !this.record.ending) this.spectating = "";
     this.form = facts ? new (facts.kind === "buy" ? PurchaseForm : RouteForm)(this, facts) : null;
     byId("scroll").scrollTop = 0;
   }
@@ -92,7 +100,7 @@ class PlayPage {
 
   watchAgent() {
     const pace = byId("pace").value;
-    if (pace) this.viewer.run(pace, this.record.last, () => this.goOn());
+    if (pace && this.spectating !== "hurry") this.viewer.run(pace, this.record.last, () => this.goOn());
     else this.goOn();
   }
 
@@ -103,8 +111,9 @@ class PlayPage {
     this.viewer.halt();
     this.viewer.show(this.record.last, { follow: false, unfold: !thinking && !this.record.ending });
     if (prompt) this.followQuestion(prompt);
-    if (thinking && !this.stalled) {
-      this.send("advance", {}, () => this.state.thinking && !this.lookingBack);
+    if (thinking && !this.stalled && !this.justOut) {
+      const hurry = !byId("pace").value || this.spectating === "hurry";
+      this.send("advance", { hurry }, () => this.state.thinking && !this.lookingBack);
     }
     this.showBusy();
   }
@@ -116,7 +125,7 @@ class PlayPage {
     const places = [focus, ...(this.form ? [] : choices).map(({ place }) => place)].filter(Boolean);
     if (!places.length && asked !== this.followed) places.push(home);
     this.followed = asked;
-    this.viewer.board.reveal(advice ?? places.map((region) => ({ region })));
+    this.viewer.board.reveal(advice?.entries ?? places.map((region) => ({ region })));
   }
 
   resume() {
@@ -131,20 +140,60 @@ class PlayPage {
     this.showBusy();
   }
 
+  lookBeside(direction) {
+    const { stop } = this.viewer;
+    this.lookBack(this.record.beside(stop, "move", direction) ?? stop);
+  }
+
+  spectate(manner) {
+    this.spectating = manner;
+    this.resume();
+  }
+
+  get justOut() {
+    return this.state.out && !this.spectating;
+  }
+
   get asking() {
     return Boolean(this.state.prompt) && !this.lookingBack && !this.viewer.timer;
   }
 
-  pick(place) {
+  choiceAt(place) {
+    return this.state.choices.find((choice) => choice.place === place);
+  }
+
+  choose({ action, warning }) {
+    confirmFirst(warning, "Do it anyway", () => this.answer("choose", { action }));
+  }
+
+  // A tap, or a click on a map, may only mean "show me", so neither completes an order.
+  pick(place, touched) {
     if (!this.asking) return;
+    this.select(null);
+    const choice = this.choiceAt(place);
+    const mayBeALook = touched || this.viewer.board.viewport;
     if (this.form) this.form.pick(place);
+    else if (choice && !choice.final && !mayBeALook) this.choose(choice);
     else this.stepByStep([place]);
+  }
+
+  select(choice) {
+    if (choice === this.selected) return;
+    this.selected = choice;
+    this.panel.show();
+  }
+
+  cancel() {
+    if (this.selected) this.select(null);
+    else if (this.form?.begun) this.form.cancel();
+    else this.answer("take-back");
   }
 
   // Begin an order by the game's own questions, of which it skips those with one answer.
   async stepByStep(places) {
     for (const place of places) {
-      const choice = this.state.choices.find((choice) => choice.place === place);
+      const choice = this.choiceAt(place);
+      if (choice?.commits) return this.select(choice);
       if (choice) await this.answer("choose", { action: choice.action });
     }
   }
@@ -160,7 +209,7 @@ function ignoreDoubleClicks() {
   let last = null;
   const onClick = (event) => {
     const { timeStamp, clientX, clientY, detail, target } = event;
-    if (!detail || target.closest(".stepper, #views, #log")) return;
+    if (!detail || target.closest(".stepper, #views, #log, #back, #forward")) return;
     const near =
       last && Math.hypot(clientX - last.clientX, clientY - last.clientY) < DOUBLE_CLICK.pixels;
     const again = detail > 1 || (near && timeStamp - last.timeStamp < DOUBLE_CLICK.ms);

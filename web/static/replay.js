@@ -20,7 +20,7 @@ class ReplayPage {
     });
     this.viewer.merge(record);
     this.record = this.viewer.record;
-    this.reviews = [reviewBattles, reviewLosses, reviewFigures].map((make) =>
+    this.reviews = [reviewBattles, reviewLosses, reviewIncome, reviewFigures].map((make) =>
       make(this.viewer, onSeek),
     );
     if (analysis) {

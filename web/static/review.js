@@ -1,39 +1,57 @@
 // The replay's views of a whole game. Each returns a function that brings it up to date.
 "use strict";
 
+const MOST_SUMMARY_LINES = 3;
+
 const swatch = (power, words) => coloured(html("span", { className: "swatch" }, words), power);
 
 // A list of stops, in which the last one that has been reached stands out.
-function stopList(viewer, pane, stops, describe, onSeek) {
-  const items = stops.map((stop, index) => {
-    const power = viewer.powers.get(viewer.record.turns[stop.turn].power);
-    const link = button(describe(stop, index), () => onSeek(stop), { className: "link" });
-    return coloured(html("li", { className: "turn" }, link), power);
-  });
-  pane.append(html("ol", {}, items));
-  return () => {
-    const current = items[stops.findLastIndex((stop) => order(stop, viewer.stop) <= 0)];
-    for (const item of items) item.classList.toggle("current", item === current);
-    if (current) scrollWithin(pane, current);
-  };
+class StopList {
+  constructor(viewer, pane, stops, describe, onSeek) {
+    this.items = stops.map((stop, index) => {
+      const power = viewer.powers.get(viewer.record.turns[stop.turn].power);
+      const link = button(describe(stop, index), () => onSeek(stop), { className: "link" });
+      return coloured(html("li", { className: "turn" }, link), power);
+    });
+    Object.assign(this, { viewer, pane, stops, element: html("ol", {}, this.items) });
+    pane.append(this.element);
+  }
+
+  sortBy(figure) {
+    const indices = [...this.stops.keys()];
+    indices.sort((one, other) => figure(this.stops[one]) - figure(this.stops[other]));
+    this.element.append(...indices.map((index) => this.items[index]));
+    this.pane.scrollTop = 0;
+  }
+
+  update() {
+    const reached = this.stops.findLastIndex((stop) => order(stop, this.viewer.stop) <= 0);
+    this.items.forEach((item, index) => item.classList.toggle("current", index === reached));
+    if (reached >= 0) scrollWithin(this.pane, this.items[reached]);
+  }
 }
 
 function reviewBattles(viewer, onSeek) {
   const { record, guide, layout } = viewer;
   const stops = record.stopsBy("battle");
   const describe = (stop) => {
-    const { text, lost = {} } = record.entryAt(stop);
+    const { text, size, lost = {} } = record.entryAt(stop);
     const losses = Object.entries(lost).map(
       ([power, units]) => `${layout.names[power]} ${guide.total(units)}`,
     );
-    const round = `Round ${record.turns[stop.turn].round}`;
-    return [
-      text,
-      html("small", {}, losses.length ? `${round}. Lost: ${losses.join(", ")}` : round),
+    const facts = [
+      `Round ${record.turns[stop.turn].round}`,
+      size > 0 && `Size: ${size}`,
+      losses.length > 0 && `Lost: ${losses.join(", ")}`,
     ];
+    return [text, html("small", {}, facts.filter(Boolean).join(". "))];
   };
-  if (!stops.length) byId("battles").append(html("p", {}, "There was no battle."));
-  return stopList(viewer, byId("battles"), stops, describe, onSeek);
+  const bySize = html("input", { type: "checkbox" });
+  bySize.onchange = () => battles.sortBy((stop) => bySize.checked && -record.entryAt(stop).size);
+  const sorting = html("label", { className: "sorting" }, bySize, "Largest first, by units");
+  byId("battles").append(stops.length ? sorting : html("p", {}, "There was no battle."));
+  const battles = new StopList(viewer, byId("battles"), stops, describe, onSeek);
+  return () => battles.update();
 }
 
 function reviewLosses(viewer) {
@@ -62,34 +80,42 @@ function reviewLosses(viewer) {
   };
 }
 
-function reviewFigures(viewer, onSeek) {
+// A chart with a line of [moment, value] for each power. Returns what marks a moment and its values.
+function powersChart(viewer, onSeek, title, pointsOf) {
   const { record, layout } = viewer;
+  const lines = layout.powers.map((power, index) => ({ ...power, points: pointsOf(power, index) }));
+  const highest = Math.max(1, ...lines.flatMap(({ points }) => points.map(([, value]) => value)));
+  const most = highest + (highest % 2);
+  const chart = new Chart(byId("charts"), { title, lines, most, record, onSeek });
+  return (valueOf) => {
+    const label = (line, index) => swatch(line, `${layout.names[line.id]} ${valueOf(line, index)}`);
+    chart.mark(viewer.stop.moment, lines.map(label));
+  };
+}
+
+// What the log says that each power collected.
+function reviewIncome(viewer, onSeek) {
+  const entries = viewer.record.turns.flatMap(({ entries }) => entries);
+  const payments = entries.filter(({ collected }) => collected);
+  if (!payments.length) return () => {};
+  const pointsOf = ({ id }) =>
+    payments.flatMap(({ at, collected }) => (id in collected ? [[at, collected[id]]] : []));
+  const mark = powersChart(viewer, onSeek, "Income, as last collected", pointsOf);
+  return () => mark(({ points }) => points.findLast(([at]) => at <= viewer.stop.moment)?.[1] ?? "–");
+}
+
+// The figures of the powers' cards.
+function reviewFigures(viewer, onSeek) {
+  const { record } = viewer;
   const moments = [0, ...record.turns.map(({ end }) => end)];
   const samples = Array.from(record.slotsAt(moments), (slots) => viewer.cardsIn(slots));
-  const figure = (card, which) => card[2][which][1];
-  const charts = samples[0][0][2].map(([title], which) => {
-    const lines = layout.powers.map(({ colour }, power) => ({
-      colour,
-      points: samples.map((cards, index) => [moments[index], figure(cards[power], which)]),
-    }));
-    const highest = Math.max(1, ...lines.flatMap(({ points }) => points.map(([, value]) => value)));
-    return new Chart(byId("charts"), {
-      title,
-      lines,
-      most: highest + (highest % 2),
-      record,
-      onSeek,
-    });
+  const updates = Object.keys(samples[0][0].figures).map((title) => {
+    const pointsOf = (_, power) =>
+      samples.map((cards, index) => [moments[index], cards[power].figures[title]]);
+    const mark = powersChart(viewer, onSeek, title, pointsOf);
+    return () => mark((_, power) => viewer.cards[power].figures[title]);
   });
-  return () =>
-    charts.forEach((chart, which) => {
-      const label = (power, index) =>
-        `${layout.names[power.id]} ${figure(viewer.cards[index], which)}`;
-      chart.mark(
-        viewer.stop.moment,
-        layout.powers.map((power, index) => swatch(power, label(power, index))),
-      );
-    });
+  return () => updates.forEach((update) => update());
 }
 
 // The chance of winning, over the timeline, and the list of its largest swings.
@@ -98,12 +124,14 @@ function reviewChances(viewer, onSeek, { analyst, side, points, swings }) {
   const chanceAt = (moment) => points.findLast(([at]) => at <= moment)[1];
   const stops = swings.map(({ at, turn, entry }) => ({ moment: at, turn, entry }));
   const describe = (stop, index) => {
-    const { cause, change, left } = swings[index];
-    const { round, power } = record.turns[stop.turn];
+    const { cause, change } = swings[index];
+    const { round, power, summary } = record.turns[stop.turn];
     const size = `${change > 0 ? "+" : "−"}${percent(Math.abs(change))} for ${layout.names[side]}`;
     const why = cause === "luck" ? "Luck" : `Decisions by ${layout.names[power]}`;
-    const entry = `${cause === "luck" ? "" : "Mostly at: "}${record.entryAt(stop).text}`;
-    const what = `Round ${round}. ${left ? "Mostly in what the turn left undone or open" : entry}`;
+    const entry = record.entryAt(stop);
+    const turn = summary.slice(0, MOST_SUMMARY_LINES).join(". ") || "It only moved";
+    const told = entry ? `${cause === "luck" ? "" : "Mostly at: "}${entry.text}` : turn;
+    const what = `Round ${round}. ${told}`;
     return [html("b", { className: cause }, `${why}: ${size}`), html("small", {}, what)];
   };
   const decorate = (chart) =>
@@ -140,10 +168,10 @@ function reviewChances(viewer, onSeek, { analyst, side, points, swings }) {
   });
   const key = ["luck", "decision"].map((cause) => html("span", { className: cause }, cause));
   if (!stops.length) byId("swings").append(html("p", {}, "The chance of winning never swung."));
-  const markList = stopList(viewer, byId("swings"), stops, describe, onSeek);
+  const swingList = new StopList(viewer, byId("swings"), stops, describe, onSeek);
   return () => {
     const { moment } = viewer.stop;
     chart.mark(moment, [html("output", {}, percent(chanceAt(moment))), ...key]);
-    markList();
+    swingList.update();
   };
 }

@@ -40,9 +40,10 @@ class Viewer {
     return `Round ${round}: ${this.fullName(power)}`;
   }
 
-  // A card is [a line, its details, its figures].
   cardsIn(slots) {
-    return slots.slice(this.board.groups.length + 1);
+    return slots
+      .slice(this.board.groups.length + 1)
+      .map(([line, details, figures]) => ({ line, details, figures: Object.fromEntries(figures) }));
   }
 
   show(stop, { follow = true, unfold = false } = {}) {
@@ -64,7 +65,7 @@ class Viewer {
 
   showCards(mover) {
     const cards = this.layout.powers.map((power, index) => {
-      const [line, details] = this.cards[index];
+      const { line, details } = this.cards[index];
       const [name, side] = [power.id, this.layout.sides[power.seat]].map(
         (id) => this.layout.names[id],
       );
