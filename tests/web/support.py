@@ -124,6 +124,13 @@ class Tab:
     def marked(self):
         return set(self.page.locator(".legal").evaluate_all("all => all.map(p => p.dataset.place)"))
 
+    def outlined(self):
+        """The places with the orange outline of an obstacle."""
+        script = """all => all.map(outline => document
+            .querySelector(`.place [points="${outline.getAttribute("points")}"]`)
+            .parentElement.dataset.place)"""
+        return set(self.page.locator(".urgent").evaluate_all(script))
+
     def colour(self, selector):
         style = self.page.locator(selector).evaluate("e => getComputedStyle(e).backgroundColor")
         return "#" + bytes(map(int, style[4:-1].split(","))).hex()

@@ -118,7 +118,7 @@ def test_every_question_of_random_play_is_in_plain_words(name):
         form, choices, mark = state["prompt"]["form"], state["choices"], state["mark"]
         labels = [choice["label"] for choice in choices]
         assert not re.search(r"_|\bdone\b", " ".join([state["prompt"]["text"], *labels]))
-        assert not form or form.get("unfinished") or any(choice["closes"] for choice in choices)
+        assert not form or any(choice["closes"] for choice in choices) or form["unfinished"]["text"]
         session.choose(chance.choice(choices)["action"])
 
 

@@ -113,13 +113,32 @@ def test_a_landing_says_that_it_needs_an_escort_which_leaves_the_transports_behi
     }
     tab.play(world(regions), ["germany"])
     tab.pick("Germany", "United Kingdom")
-    assert re.search("SZ 6", tab.text("#actions .warning"))
+    assert tab.text("#actions .warning").startswith("A landing from SZ 6 needs an escort")
+    assert tab.outlined() == {"SZ 6"}
+    tab.pick("Russia")
+    assert "Russia" in tab.text("#actions .warning")
     tab.press("Cancel")
     tab.pick("SZ 5", "SZ 6")
     tab.press("Attack: 1 unit")
     assert "moves 1 destroyer from SZ 5 to SZ 6" in tab.text("#log")
     tab.pick("Germany", "United Kingdom")
     assert tab.text("#submit") == "Land by way of SZ 6: 2 units"
+
+
+@on("laptop")
+@pytest.mark.parametrize("bought", [False, True])
+def test_an_aircraft_that_waits_for_a_carrier_is_named_and_outlined(tab, bought):
+    regions = {"Germany": {"germany": "1 factory, 1 infantry, 1 fighter"}}
+    regions |= {} if bought else {"SZ 6": {"germany": "1 carrier"}}
+    powers = {"germany": {"unplaced": "1 carrier, 1 escort_carrier" if bought else ""}}
+    tab.play(world(regions, "noncombat_move", "aa-1939", powers=powers), ["germany"])
+    tab.pick("Germany", "SZ 5")
+    tab.press("Move: 1 unit")
+    if bought:
+        tab.press("Finish the noncombat move")
+    way_out = "you must place a new carrier" if bought else "a carrier can come from SZ 6"
+    assert f"1 fighter in SZ 5, where {way_out}." in tab.text("#actions")
+    assert tab.outlined() == {"SZ 5"}
 
 
 @on("laptop")

@@ -4,7 +4,7 @@ import pytest
 
 from tests.envs.drawing.support import played
 from tests.web.support import ArmyCounter, world
-from warboard.agents.orders import Land, carry_out
+from warboard.agents.orders import Airlift, Land, carry_out
 from warboard.configs.errors import InputError
 from warboard.engine import EventKind, Game
 from warboard.engine.anniversary.script import play
@@ -64,6 +64,20 @@ def test_each_defender_is_named():
         "Soviet Union defends with 2 infantry",
         "United Kingdom defends with 1 infantry, 1 tank",
     ]
+
+
+def test_a_battle_of_dropped_paratroopers_has_its_forces_and_its_outcome():
+    ours = {"germany": "1 paratrooper, 1 transport_plane"}
+    regions = {"Germany": ours, "France": {"france": "1 infantry"}}
+    game = world(regions, name="aa-1939", dice=[6, 1])
+    carry_out(game, Airlift("Germany", "France"))
+    while game.position()["phase"] in ("combat_move", "combat"):
+        game.step(game.legal_actions()[-1])
+    (battle,) = (
+        entry for entry in Record(Replay.of(game)).turns()[0]["entries"] if "lines" in entry
+    )
+    assert battle["text"] == "Germany attacks France: attackers destroyed"
+    assert battle["lines"][0] == "Germany attacks with 1 paratrooper"
 
 
 def test_a_hit_that_only_damages_is_told():

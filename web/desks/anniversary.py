@@ -12,7 +12,7 @@ from warboard.engine.anniversary.terms import Phase
 from warboard.engine.anniversary.words import prompts
 from warboard.engine.anniversary.words.plain import force_name
 from warboard.web.battles import losses
-from warboard.web.desks import forms
+from warboard.web.desks import consequences, forms
 from warboard.web.desks.base import Desk, Wording, before_dice
 
 _TITLES = {
@@ -32,7 +32,7 @@ class AnniversaryDesk(Desk):
     def word(self, game: Game, action: int, after: Game) -> Wording:
         name, situation = game.describe(action), Situation(game)
         label = prompts.label(game, action)
-        wars = forms.wars_begun(after.log, besides=name)
+        wars = consequences.wars_begun(after.log, besides=name)
         if action < len(situation.ruleset.regions):
             return Wording(label, place=name, warning=wars)
         if name == "done":
@@ -60,7 +60,7 @@ class AnniversaryDesk(Desk):
         return half_entered(game) or prompts.on_voyage(game)
 
     def odds_after(self, game: Game, actions: Sequence[int], region: str) -> dict[str, Any] | None:
-        return forms.odds_after(game, actions, region)
+        return consequences.odds_after(game, actions, region)
 
     def is_out(self, game: Game, seat: int) -> bool:
         """V-FRA-1: France is asked nothing more, though it shares its side's result."""
@@ -71,7 +71,7 @@ class AnniversaryDesk(Desk):
         if half_entered(game) and Situation(game).phase == Phase.COMBAT_MOVE:
             return []  # scrambles cannot be counted yet, so a chance would seem to change
         return [
-            {"region": region, **forms.odds(game, region, forecast)}
+            {"region": region, **consequences.odds(game, region, forecast)}
             for region, forecast in forecasts(game).items()
         ]
 

@@ -27,7 +27,7 @@ KEY = (
     ("*", "A damaged unit."),
     ("-3 in red", "Bombing damage."),
     ("Red outline", "A battle to come. Ships that begin among enemy warships fight or leave."),
-    ("Orange outline", "Aircraft there have yet to land."),
+    ("Orange outline", "Aircraft there have yet to land, or a landing needs an escort there."),
     ("Arrow", "A move of this turn, in the mover's colour."),
     ("Cross, flag, ring", "A battle fought, a territory taken, units placed."),
     ("White line between dots", "A canal or a strait. The map also wraps round at its sides."),

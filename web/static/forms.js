@@ -168,7 +168,7 @@ class PurchaseForm extends OrderForm {
 class RouteForm extends OrderForm {
   origin = "";
   destination = "";
-  refusal = ""; // of the last destination that was picked
+  obstacle = null; // to the last place that was picked: its `text`, and `regions` to outline
   destinations = this.facts.kind === "place" ? this.facts.places : [];
 
   get begun() {
@@ -191,7 +191,7 @@ class RouteForm extends OrderForm {
   async pickOrigin(place) {
     const reply = await this.page.enquire("destinations", { origin: place });
     if (!reply || !(reply.own || reply.places.length)) return;
-    Object.assign(this, { origin: place, destination: "", refusal: "" });
+    Object.assign(this, { origin: place, destination: "", obstacle: reply.obstacle });
     this.destinations = reply.places;
     this.page.viewer.board.reveal([{ region: place }]);
   }
@@ -199,8 +199,8 @@ class RouteForm extends OrderForm {
   async pickDestination(place) {
     const reply = await this.page.enquire("ways", { origin: this.origin, destination: place });
     if (!reply) return;
-    const { ways, direct, barred, refusal } = reply;
-    this.refusal = refusal;
+    const { ways, direct, barred, obstacle } = reply;
+    this.obstacle = obstacle;
     if (!ways) return;
     if (!ways.length) return this.page.stepByStep([this.origin, place]);
     Object.assign(this, { destination: place, ways, way: ways[0], direct, barred });
@@ -209,13 +209,15 @@ class RouteForm extends OrderForm {
 
   cancel() {
     if (this.origin) this.destinations = [];
-    this.origin = this.destination = this.refusal = "";
+    this.origin = this.destination = "";
+    this.obstacle = null;
     this.page.panel.show();
   }
 
   render() {
     if (this.destination) return this.renderForce();
-    const { places, unplaced, unfinished, urgent } = this.facts;
+    const { places, unplaced, unfinished } = this.facts;
+    const obstacles = [this.obstacle, unfinished].filter(Boolean);
     const advice = this.destinations.length
       ? "Choose a marked region."
       : "Nothing there can move now. Choose a region to see why not.";
@@ -224,12 +226,12 @@ class RouteForm extends OrderForm {
     return {
       question: this.origin && `From ${this.origin} to where? ${advice}`,
       body: [waiting],
-      actions: [warningItem(this.refusal), warningItem(unfinished)],
+      actions: obstacles.map(({ text }) => warningItem(text)),
       offers: (this.origin ? this.destinations : places)
         .toSorted((one, other) => one.localeCompare(other, "en", { numeric: true }))
         .map((place) => ({ place, label: place })),
       chosen: this.origin ? [this.origin] : [],
-      urgent,
+      urgent: obstacles.flatMap(({ regions }) => regions),
     };
   }
 

@@ -13,8 +13,6 @@ from warboard.engine.anniversary.orders.landings import Land
 from warboard.engine.anniversary.orders.moves import Airlift, Barrage, Move, Raid, ready_units
 from warboard.engine.anniversary.orders.situation import Situation
 from warboard.engine.anniversary.terms import (
-    AIRCRAFT,
-    FIRST_KIND,
     FIRST_NUMBER,
     LAND_UNITS,
     Kind,
@@ -124,23 +122,8 @@ def room_to_place(game: Game) -> int:
     )
 
 
-def why_not_done(game: Game) -> tuple[str, list[str]] | None:
-    """If a phase of whole orders may not end yet: the reason, and the regions to look at."""
-    d = Dialogue(game)
-    if form_of(game) is None or Verb.DONE in d.offered():
-        return None
-    if d.phase == Phase.MOBILISE:  # B-NCM-7
-        return "Aircraft are waiting for a new carrier, which must be placed first.", []
-    if d.phase != Phase.NONCOMBAT_MOVE:
-        return None
-    t, places = d.rules._tables, Counter[int]()
-    for unit in map(d.unit, range(d.s.unit_top)):
-        if unit.owner == d.power:
-            places[unit.region] += int(t.aircraft[unit.kind]) - has(AIRCRAFT, unit.kind)
-    sources = [a for a in d.offered() if a < FIRST_KIND and not has(d.s.near_land[0], a)]
-    aloft = [d.board.names[region] for region in sources if places[region] < 0]
-    where = f" They are in {', '.join(aloft)}." if aloft else ""
-    return f"Your aircraft must land first, or a carrier must come for them.{where}", aloft
+def may_finish(game: Game) -> bool:
+    return Verb.DONE in Dialogue(game).offered()
 
 
 def _offer(game: Game, way: Way, ready: Counter[str]) -> Offer | None:
