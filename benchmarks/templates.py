@@ -6,8 +6,9 @@ from typing import Any
 
 import jinja2
 
+from warboard.benchmarks.stats.wording import heading
 from warboard.benchmarks.tournament import wording
-from warboard.envs.drawing.names import printable
+from warboard.envs.drawing.names import display_name, printable
 
 _HERE = Path(__file__).parent
 
@@ -21,10 +22,9 @@ class _Templates(jinja2.Environment):
         return super().getattr(obj, attribute)
 
     def getitem(self, obj: Any, argument: Any) -> Any:
-        try:
-            return obj[argument]
-        except LookupError:
-            return self.undefined(obj=obj, name=argument)
+        if not isinstance(obj, Mapping):
+            return super().getitem(obj, argument)
+        return obj[argument] if argument in obj else self.undefined(obj=obj, name=argument)
 
 
 def _shown(value: Any) -> Any:
@@ -44,5 +44,7 @@ def render(template: str, /, **values: Any) -> bytes:
         trim_blocks=True,
         lstrip_blocks=True,
     )
-    templates.filters.update(percent=wording.percent, elo=wording.elo)
+    templates.filters.update(
+        percent=wording.percent, elo=wording.elo, name=display_name, heading=heading
+    )
     return templates.get_template(template).render(**values).encode()

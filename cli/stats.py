@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
+from textwrap import fill
 from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
@@ -10,7 +11,10 @@ from warboard.cli import common
 from warboard.configs.outputs import make_folders, writes
 
 if TYPE_CHECKING:
+    from rich.console import Group, RenderableType
     from rich.table import Table
+
+_MOST_GAPS = 5  # of each comparison. The page and the JSON have more
 
 
 @writes("html", "csv")
@@ -25,7 +29,7 @@ def stats(
         int | None,
         typer.Option(
             metavar="N",
-            help="Compare wins and losses over this many rounds: a sixth of the round limit.",
+            help="Look for reasons in this many rounds: a sixth of the round limit.",
             show_default=False,
         ),
     ] = None,
@@ -38,7 +42,7 @@ def stats(
     ] = None,
     as_json: common.JsonOption = False,
 ) -> None:
-    """Tell what happened in a tournament's games: income, losses, luck, and why they were lost."""
+    """Tell of a tournament's games: who scored what and why, income, losses and luck."""
     from warboard.benchmarks import tournament_stats
     from warboard.benchmarks.stats import outputs
     from warboard.configs.files import write_atomically
@@ -61,67 +65,108 @@ def _table(names: Sequence[str], figures: Sequence[str], rows: Iterable[Sequence
     from rich.table import Table
 
     table = Table(box=box.SIMPLE_HEAD, pad_edge=False, collapse_padding=True, padding=(0, 0, 0, 1))
-    for heading in names:
-        table.add_column(heading.capitalize(), overflow="fold")
-    for heading in figures:
-        table.add_column(heading.capitalize(), justify="right", no_wrap=True)
+    for label in names:
+        table.add_column(label, overflow="fold")
+    for label in figures:
+        table.add_column(fill(label, 7, break_long_words=False), justify="right", no_wrap=True)
     for row in rows:
         table.add_row(*(f"{cell:z.1f}" if isinstance(cell, float) else str(cell) for cell in row))
     return table
 
 
 def _print(found: Mapping[str, Any], by_round: bool) -> None:
-    from warboard.benchmarks.stats.outputs import notes
-    from warboard.benchmarks.tournament.wording import percent
+    from warboard.benchmarks.stats import wording
 
-    console, told = common.console(), notes(found)
-    console.print(told["games"], style="bold")
+    console, notes = common.console(), wording.notes(found)
+    console.print(notes["games"], style="bold")
     if not found["games"]:
         return
+    console.print(notes["scores"])
+    verdicts = wording.verdicts(found)
+    for verdict in verdicts:
+        console.print(f"\n{verdict.result}", style="bold")
+        console.print(verdict.remark, *(f"- {line}" for line in verdict.reasons), sep="\n")
+    if any(verdict.reasons for verdict in verdicts):
+        console.print(f"\n{notes['reasons']}")
+    console.print()
+    for section, table in _measures(found, by_round).items():
+        console.print(notes[section], table if table.rows else "None fell.\n")
+
+    console.print(f"{notes['sides']} {notes['gaps']}\n")
+    tables: list[RenderableType] = [
+        _gaps(
+            found,
+            f"{pair['agent']} and {pair['opponent']}, each as {side['side']}",
+            side["largest"],
+            {"own": pair["agent"], "other": pair["opponent"]},
+        )
+        for pair in wording.told(found)
+        for side in pair["sides"]
+        if side["largest"]
+    ]
+    console.print(*tables or [f"{notes['no_sides']}\n"])
+    console.print(f"{notes['differences']}\n")
+    tables = [
+        _gaps(
+            found,
+            f"{side['agent']} as {side['side']} against {', '.join(side['opponents'])}: "
+            f"{side['won']} won, {side['lost']} lost",
+            side["largest"],
+            {"won": "In wins", "lost": "In losses"},
+        )
+        for side in found["differences"]
+        if side["largest"]
+    ]
+    console.print(*tables or [notes["no_differences"]])
+
+
+def _measures(found: Mapping[str, Any], by_round: bool) -> dict[str, "Table"]:
+    from warboard.benchmarks.stats.wording import heading
+    from warboard.benchmarks.tournament.wording import percent
 
     def score(cell: Mapping[str, Any]) -> str:
         return f"{percent(cell['score'])} of {cell['games']}" if cell["games"] else ""
 
-    section, money = "rows" if by_round else "totals", ("income", "bought", "lost", "destroyed")
+    labels = {key: heading(label) for key, label in found["labels"].items()} | {"round": "Round"}
+    money = ("income", "bought", "lost", "destroyed")
+    section = "rows" if by_round else "totals"
     figures = ("round", *money, "cities", "forces") if by_round else (*money, "attacks", "luck")
-    keys = "agent", "power", *figures
-    rows = ([row[key] for key in keys] for row in found[section])
-    console.print(f"\n{told[section]}", _table(keys[:2], figures, rows))
-
+    rows = ([row[key] for key in ("agent", "power", *figures)] for row in found[section])
     luck = (
         (
-            r["agent"],
-            r["hits"],
-            r["expected"],
-            f"{r['deviations']:+.2f}",
-            score(r["lucky"]),
-            score(r["unlucky"]),
+            *(row["agent"], row["hits"], row["expected"], f"{row['deviations']:+z.2f}"),
+            *(score(row["lucky"]), score(row["unlucky"])),
         )
-        for r in found["luck"]
+        for row in found["luck"]
     )
-    headings = "hits", "expected", "deviations", "score if lucky", "if not"
-    console.print(told["luck"], _table(["agent"], headings, luck))
-
     falls = (
         (row["agent"], row["power"], row["capital"], percent(row["fell"]), row["median_round"])
         for row in found["capitals"]
         if row["fell"]
     )
-    table = _table(["agent", "power", "capital"], ["fell", "median round"], falls)
-    console.print(told["capitals"], table if table.rows else "None fell.\n")
+    who, scores = ["Agent", labels["power"]], ["Score when lucky", "When not"]
+    return {
+        section: _table(who, [labels[key] for key in figures], rows),
+        "luck": _table(["Agent"], [labels["hits"], "Expected", "Deviations", *scores], luck),
+        "capitals": _table([*who, "Capital"], ["Fell", "Median round"], falls),
+    }
 
-    console.print(told["differences"], end="\n\n")
-    for side in found["differences"]:
-        gaps = (
-            (
-                row["power"],
-                row["measure"],
-                f"{row['won']:.2f}",
-                f"{row['lost']:.2f}",
-                f"{'* ' * row['clear']}{row['effect']:+.2f}",
-            )
-            for row in side["largest"]
+
+def _gaps(
+    found: Mapping[str, Any], title: str, gaps: Sequence[Mapping[str, Any]], means: dict[str, str]
+) -> "Group":
+    """`means` has the keys and headings of the two that are compared."""
+    from rich.console import Group
+
+    from warboard.benchmarks.stats.wording import heading, label
+
+    rows = (
+        (
+            *(gap["power"], label(found, gap["measure"])),
+            *(f"{gap[key]:z.2f}" for key in means),
+            f"{'* ' * gap['clear']}{gap['effect']:+.2f}",
         )
-        table = _table(["power", "measure"], ["in wins", "in losses", "effect"], gaps)
-        heading = f"{side['agent']} as {side['side']}: {side['won']} won, {side['lost']} lost."
-        console.print(heading, table if table.rows else f"{told['few']}\n")
+        for gap in gaps[:_MOST_GAPS]
+    )
+    names = [heading(found["labels"]["power"]), "Measure"]
+    return Group(title, _table(names, [*means.values(), "Effect"], rows))

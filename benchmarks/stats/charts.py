@@ -5,18 +5,23 @@ from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from typing import Any
 
+from warboard.envs.drawing import names, palette
 from warboard.envs.drawing.chart import Series, plot, ticks
 
 MEASURES = ("income", "bought", "lost", "destroyed", "cities", "forces")
-# Okabe and Ito's, with grey and violet for black and yellow, which a dark or light page would hide.
-COLOURS = ("#888888", "#56b4e9", "#d55e00", "#009e73", "#e69f00", "#cc79a7", "#7b52c7", "#0072b2")
+# Those of the board, with grey and violet for black and yellow, which a dark or light page hides.
+COLOURS = {
+    **palette.POWERS,
+    **dict(zip(names.PLAYERS, palette.PLAYERS, strict=True)),
+    **{"germany": "#888888", "player_2": "#888888", "japan": "#7b52c7"},
+}
 _BOX = 36, 8, 286, 132  # in a picture of 300 by 170
 _MOST_POINTS = 50
 
 Row = Mapping[str, Any]
 
 
-def charts(rows: Sequence[Row], colours: Mapping[str, str]) -> dict[str, dict[str, str]]:
+def charts(rows: Sequence[Row]) -> dict[str, dict[str, str]]:
     """The inside of an SVG, by agent and measure. Agents' charts have the same scales."""
     if not rows:
         return {}
@@ -31,7 +36,7 @@ def charts(rows: Sequence[Row], colours: Mapping[str, str]) -> dict[str, dict[st
         lines, highest = defaultdict(list), 0.0
         for (agent, power), spans in groups.items():
             points = [(_mean(span, "round"), _mean(span, measure)) for span in spans.values()]
-            lines[agent].append(Series(power, points, colour=colours[power]))
+            lines[agent].append(Series(names.display_name(power), points, colour=COLOURS[power]))
             highest = max(highest, *(value for _, value in points))
         axes = ticks(first, last, finest=1), ticks(0, highest or 1)
         for agent, series in lines.items():

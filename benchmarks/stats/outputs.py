@@ -1,35 +1,15 @@
-"""Statistics as CSV and as HTML, and the phrases that the page and the terminal share."""
+"""Statistics as CSV and as HTML."""
 
 from collections.abc import Mapping
+from functools import partial
 from typing import Any
 
-from warboard.benchmarks.stats import charts
-from warboard.benchmarks.stats.differences import FEWEST_GAMES
+from warboard.benchmarks.stats import charts, wording
 from warboard.benchmarks.stats.summary import FLOWS, STOCKS
+from warboard.benchmarks.stats.wording import Stats
 from warboard.benchmarks.tournament import export
-
-Stats = Mapping[str, Any]
-
-
-def notes(stats: Stats) -> dict[str, str]:
-    """By section, what a reader needs to know."""
-    games = f"{stats['games']:,} games of {stats['game']}"
-    forfeits = f", leaving out {stats['forfeits']:,} forfeited" if stats["forfeits"] else ""
-    early = "round 1" if stats["early"] == 1 else f"the first {stats['early']} rounds"
-    return {
-        "games": f"{games}{forfeits}.",
-        "totals": f"Means for a whole game. Units are counted in {stats['worth']}, and luck in "
-        "hits above those expected.",
-        "rows": "Means over the games that reached each round, so late rounds show only long "
-        "games. Cities and forces are as the round ends.",
-        "luck": "Each agent's own dice or cards. Chance seldom goes past 2 deviations. An agent "
-        "is lucky in a game if it beat its odds by more than its enemies did.",
-        "capitals": "The share of games in which a power lost its capital, and when it first did.",
-        "differences": f"Means a round over {early}, with cities and forces as they end. The "
-        "effect is the gap in standard deviations, and is marked * where chance does not explain "
-        "it. A difference need not be a cause.",
-        "few": f"It takes {FEWEST_GAMES} of each, which differ by then.",
-    }
+from warboard.engine.anniversary.words.plain import unit_name
+from warboard.envs.drawing.names import PLAYERS, display_name
 
 
 def rows_csv(stats: Stats) -> bytes:
@@ -40,14 +20,26 @@ def rows_csv(stats: Stats) -> bytes:
 def page_values(stats: Stats) -> dict[str, Any]:
     """For the template `stats.html`."""
     powers = dict.fromkeys(row["power"] for row in stats["totals"])
-    colours = dict(zip(powers, charts.COLOURS, strict=False))
     return {
         "stats": stats,
-        "notes": notes(stats),
+        "notes": wording.notes(stats),
+        "verdicts": wording.verdicts(stats, display_name),
+        "matchups": wording.told(stats),
+        "label": partial(wording.label, stats),
+        "name": display_name,
+        "force": _force,
+        "by_kind": len({kind for row in stats["totals"] for kind in row["units_bought"]}) > 1,
+        "ids": ", ".join(f"{PLAYERS[power]} is {power}" for power in powers if power in PLAYERS),
         "flows": FLOWS,
-        "charts": charts.charts(stats["rows"], colours),
-        "colours": colours,
+        "powers": powers,
+        "charts": charts.charts(stats["rows"]),
+        "colours": charts.COLOURS,
     }
+
+
+def _force(units: Mapping[str, float]) -> str:
+    commonest = sorted(units, key=lambda kind: -units[kind])
+    return ", ".join(f"{units[kind]:.1f} {unit_name(kind, 2)}" for kind in commonest)
 
 
 def page(stats: Stats) -> bytes:

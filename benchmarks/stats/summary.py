@@ -1,24 +1,27 @@
 """From stored games to the JSON-ready statistics."""
 
-import math
 import os
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
+from itertools import combinations, islice
+from pkgutil import resolve_name
 from typing import Any
 
 import numpy as np
 
 from warboard.benchmarks.stats import differences
-from warboard.benchmarks.stats.sums import Floats, LuckSums, Moments, PowerSums
+from warboard.benchmarks.stats.matchups import Matchup
+from warboard.benchmarks.stats.replaying import Replayer
+from warboard.benchmarks.stats.sums import Floats, Games, LuckSums, Moments, PowerSums
 from warboard.benchmarks.tournament.starts import Start
 from warboard.benchmarks.tournament.store import GameRow, read_games
-from warboard.configs.errors import InputError, within
 from warboard.engine import checks
 from warboard.engine.play.ledger import BY_KIND, Ledger, Measure
 from warboard.engine.ruleset import sides_of
 from warboard.engine.tally import Tallier
+from warboard.envs.families import family_of
 
-VERSION = 1
+VERSION = 2
 FLOWS = ("income", "bought", "lost", "destroyed", "attacks", "captures", "luck")
 STOCKS = ("cities", "forces")
 
@@ -36,17 +39,27 @@ def tournament_stats(db: str | os.PathLike[str], early: int | None = None) -> di
 
 
 def summarise(start: Start, games: Iterable[GameRow], early: int | None = None) -> dict[str, Any]:
-    totals = _Totals(Tallier(start.ruleset, start.position), early)
-    for game in games:
-        with within(f"game {game.number} of line-up {game.lineup} is damaged"):
-            totals.add(game)
+    tallier = Tallier(start.ruleset, start.position)
+    early = early or max(tallier.max_rounds // 6, 1)
+    replayer, totals = Replayer(tallier, early), _Totals(tallier)
+    waiting, played, forfeits, seeds_repeat = iter(games), 0, 0, False
+    while batch := list(islice(waiting, replayer.batch_size)):
+        # In the files of older releases, the games of a set have one seed.
+        seeds_repeat |= len({game.seed for game in batch}) < len(batch)
+        whole = [game for game in batch if game.ending != "forfeit"]
+        played, forfeits = played + len(whole), forfeits + len(batch) - len(whole)
+        for seated, ledger in replayer.replay(whole):
+            totals.add(seated, ledger, seeds_repeat)
     return {
         "version": VERSION,
         "game": start.ruleset.name,
-        "games": totals.games,
-        "forfeits": totals.forfeits,
+        "games": played,
+        "forfeits": forfeits,
         "worth": totals.headings.worth,
-        "early": totals.early,
+        "labels": dict(resolve_name(family_of(start.ruleset).measures)),
+        "early": early,
+        "scores": totals.scores(),
+        "matchups": totals.matchups(),
         "rows": list(totals.rows()),
         "totals": list(totals.totals()),
         "luck": list(totals.luck()),
@@ -55,62 +68,62 @@ def summarise(start: Start, games: Iterable[GameRow], early: int | None = None) 
     }
 
 
-def _figures(columns: Floats, names: Iterable[str]) -> dict[str, float]:
-    values = {measure.name.lower(): columns[measure] for measure in Measure}
-    values["luck"] = values["hits"] - values["expected"]
-    return {name: round(float(values[name]), 3) + 0.0 for name in names}
+def _figures(rows: Floats, names: tuple[str, ...]) -> list[dict[str, float]]:
+    """Those measures, for each row of a ledger's columns."""
+    columns = {measure.name.lower(): rows[:, measure] for measure in Measure}
+    columns["luck"] = columns["hits"] - columns["expected"]
+    table = np.stack([columns[name] for name in names], axis=1).round(3) + 0.0
+    return [dict(zip(names, row, strict=True)) for row in table.tolist()]
 
 
 class _Totals:
-    def __init__(self, tallier: Tallier, early: int | None) -> None:
-        self._tallier, self.headings = tallier, tallier.headings
-        self.early = early or max(tallier.max_rounds // 6, 1)
-        self.games = self.forfeits = 0
+    def __init__(self, tallier: Tallier) -> None:
+        self.headings = tallier.headings
         self._skipped = tallier.first_round - 1
-        ruleset = tallier.ruleset
-        self._sides = sides_of(ruleset)
-        self._first_seats = [ruleset.sides.index(side) for side in self._sides]
-        self._members = [
-            [power for power, its in enumerate(self.headings.sides) if its == side]
-            for side in self._sides
-        ]
+        self._sides = sides_of(tallier.ruleset)
         self._powers: dict[tuple[str, int], PowerSums] = {}
         self._luck: defaultdict[str, LuckSums] = defaultdict(LuckSums)
-        self._outcomes: defaultdict[tuple[str, int], dict[bool, Moments]] = defaultdict(
-            lambda: {True: Moments(), False: Moments()}
+        self._games: Counter[str] = Counter()
+        self._matchups: dict[tuple[str, str], Matchup] = {}
+        # By agent, side and opponents.
+        self._outcomes: dict[tuple[str, int, tuple[str, ...]], dict[str, Moments]] = defaultdict(
+            lambda: {"won": Moments(), "lost": Moments()}
         )
 
-    def add(self, game: GameRow) -> None:
-        if game.ending == "forfeit":
-            self.forfeits += 1
-            return
-        ledger, results = self._tallier.tally(game.seed, game.actions)
-        won = (results[self._first_seats] == results.max()).tolist()
-        if sum(flag << side for side, flag in enumerate(won)) != game.winners:
-            raise InputError("its actions lead to another result")
-        self.games += 1
-        early = differences.features(ledger[self._skipped :][: self.early], self.headings)
-        for side, agent in enumerate(game.agents):
-            for power in self._members[side]:
-                if (agent, power) not in self._powers:
-                    self._powers[agent, power] = PowerSums(np.zeros((0, ledger.shape[2])))
-                self._powers[agent, power].add(ledger[:, power])
-            if not won[side] or sum(won) == 1:
-                self._outcomes[agent, side][won[side]].add(early)
-        self._add_luck(game.agents, ledger, [flag / sum(won) for flag in won])
+    def add(self, games: Games, ledger: Ledger, seeds_repeat: bool) -> None:
+        """`ledger` is the sum of those of the games."""
+        agents = sorted(set(games.agents))
+        self._games.update(dict.fromkeys(agents, len(games.rounds)))
+        for side, agent in enumerate(games.agents):
+            for power, its in enumerate(self.headings.sides):
+                if its == self._sides[side]:
+                    sums = self._powers.setdefault((agent, power), PowerSums(ledger[:0, power]))
+                    sums.add(ledger[:, power], games.rounds, games.first_falls[:, power])
+            self._luck[agent].add(games, side, seeds_repeat)
+            outcomes = self._outcomes[agent, side, tuple(a for a in agents if a != agent)]
+            outcomes["won"].add(games.early[games.points[:, side] == 1])
+            outcomes["lost"].add(games.early[games.points[:, side] == 0])
+        for pair in combinations(agents, 2):
+            if pair not in self._matchups:
+                self._matchups[pair] = Matchup(pair, self._sides, self.headings)
+            self._matchups[pair].add(games)
 
-    def _add_luck(self, agents: list[str], ledger: Ledger, points: list[float]) -> None:
-        by_power = ledger[:, :, Measure.HITS : Measure.VARIANCE + 1].sum(0)
-        dice = [by_power[powers].sum(0).tolist() for powers in self._members]
-        luck = [hits - expected for hits, expected, _ in dice]
-        for side, agent in enumerate(agents):
-            sums, (hits, expected, variance) = self._luck[agent], dice[side]
-            sums.hits += hits
-            sums.expected += expected
-            sums.variance += variance
-            lucky = luck[side] > sum(luck) / len(luck)
-            sums.games[lucky] += 1
-            sums.points[lucky] += points[side]
+    def scores(self) -> list[dict[str, Any]]:
+        """The highest first."""
+        scores = {
+            agent: round(sum(self._luck[agent].points.values()) / games, 4)
+            for agent, games in sorted(self._games.items())
+        }
+        return [
+            {"agent": agent, "games": self._games[agent], "score": scores[agent]}
+            for agent in sorted(scores, key=lambda agent: -scores[agent])
+        ]
+
+    def matchups(self) -> list[dict[str, Any]]:
+        """In the order of their agents' scores."""
+        ranks = {row["agent"]: rank for rank, row in enumerate(self.scores())}
+        pairs = sorted(self._matchups, key=lambda pair: sorted(ranks[agent] for agent in pair))
+        return [self._matchups[pair].summary() for pair in pairs]
 
     def _by_power(self) -> Iterator[tuple[dict[str, Any], int, PowerSums]]:
         for (agent, power), sums in sorted(self._powers.items()):
@@ -118,9 +131,10 @@ class _Totals:
 
     def rows(self) -> Iterator[dict[str, Any]]:
         for label, _, sums in self._by_power():
-            for index, games in list(enumerate(sums.reaching().tolist()))[self._skipped :]:
-                means = _figures(sums.by_round[index] / games, (*FLOWS, *STOCKS))
-                yield {**label, "round": index + 1, "games": games, **means}
+            games = sums.reaching()
+            means = _figures(sums.by_round / games[:, None], (*FLOWS, *STOCKS))
+            for index in range(self._skipped, len(games)):
+                yield {**label, "round": index + 1, "games": int(games[index]), **means[index]}
 
     def totals(self) -> Iterator[dict[str, Any]]:
         kinds = self.headings.kinds
@@ -131,16 +145,16 @@ class _Totals:
                 for row in means[BY_KIND:].reshape(2, -1).tolist()
             )
             units = {"units_bought": bought, "units_lost": lost}
-            yield {**label, "games": sums.games, **_figures(means, FLOWS), **units}
+            yield {**label, "games": sums.games, **_figures(means[None], FLOWS)[0], **units}
 
     def luck(self) -> Iterator[dict[str, Any]]:
         for agent, sums in sorted(self._luck.items()):
-            excess = sums.hits - sums.expected
+            hits, expected, _ = sums.dice.tolist()
             row = {
                 "agent": agent,
-                "hits": round(sums.hits),
-                "expected": round(sums.expected, 1),
-                "deviations": round(excess / math.sqrt(sums.variance), 2) if sums.variance else 0.0,
+                "hits": round(hits),
+                "expected": round(expected, 1),
+                "deviations": round(sums.deviations, 2),
             }
             for name, lucky in (("lucky", True), ("unlucky", False)):
                 games = sums.games[lucky]
@@ -163,11 +177,13 @@ class _Totals:
                 }
 
     def differences(self) -> Iterator[dict[str, Any]]:
-        for (agent, side), games in sorted(self._outcomes.items()):
+        measures = differences.feature_names(self.headings)
+        for (agent, side, opponents), games in sorted(self._outcomes.items()):
             yield {
                 "agent": agent,
                 "side": self._sides[side],
-                "won": games[True].count,
-                "lost": games[False].count,
-                "largest": differences.largest(games[True], games[False], self.headings),
+                "opponents": list(opponents),
+                "won": games["won"].count,
+                "lost": games["lost"].count,
+                "largest": differences.largest(games, self.headings.powers, measures),
             }

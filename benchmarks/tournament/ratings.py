@@ -1,8 +1,9 @@
-"""Bradley-Terry ratings, and intervals that allow for paired and repeated games.
+"""Bradley-Terry ratings, and intervals that allow for sets and repeated games.
 
 A side wins with a chance in proportion to `exp(its agent's strength + the side's advantage)`, and
-a shared win counts in parts. Games with one seed are not independent, so the variance comes from
-how whole sets differ (a cluster-robust sandwich). A line-up weighs as much as its distinct games.
+a shared win counts in parts. The variance comes from how whole sets differ (a cluster-robust
+sandwich), as in older files a set's games share a seed. A line-up weighs as much as its distinct
+games.
 """
 
 import math

@@ -2,7 +2,7 @@
 
 import json
 import os
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 from textwrap import shorten
 from typing import Any
@@ -86,12 +86,12 @@ def lead(results: Mapping[str, Any]) -> str:
     return f"{name} leads, but its lead over {', '.join(doubtful)} is unproven. {evidence}"
 
 
-def winner(game: Mapping[str, Any]) -> str:
-    """Of a listed game."""
+def winner(game: Mapping[str, Any], name: Callable[[str], str] = str) -> str:
+    """Of a listed game. `name` words a side."""
     sides = game["winners"]
     if len(sides) == len(game["agents"]):
         return "nobody" if game["ending"] == "truncated" else "a draw"
-    return " and ".join(f"{game['agents'][side]} as {side}" for side in sides)
+    return " and ".join(f"{game['agents'][side]} as {name(side)}" for side in sides)
 
 
 def replay_command(db: Path, lineup: int | str, number: int | str) -> str:

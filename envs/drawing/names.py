@@ -10,7 +10,7 @@ _UNPRINTABLE = re.compile(r"[\x00-\x09\x0b-\x1f\x7f-\x9f\ud800-\udfff\ufffe\ufff
 
 PLAYERS = {"player_0": "Blue", "player_1": "Orange", "player_2": "Black", "player_3": "Pink"}
 
-# The measures of docs/stats.md, in each family of games.
+# The measures of docs/stats.md, and who and what they count, in each family of games.
 HALF_MEASURES = {
     "income": "chances to raise",
     "bought": "armies raised",
@@ -23,12 +23,13 @@ HALF_MEASURES = {
     "cities": "capitals",
     "forces": "armies",
     "power": "player",
+    "units": "armies",
 }
 ANNIVERSARY_MEASURES = {
     "income": "income",
-    "bought": "IPCs bought",
-    "lost": "IPCs lost",
-    "destroyed": "IPCs destroyed",
+    "bought": "value bought",
+    "lost": "value lost",
+    "destroyed": "value destroyed",
     "attacks": "attacks",
     "captures": "captures",
     "hits": "hits",
@@ -36,6 +37,7 @@ ANNIVERSARY_MEASURES = {
     "cities": "victory cities",
     "forces": "value of units",
     "power": "power",
+    "units": "units",
 }
 
 

@@ -1,12 +1,15 @@
 """The pages show the figures of the JSON."""
 
+import re
+
 import jinja2
 import pytest
 
 from tests.benchmarks.pages import Tables
 from warboard.benchmarks import run_tournament, templates, tournament_stats
-from warboard.benchmarks.stats import outputs
+from warboard.benchmarks.stats import outputs, wording
 from warboard.engine import load_ruleset
+from warboard.envs.drawing.names import display_name
 
 
 @pytest.fixture(scope="module")
@@ -49,7 +52,7 @@ def test_both_pages_have_the_figures_of_the_statistics(cup, page):
     _, stats, folder = cup
     tables = Tables(folder / page).under
     flows = "income", "bought", "lost", "destroyed", "attacks", "captures", "luck"
-    assert [row[2:] for row in tables["By power"][0][1:]] == [
+    assert [row[2:] for row in tables["By player"][0][1:]] == [
         [str(row["games"]), *(f"{row[flow]:z.1f}" for flow in flows)] for row in stats["totals"]
     ]
     assert [row[:4] for row in tables["Luck"][0][1:]] == [
@@ -60,12 +63,32 @@ def test_both_pages_have_the_figures_of_the_statistics(cup, page):
         [row["capital"], f"{row['fell']:.1%}", "", str(row["median_round"] or "")]
         for row in stats["capitals"]
     ]
-    gaps = [gap for side in stats["differences"] for gap in side["largest"]]
-    assert not all(gap["clear"] for gap in gaps)
-    assert [row[2:5] for table in tables["Won and lost games"] for row in table[1:]] == [
-        [f"{gap['won']:.2f}", f"{gap['lost']:.2f}", "* " * gap["clear"] + f"{gap['effect']:+.2f}"]
-        for gap in gaps
+    comparisons = [
+        ("Won and lost games", "won", "lost", stats["differences"]),
+        ("On the same side", "own", "other", [s for m in stats["matchups"] for s in m["sides"]]),
     ]
+    for heading, first, second, sides in comparisons:
+        gaps = [gap for side in sides for gap in side["largest"]]
+        assert not all(gap["clear"] for gap in gaps)
+        assert [row[2:5] for table in tables[heading] for row in table[1:]] == [
+            [f"{g[first]:z.2f}", f"{g[second]:z.2f}", "* " * g["clear"] + f"{g['effect']:+.2f}"]
+            for g in gaps
+        ]
+    assert any(gap["clear"] for gap in gaps)
+    text = (folder / page).read_text()
+    reasons = [reason for v in wording.verdicts(stats, display_name) for reason in v.reasons]
+    assert reasons
+    assert re.findall("<li>(.*?)</li>", text) == reasons
+
+
+@pytest.mark.parametrize("page", ["report", "stats"])
+def test_both_pages_use_the_games_own_words(cup, page):
+    text = (cup[2] / page).read_text().partition("The game's config")[0]
+    key = "Blue is player_0, Orange is player_1"
+    assert key in text
+    assert (
+        re.findall(r"(?i)player_\d|\b(?:cities|hits|income|power)\b", text.replace(key, "")) == []
+    )
 
 
 @pytest.fixture

@@ -11,10 +11,9 @@ import numpy as np
 import pytest
 
 from warboard.benchmarks import run_tournament, stored_game
-from warboard.benchmarks.stats.differences import largest
+from warboard.benchmarks.stats.differences import FEATURES, largest
 from warboard.benchmarks.stats.sums import Moments
 from warboard.engine import Game, load_ruleset
-from warboard.engine.play.ledger import Headings
 
 RELEASED = Path(__file__).parents[1] / "fixtures/tournament-1.sqlite"
 ODD_NAME = "=<script>1</script>"
@@ -71,7 +70,7 @@ def test_a_released_file_as_a_table_and_as_json(warboard, db):
             assert 6 + sum(r["bought"] - r["lost"] for r in own) == sum(forces.values())
             assert own[-1]["forces"] == sum(forces.values())
     assert "2 games of wwii-half" in warboard("stats", db).out
-    assert warboard("stats", db, "--by-round").out.count("player_1") > len(rows) / 2
+    assert warboard("stats", db, "--by-round").out.count("player_1") >= len(rows) / 2
 
 
 def test_games_from_a_position_are_counted_from_its_round(warboard, tmp_path):
@@ -104,14 +103,14 @@ def test_exports_keep_names_as_text(warboard, tmp_path):
 
 def test_a_real_difference_is_found_and_chance_is_seldom_called_clear():
     chance, powers = np.random.default_rng(0), ["a", "b", "c"]
-    headings, false = Headings(powers, powers, powers, ["army"], "armies"), 0
+    false = 0
     for _ in range(100):
         won, lost = Moments(), Moments()
         for games, gap in ((won, 2), (lost, 0)):
-            for figures in chance.normal(size=(30, 3, 9)):
-                figures[1, 2] += gap
-                games.add(figures)
-        first, *rest = largest(won, lost, headings)
+            figures = chance.normal(size=(30, 3, 9))
+            figures[:, 1, 2] += gap
+            games.add(figures)
+        first, *rest = largest({"won": won, "lost": lost}, powers, FEATURES)
         assert (first["power"], first["measure"], first["clear"]) == ("b", "lost", True)
         false += any(row["clear"] for row in rest)
     assert false <= 10
@@ -124,7 +123,7 @@ def change(db, assignment):
 
 def test_forfeited_games_are_left_out(warboard, db, tmp_path):
     change(db, "ending = 'forfeit', actions = substr(actions, 1, 5)")
-    assert "1 games of wwii-half, leaving out 1 forfeited" in warboard("stats", db).out
+    assert "1 game of wwii-half, leaving out 1 forfeited" in warboard("stats", db).out
     with closing(sqlite3.connect(db)) as connection, connection:
         connection.execute("DELETE FROM games")
     assert warboard("stats", db, "--html", tmp_path / "s.html", "--json").json["rows"] == []
