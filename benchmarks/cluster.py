@@ -7,6 +7,8 @@ import logging
 import math
 import os
 import re
+import signal
+import threading
 import time
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future
@@ -49,10 +51,11 @@ def connect(address: str = "local") -> Iterator[None]:
             if loopback:  # in case Ray was imported, and read the variable, before
                 _override(stack, ray, "ray._private.ray_constants.ENABLE_RAY_CLUSTER", False)
             stack.callback(ray.shutdown)
-            if address == "local":
-                _start(ray)
-            else:
-                _join(ray, address)
+            with _own_signal_handlers():
+                if address == "local":
+                    _start(ray)
+                else:
+                    _join(ray, address)
         yield
 
 
@@ -163,6 +166,17 @@ def _call(folder: str, function: Callable[..., T], arguments: tuple[Any, ...]) -
     with contextlib.suppress(OSError):
         os.chdir(folder)
     return function(*arguments)
+
+
+@contextmanager
+def _own_signal_handlers() -> Iterator[None]:
+    """Ray would replace the handler by which a training run saves on SIGTERM."""
+    handler = signal.getsignal(signal.SIGTERM)
+    try:
+        yield
+    finally:
+        if callable(handler) and threading.current_thread() is threading.main_thread():
+            signal.signal(signal.SIGTERM, handler)
 
 
 def _import_ray() -> Any:

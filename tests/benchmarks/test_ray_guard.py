@@ -1,6 +1,7 @@
 """A Ray that cannot be kept to this machine is refused. Ray here is a stand-in with no sockets."""
 
 import os
+import signal
 import sys
 from types import ModuleType, SimpleNamespace
 from unittest import mock
@@ -85,3 +86,13 @@ def test_a_machine_that_is_no_node_is_told_how_to_become_one(ray, address):
     with pytest.raises(InputError, match="ray start --address"), cluster.connect(address):
         pass
     ray.init.assert_not_called()
+
+
+def test_the_programs_handler_of_sigterm_outlives_rays_start(ray):
+    ray.init.side_effect = lambda **_: signal.signal(signal.SIGTERM, sys.exit)
+    usual = signal.signal(signal.SIGTERM, own := mock.Mock())
+    try:
+        with cluster.connect("local"):
+            assert signal.getsignal(signal.SIGTERM) is own
+    finally:
+        signal.signal(signal.SIGTERM, usual)
