@@ -1,5 +1,6 @@
 """The chances of the mover's attacks, with the sea battles and scrambles that come first."""
 
+from collections import Counter
 from collections.abc import Sequence
 from typing import NamedTuple
 
@@ -18,6 +19,7 @@ from warboard.engine.anniversary.terms import (
     FIRST_KIND,
     NONE,
     NOWHERE,
+    SHIPS,
     Event,
     Phase,
     Power,
@@ -31,6 +33,7 @@ from warboard.engine.game import Game
 PLAYOUTS = 400
 _ORDER_OF_CHOICE = Verb.FIGHT, Verb.NO, Verb.DONE, Verb.ALL
 _FIRING = Stage.BOMBARD, Stage.BOMBARD_AMOUNT
+_CHANGES: dict[int, int] = {Event.ATTACKERS: 1, Event.DEFENDERS: 1, Event.LOST: -1}
 
 
 class Forecast(NamedTuple):
@@ -45,7 +48,7 @@ class Forecast(NamedTuple):
 
 
 class _Trial(NamedTuple):
-    taken: bool
+    won: bool
     sea_battle: bool
     scramblers: list[EntryData]
 
@@ -83,15 +86,15 @@ def _at_sea(game: Game, zone: int, may_scramble: bool) -> Forecast:
 
 
 def played_out(
-    game: Game, territory: str, actions: Sequence[int] = (), playouts: int = PLAYOUTS
+    game: Game, region: str, actions: Sequence[int] = (), playouts: int = PLAYOUTS
 ) -> Forecast:
-    """Play `actions`, end the combat move and fight for a territory, on copies with their own dice.
+    """Play `actions`, end the combat move and fight for a region, on copies with their own dice.
 
     Nobody retreats or submerges, every ship bombards, and the defender scrambles if it can.
     """
-    target = anniversary_rules(game.ruleset)._board.territory(territory)
+    target = anniversary_rules(game.ruleset)._board.names.find(region)
     trials = [_play_out(game, target, actions, seed) for seed in range(playouts)]
-    chance = sum(trial.taken for trial in trials) / playouts
+    chance = sum(trial.won for trial in trials) / playouts
     sea_battle, scramble = trials[0].sea_battle, bool(trials[0].scramblers)
     return Forecast(chance, (chance, 0.0, 1 - chance), {}, {}, sea_battle, scramble)
 
@@ -105,17 +108,29 @@ def _play_out(game: Game, target: int, actions: Sequence[int], seed: int) -> _Tr
     s: State = fields(trial._state)
     s.dice_scripted = 0
     zones = 1 << target & board.sea | _beaches(trial, target)
-    waiting, scramblers = list(actions), []
+    waiting, log = list(actions), []
     while waiting or _is_undecided(trial, s, start, target):
         trial.step(waiting.pop(0) if waiting else _answer(trial, s, target, zones))
-        for entry in read_log(s):
-            if entry.event == Event.ASSAULT and entry.region == target:
-                zones |= 1 << entry.origin
-            elif entry.event == Event.SCRAMBLED and has(zones, entry.region):
-                scramblers.append(entry)
+        log += (step := read_log(s))
+        zones |= sum(
+            {1 << e.origin for e in step if (e.event, e.region) == (Event.ASSAULT, target)}
+        )
+    scramblers = [e for e in log if e.event == Event.SCRAMBLED and has(zones, e.region)]
+    if has(board.sea, target):
+        return _Trial(_won_at_sea(log, start.power, target), False, scramblers)
     owner = int(s.owner[target])
-    taken = owner not in (NONE, Power.NEUTRAL) and has(AXIS, owner) == has(AXIS, start.power)
+    taken = owner != Power.NEUTRAL and has(AXIS, owner) == has(AXIS, start.power)
     return _Trial(taken, bool(zones & (start.attacks | start.hostile_sea)), scramblers)
+
+
+def _won_at_sea(log: Sequence[EntryData], attacker: int, zone: int) -> bool:
+    """By the log, since the survivors may have moved on by the end of the battle's last step."""
+    left: Counter[int] = Counter()
+    for entry in log:
+        counted = SHIPS | AIRCRAFT if entry.power == attacker else SHIPS
+        if entry.region == zone and has(counted, entry.kind):
+            left[entry.power] += _CHANGES.get(entry.event, 0) * entry.amount
+    return list(+left) == [attacker]
 
 
 def _beaches(game: Game, territory: int) -> Regions:

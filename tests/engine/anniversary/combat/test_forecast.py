@@ -9,7 +9,7 @@ import pytest
 from tests.engine.anniversary.combat.support import BASE, VARIANT, held
 from tests.engine.anniversary.table import Table
 from warboard.engine import Game
-from warboard.engine.anniversary.orders.forecast import PLAYOUTS, forecasts
+from warboard.engine.anniversary.orders.forecast import PLAYOUTS, forecasts, played_out
 from warboard.engine.anniversary.script import play
 
 GAMES = 150
@@ -55,6 +55,13 @@ def test_submarines_can_win_against_aircraft_that_they_cannot_hit():
     play(game, "done; done; done")
     assert forecasts(game)["SZ 8"].attackers == {"submarine": 2}
     assert assert_as_fought(game, "SZ 8") > 0.02
+
+
+def test_a_sea_attack_that_is_the_last_order_of_its_phase():
+    table = Table(BASE, {"SZ 5": "germany: 1 cruiser", "SZ 6": "uk: 1 destroyer"})
+    order = [table.game.ruleset.regions.index("SZ 5")]
+    # A cruiser hits at 3 and a destroyer at 2, so the cruiser alone hits first half of the time.
+    assert played_out(table.game, "SZ 6", order).chance == pytest.approx(1 / 2, abs=0.08)
 
 
 def test_a_barrage_counts():
