@@ -1,6 +1,7 @@
 """Boards that extend the bare rules and name their own powers. The manual's are the examples."""
 
 import random
+from collections import Counter
 
 import pytest
 import tomli_w
@@ -16,6 +17,7 @@ from warboard.envs.drawing import palette, pictures
 from warboard.envs.replays import Replay
 
 HISTORICAL = {"red": "germany", "blue": "soviet_union"}
+WARSHIPS = {"destroyer", "cruiser", "carrier", "battleship"}
 GOALS = [
     {"side": "axis", "zones": ["Strait"], "destroy": "infantry"},
     {"side": "allies", "preserve": "1 tank", "lead": 5},
@@ -123,6 +125,55 @@ def test_a_power_without_a_side_or_a_misspelt_base_is_told_what_would_do(tmp_pat
     (tmp_path / "bare.toml").write_text('extends = "bare-rule"')
     with pytest.raises(InputError, match="did you mean 'bare-rules'"):
         load_ruleset("bare.toml")
+
+
+def _meets(goal, position, costs):
+    """Whether each part of a goal is met, as the rules pages have it: the force to keep first."""
+    side = {name: power["side"] == goal["side"] for name, power in position["powers"].items()}
+    forces, material, held = [Counter(), Counter()], 0, 0
+    for name, region in position["regions"].items():
+        for power, force in region["units"].items():
+            forces[side[power]].update(force)
+        navies = {side[power] for power, force in region["units"].items() if WARSHIPS & set(force)}
+        held += name in goal.get("zones", ()) and navies == {True}
+        held += name in goal.get("territories", ()) and side[region["owner"]]
+    for name, power in position["powers"].items():
+        worth = power["cash"] + sum(costs[kind] * n for kind, n in power["unplaced"].items())
+        material += worth if side[name] else -worth
+    material += sum(
+        cost * (forces[True][kind] - forces[False][kind]) for kind, cost in costs.items()
+    )
+    return (
+        Counter(goal.get("preserve")) <= forces[True],
+        held >= goal.get("needed", 0),
+        not any(forces[False][kind] for kind in goal.get("destroy", ())),
+        material >= goal.get("lead", material),
+    )
+
+
+def test_random_goals_end_random_games_as_the_rules_say():
+    """S-GOAL-1 to S-GOAL-7."""
+    chance, endings = random.Random(0), Counter()
+    for seed in range(60):
+        parts = [
+            {"territories": ["Hill", "Field"], "zones": ["Strait"], "needed": chance.randint(1, 3)},
+            {"destroy": [chance.choice(["tank", "cruiser", "transport"])]},
+            {"preserve": {chance.choice(["infantry", "tank"]): chance.randint(1, 2)}},
+            {"lead": chance.randint(-20, 20)},
+        ]
+        goal = {"side": chance.choice(["axis", "allies"])}
+        for part in chance.sample(parts, chance.randint(1, 2)):
+            goal |= part
+        game = Game("strait.toml", seed, max_rounds=4, goal=goal)
+        while not game.done:
+            game.step(chance.choice(game.legal_actions()))
+        costs = {kind: unit["cost"] for kind, unit in game.ruleset.config["units"].items()}
+        met = _meets(goal, game.position(), costs)
+        assert (game.log[-1].power == goal["side"]) == all(met)
+        early = all(met) and "lead" not in goal and set(goal) != {"side", "preserve"}
+        assert game.round == 4 or early or not met[0]
+        endings[all(met), game.round == 4] += 1
+    assert len(endings) == 4
 
 
 def test_pictures_have_their_names_and_colours():
