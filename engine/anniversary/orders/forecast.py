@@ -40,7 +40,6 @@ class Forecast(NamedTuple):
     """Of a battle fought to its end."""
 
     chance: float  # of taking the territory, or of sinking every enemy ship and surviving
-    shares: tuple[float, float, float]  # the attacker's wins, draws, and the defender's wins
     attackers: dict[str, int]
     defenders: dict[str, int]
     sea_battle: bool = False  # one comes before the landing
@@ -65,8 +64,7 @@ def forecasts(game: Game, only: str | None = None) -> dict[str, Forecast]:
         if only not in (None, name) or (landing and unfinished):
             continue
         odds = odds_in(game, region)
-        shares = odds["attacker_wins"], odds["draws"], odds["defender_wins"]
-        forecast = Forecast(odds["captures"], shares, {}, {})
+        forecast = Forecast(odds["captures"], {}, {})
         if has(rules._board.sea, region):
             forecast = _at_sea(game, region, s.phase == Phase.COMBAT_MOVE and not unfinished)
         elif landing or (has(s.barrages, region) and not unfinished):
@@ -79,10 +77,8 @@ def forecasts(game: Game, only: str | None = None) -> dict[str, Forecast]:
 def _at_sea(game: Game, zone: int, may_scramble: bool) -> Forecast:
     """The attacker also wins if only aircraft face its submarines, since those must then leave."""
     scramblers = _play_out(game, zone, (), 0).scramblers if may_scramble else []
-    joined = _scrambled(game, scramblers)
-    wins = odds_in(joined, zone, leaving=AIRCRAFT)["attacker_wins"]
-    losses = odds_in(joined, zone)["defender_wins"]
-    return Forecast(wins, (wins, 1 - wins - losses, losses), {}, {}, scramble=bool(scramblers))
+    odds = odds_in(_scrambled(game, scramblers), zone, leaving=AIRCRAFT)
+    return Forecast(odds["attacker_wins"], {}, {}, scramble=bool(scramblers))
 
 
 def played_out(
@@ -96,7 +92,7 @@ def played_out(
     trials = [_play_out(game, target, actions, seed) for seed in range(playouts)]
     chance = sum(trial.won for trial in trials) / playouts
     sea_battle, scramble = trials[0].sea_battle, bool(trials[0].scramblers)
-    return Forecast(chance, (chance, 0.0, 1 - chance), {}, {}, sea_battle, scramble)
+    return Forecast(chance, {}, {}, sea_battle, scramble)
 
 
 def _play_out(game: Game, target: int, actions: Sequence[int], seed: int) -> _Trial:
