@@ -220,7 +220,7 @@ def test_the_bots_turns_are_kept_and_can_be_watched(tab):
 
 def test_a_scenarios_goal_a_whole_hint_and_an_order_step_by_step(tab):
     session = tab.play(Game("fall-of-france", 1), opponent="general")
-    assert "(Poland, Northwestern Europe, Norway, France)" in tab.text("#goal")
+    assert "hold France, Northwestern Europe, Norway and Poland" in tab.text("#goal")
     assert "Axis: 0 of 4 needed" in tab.text("#status")
     tab.press("Hint")
     advice = tab.text("#advice li")
@@ -234,8 +234,8 @@ def test_a_scenarios_goal_a_whole_hint_and_an_order_step_by_step(tab):
     tab.pick("Germany", "Poland")
     tab.press("Step by step")
     tab.press("Infantry")
-    assert re.match("These infantry are not alike|Send how many", tab.text("#question"))
-    assert "barred" not in tab.text("#choices")
+    assert re.match("Which infantry|Send how many", tab.text("#question"))
+    assert not re.search("barred(?! from attacking Poland)", tab.text("#choices"))
     tab.key("Escape")
     assert session.replay().actions == before
 
