@@ -9,6 +9,7 @@ from pathlib import Path
 
 import pytest
 
+from warboard.benchmarks.tournament.entrants import load_entrant
 from warboard.benchmarks.triplea.installation import ENGINE_CLASS, MAP_NAME
 from warboard.benchmarks.triplea.protocol import region_name
 from warboard.benchmarks.triplea.record import Played, read_record
@@ -198,6 +199,21 @@ def test_a_file_of_other_terms_or_another_format_is_left_alone(match):
     assert Path("match.json").read_bytes() == kept
     edit("match.json", '"format": 1', '"format": 2')
     assert "format 2 is unknown" in refusal(match("--out", "match.json"))
+
+
+def test_a_match_says_what_it_reused_and_notices_an_edited_strategy(match):
+    Path("plan.toml").write_text("format = 1\n")
+    assert match("--out", "match.json", agent="general:axis=plan.toml").status == 0
+    again = match("--out", "match.json", agent="general:axis=plan.toml")
+    assert "Reused 2 of 2 games from match.json." in again.err
+    edit("plan.toml", "1\n", "1\nodds = 1.0\n")
+    outcome = match("--out", "match.json", agent="general:axis=plan.toml")
+    assert "differs in its agent" in refusal(outcome)
+
+
+def test_a_stored_match_goes_on_with_its_reference_bot():
+    stored = read_record(FIXTURE).terms.agent
+    assert load_entrant("general", load_ruleset("aa-1941")).identity.fingerprint == stored
 
 
 def test_results_are_split_by_side_and_by_ending():
