@@ -7,6 +7,7 @@ the user's script again, and cannot be started by a pool's worker.
 
 import faulthandler
 import json
+import math
 import os
 import pickle
 import re
@@ -121,11 +122,16 @@ def _send(process: "subprocess.Popen[bytes]", message: Any) -> None:
 
 
 class _Watchdog:
-    """Ends this process if a decision takes too long. Compiling does not count."""
+    """Ends this process if a decision takes too long. Compiling does not count.
+
+    Setting the timer starts a thread, which costs more than a quick decision. So it is set a little
+    long, and serves for all the decisions that begin within that slack.
+    """
 
     def __init__(self, limit: float, report: IO[str]) -> None:
-        self._limit, self._report = limit, report
+        self._limit, self._slack, self._report = limit, limit / 100, report
         self._deciding = False
+        self._set_at = -math.inf
         self.seconds = self._since = 0.0
         around_compiling(self._pause, self._resume)
 
@@ -134,19 +140,25 @@ class _Watchdog:
         self._resume()
 
     def __exit__(self, *_: object) -> None:
-        self._pause()
+        self.seconds += time.perf_counter() - self._since
         self._deciding = False
+        if self.seconds > self._slack:
+            self.cancel()
+
+    def cancel(self) -> None:
+        faulthandler.cancel_dump_traceback_later()
+        self._set_at = -math.inf
 
     def _pause(self) -> None:
-        if self._deciding:
-            self.seconds += time.perf_counter() - self._since
-            faulthandler.cancel_dump_traceback_later()
+        self.seconds += (time.perf_counter() - self._since) * self._deciding
+        self.cancel()
 
     def _resume(self) -> None:
-        if self._deciding:
-            left = max(self._limit - self.seconds, 1e-6)
+        if self._deciding and time.perf_counter() - self._set_at > self._slack:
+            left = max(self._limit - self.seconds, 0) + self._slack
+            self._set_at = time.perf_counter()
             faulthandler.dump_traceback_later(left, file=self._report, exit=True)
-            self._since = time.perf_counter()
+        self._since = time.perf_counter()
 
 
 def _serve(requests: IO[bytes], replies: IO[str]) -> None:
@@ -174,6 +186,7 @@ def _serve(requests: IO[bytes], replies: IO[str]) -> None:
             except InputError as error:
                 return reply({"refused": str(error)})
             reply([answer if isinstance(answer, str) else answer.item(), watch.seconds, counts])
+        watch.cancel()
 
 
 if __name__ == "__main__":

@@ -2,6 +2,8 @@
 
 import itertools
 import shutil
+import time
+from contextlib import closing
 from pathlib import Path
 
 import numpy as np
@@ -10,13 +12,13 @@ import pytest
 from tests.benchmarks.tournament.players import Faulty, Hanging, Passer
 from warboard.benchmarks import run_study, run_tournament, stored_game
 from warboard.benchmarks.tournament import referee
-from warboard.benchmarks.tournament.agent_process import place_of_hang
+from warboard.benchmarks.tournament.agent_process import AgentProcess, place_of_hang
 from warboard.benchmarks.tournament.entrants import enter
 from warboard.benchmarks.tournament.runner import Runner
 from warboard.benchmarks.tournament.schedule import Lineup, scheduled_games
 from warboard.benchmarks.tournament.starts import Start
 from warboard.configs import InputError
-from warboard.engine import load_ruleset
+from warboard.engine import Batch, View, load_ruleset
 
 PLAYERS = Path(__file__).with_name("players.py")
 FIXTURES = Path(__file__).parents[2] / "fixtures"
@@ -110,6 +112,15 @@ def test_a_file_of_format_2_knows_its_time_limit_from_its_forfeits(tmp_path):
         run_tournament(short(), agents, games=4, db=db)
     results = run_tournament(short(), agents, games=4, db=db, time_limit=1)
     assert results["endings"]["forfeit"] == 1
+
+
+def test_waiting_for_an_opponent_does_not_count_against_the_limit():
+    entrant, batch = enter([Passer(), "random"], short())[0], Batch(short(), 2)
+    with closing(AgentProcess(entrant, short(), 1, len(batch))) as process:
+        first = [action for action, *_ in process.answers(View(batch))]
+        time.sleep(1.2)
+        assert [action for action, *_ in process.answers(View(batch))] == first
+    assert first == Passer().act(View(batch)).tolist()
 
 
 def test_timing_changes_no_game_and_is_kept_with_them(tmp_path):
