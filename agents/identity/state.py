@@ -6,7 +6,7 @@ import pickle
 import sys
 import types
 from collections.abc import Iterable
-from functools import cached_property
+from functools import cached_property, partial
 from pathlib import Path
 from typing import Any, NamedTuple
 from weakref import WeakKeyDictionary, WeakValueDictionary
@@ -68,7 +68,7 @@ class _Walk:
                 elif id(value) in self._seen:
                     digest.update(b"@%d" % self._seen[id(value)][0])
                 else:
-                    if not isinstance(value, (tuple, np.dtype, *_SCRATCH)):
+                    if not issubclass(type(value), (tuple, np.dtype, *_SCRATCH)):
                         self._seen[id(value)] = len(self._seen), value
                     try:
                         parts = self._parts(value)
@@ -95,9 +95,10 @@ class _Walk:
         if isinstance(value, types.CodeType):
             return [value.co_code, value.co_consts, value.co_names]
         if isinstance(value, np.ndarray) and not value.dtype.hasobject:
-            return [value.dtype.str, value.shape, hashlib.sha256(value.tobytes()).digest()]
-        if "torch" in sys.modules and isinstance(value, sys.modules["torch"].Tensor):
-            return [value.detach().cpu().double().numpy()]  # its pickle holds an address
+            return [value.dtype.str, value.shape, _hash(np.asarray(value).ravel().view(np.uint8))]
+        if (torch := sys.modules.get("torch")) and isinstance(value, torch.Tensor):
+            data = value.detach().cpu().ravel().view(torch.uint8)  # its pickle holds an address
+            return [str(value.dtype), tuple(value.shape), _hash(data.numpy())]
         if hasattr(type(value), "act"):
             self.agents.add(type(value))
         # One that holds addresses says for itself what it is made of.
@@ -107,14 +108,19 @@ class _Walk:
                 return [type(value), policy]
         if isinstance(value, types.MethodType):
             return [value.__func__, value.__self__]
-        for name in ("__wrapped__", "fget"):  # a decorated function, or a property
-            if callable(function := getattr(value, name, None)):
-                return [function]
+        if isinstance(value, property):
+            return [value.fget]
+        if type(value) is not partial and inspect.getattr_static(value, "__wrapped__", None):
+            return [value.__wrapped__]  # a decorated function
         return _reduced(value)
 
 
 def _pickles_itself(kind: type) -> bool:
     return any(getattr(kind, n) is not getattr(object, n) for n in ("__getstate__", "__reduce__"))
+
+
+def _hash(data: Any) -> bytes:
+    return hashlib.sha256(data).digest()
 
 
 def _reduced(value: Any) -> list[Any]:

@@ -1,11 +1,13 @@
 """An agent's fingerprint changes with all that decides its play, and with nothing else."""
 
+import functools
 import random
 import shutil
 import subprocess
 import sys
 import threading
 from pathlib import Path
+from unittest.mock import Mock
 
 import numpy as np
 import pytest
@@ -21,6 +23,7 @@ from warboard.engine import load_ruleset
 FIXTURES = Path(__file__).parents[1] / "fixtures"
 MINE = """
 from pathlib import Path
+from unittest.mock import Mock
 from warboard.agents import RandomAgent, load_agent
 
 class Mine(RandomAgent):
@@ -131,6 +134,12 @@ def test_but_not_those_that_it_writes_or_leaves_alone(options, code, file):
     assert not follows(f"mine.py{options}", file)
 
 
+def test_no_text_in_an_agents_source_stops_it():
+    texts = ["", "/", "~", "~nobody-here/x.py", "a:b", "a:b=", "\0", "x" * 400, "\udc80", "..:a=["]
+    write_agent(act=f"texts = {texts!r}; from ... import far")
+    assert known("mine.py") == known("mine.py")
+
+
 def test_an_agent_may_move_to_another_folder():
     for folder in "ab":
         write_agent(act="import weights", name=f"{folder}/mine.py")
@@ -217,6 +226,13 @@ def linear(seed):
         *(float, adder, linear, random.Random, np.random.default_rng),
         lambda n: {"weights": [np.arange(5000) == 2500 + n]},
         lambda n: {"a", "b", str(n)},
+        lambda n: np.array([[0, 1], [n, 3]]).T,
+        lambda n: linear(n).bfloat16().weight.T,
+        lambda n: linear(n).bias[0],
+        lambda n: Mock(return_value=n),
+        lambda n: functools.cache(adder(n)),
+        lambda n: type("Inner", (), {"depth": property(adder(n))})(),
+        lambda n: type("Inner", (), {"depth": staticmethod(adder(n))})(),
         lambda n: type("Inner", (), {"depth": n})(),
         lambda n: load_agent(f"search:simulations={n}", "wwii-half"),
     ],
