@@ -95,9 +95,9 @@ def replay(
 
 @contextmanager
 def _rare_collections() -> Iterator[None]:
-    """A game's record is very many small objects, which the collector would go over in vain."""
+    """Collect garbage seldom: a game's record is very many small objects, none of them garbage."""
     thresholds = gc.get_threshold()
-    atexit.register(gc.freeze)  # or it would once more, as the process ends
+    atexit.register(gc.freeze)  # which skips the last collection, as the process ends
     gc.set_threshold(10**6)
     try:
         yield
@@ -106,7 +106,7 @@ def _rare_collections() -> Iterator[None]:
 
 
 def _load(file: Path, number: int | None, lineup: int, page_only: bool) -> "Replay":
-    """A page plays its game anyway, so for that alone a stored one gets no true `outcome`."""
+    """With `page_only`, a database's game is not played here, so its `outcome` is unusable."""
     from warboard.envs.replays import Replay
 
     if not _is_database(file):

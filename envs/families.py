@@ -43,8 +43,8 @@ FAMILIES = {
         briefer="warboard.engine.half.briefing:briefer",
         painter="warboard.envs.drawing.chessboard:build",
         measures="warboard.envs.drawing.names:HALF_MEASURES",
-        guide="warboard.web.guides.half:build",
-        desk="warboard.web.desks.half:build",
+        guide="warboard.web.guides.half:HalfGuide",
+        desk="warboard.web.desks.half:HalfDesk",
         workload="warboard.benchmarks.speed.ours:search_workload",
     ),
     "anniversary": Family(
@@ -64,8 +64,8 @@ FAMILIES = {
         briefer="warboard.engine.anniversary.briefing.briefer:briefer",
         painter="warboard.envs.drawing.world:build",
         measures="warboard.envs.drawing.names:ANNIVERSARY_MEASURES",
-        guide="warboard.web.guides.anniversary:build",
-        desk="warboard.web.desks.anniversary:build",
+        guide="warboard.web.guides.anniversary:AnniversaryGuide",
+        desk="warboard.web.desks.anniversary:AnniversaryDesk",
         workload="warboard.benchmarks.speed.ours:odds_workload",
     ),
 }

@@ -22,7 +22,7 @@ class Advice(NamedTuple):
     lines: list[str]
     entries: list[dict[str, Any]]  # as in the log, to be marked on the board
     odds: dict[str, Any] | None  # if it is an attack
-    final: bool  # it rolls dice or turns a card
+    irreversible: bool  # it rolls dice or turns a card
     warning: str  # to be confirmed first
 
 
@@ -47,7 +47,7 @@ def advise(game: Game, desk: Desk, ask: Callable[[Game], int]) -> Advice:
     actions = [action for part in parts for action in part.actions]
     wordings = [wording for part in parts for wording in part.wordings]
     events = [event for part in parts for event in part.events]
-    entries = story.entries(guide_of(game.ruleset), [story.Happening(0, e) for e in events])
+    entries = story.entries(guide_of(game.ruleset), [story.TimedEvent(0, e) for e in events])
     lines = [entry["text"] for entry in entries] or [": ".join(w.label for w in wordings)]
     orders = orders_of(game, actions) if events else []
     if orders and not any(isinstance(order, Answer) for order in orders):

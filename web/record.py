@@ -12,9 +12,10 @@ from warboard.web.guides import guide_of
 
 
 class Record:
-    """A page has *slots*: the board's layers, then the score, then a card for each power.
+    """A page is made of numbered slots: the board's layers, the score, and a card for each power.
 
-    Each different *look* of a slot is stored once, and each moment lists the slots that change.
+    To keep a long game small, each distinct content of a slot is stored once, and each moment
+    lists only the slots that change.
     """
 
     def __init__(self, replay: Replay) -> None:
@@ -24,17 +25,17 @@ class Record:
         self.actions: list[int] = []
         self._follow(self.game_at(0))
         self.steps: list[narration.Step] = []
-        self._looks: list[Any] = []
-        self._numbers: dict[Hashable, int] = {}  # of the looks
-        self._changes: list[list[int]] = []  # by moment: a slot, its look, a slot, its look...
-        self._turns: list[list[story.Happening]] = []
+        self._contents: list[Any] = []
+        self._numbers: dict[Hashable, int] = {}  # each content's index in `_contents`
+        self._changes: list[list[int]] = []  # by moment: pairs of a slot and its content's index
+        self._turns: list[list[story.TimedEvent]] = []
         self._note(narration.opening(self.game))
         for action in replay.actions:
             self.take(action)
 
     @property
-    def look_count(self) -> int:
-        return len(self._looks)
+    def content_count(self) -> int:
+        return len(self._contents)
 
     def game_at(self, moment: int) -> Game:
         game = Game(self._start.ruleset, self._start.seed, position=self._start.position)
@@ -59,13 +60,13 @@ class Record:
         turns = zip(self._turns[first:], ends, strict=True)
         return [story.tell_turn(self.guide, turn, end) for turn, end in turns]
 
-    def since(self, moment: int = 0, looks: int = 0) -> dict[str, Any]:
-        """What a page lacks that has so many moments and looks. Its last turn is sent again."""
+    def since(self, moment: int = 0, contents: int = 0) -> dict[str, Any]:
+        """What is new to a page that has this many of each. Its last turn is sent again."""
         first = max(sum(turn[0].moment < moment for turn in self._turns) - 1, 0)
         plain = self.guide.plain
         return {
-            "first": {"moment": moment, "look": looks, "turn": first},
-            "looks": self._looks[looks:],
+            "first": {"moment": moment, "content": contents, "turn": first},
+            "contents": self._contents[contents:],
             "changes": self._changes[moment:],
             "answers": [plain(step.answer) for step in self.steps[moment:]],
             "turns": self.turns(first),
@@ -83,9 +84,9 @@ class Record:
         for event in step.events:
             if event.kind == EventKind.TURN or not self._turns:
                 self._turns.append([])
-            self._turns[-1].append(story.Happening(moment, event))
-        # Most decisions only narrow an order down, and leave the picture as it was.
-        same = not step.events and step.answer in self.guide.narrowing and bool(self._shown)
+            self._turns[-1].append(story.TimedEvent(moment, event))
+        # Most decisions are the first part of an order, and leave the picture as it was.
+        same = not step.events and step.answer in self.guide.partial_answers and bool(self._shown)
         self._changes.append([] if same else self._draw())
 
     def _draw(self) -> list[int]:
@@ -93,20 +94,20 @@ class Record:
         if not self._cards:  # the first frame has every layer
             self._cards = {power: len(layers) + 1 + n for n, power in enumerate(powers)}
         guide, status = self.guide, min(self._cards.values()) - 1
-        looks: dict[int, Any] = {
+        contents: dict[int, Any] = {
             slot: (vector.markup(layer), "\n".join(map(guide.plain, layer.note.split("\n"))))
             for slot, layer in layers.items()
         }
         if powers or guide.goal_places:  # a move alone can win a sea zone
-            looks[status] = (guide.score(self.game, position),)
+            contents[status] = (guide.score(self.game, position),)
         for power in powers:
             line, details, figures = guide.card(position, power)
-            looks[self._cards[power]] = line, tuple(details), tuple(figures.items())
+            contents[self._cards[power]] = line, tuple(details), tuple(figures.items())
         changes: list[int] = []
-        for slot, look in looks.items():
-            number = self._numbers.setdefault(look, len(self._looks))
-            if number == len(self._looks):
-                self._looks.append(look)
+        for slot, content in contents.items():
+            number = self._numbers.setdefault(content, len(self._contents))
+            if number == len(self._contents):
+                self._contents.append(content)
             if number != self._shown.get(slot):
                 self._shown[slot] = number
                 changes += slot, number

@@ -133,7 +133,7 @@ def create_app(session: Session) -> Flask:
     def review() -> Response:
         with session.lock:
             page = replay_page(session.replay(), load_analyst(None, session.game.ruleset))
-        policy = {"Content-Security-Policy": "frame-ancestors 'none'"}  # the page has the rest
+        policy = {"Content-Security-Policy": "frame-ancestors 'none'"}  # the rest is in the page
         return Response(page, mimetype="text/html", headers=policy)
 
     def require_serial(body: dict[str, Any]) -> None:

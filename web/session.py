@@ -43,7 +43,7 @@ class Session:
             spec: load_agent(spec, start.ruleset) for spec in {opponent, adviser} if spec
         }
         if adviser is None and opponent != USUAL_ADVISER:
-            with suppress(InputError):  # it does not play every variant
+            with suppress(InputError):  # `expert` does not play every variant
                 self._agents[USUAL_ADVISER] = load_agent(USUAL_ADVISER, start.ruleset)
         self.adviser = adviser or (USUAL_ADVISER if USUAL_ADVISER in self._agents else opponent)
         self.save_path, self._desk = save_path, desk_of(start.ruleset)
@@ -51,7 +51,7 @@ class Session:
         self.lock = threading.Lock()  # for callers in several threads to hold
         self._id = secrets.randbelow(2**31)  # tells a page that the server has been restarted
         self.serial = self._id  # counts changes, so that a click on an older position is refused
-        self._branch = self._id  # changes whenever the past does
+        self._branch = self._id  # changes when moves are taken back, or a new game begins
         self._begin(start)
 
     def _begin(self, start: Replay) -> None:
@@ -90,7 +90,7 @@ class Session:
         self.serial += 1
 
     def hint(self) -> dict[str, Any]:
-        """The adviser's next order: as entries of the log."""
+        """The adviser's next order, which `follow_hint` can then give."""
         self._require_my_turn()
         advice = advise(self.game, self._desk, lambda game: self._ask(self.adviser, game))
         self._advice = self.serial, advice
@@ -151,7 +151,7 @@ class Session:
         self.unsaved = False
 
     def state(self, known: Any = None) -> dict[str, Any]:
-        """All that the page shows. `known` is the `mark` of the last state that it has."""
+        """All that the page shows. `known` is that of the last state that it was sent."""
         game = self.game
         asking = not game.done and not self.agent_to_move
         mover = None if game.done else self._mover()
@@ -174,11 +174,11 @@ class Session:
 
     def _news(self, known: Any) -> dict[str, Any]:
         """The part of the record that a page lacks: all of it, if the past has been rewritten."""
-        mark = [self._branch, len(self.record.steps), self.record.look_count]
+        whole = [self._branch, len(self.record.steps), self.record.content_count]
         valid = isinstance(known, list) and list(map(type, known)) == [int] * 3
         valid = valid and known[0] == self._branch and min(known) >= 0
-        valid = valid and all(had <= now for had, now in zip(known, mark, strict=True))
-        return {"mark": mark, "record": self.record.since(*known[1:] if valid else ())}
+        valid = valid and all(had <= now for had, now in zip(known, whole, strict=True))
+        return {"known": whole, "record": self.record.since(*known[1:] if valid else ())}
 
     def _note_order_start(self) -> None:
         if not self._desk.half_entered(self.game):
@@ -215,7 +215,7 @@ class Session:
 
     def _play(self, actions: Sequence[Any]) -> None:
         """The person's answers, which are taken back together. Only the first can be illegal."""
-        self.game.describe(actions[0])  # which, unlike `step`, takes no names
+        self.game.describe(actions[0])  # refuses all but a number; `step` would take a name
         self.game.clone().step(actions[0])
         self._note_order_start()
         for action in actions:

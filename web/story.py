@@ -27,14 +27,14 @@ _NEWS = {
 }
 
 
-class Happening(NamedTuple):
+class TimedEvent(NamedTuple):
     moment: int  # the number of decisions made by then
     event: Event
 
 
-def tell_turn(guide: Guide, happenings: Sequence[Happening], end: int) -> dict[str, Any]:
-    """The first happening is the turn's beginning, and `end` is its last moment so far."""
-    (start, heading), *rest = happenings
+def tell_turn(guide: Guide, timed_events: Sequence[TimedEvent], end: int) -> dict[str, Any]:
+    """The first event opens the turn, and `end` is the turn's last moment so far."""
+    (start, heading), *rest = timed_events
     told = entries(guide, rest)
     return {
         "round": heading.amount,
@@ -46,17 +46,17 @@ def tell_turn(guide: Guide, happenings: Sequence[Happening], end: int) -> dict[s
     }
 
 
-def entries(guide: Guide, happenings: Sequence[Happening]) -> list[dict[str, Any]]:
+def entries(guide: Guide, timed_events: Sequence[TimedEvent]) -> list[dict[str, Any]]:
     """One for each battle, each order however many kinds it took, and each other event."""
-    groups: list[list[Happening]] = []
+    groups: list[list[TimedEvent]] = []
     events: list[Event] = []
-    for happening in happenings:
-        if (event := happening.event).kind in _UNTOLD:
+    for timed in timed_events:
+        if (event := timed.event).kind in _UNTOLD:
             continue
         if not events or not _goes_on(events, event):
             groups.append([])
             events = []
-        groups[-1].append(happening)
+        groups[-1].append(timed)
         events.append(event)
     return [_entry(guide, group) for group in groups]
 
@@ -74,7 +74,7 @@ def order_of(event: Event) -> tuple[object, ...]:
     return event.kind, event.power, origin, event.region
 
 
-def _entry(guide: Guide, group: Sequence[Happening]) -> dict[str, Any]:
+def _entry(guide: Guide, group: Sequence[TimedEvent]) -> dict[str, Any]:
     events = [event for _, event in group]
     first = events[0]
     text = guide.plain(first.text)

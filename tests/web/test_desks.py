@@ -55,7 +55,7 @@ def test_a_preview_does_not_depend_on_the_dice_to_come():
     games = (world(FRONT, dice=[face] * 20) for face in (1, 6))
     first, second = (session_of(game).options("preview", {"order": order}) for game in games)
     assert first == second
-    assert first["final"]
+    assert first["irreversible"]
     assert 0.5 < first["odds"]["chance"] < 0.9
 
 
@@ -112,10 +112,10 @@ def test_a_hint_is_a_whole_order_in_the_notation():
 @pytest.mark.parametrize("name", ["aa-1939", "aa-1942"])
 def test_every_question_of_random_play_is_in_plain_words(name):
     session, chance = session_of(Game(name, 3)), random.Random(3)
-    mark = []
+    known = []
     for _ in range(400):
-        state = session.state(mark)
-        form, choices, mark = state["prompt"]["form"], state["choices"], state["mark"]
+        state = session.state(known)
+        form, choices, known = state["prompt"]["form"], state["choices"], state["known"]
         labels = [choice["label"] for choice in choices]
         assert not re.search(r"_|\bdone\b", " ".join([state["prompt"]["text"], *labels]))
         assert not form or any(choice["closes"] for choice in choices) or form["unfinished"]["text"]

@@ -68,7 +68,7 @@ def test_no_click_turns_a_card_and_no_tap_ends_a_turn(tab, screen):
     session = tab.play(Game("wwii-half", position={"forces": forces}))
     tab.pick("c3", "d4")
     assert not session.game.position()["last_card"]
-    assert re.match(r"Confirm: d4 \(\d+% to win\)", tab.text("#actions .main.final"))
+    assert re.match(r"Confirm: d4 \(\d+% to win\)", tab.text("#actions .main.irreversible"))
     tab.pick("b3")
     if screen == "phone":
         tab.press("Confirm: b3")
@@ -86,7 +86,7 @@ def test_a_hint_shows_its_chance_warns_of_the_card_and_moves_no_button_under_the
     assert tab.page.evaluate("([x, y]) => document.elementFromPoint(x, y).id", spot) == "hint"
     assert "62% to win" in tab.text("#advice")  # H-11
     assert "cannot be taken back" in tab.text("#advice")
-    assert tab.text("#advice .final") == "Do that"
+    assert tab.text("#advice .irreversible") == "Do that"
 
 
 @on("tablet")

@@ -17,8 +17,8 @@ from warboard.web.record import Record
 def slots_at_each_moment(news):
     shown = {}
     for changed in news["changes"]:
-        for slot, look in zip(changed[::2], changed[1::2], strict=True):
-            shown[slot] = news["looks"][look]
+        for slot, content in zip(changed[::2], changed[1::2], strict=True):
+            shown[slot] = news["contents"][content]
         yield [shown[slot] for slot in sorted(shown)]
 
 

@@ -119,7 +119,7 @@ def test_the_odds_count_the_unseen_cards():
     choices = Table(unseen={"4": 1, "9": 3, "10": 4}).choose("c3", "d4")["choices"]
     chances = {choice["name"]: choice["remark"] for choice in choices}
     assert (chances["1 army"], chances["5 armies"]) == ("12% to win", "50% to win")
-    assert all(choice["final"] for choice in choices)
+    assert all(choice["irreversible"] for choice in choices)
 
 
 def test_orders_can_be_taken_back_until_a_card_is_turned():

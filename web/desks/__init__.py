@@ -1,4 +1,4 @@
-"""How each game's questions are put to a person. All is found by asking copies of the game."""
+"""How each game's questions are put to a person. Desks learn the rules by trial on copies."""
 
 from pkgutil import resolve_name
 

@@ -69,7 +69,7 @@ class AnniversaryDesk(Desk):
 
     def battles(self, game: Game) -> list[dict[str, Any]]:
         if half_entered(game) and Situation(game).phase == Phase.COMBAT_MOVE:
-            return []  # scrambles cannot be counted yet, so a chance would seem to change
+            return []  # odds without the scrambles would mislead, and those are unknown mid-order
         return [
             {"region": region, **consequences.odds(game, region, forecast)}
             for region, forecast in forecasts(game).items()
@@ -98,7 +98,3 @@ def _cost_of_finishing(game: Game, after: Game) -> str:
     if unplaced and after.turns != game.turns:
         costs.append(f"There is no room for {unplaced}. {forms.KEPT}")
     return " ".join(costs)
-
-
-def build() -> AnniversaryDesk:
-    return AnniversaryDesk()

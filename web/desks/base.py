@@ -1,4 +1,4 @@
-"""What a desk provides, and what the two have in common."""
+"""A desk puts one family's questions to a person, and turns whole orders into actions."""
 
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Mapping, Sequence
@@ -11,24 +11,24 @@ from warboard.web import narration
 
 
 class Wording(NamedTuple):
-    """Of one answer."""
+    """How one legal answer is shown."""
 
     label: str
-    place: str | None = None  # if it is one on the board
+    place: str | None = None  # if the answer is a place on the board
     remark: str = ""
     badge: str = ""  # the remark, short enough to stand on the board
     warning: str = ""  # to be confirmed first
     closes: bool = False  # it passes, or ends a phase
-    in_form: bool = False  # a form for a whole order, if there is one, stands for it
+    in_form: bool = False  # it needs no button while a form for a whole order is shown
 
 
 def before_dice(events: Iterable[Event]) -> list[Event]:
-    """What may be told of a trial on a copy of the game, which has the game's own dice."""
+    """The events of a trial that may be shown: its copy of the game rolls the real game's dice."""
     return list(takewhile(lambda event: not event.rolls and event.kind != EventKind.TURN, events))
 
 
 class Desk(ABC):
-    long_turns = False  # of many orders, and then a step that only hands the position over
+    long_turns = False  # whether a turn is many orders, which a value judges only together
 
     def choices(self, game: Game) -> list[dict[str, Any]]:
         listed = []
@@ -36,13 +36,13 @@ class Desk(ABC):
             after = game.clone()
             step = narration.take(after, action, quote=False)
             commits = step.rolled or not self.half_entered(after)  # it completes an order
-            facts = {"name": step.answer, "final": step.rolled, "commits": commits}
+            facts = {"name": step.answer, "irreversible": step.rolled, "commits": commits}
             listed.append({"action": action, **facts, **self.word(game, action, after)._asdict()})
         return listed
 
     @abstractmethod
     def word(self, game: Game, action: int, after: Game) -> Wording:
-        """`after` has had the game's own dice, so it must tell nothing that they decide."""
+        """`after` is a copy that took the action with the real dice, which must stay secret."""
 
     @abstractmethod
     def prompt(self, game: Game) -> dict[str, Any]:
@@ -64,11 +64,11 @@ class Desk(ABC):
         return []
 
     def fight_on(self, game: Game) -> None:
-        """Play the battles under way to their end, in some plain manner."""
+        """Play the battles under way to their end, without retreating."""
         return None
 
     def options(self, game: Game, name: str, body: Mapping[str, Any]) -> dict[str, Any]:
-        """Answer one of a form's enquiries."""
+        """What a form asks while it is filled in: destinations, ways to get there, a preview."""
         raise InputError(f"{game.ruleset.name} has no whole orders")
 
     def actions_of(self, game: Game, order: Any) -> list[int]:

@@ -139,7 +139,7 @@ def _preview(game: Game, data: Any) -> dict[str, Any]:
         return {"refusal": str(error)}
     before, after = Situation(game), game.clone()
     steps = [narration.take(after, action, quote=False) for action in actions]
-    preview: dict[str, Any] = {"final": any(step.rolled for step in steps)}
+    preview: dict[str, Any] = {"irreversible": any(step.rolled for step in steps)}
     preview["warning"] = consequences.wars_begun(event for step in steps for event in step.events)
     if order.order == "place" and after.turns != game.turns:
         left = before.unplaced.copy()

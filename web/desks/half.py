@@ -56,7 +56,3 @@ def _chance(game: Game, action: int) -> float | None:
     """None if the action is no invasion."""
     _, chances, succeeds = outcomes(game, action)
     return float(chances[succeeds].sum()) if chances.any() else None
-
-
-def build() -> HalfDesk:
-    return HalfDesk()

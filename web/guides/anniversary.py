@@ -42,7 +42,7 @@ class AnniversaryGuide:
             }
             for kind, figures in catalogue(ruleset).items()
         }
-        self.narrowing = {*regions, *self.units}
+        self.partial_answers = {*regions, *self.units}
         self._spelt_out = {kind: unit_name(kind) for kind in self.units}
         self._spelt_out |= {power: power_name(power) for power in powers}
 
@@ -107,7 +107,3 @@ def _total(position: Position, side: str, figure: Callable[[Position], int]) -> 
 
 def _by_side(position: Position, figure: Callable[[Position], int]) -> str:
     return ", ".join(f"{side.title()} {_total(position, side, figure)}" for side in _SIDES)
-
-
-def build(ruleset: Ruleset) -> AnniversaryGuide:
-    return AnniversaryGuide(ruleset)

@@ -1,4 +1,4 @@
-"""What a guide provides."""
+"""A guide gives the pages one family's words: its goal, rules, key, names and standings."""
 
 from collections.abc import Container, Mapping, Sequence
 from typing import Any, NamedTuple, Protocol
@@ -26,7 +26,7 @@ class Guide(Protocol):
     marks: Sequence[str]  # those of a turn's entries that the page draws over the picture
     marks_at: tuple[int, int]  # from a place's anchor
     units: Mapping[str, Mapping[str, Any]]  # by kind: `name`, `plural`, and any figures
-    narrowing: Container[str]  # answers that change no picture, unless they cause an event
+    partial_answers: Container[str]  # answers that change no picture, unless they cause an event
 
     def name(self, power: str) -> str:
         """Of a player, a power or a side."""

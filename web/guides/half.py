@@ -47,7 +47,7 @@ class HalfGuide:
         self.title = "WWII 1/2"
         self.goal = f"Destroy every enemy army. After round {self._limit}, {then}."
         self.goal_places: list[str] = []
-        self.narrowing = ()
+        self.partial_answers = ()
         reach = ruleset.config.get("raise_range", 7)
         where = (
             "any empty square" if reach == 7 else f"an empty square within {reach} of your corner"
@@ -89,7 +89,3 @@ class HalfGuide:
             return f"The game reached its limit of {self._limit} rounds, and has no tiebreak."
         counts = ", ".join(f"{self.name(player)} {count}" for player, count in armies.items())
         return f"At the limit of {self._limit} rounds, the most armies wins: {counts}."
-
-
-def build(ruleset: Ruleset) -> HalfGuide:
-    return HalfGuide(ruleset)

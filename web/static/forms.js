@@ -58,14 +58,14 @@ class OrderForm {
     this.preview.then((preview) => current() && this.showPreview(preview ?? {}));
   }
 
-  showPreview({ refusal, odds, final }) {
+  showPreview({ refusal, odds, irreversible }) {
     this.opinion.classList.remove("stale");
     this.submit.disabled ||= Boolean(refusal);
     fill(
       this.opinion,
       warningItem(refusal),
       odds && oddsItem("With this order", odds),
-      final && html("p", {}, "Nothing else can move after this, so the dice follow at once."),
+      irreversible && html("p", {}, "Nothing else can move after this, so dice follow at once."),
     );
   }
 

@@ -3,12 +3,12 @@
 
 const MOST_PLACE_BUTTONS = 40;
 const FEW_PLACE_BUTTONS = 8;
-const FINAL = "This rolls dice or turns a card, so it cannot be taken back.";
+const IRREVERSIBLE = "This rolls dice or turns a card, so it cannot be taken back.";
 
 const answerWords = ({ label, remark }) => (remark ? `${label} (${remark})` : label);
 
-function markFinal(element, final) {
-  if (final) Object.assign(element, { title: FINAL }).classList.add("final");
+function markIrreversible(element, irreversible) {
+  if (irreversible) Object.assign(element, { title: IRREVERSIBLE }).classList.add("irreversible");
   return element;
 }
 
@@ -119,7 +119,7 @@ class Panel {
   confirmation(choice) {
     const confirm = button(`Confirm: ${answerWords(choice)}`, () => this.page.choose(choice));
     confirm.classList.add("main", "wide");
-    return markFinal(confirm, choice.final);
+    return markIrreversible(confirm, choice.irreversible);
   }
 
   // The turn so far and any hint. A small board has room for the turn before, too.
@@ -138,7 +138,7 @@ class Panel {
     return html("div", { className: "news" }, headlines, list(battles.at(-1).lines));
   }
 
-  adviceItem({ lines, odds, final, warning }) {
+  adviceItem({ lines, odds, irreversible, warning }) {
     const answer = () => this.page.answer("follow-hint");
     const follow = () => confirmFirst(warning, "Do it anyway", answer);
     return html(
@@ -147,16 +147,16 @@ class Panel {
       html("b", {}, `Hint from ${this.page.state.agents[1]}`),
       list(lines.map(capitalised)),
       odds && oddsItem("With this order", odds),
-      final && warningItem(FINAL),
-      markFinal(button("Do that", follow), final),
+      irreversible && warningItem(IRREVERSIBLE),
+      markIrreversible(button("Do that", follow), irreversible),
     );
   }
 
   // Its `action` is undefined if it is a form's place.
   answerButton(choice) {
-    const { action, place, final, closes } = choice;
+    const { action, place, irreversible, closes } = choice;
     const onclick = () => (action === undefined ? this.page.pick(place) : this.page.choose(choice));
-    const element = markFinal(button(answerWords(choice), onclick), final);
+    const element = markIrreversible(button(answerWords(choice), onclick), irreversible);
     element.classList.toggle("choice", !closes);
     if (action !== undefined) element.dataset.action = action;
     const shape = this.viewer.board.places.get(place);

@@ -58,8 +58,8 @@ class PlayPage {
   send(command, body = {}, stillWanted = () => true) {
     return this.connection.inTurn(async () => {
       if (!stillWanted()) return;
-      const { serial, mark } = this.state;
-      const reply = await this.connection.post(command, { ...body, serial, known: mark });
+      const { serial, known } = this.state;
+      const reply = await this.connection.post(command, { ...body, serial, known });
       if (reply.record && reply.session !== this.state.session) return location.reload();
       if (reply.record) this.adopt(reply);
       this.stalled = reply.refused && this.state.serial === serial;
@@ -173,7 +173,7 @@ class PlayPage {
     const choice = this.choiceAt(place);
     const mayBeALook = touched || this.viewer.board.viewport;
     if (this.form) this.form.pick(place);
-    else if (choice && !choice.final && !mayBeALook) this.choose(choice);
+    else if (choice && !choice.irreversible && !mayBeALook) this.choose(choice);
     else this.stepByStep([place]);
   }
 

@@ -1,19 +1,20 @@
 // A game's past, as record.py sends it. Moment n is the position after n decisions.
-// A stop is {moment, turn, entry}: it follows that entry of that turn's log, or with an `entry`
-// past the last it is the turn's end. One decision can cause many entries, so a moment will not do.
+// A stop is a place where the viewer can pause: {moment, turn, entry}. It is just after that entry
+// of that turn's log, or at the turn's end if `entry` is one past the last. A moment alone is too
+// coarse, since one decision can cause many entries.
 "use strict";
 
 const START = { moment: 0, turn: 0, entry: -1 };
 const order = (a, b) => a.turn - b.turn || a.entry - b.entry;
 
 class GameRecord {
-  looks = [];
+  contents = [];
   changes = [];
   answers = [];
   turns = [];
 
-  merge({ first, looks, changes, answers, turns, ending }) {
-    this.looks = this.looks.slice(0, first.look).concat(looks);
+  merge({ first, contents, changes, answers, turns, ending }) {
+    this.contents = this.contents.slice(0, first.content).concat(contents);
     this.changes = this.changes.slice(0, first.moment).concat(changes);
     this.answers = this.answers.slice(0, first.moment).concat(answers);
     this.turns = this.turns.slice(0, first.turn).concat(turns);
@@ -66,14 +67,16 @@ class GameRecord {
     return stops.findLast((other) => order(other, stop) < 0);
   }
 
-  // The look of every slot, at each of the moments in turn.
+  // The content of every slot, at each of the moments in turn.
   *slotsAt(moments) {
     const slots = [];
     let next = 0;
     for (const moment of moments) {
       for (; next <= moment; next++) {
         const changed = this.changes[next];
-        for (let i = 0; i < changed.length; i += 2) slots[changed[i]] = this.looks[changed[i + 1]];
+        for (let i = 0; i < changed.length; i += 2) {
+          slots[changed[i]] = this.contents[changed[i + 1]];
+        }
       }
       yield slots;
     }

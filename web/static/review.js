@@ -80,7 +80,7 @@ function reviewLosses(viewer) {
   };
 }
 
-// A chart with a line of [moment, value] for each power. Returns what marks a moment and its values.
+// A chart with a line of [moment, value] for each power. Returns a function to update its legend.
 function powersChart(viewer, onSeek, title, pointsOf) {
   const { record, layout } = viewer;
   const lines = layout.powers.map((power, index) => ({ ...power, points: pointsOf(power, index) }));
@@ -101,7 +101,8 @@ function reviewIncome(viewer, onSeek) {
   const pointsOf = ({ id }) =>
     payments.flatMap(({ at, collected }) => (id in collected ? [[at, collected[id]]] : []));
   const mark = powersChart(viewer, onSeek, "Income, as last collected", pointsOf);
-  return () => mark(({ points }) => points.findLast(([at]) => at <= viewer.stop.moment)?.[1] ?? "–");
+  const latest = ({ points }) => points.findLast(([at]) => at <= viewer.stop.moment)?.[1] ?? "–";
+  return () => mark(latest);
 }
 
 // The figures of the powers' cards.

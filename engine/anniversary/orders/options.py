@@ -60,7 +60,7 @@ class Offer(NamedTuple):
 def form_of(game: Game) -> str | None:
     """The sort of whole order that can begin now, if any: "buy", "move" or "place"."""
     d = Dialogue(game)
-    if d.given and not half_entered(game):  # the game began it, having only one way to
+    if d.given and not half_entered(game):  # the game gave its first, forced answers
         return "place" if d.phase == Phase.MOBILISE else "move"
     return _FORMS.get(d.s.stage)
 
