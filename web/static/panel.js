@@ -147,6 +147,7 @@ class Panel {
       html("b", {}, `Hint from ${this.page.state.agents[1]}`),
       list(lines.map(capitalised)),
       odds && oddsItem("With this order", odds),
+      odds && !irreversible && html("p", {}, "Later orders can send more units to this battle."),
       irreversible && warningItem(IRREVERSIBLE),
       markIrreversible(button("Do that", follow), irreversible),
     );

@@ -100,7 +100,7 @@ class PlayPage {
 
   watchAgent() {
     const pace = byId("pace").value;
-    if (pace && this.spectating !== "hurry") this.viewer.run(pace, this.record.last, () => this.goOn());
+    if (!this.hurrying) this.viewer.run(pace, this.record.last, () => this.goOn());
     else this.goOn();
   }
 
@@ -112,8 +112,8 @@ class PlayPage {
     this.viewer.show(this.record.last, { follow: false, unfold: !thinking && !this.record.ending });
     if (prompt) this.followQuestion(prompt);
     if (thinking && !this.stalled && !this.justOut) {
-      const hurry = !byId("pace").value || this.spectating === "hurry";
-      this.send("advance", { hurry }, () => this.state.thinking && !this.lookingBack);
+      const stillWanted = () => this.state.thinking && !this.lookingBack;
+      this.send("advance", { hurry: this.hurrying }, stillWanted);
     }
     this.showBusy();
   }
@@ -148,6 +148,10 @@ class PlayPage {
   spectate(manner) {
     this.spectating = manner;
     this.resume();
+  }
+
+  get hurrying() {
+    return !byId("pace").value || this.spectating === "hurry";
   }
 
   get justOut() {
