@@ -41,6 +41,7 @@ def replay(random, folder):
     players = [random.choice(["human", "random"]) for _ in game.ruleset.seats]
     contents = json.loads(Replay.of(game, players)._encoded())
     del contents["checksum"]
+    contents["saved_game"] = {"opponent": "random", "adviser": "greedy", "order_starts": [0, 0]}
     contents = mutated(contents, random)
     path = write(folder / "game.json", contents | {"checksum": replays._digest(contents)}, random)
     loaded = Replay.load(path)

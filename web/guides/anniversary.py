@@ -26,7 +26,7 @@ class AnniversaryGuide:
         self._scenario, self.goal_places = "goal" in config, goals.goal_places(ruleset)
         self.title = ruleset.name.replace("aa-", "Anniversary ")
         self.goal = goals.goal_text(ruleset)
-        self.goal += " Its places are edged in gold." if self.goal_places else ""
+        self.goal += " Those places are edged in gold." if self.goal_places else ""
         powers = pictures.painter_of(ruleset).colours
         members = (", ".join(power_name(p) for p in powers if self.side_of(p) == s) for s in _SIDES)
         self.rules, self.key = briefing.rules(config, *members), briefing.KEY
