@@ -59,6 +59,15 @@ def test_a_preview_does_not_depend_on_the_dice_to_come():
     assert 0.5 < first["odds"]["chance"] < 0.9
 
 
+def test_a_sea_attack_that_ends_the_combat_move_has_its_odds():
+    """A destroyer against a destroyer wins 2 in 5, as both are sunk in 1 of 5."""
+    game = world({"SZ 5": {"germany": "1 destroyer"}, "SZ 6": {"united_kingdom": "1 destroyer"}})
+    order = {"order": "move", "origin": "SZ 5", "destination": "SZ 6", "force": {"destroyer": 1}}
+    preview = session_of(game).options("preview", {"order": order})
+    assert preview["irreversible"]
+    assert preview["odds"]["chance"] == pytest.approx(0.4, abs=0.07)
+
+
 @pytest.mark.parametrize("defender", ["infantry", "fighter"])
 def test_a_landing_counts_a_scramble(defender):
     """G-SCR-5: a fighter sinks the lone transport, or sends it back."""

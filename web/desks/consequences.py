@@ -12,6 +12,13 @@ from warboard.web import narration
 from warboard.web.desks.base import before_dice
 
 
+def is_attack(situation: Situation, region: str) -> bool:
+    """Whether a move to the region is one."""
+    target = situation.region(region)
+    hostile = target.name in situation.targets() or bool(target.sea and target.enemy)
+    return hostile and situation.phase == Phase.COMBAT_MOVE
+
+
 def odds_after(game: Game, actions: Sequence[int], region: str) -> dict[str, Any] | None:
     """An order may be the phase's last, and lead to dice. Those must not be given away."""
     before, after = Situation(game), game.clone()
@@ -19,7 +26,7 @@ def odds_after(game: Game, actions: Sequence[int], region: str) -> dict[str, Any
         return None
     steps = [narration.take(after, action, quote=False) for action in actions]
     if any(step.rolled for step in steps):
-        forecast = played_out(game, region, actions) if region in before.targets() else None
+        forecast = played_out(game, region, actions) if is_attack(before, region) else None
     else:
         forecast = forecasts(after, region).get(region)
     return odds(game, region, forecast) if forecast else None

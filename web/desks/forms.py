@@ -111,9 +111,7 @@ def _label(situation: Situation, way: options.Way) -> str:
         return f"Land by way of {way.via}"
     if way.order != "move":
         return _LABELS[way.order]
-    target = situation.region(way.destination)
-    attack = target.name in situation.targets() or (target.sea and target.enemy)
-    return "Attack" if attack and situation.phase == Phase.COMBAT_MOVE else "Move"
+    return "Attack" if consequences.is_attack(situation, way.destination) else "Move"
 
 
 def _way(situation: Situation, offer: options.Offer) -> dict[str, Any]:
