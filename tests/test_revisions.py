@@ -138,10 +138,10 @@ def test_a_replay_opens_and_goes_on_under_its_own_revision(name, revision, tmp_p
     assert (again.ruleset.revision, again.game().position()) == (revision, game.position())
 
 
-def test_a_replay_of_format_1_is_saved_as_format_2(tmp_path):
+def test_a_replay_of_format_1_is_saved_in_the_latest(tmp_path):
     old = Replay.load(FIXTURES / "replays/wwii-half-1.json")
     old.save(tmp_path / "game.json")
-    assert json.loads((tmp_path / "game.json").read_text())["format"] == 2
+    assert json.loads((tmp_path / "game.json").read_text())["format"] == 3
     assert Replay.load(tmp_path / "game.json").actions == old.actions
 
 
