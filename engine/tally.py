@@ -1,6 +1,6 @@
 """The ledger of a finished game, from its actions."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -10,7 +10,7 @@ from warboard.configs.errors import InputError
 from warboard.engine import checks
 from warboard.engine.compile.templates import instantiate
 from warboard.engine.core.state import Indices, Records, allocate
-from warboard.engine.play import counting
+from warboard.engine.play import counting, threads
 from warboard.engine.play.ledger import BOOK, BY_KIND, Headings, Ledger
 from warboard.engine.ruleset import Ruleset
 
@@ -18,6 +18,14 @@ from warboard.engine.ruleset import Ruleset
 class Tally(NamedTuple):
     ledger: Ledger  # with a row for each round up to the last that was played
     results: NDArray[np.float32]  # by seat
+
+
+class Tallies(NamedTuple):
+    """A row for each game. One with no `rounds` has no figures yet, and is for `Tallier.tally`."""
+
+    ledgers: Ledger  # (games, rounds, powers, columns), with zeros past each game's end
+    results: NDArray[np.float32]
+    rounds: Indices
 
 
 class _Count(NamedTuple):
@@ -36,6 +44,28 @@ class Tallier:
         self._start = ruleset.start_from(position)
         self.first_round = int(self._start["round_number"][0])
         self._counting = instantiate(counting, rules=ruleset.rules, accounts=ruleset.accounts)
+        columns = BY_KIND + 2 * len(self.headings.kinds)
+        self.shape = max(self.max_rounds, self.first_round), len(self.headings.powers), columns
+
+    def tally_all(self, seeds: Sequence[int], actions: Sequence[NDArray[Any]]) -> Tallies:
+        """On every core. It leaves out games that are damaged, or have a step too long to log."""
+        ruleset, size = self.ruleset, len(seeds)
+        numbers, every = (
+            checks.integers("seeds", seeds, size),
+            np.concatenate(actions, dtype=np.int64),
+        )
+        bounds, books = np.cumsum([0, *map(len, actions)], dtype=np.int64), self._books(size)
+        results = np.zeros((size, len(ruleset.seats)), np.float32)
+        found = Tallies(np.zeros((size, *self.shape)), results, np.zeros(size, np.int64))
+
+        def work(part: slice) -> None:
+            state, ends = allocate(ruleset.state_type, 1), bounds[part.start : part.stop + 1]
+            given = ruleset.tables, self._start, state, numbers[part], every, ends, books[part]
+            self._counting.count_all(*given, *(array[part] for array in found))
+
+        threads.split(work, size, threads.available(), shares=4)
+        found.rounds[numbers < 0] = 0
+        return found
 
     def tally(self, seed: int, actions: ArrayLike) -> Tally:
         seed = checks.whole_number("seed", seed, 0, checks.MAX_SEED)
@@ -55,13 +85,14 @@ class Tallier:
         return Tally(count.ledger[: count.state["round_number"][0]], results)
 
     def _begin(self, seed: int) -> _Count:
-        ruleset, names = self.ruleset, self.headings
-        state, book = allocate(ruleset.state_type, 1), allocate(BOOK, 1)
+        ruleset, state = self.ruleset, allocate(self.ruleset.state_type, 1)
         ruleset.kernels.stepping.begin_one(ruleset.tables, state, self._start, seed)
-        book["period"] = book["closed"] = self.first_round - 1
-        rounds = max(self.max_rounds, self.first_round)
-        ledger = np.zeros((rounds, len(names.powers), BY_KIND + 2 * len(names.kinds)))
-        return _Count(state, book, ledger)
+        return _Count(state, self._books(1), np.zeros(self.shape))
+
+    def _books(self, size: int) -> Records:
+        books = allocate(BOOK, size)
+        books["period"] = books["closed"] = self.first_round - 1
+        return books
 
     def _play(self, count: _Count, actions: Indices) -> bool:
         self._counting.count(self.ruleset.tables, count.state, actions, count.book, count.ledger)

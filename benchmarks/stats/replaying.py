@@ -1,23 +1,25 @@
 """Playing stored games again, a batch at a time, for their ledgers."""
 
+import math
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import groupby
+from operator import attrgetter
 
 import numpy as np
 
 from warboard.benchmarks.stats import differences
 from warboard.benchmarks.stats.sums import Floats, Games, Integers
 from warboard.benchmarks.tournament.store import GameRow
-from warboard.configs.errors import InputError
+from warboard.configs.errors import InputError, within
 from warboard.engine.play import threads
-from warboard.engine.play.ledger import BY_KIND, Ledger, Measure
+from warboard.engine.play.ledger import Ledger, Measure
 from warboard.engine.ruleset import sides_of
 from warboard.engine.tally import Tallier
 
 _DICE = slice(Measure.HITS, Measure.VARIANCE + 1)
-_BATCH_BYTES = 2**23  # of ledgers
-_MOST_IN_A_BATCH = 512
-_LARGE_STATE = 4096  # bytes. A smaller game spends most of its time in Python, where threads wait
+_BATCH_BYTES = 2**24  # of ledgers
+_MOST_IN_A_BATCH = 1024
 
 
 class Replayer:
@@ -27,48 +29,38 @@ class Replayer:
         sides = sides_of(ruleset)
         self._first_seats = [ruleset.sides.index(side) for side in sides]
         self._membership = np.array([[float(its == s) for its in names.sides] for s in sides])
-        self._threads = threads.available() if ruleset.state_type.itemsize > _LARGE_STATE else 1
-        ledger = 8 * tallier.max_rounds * len(names.powers) * (BY_KIND + 2 * len(names.kinds))
-        self.batch_size = max(min(_BATCH_BYTES // ledger, _MOST_IN_A_BATCH), self._threads)
+        fitting = _BATCH_BYTES // (8 * math.prod(tallier.shape))
+        self._batch_size = min(max(fitting, threads.available()), _MOST_IN_A_BATCH)
+        self.played = self.forfeits = 0
+        self.seeds_repeat = False  # as in the files of older releases, where a set has one seed
 
-    def replay(self, batch: Sequence[GameRow]) -> Iterator[tuple[Games, Ledger]]:
-        """For each seating, its games and the sum of their ledgers."""
-        parts = threads.split(
-            lambda part: list(map(self._ledger, batch[part])), len(batch), self._threads, shares=8
-        )
-        by_seating = defaultdict(list)
-        for game, ledger in zip(batch, (each for part in parts for each in part), strict=True):
-            by_seating[tuple(game.agents)].append((game, ledger))
-        for played in by_seating.values():
-            yield self._reduced(*zip(*played, strict=True))
+    def replay(self, games: Iterable[GameRow]) -> Iterator[tuple[Games, Ledger]]:
+        """Batches of one seating, each with the sum of its ledgers. Forfeits are left out."""
+        first_seed = None
+        for _, lineup in groupby(games, attrgetter("lineup")):
+            waiting = defaultdict(list)
+            for game in lineup:
+                self.seeds_repeat |= game.seed == first_seed
+                first_seed = game.seed if first_seed is None else first_seed
+                if game.ending == "forfeit":
+                    self.forfeits += 1
+                    continue
+                self.played += 1
+                waiting[seating := tuple(game.agents)].append(game)
+                if len(waiting[seating]) == self._batch_size:
+                    yield self._replay_batch(waiting.pop(seating))
+            yield from map(self._replay_batch, waiting.values())
 
-    def _ledger(self, game: GameRow) -> Ledger:
-        try:
-            ledger, results = self._tallier.tally(game.seed, game.actions)
-            by_seat = results.tolist()
-            won = (by_seat[seat] == max(by_seat) for seat in self._first_seats)
-            if sum(flag << side for side, flag in enumerate(won)) != game.winners:
-                raise InputError("its actions lead to another result")
-        except InputError as error:
-            damaged = f"game {game.number} of line-up {game.lineup} is damaged"
-            raise InputError(f"{damaged}: {error}") from None
-        return ledger
-
-    def _reduced(self, games: Sequence[GameRow], ledgers: Sequence[Ledger]) -> tuple[Games, Ledger]:
-        rounds = np.array([len(ledger) for ledger in ledgers])
-        padded: Floats = np.zeros((len(games), rounds.max(), *ledgers[0].shape[1:]))
-        for row, ledger in zip(padded, ledgers, strict=True):
-            row[: len(ledger)] = ledger
-        winners = np.array([game.winners for game in games])
-        won = winners[:, None] >> np.arange(len(self._membership)) & 1
-        fell = padded[..., Measure.CAPITAL_FALLS] > 0
+    def _replay_batch(self, games: Sequence[GameRow]) -> tuple[Games, Ledger]:
+        ledgers, won, rounds = self._tally(games)
+        fell = ledgers[..., Measure.CAPITAL_FALLS] > 0
         skipped = self._tallier.first_round - 1
 
         def features(sums: Floats, until: Integers) -> Floats:
-            last = padded[np.arange(len(games)), until - 1]
+            last = ledgers[np.arange(len(games)), until - 1]
             return differences.features(sums, last, until - skipped, self._tallier.headings)
 
-        sums, early = padded.sum(1), skipped + self._early
+        sums, early = np.einsum("grpc->gpc", ledgers), skipped + self._early
         reduced = Games(
             agents=tuple(games[0].agents),
             seeds=[game.seed for game in games],
@@ -76,7 +68,27 @@ class Replayer:
             rounds=rounds,
             first_falls=(fell.argmax(1) + 1) * fell.any(1),
             dice=self._membership @ sums[..., _DICE],
-            early=features(padded[:, :early].sum(1), np.minimum(rounds, early)),
+            early=features(ledgers[:, :early].sum(1), np.minimum(rounds, early)),
             whole=features(sums, rounds),
         )
-        return reduced, padded.sum(0)
+        return reduced, ledgers.sum(0)
+
+    def _tally(self, games: Sequence[GameRow]) -> tuple[Ledger, Integers, Integers]:
+        """By game: its ledger, 1 for each side that won, and its rounds."""
+        seeds, actions = [game.seed for game in games], [game.actions for game in games]
+        ledgers, results, rounds = self._tallier.tally_all(seeds, actions)
+        for row in np.flatnonzero(rounds == 0).tolist():
+            with within(_damaged(games[row])):
+                ledger, results[row] = self._tallier.tally(seeds[row], actions[row])
+            ledgers[row, : len(ledger)], rounds[row] = ledger, len(ledger)
+        won = 1 * (results[:, self._first_seats] == results.max(1, keepdims=True))
+        wrong = won @ (1 << np.arange(won.shape[1])) != [game.winners for game in games]
+        if wrong.any():
+            raise InputError(
+                f"{_damaged(games[wrong.argmax()])}: its actions lead to another result"
+            )
+        return ledgers[:, : rounds.max()], won, rounds
+
+
+def _damaged(game: GameRow) -> str:
+    return f"game {game.number} of line-up {game.lineup} is damaged"

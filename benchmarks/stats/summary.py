@@ -3,7 +3,7 @@
 import os
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
-from itertools import combinations, islice
+from itertools import combinations
 from pkgutil import resolve_name
 from typing import Any
 
@@ -42,19 +42,13 @@ def summarise(start: Start, games: Iterable[GameRow], early: int | None = None) 
     tallier = Tallier(start.ruleset, start.position)
     early = early or max(tallier.max_rounds // 6, 1)
     replayer, totals = Replayer(tallier, early), _Totals(tallier)
-    waiting, played, forfeits, seeds_repeat = iter(games), 0, 0, False
-    while batch := list(islice(waiting, replayer.batch_size)):
-        # In the files of older releases, the games of a set have one seed.
-        seeds_repeat |= len({game.seed for game in batch}) < len(batch)
-        whole = [game for game in batch if game.ending != "forfeit"]
-        played, forfeits = played + len(whole), forfeits + len(batch) - len(whole)
-        for seated, ledger in replayer.replay(whole):
-            totals.add(seated, ledger, seeds_repeat)
+    for batch, ledger in replayer.replay(games):
+        totals.add(batch, ledger, replayer.seeds_repeat)
     return {
         "version": VERSION,
         "game": start.ruleset.name,
-        "games": played,
-        "forfeits": forfeits,
+        "games": replayer.played,
+        "forfeits": replayer.forfeits,
         "worth": totals.headings.worth,
         "labels": dict(resolve_name(family_of(start.ruleset).measures)),
         "early": early,

@@ -2,6 +2,9 @@
 
 from typing import Any
 
+import numpy as np
+from numpy.typing import NDArray
+
 from warboard.engine.compile.casts import wide
 from warboard.engine.compile.jit import borrow, jit
 from warboard.engine.compile.program import hot_rule
@@ -49,3 +52,32 @@ def count(
     loop.play(_next_action, t, s, (borrow(actions), book, borrow(ledger)), UNLIMITED)
     if s.ending != Ending.NONE:
         _count(t, s, book, ledger)
+
+
+@jit
+def count_all(
+    tables: Records,
+    start: Records,
+    states: Records,
+    seeds: Indices,
+    actions: Indices,
+    bounds: Indices,
+    books: Records,
+    ledgers: Ledger,
+    results: NDArray[np.float32],
+    rounds: Indices,
+) -> None:
+    """Count whole games in `states[0]`. Game `g` has the actions from `bounds[g]` to the next.
+
+    `rounds[g]` is left alone if `count` stopped early, or the game did not end.
+    """
+    t, s = tables[0], states[0]
+    for g in range(len(seeds)):
+        rules.copy(t, s, start[0])
+        rules.begin(t, s, seeds[g])
+        own = actions[bounds[g] : bounds[g + 1]]
+        count(tables, states, own, books[g : g + 1], ledgers[g])
+        if s.ending != Ending.NONE and books[g].played == len(own) and not books[g].incomplete:
+            rounds[g] = s.round_number
+            for seat in range(results.shape[1]):
+                results[g, seat] = s.results[seat]

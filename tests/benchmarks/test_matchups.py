@@ -87,7 +87,7 @@ def test_wins_and_losses_against_different_opponents_are_not_compared(tmp_path):
 def test_the_figures_do_not_depend_on_batches_or_threads(tmp_path, monkeypatch):
     _, stats = played("wwii-half", ["greedy", "greedy", "random"], 30, tmp_path, max_rounds=20)
     monkeypatch.setattr(replaying, "_MOST_IN_A_BATCH", 7)
-    monkeypatch.setattr(replaying, "_LARGE_STATE", 0)
+    monkeypatch.setattr(replaying.threads, "available", lambda: 3)
     assert_holds(tournament_stats(tmp_path / "db"), stats)
 
 

@@ -12,8 +12,11 @@ import pytest
 
 from warboard.benchmarks import run_tournament, stored_game
 from warboard.benchmarks.stats.differences import FEATURES, largest
+from warboard.benchmarks.stats.replaying import Replayer
 from warboard.benchmarks.stats.sums import Moments
+from warboard.benchmarks.tournament.store import read_games
 from warboard.engine import Game, load_ruleset
+from warboard.engine.tally import Tallier
 
 RELEASED = Path(__file__).parents[1] / "fixtures/tournament-1.sqlite"
 ODD_NAME = "=<script>1</script>"
@@ -116,6 +119,15 @@ def test_a_real_difference_is_found_and_chance_is_seldom_called_clear():
     assert false <= 10
 
 
+def test_luck_allows_for_shared_seeds_only_in_a_file_that_has_them(db, tmp_path):
+    run_tournament("wwii-half", ["random"] * 2, games=4, db=tmp_path / "new")
+    for file, shared in ((db, True), (tmp_path / "new", False)):
+        with read_games(file) as (start, games):
+            replayer = Replayer(Tallier(start.ruleset), 1)
+            assert list(replayer.replay(games))
+        assert replayer.seeds_repeat == shared
+
+
 def change(db, assignment):
     with closing(sqlite3.connect(db)) as connection, connection:
         connection.execute(f"UPDATE games SET {assignment} WHERE number = 1")
@@ -136,6 +148,7 @@ def test_forfeited_games_are_left_out(warboard, db, tmp_path):
         "actions = x'ff'",
         "actions = 7",
         "seed = 'x'",
+        "seed = -1",
         "winners = 3 - winners",
         "agents = '[1, 2]'",
         "agents = '[\"a\"]'",

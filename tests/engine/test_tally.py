@@ -7,6 +7,8 @@ import pytest
 
 from tests.engine.test_events import overflowing
 from warboard.agents import load_agent
+from warboard.benchmarks.stats.replaying import Replayer
+from warboard.benchmarks.tournament.store import GameRow
 from warboard.engine import Game, InputError, View
 from warboard.engine.play.ledger import BY_KIND, Measure
 from warboard.engine.tally import Tallier
@@ -72,6 +74,10 @@ def check(game, agent):
     ledger, results = tallier.tally(game.seed, replay.actions)
     assert (results == game.results).all()
     assert len(ledger) == game.round
+    both = tallier.tally_all([game.seed] * 2, [np.array(replay.actions)] * 2)
+    assert both.rounds.tolist() == [game.round] * 2
+    assert (both.ledgers[:, : game.round] == ledger).all()
+    assert (both.results == results).all()
     measures = [*{measure for _, _, measure in seen}]
     assert len(measures) == 7
     for (row, place, column), value in np.ndenumerate(ledger[:, :, measures]):
@@ -105,6 +111,13 @@ def test_a_step_that_overflows_its_log_is_counted_in_full():
     before = stock(Game(game.ruleset, position=replay.position))["france", Measure.FORCES]
     assert france[Measure.LOST] == seen["lost"] == before - seen["seized"]
     assert france[Measure.CAPITAL_FALLS] == 1
+    actions = np.array(replay.actions)
+    assert tallier.tally_all([0], [actions]).rounds.tolist() == [0]
+    row = GameRow(
+        1, 0, 0, ["a", "b"], 1 + int(game.results[0] < 0), "rules", 1, None, None, actions
+    )
+    ((_, ledger),) = Replayer(tallier, 1).replay([row])
+    assert (ledger == tallier.tally(0, actions).ledger).all()
 
 
 def watch_again(game):
