@@ -11,7 +11,7 @@ from warboard.engine.anniversary.words.plain import unit_name
 Stats = Mapping[str, Any]
 Row = Mapping[str, Any]
 
-_MOST_MATCHUPS = 6  # of which all are told
+_MOST_MATCHUPS = 6  # with more, `told` chooses among them
 _SLIGHT = 0.2  # of the largest lead in material
 _REASONS = {
     "income": "had more {income}: {own} a round, against {other}.",
@@ -59,15 +59,15 @@ def notes(stats: Stats) -> dict[str, str]:
         f"{stats['worth']}, and luck in {labels['hits']} above those expected.",
         "rows": "Means over the games that reached each round, so late rounds show only long "
         f"games. {heading(stocks)} are as the round ends.",
-        "luck": "Each agent's own dice or cards. Chance seldom goes past 2 deviations. An agent "
-        "is lucky in a game if it beat its odds by more than its enemies did.",
+        "luck": "Each agent's own dice or cards. Fair ones are within 2 deviations of what was "
+        "expected 19 times in 20. An agent is lucky in a game if it is luckier than its enemies.",
         "capitals": f"The share of games in which a {labels['power']} lost its capital, and when "
         "it first did.",
         "sides": "What two agents did differently with the same side, against each other.",
         "differences": "What differs between the games that an agent won and those that it lost, "
         "on one side and against the same opponents.",
-        "gaps": f"Figures are means a round over {early}, with {stocks} as those end. The "
-        "effect is the gap in standard deviations, and is marked * if it is beyond chance.",
+        "gaps": f"Figures are means a round over {early}; {stocks} are counted after that. "
+        "The effect is the gap in standard deviations, and is marked * if it is beyond chance.",
         "no_sides": f"Nothing to show: each agent must play a side {FEWEST_GAMES} times, and "
         f"their play must differ in {early}.",
         "no_differences": f"Nothing to show: an agent needs {FEWEST_GAMES} wins and {FEWEST_GAMES} "

@@ -26,7 +26,7 @@ class Scores:
 
     seatings: NDArray[np.int64]  # (seatings, sides): game `n` has row `n % len(seatings)`
     shares: NDArray[np.float32]  # (games, sides): each side's part of the game's one point
-    distinct: int  # how many of the games are
+    distinct: int  # how many of the games are not copies of another
 
     @property
     def weight(self) -> float:
@@ -98,11 +98,11 @@ def share(won: Floats, contested: Floats, weight: float, quantile: float | None 
     total, sets = float(contested.sum()), len(won)
     value = float(won.sum()) / total
     scatter = float(np.square(won - value * contested).sum()) * sets / max(sets - 1, 1)
-    # As many independent games as would vary this much; the 1s decide it when nothing varies.
+    # The effective sample size. Adding 1 above and below keeps it finite if every set is alike.
     games = weight * total * (total * value * (1 - value) + 1) / (scatter + 1)
-    pull = (quantile or _quantile(sets * weight)) ** 2 / games
-    centre = (value + pull / 2) / (1 + pull)
-    margin = math.sqrt(max(pull * value * (1 - value), 0) + pull**2 / 4) / (1 + pull)
+    shrink = (quantile or _quantile(sets * weight)) ** 2 / games
+    centre = (value + shrink / 2) / (1 + shrink)
+    margin = math.sqrt(max(shrink * value * (1 - value), 0) + shrink**2 / 4) / (1 + shrink)
     return Estimate(value, max(centre - margin, 0), min(centre + margin, 1))
 
 

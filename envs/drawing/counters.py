@@ -47,7 +47,7 @@ FORT = (
 
 class Stack(NamedTuple):
     power: str
-    code: str  # empty for the stacks that found no room, taken together
+    code: str  # empty on the one counter that stands for all the stacks that did not fit
     units: int
 
 

@@ -37,7 +37,7 @@ class Place(Schema):
     at: _Point  # the middle of the label's first line; units stand under it
     outlines: Annotated[tuple[_Outline, ...], Field(min_length=1)]
     label: str | None = None
-    also: Caption | None = None  # for a part at the map's other edge
+    also: Caption | None = None  # a second label, if the region wraps round the map's edge
 
 
 class _Strait(Schema):
@@ -60,7 +60,7 @@ class Geometry:
     height: int
     places: dict[str, Place]
     links: dict[Border, Outline]  # borders between regions that do not touch
-    walls: dict[Border, list[Edge]] = field(default_factory=dict)  # they touch, with no border
+    walls: dict[Border, list[Edge]] = field(default_factory=dict)  # they touch but are not adjacent
     edges: dict[Border, list[Edge]] = field(default_factory=dict)
     views: dict[str, tuple[int, int, int, int]] = field(default_factory=dict)
 
@@ -113,7 +113,7 @@ def _encloses(outline: Outline, point: Point) -> bool:
 
 
 def _shared_edges(places: Mapping[str, Place]) -> dict[Border, list[Edge]]:
-    """The edges between each two regions. An island's are all with the region around it."""
+    """The edges that each pair of regions shares. An island's are with the region around it."""
     outlines = [(name, outline) for name, place in places.items() for outline in place.outlines]
     users: dict[frozenset[Point], list[str]] = {}
     for name, outline in outlines:

@@ -11,7 +11,7 @@ from warboard.envs.drawing.scene import Outline, Point, rectangle
 
 BOX_WIDTH, BOX_HEIGHT = 112, 66
 CELL_WIDTH, CELL_HEIGHT = 140, 96
-SMALLEST_WIDTH = 1120  # that the panel needs
+SMALLEST_WIDTH = 1120  # or the panel would not fit
 
 
 def lay_out(borders: Mapping[str, Collection[str]]) -> Geometry:

@@ -69,7 +69,7 @@ class Picture:
     width: int
     height: int
     background: str
-    layers: list[Layer]  # back to front, and as many in every position of a game
+    layers: list[Layer]  # back to front. Their number stays the same throughout a game
 
 
 @dataclass(frozen=True)
@@ -79,7 +79,7 @@ class Scene:
     board: Picture
     panel: Picture
     places: Mapping[str, tuple[Outline, ...]]  # what can be clicked, back to front
-    ground_layers: int = 1  # those of the board that a highlight may cover
+    ground_layers: int = 1  # how many of the board's first layers a highlight is drawn over
     views: Mapping[str, tuple[int, int, int, int]] = field(default_factory=dict)
 
 

@@ -118,7 +118,7 @@ class World:
         return last[1]
 
     def _terrain(self, name: str, region: Position) -> tuple[Layer, ...]:
-        """A region's ground, edges and label, which have few different looks."""
+        """A region's ground, edges and label, which seldom change in a game."""
         marks = (bool(region.get(key)) for key in ("fortification", "battle"))
         look = name, region["owner"], counters.has_factory(region), *marks
         if look not in self._terrains:
@@ -153,7 +153,7 @@ class World:
 
 
 def _colour(ruleset: Ruleset, power: str) -> str:
-    """Its own, or else that of the historical power whose number it has."""
+    """A power's colour. A user's own power gets that of the shipped one with its index."""
     rules = anniversary_rules(ruleset)
     historical = POWER_NAMES[rules.powers.find(power)]
     return rules.colours.get(power, palette.POWERS[historical])
@@ -166,7 +166,7 @@ def _ground(outlines: tuple[Outline, ...], fill: str) -> Layer:
 
 
 def _hatching(edge: Edge) -> Iterator[Shape]:
-    """Crosses along an edge that looks like a border and is none."""
+    """Crosses along the edge of two regions that touch but are not adjacent."""
     steps = max(round(math.dist(*edge) / 8), 1)
     for step in range(steps):
         x, y = (
