@@ -19,7 +19,7 @@ FIXTURES = Path(__file__).parents[1] / "fixtures"
 PLAY = "tournament wwii-half --games 2 random"
 AGENT = """
 class Mine:
-    def __init__(self, weights=None):
+    def __init__(self, weights=None, unopened=None):
         if weights:
             open(weights).close()
 
@@ -94,6 +94,7 @@ def contents(folder):
         ("tournament cup.toml --html cup.toml", "is an input"),
         (f"{PLAY} mine.py --csv mine.py", "is an input"),
         (f"{PLAY} mine.py:weights=weights.txt --games-csv weights.txt", "is an input"),
+        (f"{PLAY} mine.py:unopened=weights.txt --time-limit 9 --csv weights.txt", "is an input"),
         (f"{PLAY} careless.py --csv weights.txt", "is an input"),
         ("replay replay.json --out replay.json", "is an input"),
         (f"{PLAY} random --csv new --html here/new", "two different outputs"),
@@ -126,6 +127,7 @@ def test_the_command_is_refused_and_no_file_changes(warboard, folder, command, c
         "replay replay.json --out new.json",
         "replay war.json --out new.json",
         f"{PLAY} mine.py --db new.sqlite --csv new.csv --games-csv games.csv",
+        f"{PLAY} run --db run/cup.sqlite --html run/report.html",
         f"{PLAY} random --csv {os.devnull} --games-csv {os.devnull}",
     ],
 )
