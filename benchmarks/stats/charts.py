@@ -9,19 +9,19 @@ from warboard.envs.drawing import names, palette
 from warboard.envs.drawing.chart import Series, plot, ticks
 
 MEASURES = ("income", "bought", "lost", "destroyed", "cities", "forces")
-# Those of the board, with grey and violet for black and yellow, which a dark or light page hides.
-COLOURS = {
-    **palette.POWERS,
-    **dict(zip(names.PLAYERS, palette.PLAYERS, strict=True)),
-    **{"germany": "#888888", "player_2": "#888888", "japan": "#7b52c7"},
-}
+# Grey and violet for the board's black and yellow, which a dark or a light page would hide.
+_ON_A_PAGE = {palette.POWERS["germany"]: "#888888", palette.POWERS["japan"]: "#7b52c7"}
 _BOX = 36, 8, 286, 132  # in a picture of 300 by 170
 _MOST_POINTS = 50
 
 Row = Mapping[str, Any]
 
 
-def charts(rows: Sequence[Row]) -> dict[str, dict[str, str]]:
+def line_colours(on_the_board: Mapping[str, str]) -> dict[str, str]:
+    return {power: _ON_A_PAGE.get(colour, colour) for power, colour in on_the_board.items()}
+
+
+def charts(rows: Sequence[Row], colours: Mapping[str, str]) -> dict[str, dict[str, str]]:
     """The inside of an SVG, by agent and measure. Agents' charts have the same scales."""
     if not rows:
         return {}
@@ -36,7 +36,7 @@ def charts(rows: Sequence[Row]) -> dict[str, dict[str, str]]:
         lines, highest = defaultdict(list), 0.0
         for (agent, power), spans in groups.items():
             points = [(_mean(span, "round"), _mean(span, measure)) for span in spans.values()]
-            lines[agent].append(Series(names.display_name(power), points, colour=COLOURS[power]))
+            lines[agent].append(Series(names.display_name(power), points, colour=colours[power]))
             highest = max(highest, *(value for _, value in points))
         axes = ticks(first, last, finest=1), ticks(0, highest or 1)
         for agent, series in lines.items():

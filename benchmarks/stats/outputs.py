@@ -19,7 +19,7 @@ def rows_csv(stats: Stats) -> bytes:
 
 def page_values(stats: Stats) -> dict[str, Any]:
     """For the template `stats.html`."""
-    powers = dict.fromkeys(row["power"] for row in stats["totals"])
+    colours = charts.line_colours(stats["colours"])
     return {
         "stats": stats,
         "notes": wording.notes(stats),
@@ -29,11 +29,10 @@ def page_values(stats: Stats) -> dict[str, Any]:
         "name": display_name,
         "force": _force,
         "by_kind": len({kind for row in stats["totals"] for kind in row["units_bought"]}) > 1,
-        "ids": ", ".join(f"{PLAYERS[power]} is {power}" for power in powers if power in PLAYERS),
+        "ids": ", ".join(f"{PLAYERS[power]} is {power}" for power in colours if power in PLAYERS),
         "flows": FLOWS,
-        "powers": powers,
-        "charts": charts.charts(stats["rows"]),
-        "colours": charts.COLOURS,
+        "charts": charts.charts(stats["rows"], colours),
+        "colours": colours,
     }
 
 

@@ -19,6 +19,7 @@ from warboard.engine import checks
 from warboard.engine.play.ledger import BY_KIND, Ledger, Measure
 from warboard.engine.ruleset import sides_of
 from warboard.engine.tally import Tallier
+from warboard.envs.drawing import palette
 from warboard.envs.families import family_of
 
 VERSION = 2
@@ -51,6 +52,7 @@ def summarise(start: Start, games: Iterable[GameRow], early: int | None = None) 
         "forfeits": replayer.forfeits,
         "worth": totals.headings.worth,
         "labels": dict(resolve_name(family_of(start.ruleset).measures)),
+        "colours": palette.colours_of(start.ruleset),
         "early": early,
         "scores": totals.scores(),
         "matchups": totals.matchups(),

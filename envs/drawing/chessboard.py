@@ -48,7 +48,7 @@ _HEXAGON = (-0.56, -0.96), (0.56, -0.96), (1.1, 0.0), (0.56, 0.96), (-0.56, 0.96
 class Chessboard:
     def __init__(self, ruleset: Ruleset) -> None:
         self._seats = ruleset.seats
-        self.colours = dict(zip(ruleset.seats, palette.PLAYERS, strict=False))
+        self.colours = palette.colours_of(ruleset)
         self.anchors = {square: [_centre(square)] for square in _CORNERS}
 
     def scene(self, position: Position) -> Scene:

@@ -2,6 +2,9 @@
 
 from functools import cache
 
+from warboard.engine.ruleset import Ruleset
+from warboard.envs.drawing import names
+
 INK = "#1b1f24"
 FAINT_INK = "#59616b"
 PAPER = "#f6f3ec"
@@ -26,6 +29,16 @@ POWERS = {
     "united_states": "#008f6b",
 }
 PLAYERS = [POWERS[power] for power in ("france", "united_kingdom", "germany", "italy")]
+
+
+def colours_of(ruleset: Ruleset) -> dict[str, str]:
+    """Of each player or power. A user's own power may name one, or has that of its index."""
+    powers = ruleset.accounts.headings(ruleset).powers
+    usual = PLAYERS if powers[0] in names.PLAYERS else POWERS.values()
+    own = getattr(ruleset, "colours", {})
+    return {
+        name: own.get(name, colour) for name, colour in zip(powers, usual, strict=False) if name
+    }
 
 
 def channels(colour: str) -> tuple[int, ...]:

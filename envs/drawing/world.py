@@ -6,8 +6,6 @@ from functools import lru_cache
 
 from warboard.configs.names import Names
 from warboard.engine.anniversary.data.following import Follower
-from warboard.engine.anniversary.data.vocabulary import POWER_NAMES
-from warboard.engine.anniversary.ruleset import anniversary_rules
 from warboard.engine.game import Game
 from warboard.engine.ruleset import Ruleset
 from warboard.envs.drawing import counters, graph, labels, palette, standings
@@ -34,7 +32,7 @@ class World:
         start, map_name = Game(ruleset).position(), ruleset.config.get("map")
         regions = start["regions"]
         borders = {name: region["borders"] for name, region in regions.items()}
-        self.colours = {power: _colour(ruleset, power) for power in start["powers"]}
+        self.colours = palette.colours_of(ruleset)
         names = Names("region", regions)
         self._fortified = {
             names.spelt(name): [names.spelt(other) for other in facing]
@@ -150,13 +148,6 @@ class World:
         for edges in self.geometry.walls.values():
             for edge in edges:
                 yield from _hatching(edge)
-
-
-def _colour(ruleset: Ruleset, power: str) -> str:
-    """A power's colour. A user's own power gets that of the shipped one with its index."""
-    rules = anniversary_rules(ruleset)
-    historical = POWER_NAMES[rules.powers.find(power)]
-    return rules.colours.get(power, palette.POWERS[historical])
 
 
 @lru_cache(maxsize=1024)

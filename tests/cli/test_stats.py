@@ -1,6 +1,7 @@
 """`warboard stats`."""
 
 import csv
+import re
 import shutil
 import sqlite3
 from collections import Counter
@@ -10,6 +11,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 
+from tests.test_docs import ROOT, write_files
 from warboard.benchmarks import run_tournament, stored_game
 from warboard.benchmarks.stats.differences import FEATURES, largest
 from warboard.benchmarks.stats.replaying import Replayer
@@ -174,3 +176,20 @@ def test_bad_arguments_are_refused_and_the_file_is_kept(warboard, db, tmp_path):
         assert outcome.status == 2
         assert message in outcome.err
     assert Path(db).read_bytes() == before
+
+
+@pytest.mark.parametrize(
+    ("game", "name", "colour"),
+    [
+        ("strait.toml", "Red", "#b5400a"),
+        ("aa-1941", "Italy", "#df94bd"),
+        ("wwii-half-4p", "Blue", "#0060b0"),
+    ],
+)
+def test_a_powers_lines_have_its_colour_on_the_board(game, name, colour, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    write_files(ROOT / "docs/boards.md")
+    ruleset = load_ruleset(game, max_rounds=2)
+    run_tournament(ruleset, ["random"] * 2, games=2, db="db", html="report.html")
+    lines = re.findall(r'stroke="(.{7})"[^>]*><title>(.*?)<', Path("report.html").read_text())
+    assert {stroke for stroke, title in lines if title == name} == {colour}
