@@ -22,6 +22,7 @@ class Slot(NamedTuple):
     store: Callable[[Any], Any] = lambda value: value  # as JSON
 
 
+NO_BREAK = "\u00a0"  # a space within a name, which reads back as a plain one
 NAME = Slot({"type": "string"})
 
 
@@ -101,7 +102,7 @@ class Form:
         """The fields of a line that has single spaces, or None if it has another form."""
         if not (found := self._pattern.fullmatch(f" {line}")):
             return None
-        given = {field: text for field, text in found.groupdict().items() if text is not None}
+        given = {k: text.replace(NO_BREAK, " ") for k, text in found.groupdict().items() if text}
         return {field: self._slots.get(field, NAME).read(text) for field, text in given.items()}
 
     def say(self, values: Mapping[str, Any]) -> str:

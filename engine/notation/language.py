@@ -12,7 +12,7 @@ from warboard.configs.errors import InputError, brief, unknown
 from warboard.configs.names import Names
 from warboard.engine.events import Event
 from warboard.engine.game import Game, same_luck
-from warboard.engine.notation.forms import NAME, Form
+from warboard.engine.notation.forms import NAME, NO_BREAK, Form
 from warboard.engine.notation.order import (
     Answer,
     Order,
@@ -26,6 +26,7 @@ Written = Order | str | Mapping[str, Any] | Sequence["Written"]
 
 LONGEST_ORDER = 1000  # characters
 SCHEMA_FORMAT = 1
+_ABBREVIATION = re.compile(r"\.\w\.$")  # as in "Karelia S.S.R."
 
 
 class Language(ABC):
@@ -33,7 +34,7 @@ class Language(ABC):
 
     orders: ClassVar[Sequence[type[Order]]]
 
-    def __init__(self, places: Names) -> None:
+    def __init__(self, places: Names, powers: Sequence[str] = ()) -> None:
         self._places = places
         self._by_name = {order._name: order for order in self.orders}
         self._by_verb: dict[str, list[tuple[type[Order], Form]]] = {}
@@ -43,7 +44,8 @@ class Language(ABC):
                     self._by_verb.setdefault(verb, []).append((order, form))
         self.verbs = frozenset(self._by_verb)
         words = self.verbs.union(*(form.keywords for o in self.orders for form in o._forms))
-        awkward = [" ".join(name.split()) for name in places if words & {*name.lower().split()}]
+        spaced = (" ".join(name.split()) for name in (*places, *powers))
+        awkward = [n for n in spaced if words & {*n.lower().split()} or re.search(r"[^\w ]", n)]
         longest_first = map(re.escape, sorted(awkward, key=len, reverse=True))
         self._awkward = re.compile(rf"(?<!\w)(?:{'|'.join(longest_first) or '(?!)'})(?!\w)", re.I)
 
@@ -76,8 +78,9 @@ class Language(ABC):
         """Whether a word is the name of some action."""
         return False
 
-    def names_a_place(self, text: str) -> bool:
-        return self._places.knows(text)
+    def protected(self, line: str) -> str:
+        """With a name such as "Road to Rome" or "St. Lo" made one word, by no-break spaces."""
+        return self._awkward.sub(lambda found: found[0].replace(" ", NO_BREAK), line)
 
     def is_plausible(self, order: Order) -> bool:
         """Whether its names are the game's, or near them. "Fight at once" is prose."""
@@ -109,20 +112,20 @@ class Language(ABC):
         if isinstance(part, Mapping):
             return [self._read_dict(part)]
         if not isinstance(part, Order) or not isinstance(part, tuple(self.orders)):
-            refuse(f"{brief(part)} is not an order of this game, such as {self._forms()[0]!r}")
+            form = self.orders[0]._forms[0]
+            refuse(f"{brief(part)} is not an order of this game, such as '{form}'")
         return [part]
 
     def read_line(self, line: str) -> Order:
         """One order, with single spaces between its words."""
-        # So that a region called "Road to Rome" or "Land of Oz" is one word.
-        joined = self._awkward.sub(lambda found: found[0].replace(" ", "_"), line)
+        joined, line = self.protected(line), line.replace(NO_BREAK, " ")
         head, comma, _ = joined.partition(",")
         forms = self._by_verb.get(head.partition(" ")[0].rstrip(".!").lower(), [])
         if not forms or (comma and self.is_answer(head)):
             return self.without_verb(line)
         if len(line) > LONGEST_ORDER:
             refuse(f"{brief(line)} is longer than an order can be, {LONGEST_ORDER} characters")
-        sentence = joined if joined.endswith(".R.") else joined.rstrip(".!, ")
+        sentence = joined if _ABBREVIATION.search(joined) else joined.rstrip(".!, ")
         for order, form in forms:
             try:
                 if (fields := form.read(sentence)) is not None:
@@ -149,9 +152,6 @@ class Language(ABC):
             if required and field not in values:
                 refuse(f"{brief(given)} is refused: it lacks {field!r}")
         return order(**values)
-
-    def _forms(self) -> list[str]:
-        return [str(order._forms[0]) for order in self.orders]
 
     def actions(self, game: Game, orders: Sequence[Order]) -> list[int]:
         """The actions of some orders, each given at the question that the last one leaves."""

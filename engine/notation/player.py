@@ -154,14 +154,14 @@ class TextPlayer:
 
     def _accept(self, game: Game, found: Found) -> list[str]:
         """Plan the orders' actions, or else give the reason for each that is refused."""
-        plan = _Plan(self._briefer, game)
+        attempt = _Attempt(self._briefer, game)
         for order in found:
-            plan.add(order)
-        plan.close()
-        if not plan.refusals:
-            self._steps, self._waiting = deque(plan.steps), plan.waiting
-            self._memory(game).standing += [(game.turns, order) for order in plan.standing]
-        return plan.refusals
+            attempt.add(order)
+        attempt.close()
+        if not attempt.refusals:
+            self._steps, self._waiting = deque(attempt.steps), attempt.waiting
+            self._memory(game).standing += [(game.turns, order) for order in attempt.standing]
+        return attempt.refusals
 
     def _complaint(self) -> str:
         tries = self._terms.retries + 1 - self._refused_replies
@@ -178,7 +178,7 @@ class TextPlayer:
         return "\n".join(lines)
 
 
-class _Plan:
+class _Attempt:
     """One reply's orders, tried on a copy of the game that has dice of its own."""
 
     def __init__(self, briefer: Briefer, game: Game) -> None:

@@ -68,7 +68,9 @@ def _from_lines(language: Language, text: str, marked: bool) -> Found:
 
 def _from_sentences(language: Language, text: str) -> Found:
     quoted = [line for span in re.findall(r"`([^`\n]+)`", text) for line in lines_of(span)]
-    sentences = [part for line in lines_of(text) for part in _SENTENCE_END.split(line)]
+    sentences = [
+        part for line in lines_of(text) for part in _SENTENCE_END.split(language.protected(line))
+    ]
     for parts in (quoted, sentences):
         plain = (_LEAD_IN.sub("", _undressed(part)) for part in parts)
         if found := _read_all(language, plain, marked=False):
@@ -88,9 +90,7 @@ def _read_all(language: Language, lines: Iterable[str], marked: bool) -> Found:
 
 def _read(language: Language, line: str, marked: bool) -> Found:
     """The orders on a line. Prose may begin with a verb too, but then names nothing of the game."""
-    line = _REMARK.sub("", line).strip()
-    if (aside := _ASIDE.search(line)) and not language.names_a_place(aside[0]):
-        line = line[: aside.start()]
+    line = _ASIDE.sub("", _REMARK.sub("", language.protected(line)).strip())
     next_order = rf"(?:, |,? and |,? (?:and )?then )(?=(?:{'|'.join(language.verbs)}) )"
     found: Found = []
     for sentence in _SENTENCE_END.split(line) if marked or _is_command(language, line) else ():

@@ -62,7 +62,7 @@ class AnniversaryLanguage(Language):
 
     def __init__(self, rules: AnniversaryRuleset) -> None:
         self._board = rules._board
-        super().__init__(self._board.names)
+        super().__init__(self._board.names, self._board.powers)
 
     def rehearse(
         self, game: Game, order: Order, after: Order | None = None, confined: bool = False

@@ -3,7 +3,9 @@
 import pytest
 
 from warboard.agents.orders import RefusedOrderError
+from warboard.configs.names import Names
 from warboard.engine import load_ruleset
+from warboard.engine.half.orders import HalfLanguage
 from warboard.engine.notation.replies import orders_in
 from warboard.envs.orders import language_of
 
@@ -64,6 +66,14 @@ def test_the_orders_are_found_and_the_prose_is_not(reply):
 )
 def test_a_slip_is_refused_and_not_dropped(reply, orders):
     assert found(reply) == orders
+
+
+def test_a_name_may_look_like_the_end_of_a_sentence_or_like_a_remark():
+    places = Names("square", ["St. Lo", "Korea (North)", "Alsace - Lorraine", "Road to Rome"])
+    for origin, end in (places[:2], places[2:]):
+        order = f"move 1 army from {origin} to {end}"
+        for reply in (order, f"So. I will {order}."):
+            assert list(map(str, orders_in(HalfLanguage(places), reply))) == [order]
 
 
 def test_wwii_half():
