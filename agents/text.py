@@ -6,9 +6,7 @@ from concurrent.futures import ThreadPoolExecutor
 from functools import cached_property
 from typing import Any
 
-import numpy as np
-
-from warboard.agents.base import Agent
+from warboard.agents.delegating import Delegating
 from warboard.configs.errors import InputError, brief
 from warboard.engine import checks
 from warboard.engine.core.state import Indices
@@ -19,16 +17,18 @@ from warboard.engine.ruleset import Ruleset
 from warboard.engine.view import View
 from warboard.envs.orders import briefer_of
 
-# An agent is not told when a game ends, so the games that have gone longest unseen make way.
+# An agent is not told when a game ends, so past this the longest unseen are forgotten.
 _MOST_GAMES = 2**14
 
 
-class TextAgent(Agent):
+class TextAgent(Delegating):
     """Plays by `ask(prompt) -> reply`, a phase at a time. Each prompt stands by itself.
 
     A refused reply is put back `retries` times, and then `delegate` plays that phase. A prompt has
     at most `characters`. Up to `threads` games are asked at once.
     """
+
+    _not_pickled = ("_games",)
 
     def __init__(
         self,
@@ -48,7 +48,7 @@ class TextAgent(Agent):
             self._delegate_for(ruleset)
 
     def act(self, view: View) -> Indices:
-        delegate = self._delegate_for(view.ruleset)
+        self._delegate_for(view.ruleset)  # a wrong one is refused before any call is paid for
         games = [view.game(row) for row in range(len(view))]
         seats = [self._player(*both) for both in zip(view.ids.tolist(), games, strict=True)]
         actions = [player.action(game) for player, game in zip(seats, games, strict=True)]
@@ -59,11 +59,7 @@ class TextAgent(Agent):
             for row, prompt, reply in zip(rows, prompts, self._replies(prompts), strict=True):
                 seats[row].hear(games[row], prompt, reply)
                 actions[row] = seats[row].action(games[row])
-        chosen = np.array([action or 0 for action in actions], np.int64)
-        if left := [row for row, action in enumerate(actions) if action is None]:
-            answers = delegate.act(view.select(left))
-            chosen[left] = checks.integers("its delegate's actions", answers, len(left))
-        return chosen
+        return self._completed(view, actions)
 
     def take_counts(self, game: int) -> dict[str, int]:
         """What it has counted in one of `view.ids` since this was last called."""
@@ -91,15 +87,3 @@ class TextAgent(Agent):
     @cached_property
     def _games(self) -> OrderedDict[int, dict[int, TextPlayer]]:
         return OrderedDict()
-
-    @cached_property
-    def _delegates(self) -> dict[Ruleset, players.Player]:
-        return {}
-
-    def _delegate_for(self, ruleset: Ruleset) -> players.Player:
-        if ruleset not in self._delegates:
-            self._delegates[ruleset] = players.resolve(self.delegate, ruleset, "delegate")
-        return self._delegates[ruleset]
-
-    def __getstate__(self) -> dict[str, Any]:
-        return {k: v for k, v in vars(self).items() if k not in ("_games", "_delegates")}

@@ -4,19 +4,15 @@ from collections import OrderedDict
 from functools import cached_property
 from typing import Any
 
-import numpy as np
-
 from warboard.agents.base import Agent
+from warboard.agents.delegating import Delegating
 from warboard.agents.orders.spelling import check_method_names
-from warboard.agents.registry import load_agent
-from warboard.configs.errors import InputError, brief, within
-from warboard.engine import checks
-from warboard.engine.anniversary.orders.plans import (
+from warboard.engine.anniversary.orders.calls import (
     PHASE_METHODS,
-    Occasion,
+    MethodCall,
     Orders,
-    Plan,
-    occasions,
+    OrderStream,
+    method_calls,
 )
 from warboard.engine.anniversary.orders.situation import Situation
 from warboard.engine.anniversary.ruleset import anniversary_rules
@@ -24,11 +20,11 @@ from warboard.engine.core.state import Indices
 from warboard.engine.ruleset import Ruleset
 from warboard.engine.view import View
 
-# An agent is not told when a game ends, so the plans that have gone longest unused make way.
-_MOST_PLANS = 2**16
+# An agent is not told when a game ends, so past this the longest unused are forgotten.
+_MOST_STREAMS = 2**16
 
 
-class OrderAgent(Agent):
+class OrderAgent(Delegating):
     """Override the methods of the phases that it is to decide, and yield orders from them.
 
     Each order is carried out before the method goes on, or else `RefusedOrderError` is raised at
@@ -36,7 +32,8 @@ class OrderAgent(Agent):
     plays the rest of the phase, as it answers every question for which there is no order.
     """
 
-    delegate: str | Agent = "general"
+    delegate = "general"
+    _not_pickled = ("_streams",)
 
     def __init_subclass__(cls, **options: Any) -> None:
         super().__init_subclass__(**options)
@@ -46,7 +43,7 @@ class OrderAgent(Agent):
         if delegate is not None:
             self.delegate = delegate
         if ruleset is not None:
-            self._delegate_for(ruleset)
+            self._delegate_for(anniversary_rules(ruleset))
 
     def research(self, situation: Situation) -> Orders:
         """`Research`."""
@@ -89,53 +86,27 @@ class OrderAgent(Agent):
         return None
 
     def act(self, view: View) -> Indices:
-        delegate = self._delegate_for(view.ruleset)
-        actions, left = np.empty(len(view), np.int64), []
-        for row, (game, occasion) in enumerate(
-            zip(view.ids.tolist(), occasions(view), strict=True)
-        ):
-            plan = self._plan_for(game, occasion)
-            if plan is None or (action := plan.answer(view, row)) is None:
-                left.append(row)
-            else:
-                actions[row] = action
-        if left:
-            answers = delegate.act(view.select(left))
-            actions[left] = checks.integers("its delegate's actions", answers, len(left))
-        return actions
+        anniversary_rules(view.ruleset)
+        calls = zip(view.ids.tolist(), method_calls(view), strict=True)
+        streams = (self._stream_for(game, call) for game, call in calls)
+        actions = [
+            None if one is None else one.answer(view, row) for row, one in enumerate(streams)
+        ]
+        return self._completed(view, actions)
 
-    def _plan_for(self, game: int, occasion: Occasion) -> Plan | None:
-        method = getattr(self, occasion.name, None)
-        if method is None or getattr(method, "__func__", None) is vars(OrderAgent)[occasion.name]:
+    def _stream_for(self, game: int, call: MethodCall) -> OrderStream | None:
+        method = getattr(self, call.name, None)
+        if method is None or getattr(method, "__func__", None) is vars(OrderAgent)[call.name]:
             return None
-        plans, key = self._plans, (game, occasion.power)
-        plan = plans.pop(key, None)
-        if plan is None or plan.occasion != occasion:
-            plan = Plan(occasion, method, {} if plan is None else plan.notes)
-        plans[key] = plan
-        if len(plans) > _MOST_PLANS:
-            plans.popitem(last=False)
-        return plan
+        streams, key = self._streams, (game, call.power)
+        stream = streams.pop(key, None)
+        if stream is None or stream.call != call:
+            stream = OrderStream(call, method, {} if stream is None else stream.notes)
+        streams[key] = stream
+        if len(streams) > _MOST_STREAMS:
+            streams.popitem(last=False)
+        return stream
 
-    # Made on first use, so that a subclass's `__init__` need not call ours.
     @cached_property
-    def _plans(self) -> OrderedDict[tuple[int, int], Plan]:
+    def _streams(self) -> OrderedDict[tuple[int, int], OrderStream]:
         return OrderedDict()
-
-    @cached_property
-    def _delegates(self) -> dict[Ruleset, Agent]:
-        return {}
-
-    def _delegate_for(self, ruleset: Ruleset) -> Agent:
-        if ruleset not in self._delegates:
-            anniversary_rules(ruleset)
-            with within("delegate"):
-                agent = self.delegate
-                agent = load_agent(agent, ruleset) if isinstance(agent, str) else agent
-                if isinstance(agent, type) or not callable(getattr(agent, "act", None)):
-                    raise InputError(f"must be an agent or its name, not {brief(agent)}")
-            self._delegates[ruleset] = agent
-        return self._delegates[ruleset]
-
-    def __getstate__(self) -> dict[str, Any]:
-        return {k: v for k, v in vars(self).items() if k not in ("_plans", "_delegates")}

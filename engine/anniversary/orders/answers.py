@@ -50,7 +50,7 @@ def actions_named(game: Game, s: State, name: str) -> list[int]:
 
 
 def illegal_action_named(game: Game, name: str, word: str) -> int:
-    """For the game to say why it is illegal."""
+    """The action of that name, so that playing it gets the rules' own reason."""
     if name.isdecimal() and int(name) > NUMBERS:
         refuse(f"{name} is more than the question allows ({game.question})")
     actions = range(game.ruleset.action_count)

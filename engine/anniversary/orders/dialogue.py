@@ -39,7 +39,7 @@ _FOLLOW_UPS = {
 
 
 def answers_so_far(s: State) -> list[int]:
-    """Those of a move or a placement that is half entered."""
+    """The answers already given in a move or a placement that is half entered."""
     order = s.order
     stage = s.resume if s.stage == Stage.WHICH else s.stage
     if stage in _MOVE_QUESTIONS[1:]:
@@ -52,7 +52,7 @@ def answers_so_far(s: State) -> list[int]:
 
 
 def half_entered(game: Game) -> bool:
-    """Whether the question follows up an order, other than one that the game began unasked."""
+    """Whether a player has begun an order and not finished it."""
     s: State = fields(game._state)
     if game.done or s.stage not in _FOLLOW_UPS:
         return False
@@ -67,7 +67,8 @@ def between_orders(game: Game) -> bool:
 class Dialogue(Rehearsal):
     """An order's answers, none of which reaches a later phase or another power's question.
 
-    The game gives a sole answer itself. Such answers wait in `given` to be compared with ours.
+    The game skips a question that has only one answer. Those answers queue in `given`, and `say`
+    checks that the order meant the same.
     """
 
     def __init__(
@@ -77,7 +78,7 @@ class Dialogue(Rehearsal):
         confined: bool = True,
         unfinished: Sequence[str] = (),
     ) -> None:
-        """Answers by name may leave the phase unless `confined`, and may end `unfinished` ones."""
+        """`confined` keeps answers by name in the phase. `unfinished` are the last order's."""
         self._confined, self._unfinished = confined, unfinished
         self._explains = explains  # the rules' reasons are slow to find
         self.rules = anniversary_rules(game.ruleset)
@@ -136,7 +137,7 @@ class Dialogue(Rehearsal):
             refuse(f"{wanted} is not possible, as the only choice there is {sole}")
 
     def give(self, answers: Sequence[str]) -> None:
-        """One that the game gave itself may be written or left out, except "done"."""
+        """An answer that the game gave itself may be written or left out, except "done"."""
         incomplete = self._incomplete() if self._unfinished else None
         unasked, finished = by_name.given_unasked(self.s, self.board), False
         try:

@@ -113,7 +113,7 @@ def _loads(troops: Kinds, cargo: list[UnitData]) -> list[tuple[int, ...]]:
         fitting = [] if len(cargo) > 1 else others if has(FOOT, cargo[0].kind) else feet
         return [(kind,) for kind in fitting]
     pairs = [(a, b) for a, b in product(others, feet) if a != b or troops[a] > 1]
-    # Those on foot go beside the others for as long as there are others.
+    # Pair each heavy unit with one on foot, before two on foot share a transport.
     mixed = [pair for pair in pairs if not has(FOOT, pair[0])]
     return [*(mixed or pairs), *((kind,) for kind in others)]
 
@@ -174,7 +174,7 @@ class _Voyage:
         return Counter(self._load)
 
     def _is_ours(self, ship: UnitData) -> tuple[bool, ...]:
-        """Transports that are alike are not told apart, so ours is known by what it has done."""
+        """The game does not tell like transports apart, so ours is known by its cargo and moves."""
         cargo = sorted((u.kind, u.status & Status.LOADED) for u in self._d.cargo(ship))
         return ship.owner == self._ship.owner, cargo == self._cargo, ship.spent == self._spent
 

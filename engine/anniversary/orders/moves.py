@@ -141,7 +141,7 @@ class Move(Order):
 
         def attempts(left: Kinds) -> Iterator[Callable[[], Kinds]]:
             kinds = set(left)
-            if self.force is None:  # any kind will do to learn why none can go
+            if self.force is None:  # with no units there, any kind gets the reason
                 kinds = {unit.kind for unit in ready_units(d, origin)} or {Kind.INFANTRY}
             # B-MOVE-11: escorts go before their transports.
             for kind in sorted(kinds, key=lambda kind: (kind == Kind.TRANSPORT, kind)):
@@ -185,13 +185,15 @@ class Move(Order):
             while d.asks(Stage.WHICH) and d.s.resume == Stage.PASSENGER_CHOSEN:
                 d.which()
             sent += take_along(d, left - sent)
-        if on_voyage(d) and (loading or (kind == Kind.TRANSPORT and _went_on(d, destination))):
+        if on_voyage(d) and (
+            loading or (kind == Kind.TRANSPORT and _could_not_stop(d, destination))
+        ):
             refuse("in the combat move that transport would have to land troops: order a `land`")
         return sent
 
 
-def _went_on(d: Dialogue, zone: int) -> bool:
-    """Whether a transport could not stop in `zone`. Sole answers may also be the next phase's."""
+def _could_not_stop(d: Dialogue, zone: int) -> bool:
+    """Whether a transport had to go on from `zone`. If the phase is over, only the log tells."""
     return not d.over or any(
         entry.event in (Event.LOADED, Event.ASSAULT)
         or (entry.event == Event.MOVED and entry.kind == Kind.TRANSPORT and entry.origin == zone)

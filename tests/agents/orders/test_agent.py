@@ -279,7 +279,7 @@ def test_it_plays_and_advises_on_the_play_page(tmp_path):
     [
         ("wwii-half", "", "not an Anniversary game"),
         ("aa-1939", ":delegate=genral", "delegate: unknown agent 'genral'"),
-        ("aa-1939", ":delegate=3", "delegate: must be an agent or its name"),
+        ("aa-1939", ":delegate=3", "delegate: it is a name or an object with act"),
     ],
 )
 def test_a_wrong_game_or_delegate_is_refused_when_it_is_loaded(game, options, message):

@@ -38,8 +38,8 @@ _NAMES = {
 PHASE_METHODS = (*sorted({*_NAMES.values()} - {"move"}), "combat_move", "noncombat_move")
 
 
-class Occasion(NamedTuple):
-    """A run of one power's questions that one list of orders answers."""
+class MethodCall(NamedTuple):
+    """One call of an agent's method, which answers a run of one power's questions."""
 
     name: str  # of the agent's method, or "" if no order answers the question
     power: int
@@ -47,7 +47,7 @@ class Occasion(NamedTuple):
     battle: tuple[int, int] | None  # its region and round
 
 
-def occasions(view: View) -> list[Occasion]:
+def method_calls(view: View) -> list[MethodCall]:
     states, games = view._batch._states, view._games
     columns = [states[name] for name in ("stage", "resume", "phase", "asked", "turns")]
     columns += [states["battle"][name] for name in ("region", "number")]
@@ -57,7 +57,7 @@ def occasions(view: View) -> list[Occasion]:
     ):
         name = _NAMES.get(resume if stage == Stage.WHICH else stage, "")
         name = Phase(phase).name.lower() if name == "move" else name
-        found.append(Occasion(name, asked, turns, tuple(battle) if name == "battle" else None))
+        found.append(MethodCall(name, asked, turns, tuple(battle) if name == "battle" else None))
     return found
 
 
@@ -68,17 +68,17 @@ def _key(view: View, row: int) -> int:
     return int(keys[0])
 
 
-class Plan:
-    """One occasion's orders in one game. They are asked for one at a time, and end with it.
+class OrderStream:
+    """The orders of one method call, taken from its generator one at a time.
 
     The same question gets the same answer again. If play takes another course than the answers
     given, as it may after a hint, the orders are asked for afresh.
     """
 
     def __init__(
-        self, occasion: Occasion, method: Callable[[Situation], Orders], notes: dict[str, Any]
+        self, call: MethodCall, method: Callable[[Situation], Orders], notes: dict[str, Any]
     ) -> None:
-        self.occasion, self.notes, self._method = occasion, notes, method
+        self.call, self.notes, self._method = call, notes, method
         self._orders: Generator[Written, None, None] | None = None
         self._situation: Situation | None = None
         self._finished = False
@@ -120,7 +120,7 @@ class Plan:
             trial.step(action)
         if not dialogue.over:
             self._steps.append((trial.key, None))
-        elif (trial.turns, fields(trial._state).phase) != (self.occasion.turns, dialogue.phase):
+        elif (trial.turns, fields(trial._state).phase) != (self.call.turns, dialogue.phase):
             self._finish()
         return self._steps.popleft()[1]
 
