@@ -43,7 +43,7 @@ class _Rehearsal(Rehearsal):
         if game.done or self._turn not in (None, (game.seat, game.turns)):
             refuse("nothing more is possible in this turn")
         if not game._mask[action]:
-            refuse(game.ruleset.refusal(game._state, action))
+            refuse(game.ruleset.refusal(game._state, action).replace("you can answer", "choose"))
         game.step(action)
         self.actions.append(action)
 

@@ -2,7 +2,7 @@
 
 import re
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, ClassVar, NoReturn, Self, TypeVar
 
@@ -35,9 +35,9 @@ class Order(ABC):
     def _enter(self, rehearsal: Any) -> Any:
         """Give the answers, to its game's kind of `Rehearsal`."""
 
-    def _remedy(self, game: Game) -> str:
-        """When it is refused: what would do, or ""."""
-        return ""
+    def _remedies(self, game: Game) -> Iterable[str]:
+        """When it is refused: sentences that say what would do."""
+        return ()
 
     def as_dict(self) -> dict[str, Any]:
         """The order as JSON-ready data, which reads back."""

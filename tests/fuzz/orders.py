@@ -49,9 +49,26 @@ def spoilt(text, random):
     return "".join(words)
 
 
+def any_order(game, random):
+    """Well formed, and likely to be illegal for one of the rules' many reasons."""
+    position = game.position()
+    regions = position["regions"]
+    held = [name for name in regions if position["turn"] in regions[name]["units"]]
+    origin = end = random.choice(held or list(regions))
+    for _ in range(random.randrange(4)):
+        end = random.choice(regions[end]["borders"])
+    kinds = [*regions[origin]["units"].get(position["turn"], ()), "tank"]
+    force = random.choice(["all", f"{random.randint(1, 3)} {random.choice(kinds)}"])
+    forms = ["move {} from {} to {}"] * 3 + ["land {} from {} in {}", "airlift {} from {} to {}"]
+    forms += ["raid {2} from {1} with {0}", "place {} in {}", "buy {}", "end the phase"]
+    return random.choice(forms).format(force, origin, end)
+
+
 def orders(random, folder):
     game, sound = some_position(random)
-    if random.random() < 0.65:
+    if hasattr(game.ruleset, "regions") and random.random() < 0.3:
+        given = any_order(game, random)
+    elif random.random() < 0.65:
         given = spoilt(random.choice(["; ", "\n"]).join(map(str, sound)), random)
     else:
         given = mutated([order.as_dict() for order in sound], random)

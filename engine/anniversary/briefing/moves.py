@@ -3,6 +3,7 @@
 from collections import Counter, defaultdict
 from collections.abc import Iterator
 
+from warboard.engine.anniversary.advice import stranded_aircraft
 from warboard.engine.anniversary.briefing.layout import short_force
 from warboard.engine.anniversary.data.export import read_units
 from warboard.engine.anniversary.data.vocabulary import KIND_NAMES
@@ -98,6 +99,7 @@ def noncombat_moves(game: Game) -> list[str]:
     names, direct, lines = d.board.names, situation.origins(), []
     carriers = (u for u in read_units(d.s) if has(CARRIERS, u.kind) and u.region != NOWHERE)
     decks = sum({only(ship.region) for ship in carriers if has(d.s.friends, ship.owner)})
+    stranded = {group.region for group in stranded_aircraft(game)}
     for origin in options.origins(game):
         start = names.find(origin)
         counts = Counter(unit.kind for unit in ready_units(d, start))
@@ -107,7 +109,7 @@ def noncombat_moves(game: Game) -> list[str]:
             spots = d.s.near_land[0] | decks * has(CARRIER_AIRCRAFT, kind)
             if flies := has(AIRCRAFT, kind):
                 ends = [place for place in ends if has(spots, place)] or ends
-            groups[flies and not has(spots, start), tuple(ends)][kind] = counts[kind]
+            groups[flies and origin in stranded, tuple(ends)][kind] = counts[kind]
         for (aloft, reached), kinds in groups.items():
             listed = some_of(names[place] for place in reached)
             force = short_force(named(kinds))

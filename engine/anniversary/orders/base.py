@@ -62,7 +62,8 @@ def rehearse(
     except InputError as error:  # a misspelt name too
         reason = str(error)
     with suppress(InputError):
-        reason += f". {remedy}" if (remedy := order._remedy(game)) else ""
+        for remedy in order._remedies(game):
+            reason += "" if not remedy or remedy in reason else f". {remedy[0].upper()}{remedy[1:]}"
     refuse(f"{order} is refused: {reason}")
 
 

@@ -6,9 +6,8 @@ from warboard.configs.errors import brief
 from warboard.engine.anniversary.orders.base import find
 from warboard.engine.anniversary.orders.dialogue import Dialogue
 from warboard.engine.anniversary.orders.economy import POWER, power_answer
-from warboard.engine.anniversary.orders.moves import say_places
-from warboard.engine.anniversary.terms import AIRCRAFT, CARRIERS, Phase, Stage, Verb
-from warboard.engine.compile.sets import each
+from warboard.engine.anniversary.terms import Stage, Verb
+from warboard.engine.anniversary.words.moves import Obstacles
 from warboard.engine.notation.forms import choice
 from warboard.engine.notation.order import Order, refuse, written
 
@@ -96,11 +95,8 @@ class Done(Order):
     """End the phase."""
 
     def _enter(self, d: Dialogue) -> None:
-        if d.given and d.phase == Phase.NONCOMBAT_MOVE:  # B-NCM-7
-            places = say_places(d, d.given[0], each(AIRCRAFT | CARRIERS))
-            refuse(f"an aircraft in {d.board.names[d.given[0]]} has yet to land. {places}")
-        if d.given:
-            refuse("aircraft are waiting for a new carrier, which must be placed first")
+        if d.given:  # B-NCM-7: the game has begun the only move or placement that saves aircraft
+            refuse(Obstacles(d.game).to_finishing())
         _pass_deal(d)
         if not d.over:
             d.expect(Stage.TOKENS, Stage.BUY, Stage.DECLARE, Stage.FROM, Stage.PLACE)

@@ -17,6 +17,7 @@ from warboard.engine.anniversary.terms import (
     FIRST_POWER,
     NONE,
     NUMBERS,
+    Phase,
     Stage,
     Verb,
 )
@@ -80,7 +81,7 @@ class Dialogue(Rehearsal):
     ) -> None:
         """`confined` keeps answers by name in the phase. `unfinished` are the last order's."""
         self._confined, self._unfinished = confined, unfinished
-        self._explains = explains  # the rules' reasons are slow to find
+        self.explains = explains  # the rules' reasons are slow to find
         self.rules = anniversary_rules(game.ruleset)
         self.board = self.rules._board
         self.actions: list[int] = []
@@ -216,6 +217,14 @@ class Dialogue(Rehearsal):
             return title(self.board, answer - FIRST_POWER)
         return plain_name(self.board, answer)
 
+    def _reason(self, action: int) -> str:
+        """Without the list of answers in a move, which says in its own terms what would do."""
+        cause, _, answers = self.rules.refusal(self.game._state, action).partition(
+            "; you can answer "
+        )
+        moving = self.phase in (Phase.COMBAT_MOVE, Phase.NONCOMBAT_MOVE)
+        return f"{cause}; the choices are {answers}" if answers and not moving else cause
+
     def _check_live(self) -> None:
         if self.over:
             refuse("nothing more is possible in this phase")
@@ -224,8 +233,10 @@ class Dialogue(Rehearsal):
         self._check_live()
         action = self.action_of(answer)
         if not self.game._mask[action]:
-            reason = self.rules.refusal(self.game._state, action) if self._explains else "illegal"
-            refuse(f"{self._name(answer)}: {reason}")
+            name, reason = self._name(answer), self._reason(action) if self.explains else "illegal"
+            refuse(
+                reason if answer == Verb.DONE or reason.startswith(name) else f"{name}: {reason}"
+            )
         self.play(action)
 
     def play(self, action: int) -> None:

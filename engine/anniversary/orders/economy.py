@@ -95,12 +95,13 @@ class Buy(Order):
 
         return in_parts(d, parse_force(self.force), attempts)
 
-    def _remedy(self, game: Game) -> str:
+    def _remedies(self, game: Game) -> Iterator[str]:
         d = Dialogue(game)
         d.expect(Stage.BUY)
         prices, cash = prices_for(d.rules._tables, d.s, d.power), d.s.cash[d.power]
         cost = sum(prices.get(kind, 0) * count for kind, count in parse_force(self.force).items())
-        return f"It costs {money(cost)}, and you have {cash}" if cost > cash else ""
+        if cost > cash:
+            yield f"it costs {money(cost)}, and you have {cash}"
 
 
 @written("mend {territory} for|with {ipcs}", ipcs=_IPCS)
@@ -163,10 +164,9 @@ class Place(Order):
 
         return in_parts(d, self.force, attempts)
 
-    def _remedy(self, game: Game) -> str:
+    def _remedies(self, game: Game) -> Iterator[str]:
         if self.force is not None and (most := reach(game, replace(self, force=None))):
-            return f"There is room for {force_name(most)}"
-        return ""
+            yield f"there is room for {force_name(most)}"
 
 
 @written("repair {force}? in|at {region}", force=FORCE)

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from functools import partial
 from itertools import product
 
-from warboard.engine.anniversary.data.export import UnitData, read_units
+from warboard.engine.anniversary.data.export import UnitData
 from warboard.engine.anniversary.orders.base import FORCE, Force, Kinds, find, in_parts, reach
 from warboard.engine.anniversary.orders.dialogue import Dialogue
 from warboard.engine.anniversary.orders.distances import distances
@@ -27,6 +27,7 @@ from warboard.engine.anniversary.terms import (
     Status,
     Verb,
 )
+from warboard.engine.anniversary.words.moves import Obstacles
 from warboard.engine.anniversary.words.plain import force_name
 from warboard.engine.compile.sets import each, has
 from warboard.engine.game import Game
@@ -59,15 +60,20 @@ class Land(Order):
                 refuse(f"{d.board.names[via]} is not a sea zone next to {d.board.names[target]}")
             beaches = [via]
         expect_move(d)
+        if d.explains and (reason := Obstacles(d.game)._closed_to_all(target)):
+            refuse(reason)
         if d.phase == Phase.COMBAT_MOVE and not has(d.s.hostile, target):
             refuse(
                 f"a landing in the combat move is an assault, and {self.destination} is no target"
             )
-        return in_parts(d, self.force, partial(_voyages, d, origin, target, beaches))
+        try:
+            return in_parts(d, self.force, partial(_voyages, d, origin, target, beaches))
+        except RefusedOrderError as refusal:
+            refuse((d.explains and Obstacles(d.game)._unescorted(origin, target)) or str(refusal))
 
-    def _remedy(self, game: Game) -> str:
-        most = reach(game, replace(self, force=None))
-        return f"The transports in reach can take {force_name(most)}" if most else ""
+    def _remedies(self, game: Game) -> Iterator[str]:
+        if most := reach(game, replace(self, force=None)):
+            yield f"the transports in reach can take {force_name(most)}"
 
 
 def _coast(d: Dialogue, territory: int) -> list[int]:
@@ -139,28 +145,6 @@ class _Voyage:
         self.likeness = ship.region, ship.spent, ship.target, tuple(self._cargo)
 
     def make(self) -> Kinds:
-        obstacle = self._obstacle()
-        try:
-            return self._make()
-        except RefusedOrderError as refusal:
-            refuse(obstacle or str(refusal))
-
-    def _obstacle(self) -> str | None:
-        """B-MOVE-11, B-TRN-3: the enemy warships that would explain a refusal."""
-        d, names = self._d, self._d.board.names
-        if self._shore is not None and has(d.s.hostile_sea, self._port):
-            return f"enemy warships are in {names[self._port]}, so a transport cannot load there"
-        if not has(d.s.hostile_sea, self._beach):
-            return None
-        enemy = f"enemy warships are in {names[self._beach]}"
-        if d.phase != Phase.COMBAT_MOVE:
-            return f"{enemy}, so troops can land from there only in a combat move"
-        present = (u for u in read_units(d.s) if (u.owner, u.region) == (d.power, self._beach))
-        if any(d.rules._tables.attack[u.kind] and not has(LAND_UNITS, u.kind) for u in present):
-            return None
-        return f"{enemy}, so first send a warship or an aircraft there as an escort"
-
-    def _make(self) -> Kinds:
         self._sail(self._port)
         if self._shore is not None:
             for kind in self._load:

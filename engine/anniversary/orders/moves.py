@@ -1,7 +1,7 @@
 """Orders that send units from one region to another."""
 
 from collections import Counter, defaultdict
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 from functools import partial
 from typing import ClassVar
@@ -34,7 +34,9 @@ from warboard.engine.anniversary.terms import (
     Status,
     Verb,
 )
-from warboard.engine.anniversary.words.plain import force_name, unit_name
+from warboard.engine.anniversary.words.moves import Obstacles
+from warboard.engine.anniversary.words.plain import force_name
+from warboard.engine.anniversary.words.wording import piece
 from warboard.engine.compile.sets import has
 from warboard.engine.game import Game
 from warboard.engine.notation.order import Order, refuse, written
@@ -68,17 +70,6 @@ def places_by_kind(d: Dialogue, origin: int) -> dict[int, list[int]]:
             if FIRST_KIND <= answer < FIRST_NUMBER:
                 found[answer - FIRST_KIND].append(place)
     return dict(found)
-
-
-def say_places(d: Dialogue, origin: int, kinds: Iterable[int]) -> str:
-    """Such as "Tanks in Germany can go to France, Poland"."""
-    names, places = d.board.names, places_by_kind(d, origin)
-    return ". ".join(
-        f"Your {unit_name(KIND_NAMES[kind], 2)} in {names[origin]} can go to "
-        + some_of(names[place] for place in places[kind])
-        for kind in kinds
-        if kind in places
-    )
 
 
 def on_voyage(d: Dialogue) -> bool:
@@ -149,21 +140,22 @@ class Move(Order):
 
         return in_parts(d, self.force, attempts)
 
-    def _remedy(self, game: Game) -> str:
+    def _remedies(self, game: Game) -> Iterator[str]:
         d, most = Dialogue(game, explains=False), reach(game, replace(self, force=None))
-        origin = find(d.board.names, self.origin)
+        names, obstacles = d.board.names, Obstacles(game)
+        origin, destination = find(names, self.origin), find(names, self.destination)
         expect_move(d)
-        wanted = (
-            Counter(u.kind for u in ready_units(d, origin))
-            if self.force is None
-            else kinds_of(self.force)
-        )
-        barred = [kind for kind in wanted if KIND_NAMES[kind] not in most]
-        told = [
-            f"The most that can go is {force_name(most)}" if most else "",
-            say_places(d, origin, barred[:3]),
-        ]
-        return ". ".join(filter(None, told))
+        places = places_by_kind(d, origin)
+        if most:
+            yield f"the most that can go is {force_name(most)}"
+        elif not any(destination in ends for ends in places.values()):
+            yield obstacles.to_entering(origin, destination)
+        wanted = places if self.force is None else kinds_of(self.force)
+        for kind in [kind for kind in wanted if KIND_NAMES[kind] not in most][:3]:
+            if most and destination not in places.get(kind, ()):
+                yield obstacles.to_sending(kind, origin, destination)
+            if ends := some_of(names[place] for place in places.get(kind, ())):
+                yield f"your {piece(kind, 2)} in {names[origin]} can go to {ends}"
 
     def _send(
         self, d: Dialogue, origin: int, destination: int, via: int | None, kind: int, left: Kinds

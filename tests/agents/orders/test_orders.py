@@ -165,7 +165,7 @@ def test_the_last_aircraft_lands_where_it_is_told():
     table = Table("aa-1941", regions | {"East Poland": "soviet_union: 1 infantry"}, dice=[1, 1, 6])
     give(table, Move("Germany", "East Poland"), Move("Poland", "East Poland"))
     assert table.game.question == "Germany: noncombat move from East Poland to where?"
-    refused(table, Done(), "East Poland has yet to land. Your fighters .* can go to .*Poland")
+    refused(table, Done(), r"1 fighter in East Poland \(fly to .*Poland")
     assert Situation(table.game).origins() == ["East Poland"]
     assert give(table, Move("East Poland", "Poland")).units("Poland") == "germany: 1 fighter"
 
@@ -210,7 +210,7 @@ def test_a_landing_that_needs_an_escort_says_so():
     """B-MOVE-11."""
     regions = FLEET | {"SZ 5": "germany: 1 transport, 1 cruiser", "SZ 6": "uk: 1 destroyer"}
     table, landing = Table("aa-1941", regions), Land("Germany", "United Kingdom", "1 infantry")
-    refused(table, landing, "enemy warships are in SZ 6, so first send .* an escort")
+    refused(table, landing, "enemy warships hold SZ 6, so .* needs an escort first")
     assert "United Kingdom" not in Situation(table.game).destinations("Germany")
     assert give(table, Move("SZ 5", "SZ 6", "1 cruiser"), landing).region("United Kingdom")[
         "battle"
@@ -228,6 +228,17 @@ def test_a_refusal_says_what_would_do():
     refused(
         table, Land("Germany", "United Kingdom", "3 inf, 2 tanks"), "can take 2 infantry, 2 tanks"
     )
+    alone = Table(
+        "aa-1939",
+        {
+            "Finland": "germany: 1 tank",
+            "SZ 5": "germany: 1 transport",
+            "Germany": "germany: 1 inf",
+        },
+        round=3,
+    )
+    for order in (Move("Finland", "Karelia"), Land("Germany", "Karelia")):
+        refused(alone, order, "must first declare war on Soviet Union")
     refused(shopping(12), Buy("3 tanks"), "It costs 15 IPCs, and you have 12")
     powers = {"germany": {"unplaced": "12 infantry"}}
     table = Table("aa-1941", {"Germany": "germany: 1 factory"}, phase="mobilise", powers=powers)
