@@ -4,7 +4,6 @@ from collections import OrderedDict
 from functools import cached_property
 from typing import Any
 
-from warboard.agents.base import Agent
 from warboard.agents.delegating import Delegating
 from warboard.agents.orders.spelling import check_method_names
 from warboard.engine.anniversary.orders.calls import (
@@ -17,6 +16,7 @@ from warboard.engine.anniversary.orders.calls import (
 from warboard.engine.anniversary.orders.situation import Situation
 from warboard.engine.anniversary.ruleset import anniversary_rules
 from warboard.engine.core.state import Indices
+from warboard.engine.play.players import Named
 from warboard.engine.ruleset import Ruleset
 from warboard.engine.view import View
 
@@ -32,14 +32,14 @@ class OrderAgent(Delegating):
     plays the rest of the phase, as it answers every question for which there is no order.
     """
 
-    delegate = "general"
+    delegate: Named = "general"
     _not_pickled = ("_streams",)
 
     def __init_subclass__(cls, **options: Any) -> None:
         super().__init_subclass__(**options)
         check_method_names(cls, PHASE_METHODS)
 
-    def __init__(self, delegate: str | Agent | None = None, ruleset: Ruleset | None = None) -> None:
+    def __init__(self, delegate: Named | None = None, ruleset: Ruleset | None = None) -> None:
         if delegate is not None:
             self.delegate = delegate
         if ruleset is not None:

@@ -264,13 +264,18 @@ def test_it_plays_and_advises_on_the_play_page(tmp_path):
     game = Game("aa-1941")
     mine = [seat == "germany" for seat in game.ruleset.seats]
     session = Session(Replay.of(game), mine, str(EXAMPLE), str(EXAMPLE), tmp_path / "war.json")
-    session.choose(session.hint()["hint"])
+    session.hint()
+    session.follow_hint()
     first = session.hint()
     session.follow_hint()
     session.take_back()
     assert session.hint() == first
     while session.game.turns < 2:
-        session.advance() if session.agent_to_move else session.choose(session.hint()["hint"])
+        if session.agent_to_move:
+            session.advance()
+        else:
+            session.hint()
+            session.follow_hint()
     assert "Soviet Union buys" in str(session.state()["steps"])
 
 
