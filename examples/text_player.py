@@ -36,7 +36,7 @@ def reply(prompt):
 
 def attack(choices):
     """The likeliest capture that needs no ships, with all that can come."""
-    for target, chance, sources in re.findall(r"- (.*?) \(.*\) (\d+)% to take: (.*)", choices):
+    for target, chance, sources in re.findall(r"- (.*?) \(.*?\) (\d+)% to take.*?: (.*)", choices):
         if int(chance) >= 80 and "land from" not in sources:
             origins = re.findall(r"from (.*?) \d+ (?=[A-Za-z])", sources)
             return [f"move all from {origin} to {target}" for origin in origins]

@@ -9,7 +9,7 @@ from typing import Any, ClassVar
 
 from warboard.configs.errors import InputError, brief
 from warboard.engine.checks import whole_number
-from warboard.engine.game import Game
+from warboard.engine.game import Game, same_luck
 from warboard.engine.notation.language import Language
 from warboard.engine.notation.order import (
     Order,
@@ -56,7 +56,7 @@ class Briefer(ABC):
 
     @abstractmethod
     def remember(self, game: Game, memory: Memory) -> None:
-        """Note the start of a game, for the first briefing to tell what has happened since."""
+        """Note the start of a game or the end of a turn, to tell later what happened since."""
 
     def speaker(self, game: Game) -> str:
         """Who is asked: a seat may play several powers."""
@@ -160,6 +160,8 @@ class TextPlayer:
         attempt.close()
         if not attempt.refusals:
             self._steps, self._waiting = deque(attempt.steps), attempt.waiting
+            if (end := attempt.end_of_turn()) is not None:
+                self._briefer.remember(end, self._memory(game))
             self._memory(game).standing += [(game.turns, order) for order in attempt.standing]
         return attempt.refusals
 
@@ -183,7 +185,7 @@ class _Attempt:
 
     def __init__(self, briefer: Briefer, game: Game) -> None:
         self._briefer, self._phase = briefer, briefer.phase(game)
-        self._trial = game.clone(seed=0)
+        self._start = self._trial = game.clone(seed=0)
         self._last: Order | None = None
         self.steps: list[tuple[int, int]] = []
         self.waiting: list[Order] | None = None
@@ -205,6 +207,11 @@ class _Attempt:
             self.add(self._briefer.ending)
         if not self.steps and not self.refusals:
             self.refusals.append(f"no order answers the question ({self._trial.question})")
+
+    def end_of_turn(self) -> Game | None:
+        """The position after the orders, if they end the turn and no die could change it."""
+        ended = self._trial.turns != self._start.turns and same_luck(self._start, self._trial)
+        return self._trial if ended else None
 
     def _add(self, order: Order) -> None:
         briefer, trial = self._briefer, self._trial

@@ -8,6 +8,7 @@ import numpy as np
 from warboard.engine.anniversary.briefing.layout import short_force
 from warboard.engine.anniversary.orders.distances import distances
 from warboard.engine.anniversary.ruleset import AnniversaryRuleset
+from warboard.engine.anniversary.terms import NOWHERE
 from warboard.engine.anniversary.words.plain import money, power_name
 from warboard.engine.compile.sets import each
 
@@ -41,9 +42,12 @@ def board(rules: AnniversaryRuleset, position: Position, power: str, room: int) 
     room -= sum(len(line) + 1 for line in (_HEADING, _CUT, *headings.values()))
 
     # Each region's line and then its borders, the most pressing first.
+    capitals = {rules.regions[site] for site in rules._tables.capital.tolist() if site != NOWHERE}
+    barred = f"may not attack {', '.join(rules._board.listed(rules._tables.barred))} this round"
+    held_back = {"barred": barred, "repairing": "are under repair"}  # by a position's keys
     remoteness, wanted = _remoteness(rules, position, power), []
     for name, region in regions.items():
-        line = _line(name, region)
+        line = _line(name, region, name in capitals, held_back)
         borders = " > " + ", ".join(other for other in region["borders"] if other in regions)
         if region["units"] or not region.get("sea"):
             wanted.append((remoteness[name], name, line))
@@ -78,14 +82,15 @@ def _remoteness(rules: AnniversaryRuleset, position: Position, power: str) -> di
     return dict(zip(position["regions"], remoteness.tolist(), strict=True))
 
 
-def _line(name: str, region: Position) -> str:
+def _line(name: str, region: Position, capital: bool, held_back: Mapping[str, str]) -> str:
     marks = [
         "" if region.get("sea") else str(region["ipc"]),
-        region.get("city") and "city",
+        "capital" * capital,
+        region.get("city") and "victory city",
         region.get("damage") and f"{money(region['damage'])} of damage",
         region.get("fortification") and "fortified",
         region.get("dormant") and "dormant: none may enter or leave",
-        region.get("battle") and "battle due",
+        region.get("battle") and "battle due, unless the ships leave",
     ]
     forces = [
         short_force(force)
@@ -93,5 +98,7 @@ def _line(name: str, region: Position) -> str:
         else f"{power_name(owner)} {short_force(force)}"
         for owner, force in region["units"].items()
     ]
+    for key, words in held_back.items():
+        forces += [f"of these {short_force(part)} {words}" for part in region.get(key, {}).values()]
     marked = ", ".join(filter(None, marks))
     return name + f" ({marked})" * bool(marked) + f": {'; '.join(forces)}" * bool(forces)

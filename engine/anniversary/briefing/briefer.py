@@ -1,11 +1,12 @@
 """Playing an Anniversary game in text, a phase at a time."""
 
-from collections.abc import Hashable, Iterator
+from collections.abc import Hashable, Iterator, Mapping
 from functools import lru_cache
+from typing import Any
 
 from warboard.engine.anniversary.briefing import board
 from warboard.engine.anniversary.briefing.layout import fitted
-from warboard.engine.anniversary.briefing.news import Summary, news, summary
+from warboard.engine.anniversary.briefing.news import news, summary
 from warboard.engine.anniversary.briefing.phases import task
 from warboard.engine.anniversary.briefing.rules import rules_in_brief
 from warboard.engine.anniversary.data.records import fields
@@ -55,7 +56,7 @@ class AnniversaryBriefer(Briefer):
         return d.action_of(routine_answer(d, in_force(memory.standing, game.turns)))
 
     def remember(self, game: Game, memory: Memory) -> None:
-        memory.seen["latest"] = summary(game.position())._replace(turns=-1)
+        memory.seen |= {"latest": summary(game.position()), "turn was over": True}
 
     def briefing(self, game: Game, memory: Memory, room: int) -> str:
         rules, position, power = self._ruleset, game.position(), self.speaker(game)
@@ -70,13 +71,12 @@ class AnniversaryBriefer(Briefer):
             "The powers, in order of play:",
             *board.powers(position),
         ]
-        own_turn = power == position["turn"]
         choices, forms = task(game)
         how = "\n".join([_HOW, *forms])
         room -= len(how) + 8
         parts = [
             fitted(head, room // 4),
-            fitted(_news(memory, summary(position), own_turn), room // 8),
+            fitted(_news(memory, position, power), room // 7),
         ]
         asked = fitted([f"YOUR {phase.upper()} PHASE", *choices], room * 2 // 5)
         room -= sum(map(len, [*parts, asked]))
@@ -85,21 +85,24 @@ class AnniversaryBriefer(Briefer):
         )
 
 
-def _news(memory: Memory, now: Summary, own_turn: bool) -> Iterator[str]:
-    seen = memory.seen
-    latest = seen.get("latest")
-    if not own_turn:
-        spans = {"SINCE YOUR LAST TURN": (latest, now)}
+def _news(memory: Memory, position: Mapping[str, Any], power: str) -> Iterator[str]:
+    """Since its last turn ended, or else since it was last briefed; and in this turn so far."""
+    seen, now, sides = memory.seen, summary(position), position["powers"]
+    unmoved = [power] if seen.get("turn was over") else []
+    if power != position["turn"]:
+        spans = {"SINCE YOUR LAST TURN": (seen.get("latest"), now, unmoved)}
     else:
-        if latest is None or latest.turns != now.turns:
-            seen["last turn"], seen["this turn"] = latest, now
-        seen["latest"] = now
+        if "this turn" not in seen or seen["this turn"].turns != now.turns:
+            seen["last turn"] = seen.get("latest"), now, unmoved
+            seen["this turn"] = now
+        seen["latest"], seen["turn was over"] = now, False
+        enemies = [name for name in sides if sides[name]["side"] != sides[power]["side"]]
         spans = {
-            "SO FAR THIS TURN": (seen["this turn"], now),
-            "SINCE YOUR LAST TURN": (seen["last turn"], seen["this turn"]),
+            "SO FAR THIS TURN": (seen["this turn"], now, [*enemies, "neutral"]),
+            "SINCE YOUR LAST TURN": seen["last turn"],
         }
-    for heading, (earlier, later) in spans.items():
-        if earlier is not None and (lines := list(news(earlier, later))):
+    for heading, (earlier, later, stood_still) in spans.items():
+        if earlier is not None and (lines := list(news(earlier, later, stood_still))):
             yield from (heading, *lines)
 
 

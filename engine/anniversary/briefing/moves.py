@@ -1,5 +1,6 @@
 """What may move where, and the odds of the attacks on offer."""
 
+from bisect import bisect_left
 from collections import Counter, defaultdict
 from collections.abc import Iterator
 
@@ -34,6 +35,7 @@ from warboard.engine.game import Game
 Forces = dict[str, Counter[str]]  # by origin
 
 _RUNS = 1000
+_SURE = 0.9
 _MISSIONS = {
     Raid: {Kind.BOMBER, Kind.V1_ROCKET, Kind.AA_GUN},
     Barrage: {Kind.AA_GUN},
@@ -57,6 +59,7 @@ def attacks(game: Game) -> Iterator[str]:
             force = reach(game, Move(origin, target))
             if afloat or region.sea:  # troops that go by sea count as a landing
                 force -= _troops(force)
+                del force["transport"]  # it cannot fight
             marches[target] |= {origin: force} if force and origin != target else {}
             if troops and (landed := reach(game, Land(origin, target))):
                 landings[target][origin] = landed
@@ -89,8 +92,27 @@ def _attack(
     sources += [f"from {origin} {short_force(units)}" for origin, units in marches.items()]
     sources += [f"land from {origin} {short_force(units)}" for origin, units in landings.items()]
     outcome = f"{chance:.0%} to {'take' if takes else 'win'}"
+    if region.enemy and chance >= _SURE and (part := _enough(situation, target, force, takes)):
+        outcome += f" ({short_force(part)} would do for {_SURE:.0%})"
     defenders = short_force(region.enemy) or "empty"
     return chance + takes / 2, f"- {target} ({defenders}) {outcome}: {'; '.join(sources)}"
+
+
+def _enough(situation: Situation, target: str, force: Counter[str], takes: bool) -> Counter[str]:
+    """The least part of a force, in the same proportions, that is nearly sure. Empty if none is."""
+    units = sorted(
+        ((n + 1) / force[kind], KIND_NAMES.find(kind)) for kind in force for n in range(force[kind])
+    )
+
+    def part(size: int) -> Counter[str]:
+        return named(Counter(kind for _, kind in units[:size]))
+
+    def is_sure(size: int) -> bool:
+        odds = situation.odds(target, part(size), _RUNS)
+        return (odds.captures if takes else odds.wins) >= _SURE
+
+    least = bisect_left(range(len(units)), True, lo=1, key=is_sure)
+    return part(least) if least < len(units) else Counter()
 
 
 def noncombat_moves(game: Game) -> list[str]:

@@ -24,6 +24,11 @@ class Task(NamedTuple):
 _MOVE = "move 3 inf, 1 tank from A to B"
 _LAND = "land 1 inf, 1 tank from A in B  (by transport; A is where the troops are now)"
 _NOTHING = "done  (if you do nothing)"
+_MISSIONS = {
+    "raid": "raid B from A with 1 bomber  (does damage that cuts production)",
+    "barrage": "barrage B from A with 1 AA  (in place of its move; each 1 rolled is a hit)",
+    "airlift": "airlift 1 transport plane from A to B  (its passenger comes too)",
+}
 
 
 def task(game: Game) -> Task:
@@ -42,32 +47,28 @@ def task(game: Game) -> Task:
     if d.phase == Phase.NONCOMBAT_MOVE:
         heading = "What may move, and where. Loading is a move from land to a sea zone."
         return Task([heading, *moves.noncombat_moves(game)], [_MOVE, _LAND, _NOTHING])
+    return _combat_move(game, d)
+
+
+def _combat_move(game: Game, d: Dialogue) -> Task:
     heading = (
-        "Targets (defenders), the chance if all that is listed attacks, and what can come. A unit "
-        "may be listed for several. A landing that needs an escort first is not listed."
+        "Targets (defenders), the chance if all that is listed attacks, and what can come. To win "
+        "is to destroy the defenders; to take also needs a land unit. A unit may be listed for "
+        "several targets. A landing that needs an escort first is not listed."
     )
-    attacks = list(moves.attacks(game))
-    missions = {
-        "raid": "raid B from A with 1 bomber  (does damage that cuts production)",
-        "barrage": "barrage B from A with 1 AA  (each 1 rolled is a hit)",
-        "airlift": "airlift 1 transport plane from A to B  (its passenger comes too)",
-    }
-    return Task(
-        [heading, *attacks],
-        [
-            _MOVE,
-            _LAND,
-            *(
-                form
-                for verb, form in missions.items()
-                if f"\n- {verb} from" in "\n".join(["", *attacks])
-            ),
-            "retreat from B below 30%  (optional; or `after 2 rounds`; without `from B` it lasts)",
-            "always scramble  (optional and lasting: always or never scramble, intercept or "
-            "submerge when attacked, or engage lone subs and transports)",
-            _NOTHING,
-        ],
-    )
+    t, attacks = d.rules._tables, list(moves.attacks(game))
+    offered = {line.split()[1] for line in attacks}
+    forms = [
+        _MOVE,
+        "move 1 tank from A to C via B  (to choose the way)",
+        _LAND,
+        *(form for verb, form in _MISSIONS.items() if verb in offered),
+        "retreat from B below 30%  (optional; or `after 2 rounds`; without `from B` it lasts)",
+        "always submerge  (optional, lasting: your subs slip away when attacked; or `never`)",
+        *["always scramble  (likewise: a city's fighter defends the sea beside it)"] * t.variant,
+        *["always intercept  (likewise: fighters meet raids)"] * t.escorts,
+    ]
+    return Task([heading, *attacks], [*forms, _NOTHING])
 
 
 def _research(d: Dialogue) -> Task:

@@ -6,6 +6,7 @@ from warboard.engine.anniversary.briefing.layout import short_name
 from warboard.engine.anniversary.data.catalogue import catalogue
 from warboard.engine.anniversary.data.vocabulary import KIND_NAMES
 from warboard.engine.anniversary.ruleset import AnniversaryRuleset
+from warboard.engine.anniversary.state import Tables
 from warboard.engine.anniversary.terms import DAMAGED, NONE
 from warboard.engine.anniversary.words.plain import unit_name
 from warboard.engine.compile.sets import has
@@ -23,8 +24,8 @@ _NOTES = {
     "bomber": "can raid production",
     "submarine": "strikes first and cannot be hit by aircraft, unless they have a destroyer",
     "transport": "carries one land unit plus one infantry",
-    "cruiser": "bombards for a landing",
-    "battleship": "bombards for a landing",
+    "cruiser": "bombards for a landing from its zone",
+    "battleship": "bombards for a landing from its zone",
     "factory": "place it in a territory of yours to produce there",
 }
 
@@ -32,15 +33,17 @@ _NOTES = {
 def rules_in_brief(rules: AnniversaryRuleset) -> str:
     t = rules._tables
     phases = ["research"] * t.research + ["purchase"] + ["diplomacy"] * t.variant
-    sites = "cities and factories" if t.variant else "factories"
+    sites = "victory cities and factories" if t.variant else "factories"
     return "\n".join(
         [
             "RULES",
             "You play a power in a war between two sides, the Axis and the Allies. Money is IPCs.",
             f"A turn: {', '.join(phases)}, combat move, battles, noncombat move, mobilise, and "
-            "income from your territories. A unit moves once a turn, in one of the two moves.",
-            "Combat move: every move must attack. A unit joins one attack only. Send aircraft only "
-            "where they will have the range left to land.",
+            "income from your territories. A phase with nothing to do is skipped. A unit moves "
+            "once a turn, in one of the two moves.",
+            "Combat move: every move must attack, and a unit joins one attack only. Send aircraft "
+            "only where they will have the range left to land. A tank may take empty enemy land "
+            "on its way, and may then end in friendly land, even where it began.",
             "Battles are fought for you. Each round every unit rolls a die, and hits on its "
             "strength or less. Each hit removes an enemy unit, cheapest first. Only land units "
             "take a territory. Attacks go on to the end unless you order a retreat in advance.",
@@ -50,13 +53,24 @@ def rules_in_brief(rules: AnniversaryRuleset) -> str:
             "Crossing the sea: one `land` order has your transports fetch, carry and unload a "
             "force. If enemy warships lie off that coast, first order warships or aircraft there.",
             f"Mobilise: place what you bought at {sites} that you have held all turn, or ships in "
-            "the sea beside them. Each has room equal to its territory's IPCs, less damage."
-            + " Without your capital you cannot buy or collect."
-            * (not t.variant),
+            "the sea beside them. Each has room equal to its territory's IPCs, less damage.",
+            " ".join(_particulars(t)),
             f"Units, as cost/attack/defence/move{'/room used' * t.variant}:",
             *_units(rules),
         ]
     )
+
+
+def _particulars(t: Tables) -> Iterator[str]:
+    if t.variant:  # V-CAP-1, V-FRA-1, V-NEU-1, V-CBT-1
+        yield "Losing a capital costs some cash, but if France's falls, France is out and Britain"
+        yield "inherits most of what is left. Neutrals that are listed as targets need no"
+        yield "declaration. In a fortified territory infantry and artillery may defend at"
+        yield f"{t.fortified_defence}."
+    else:  # B-CAP-5, B-CAP-6
+        yield "Whoever takes a capital takes its cash, and its power can then neither buy nor earn."
+    if t.two_hit_units:  # V-PRO-4
+        yield "A damaged unit is weaker and slower until you pay to repair it when you mobilise."
 
 
 def _units(rules: AnniversaryRuleset) -> Iterator[str]:

@@ -24,7 +24,8 @@ def goal_places(ruleset: Ruleset) -> list[str]:
 def goal_text(ruleset: Ruleset) -> str:
     t = anniversary_rules(ruleset)._tables
     if not t.goal_side:
-        then = "the most cities wins" if t.tiebreak else "the game stops without a result"
+        ranking = "the most cities wins, and if they are equal the higher income"  # V-WIN-3
+        then = ranking if t.tiebreak else "the game stops without a result"
         return (
             f"Hold {t.victory_cities} victory cities with your side at the end of a round. "
             f"After round {t.max_rounds}, {then}."

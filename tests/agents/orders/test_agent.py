@@ -276,7 +276,7 @@ def test_it_plays_and_advises_on_the_play_page(tmp_path):
         else:
             session.hint()
             session.follow_hint()
-    assert "Soviet Union buys" in str(session.state()["steps"])
+    assert "Soviet Union buys" in str(session.state()["record"])
 
 
 @pytest.mark.parametrize(

@@ -18,6 +18,7 @@ from warboard.benchmarks import run_tournament
 from warboard.engine import Game, InputError, View, load_ruleset
 from warboard.engine.anniversary.words.goals import goal_text
 from warboard.envs import make_text
+from warboard.envs.orders import briefer_of
 
 EXAMPLE = Path(__file__).parents[3] / "examples/text_player.py"
 reply_to = runpy.run_path(str(EXAMPLE))["reply"]
@@ -85,10 +86,37 @@ def test_a_briefing_has_what_is_needed_to_choose():
         "tank 7,",
     ):
         assert fact in briefing(env)
-    assert re.search(r"\nPoland \(3, city\): 4 inf, 1 art, 1 fighter > .*Germany", briefing(env))
+    assert re.search(
+        r"\nPoland \(3, victory city\): 4 inf, 1 art, 1 fighter > .*Germany", briefing(env)
+    )
     env = scene({"Poland": "germany: 1 infantry", "East Poland": "soviet_union: 1 infantry"})
     chance = re.search(r"East Poland \(1 inf\) (\d+)% to take: from Poland 1 inf", briefing(env))
     assert int(chance[1]) == pytest.approx(25, abs=4)
+
+
+def test_the_news_tells_who_lost_what_and_where():
+    regions = {
+        "Poland": "germany: 3 infantry",
+        "East Poland": "soviet_union: 1 infantry",
+        "Belorussia": "soviet_union: 1 tank",
+        "Germany": "germany: 1 tank",
+    }
+    env = scene(regions, "move 3 inf from Poland to East Poland", dice=[1, 6, 6, 1, 1, 1, 6])
+    assert "Soviet Union: in East Poland lost 1 inf." in briefing(env)
+    assert "Germany, in all and net of new units: lost 1 inf." in briefing(env)
+    env.step("move 1 tank from Germany to Poland")
+    assert "Soviet Union: in East Poland lost 1 inf." in briefing(env)
+    while phase(env) != "combat move":
+        env.step("done")
+    env.step("move 1 tank from Belorussia to East Poland; retreat after 1 round")
+    while env.agent_selection != "germany_0":
+        env.step("done")
+    assert "Germany: in East Poland lost 1 inf." in briefing(env).partition("SINCE YOUR LAST")[2]
+
+
+def test_a_sure_attack_shows_how_much_of_the_force_would_do():
+    env = scene({"Poland": "germany: 12 infantry", "East Poland": "soviet_union: 1 infantry"})
+    assert re.search(r"100% to take \([34] inf would do for 90%\)", briefing(env))
 
 
 def test_a_board_of_ones_own_is_told_in_its_own_names(tmp_path, monkeypatch):
@@ -110,6 +138,9 @@ def test_a_turn_of_1939_takes_at_most_eight_calls_of_16000_characters():
         calls[game.turns] += 1
         sizes.append(len(prompt))
         assert "more lines are left out" not in prompt.partition("BOARD")[0]
+        power = briefer_of(game.ruleset).speaker(game)
+        for name, region in game.position()["regions"].items():
+            assert power not in region["units"] or re.search(rf"\n{name}[ :].* > ", prompt)
         if "YOUR RESEARCH" in prompt and "breakthrough" not in prompt:
             return "research 1"
         if island := re.search("asking for (.*?) or", prompt):
@@ -128,7 +159,7 @@ def test_what_is_listed_may_be_ordered():
 
     def ask(prompt):
         orders = []
-        for target, sources in re.findall(r"^- (.*?) \(.*?\) \d+% to \w+: (.*)", prompt, re.M):
+        for target, sources in re.findall(r"^- (.*?) \(.*?\) \d+% to \w+.*?: (.*)", prompt, re.M):
             for landing, origin, force in re.findall(
                 r"(land )?from (.*?) (\d+ [A-Za-z][^;]*)", sources
             ):
