@@ -88,8 +88,8 @@ def _reach_question(t: Any, s: Any, terms: Terms, learner: Learner) -> None:
         before = learner.potential
         learner.potential = rules.potential(t, s, learner.seat)
         if learner.length:
-            discount = terms.gamma ** real(learner.elapsed)
-            learner.reward = terms.shaping * (discount * learner.potential - before)
+            discount = np.float32(terms.gamma ** real(learner.elapsed))
+            learner.reward += np.float32(terms.shaping) * (discount * learner.potential - before)
             learner.total += learner.reward
     if learner.length == terms.max_steps:
         learner.live, learner.result, learner.truncated, learner.seat = 0, 0, 1, s.seat
@@ -104,7 +104,8 @@ def _reach_end(t: Any, last: Any, terms: Terms, learner: Learner) -> None:
     if terms.shaping:
         keeps = learner.truncated or terms.keep_lead
         kept = rules.potential(t, last, learner.seat) if keeps else 0.0
-        learner.reward += terms.shaping * (terms.gamma * kept - learner.potential)
+        learner.reward += np.float32(terms.shaping * terms.gamma) * np.float32(kept)
+        learner.reward -= np.float32(terms.shaping) * learner.potential
     learner.total += learner.reward
 
 
