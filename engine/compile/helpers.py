@@ -14,7 +14,7 @@ from collections import deque
 from collections.abc import Callable, Mapping
 from concurrent.futures import ThreadPoolExecutor
 
-from numba.core.compiler_lock import global_compiler_lock
+from numba.core.event import trigger_event
 
 from warboard.engine.compile import cache, progress
 
@@ -33,12 +33,16 @@ def compile_together(tasks: Mapping[str, Task], cores: int) -> list[str]:
     """
     waiting, left, failed = deque(tasks.items()), dict.fromkeys(tasks), []
     processes: list[subprocess.Popen[bytes]] = []
-    over = threading.Event()
+    over, summary = threading.Event(), _summary(list(left))
+
+    def finish(name: str) -> None:
+        del left[name]
+        summary[:] = _summary(list(left))
 
     def work(run: Callable[[str, Task], object]) -> None:
         while (taken := _take(waiting)) is not None:
             run(*taken)
-            del left[taken[0]]
+            finish(taken[0])
 
     def in_helper(name: str, task: Task) -> None:
         try:
@@ -55,12 +59,15 @@ def compile_together(tasks: Mapping[str, Task], cores: int) -> list[str]:
     alone = cores == 1 or _IS_HELPER in os.environ or not cache.is_writable()
     helpers = 0 if alone else min(cores, len(tasks) - 1, _MOST_HELPERS)
     name, first = waiting.popleft()
-    # With the compiler's lock held, a clock that pauses for compiling pauses for all of this.
-    with global_compiler_lock, progress.reported(left), ThreadPoolExecutor(_MOST_HELPERS) as pool:
+    with (
+        trigger_event("numba:compiler_lock"),  # so that `pauses` counts all of this as compiling
+        progress.reported(summary),
+        ThreadPoolExecutor(_MOST_HELPERS) as pool,
+    ):
         try:
             jobs = [pool.submit(work, in_helper) for _ in range(helpers)]
             first()
-            del left[name]
+            finish(name)
             work(lambda _, task: task())
             for job in jobs:
                 job.result()
@@ -70,6 +77,10 @@ def compile_together(tasks: Mapping[str, Task], cores: int) -> list[str]:
             for process in processes:
                 process.kill()
     return failed
+
+
+def _summary(names: list[str]) -> list[str]:
+    return names if len(names) <= 3 else [*names[:2], f"and {len(names) - 2} more"]
 
 
 def _take(waiting: deque[tuple[str, Task]]) -> tuple[str, Task] | None:

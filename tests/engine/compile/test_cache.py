@@ -120,6 +120,16 @@ def test_a_helpers_work_is_in_the_cache_and_its_failure_is_only_named(engine, tm
     assert run(engine, tmp_path / "cache", TOGETHER + SCRIPT) == ["wrong", "True", "11", "1"]
 
 
+def test_a_task_may_compile_on_another_thread(engine, tmp_path):
+    script = """
+from concurrent.futures import ThreadPoolExecutor
+from warboard.engine.caller import outer
+from warboard.engine.compile.helpers import compile_together
+compile_together({"only": lambda: print(ThreadPoolExecutor().submit(outer, 1).result(60))}, 2)
+"""
+    assert run(engine, tmp_path / "cache", script) == ["2"]
+
+
 def test_a_long_wait_is_reported_with_what_is_left(capfd, monkeypatch):
     monkeypatch.setattr(progress, "FIRST_SECONDS", 0)
     with progress.reported(["the rules", "expert"]), progress.reported(["a part of them"]):
