@@ -1,16 +1,21 @@
 """`warboard bench`."""
 
+import io
 from collections.abc import Callable, Mapping, Sequence
+from contextlib import redirect_stderr, redirect_stdout
+from operator import itemgetter
 from pathlib import Path
 from typing import Annotated, Any
 
 import typer
 
 from warboard.cli import common
+from warboard.cli.compile import MAIN_GAMES
 from warboard.configs.errors import InputError
 from warboard.configs.outputs import writes
 
 _Row = dict[str, Any]
+_GAMES_A_TABLE = 3  # so that it fits 80 columns
 
 
 @writes("plot")
@@ -18,7 +23,9 @@ def bench(
     games: Annotated[
         list[str] | None,
         typer.Argument(
-            metavar="[GAME...]", help="Names or TOML files: wwii-half and aa-1939 unless given."
+            metavar="[GAME...]",
+            help="Names or TOML files. Unless given: wwii-half and aa-1939, and of the other "
+            "shipped games the environments and single calls.",
         ),
     ] = None,
     peers: Annotated[
@@ -28,6 +35,9 @@ def bench(
             show_default=False,
         ),
     ] = None,
+    calls: Annotated[
+        bool, typer.Option(help="Time single calls too: Game's methods, agents, commands and more.")
+    ] = True,
     scaling: Annotated[
         bool, typer.Option("--scaling", help="Also vary the batch size and the threads.")
     ] = False,
@@ -44,9 +54,11 @@ def bench(
 ) -> None:
     """Measure the engine's speed, beside its peers on the same core."""
     from warboard.benchmarks.speed.run import run_benchmark
+    from warboard.configs.files import shipped
 
-    names = games or ["wwii-half", "aa-1939"]
-    rulesets = [common.load_game(name, settings) for name in names]
+    rulesets = [common.load_game(name, settings) for name in games or MAIN_GAMES]
+    rest = [] if games else [name for name in shipped("games") if name not in MAIN_GAMES]
+    others = [common.load_game(name, settings) for name in rest]
     if len({ruleset.name for ruleset in rulesets}) < len(rulesets):
         raise InputError("two of the games have the same name")
     if plot and (plot.suffix.lower() != ".svg" or not plot.parent.is_dir()):
@@ -57,7 +69,15 @@ def bench(
     parts = [part for part, wanted in asked.items() if wanted]
     log = common.console(stderr=True)
     with common.stdout_to_stderr():
-        result = run_benchmark(rulesets, peers is not False, parts, passes, report=log.print)
+        result = run_benchmark(
+            rulesets,
+            peers is not False,
+            parts,
+            passes,
+            log.print,
+            others,
+            _run_quietly if calls else None,
+        )
     if peers and result["missing_peers"]:
         missing = ", ".join(result["missing_peers"])
         log.print(f"Not installed: {missing}. To add them: in a clone, python install.py bench")
@@ -72,13 +92,26 @@ def bench(
         write_atomically(plot, draw(result).encode())
 
 
+def _run_quietly(arguments: Sequence[str]) -> None:
+    from warboard.cli.main import main
+
+    with redirect_stdout(io.StringIO()), redirect_stderr(io.StringIO()) as errors:
+        status = main(arguments)
+    if status:
+        raise InputError(f"warboard {arguments[0]} failed: {errors.getvalue().strip()}")
+
+
 def _print_report(result: _Row) -> None:
+    from warboard.benchmarks.speed.adapters import NAMES
+    from warboard.benchmarks.speed.workload import LIBRARY
+
+    adapters = [r for r in result["results"] if r["library"] == LIBRARY and r["interface"] in NAMES]
     console, machine = common.console(), result["machine"]
     where = "one core" if machine["pinned"] else "one thread (peers may use more: cannot pin here)"
     console.print(f"{machine['processor']}, {where}, median of {result['passes']}")
     _print_table(
         "A second: playouts with choosing the actions, the rest with observations and masks",
-        [row for row in result["results"] if row["decisions_per_second"]],
+        [row for row in result["results"] if row["decisions_per_second"] and row not in adapters],
         {"Game": _label, "Through": _interface, **_RATES, "Choosing": _choosing},
     )
     for row in result["results"]:
@@ -87,6 +120,13 @@ def _print_report(result: _Row) -> None:
     for row in result["memory"]:
         sizes = f"{row['state_bytes']:,} bytes of state, {row['batch_bytes']:,} in a batch"
         console.print(f"{row['game']}: {sizes}")
+    rates = {(r["interface"], r["game"]): _short(r["decisions_per_second"]) for r in adapters}
+    _print_by_game("The caller's decisions a second, through Game and the environments", rates)
+    if "calls" in result:
+        times = {(row["call"], row["game"]): _duration(row["seconds"]) for row in result["calls"]}
+        _print_by_game("The time of one call", times)
+    for row in result.get("peer_calls", ()):
+        console.print(f"{row['game']}, {row['call']}: {_duration(row['seconds'])}")
     if result["ratios"]:
         _print_table(
             "Against the peers, which play different games",
@@ -114,16 +154,32 @@ def _print_report(result: _Row) -> None:
 
 
 def _print_table(
-    title: str, rows: Sequence[_Row], columns: Mapping[str, Callable[[_Row], str]]
+    title: str, rows: Sequence[_Row], columns: Mapping[str, Callable[[_Row], str]], labels: int = 2
 ) -> None:
     from rich.table import Table
 
     table = Table(box=None, pad_edge=False)
     for place, heading in enumerate(columns):
-        table.add_column(heading, justify="left" if place < 2 else "right")
+        table.add_column(heading, justify="left" if place < labels else "right")
     for row in rows:
         table.add_row(*(cell(row) for cell in columns.values()))
     common.console().print(f"\n{title}", table, "", sep="\n")
+
+
+def _print_by_game(title: str, cells: Mapping[tuple[str, str], str]) -> None:
+    """A row for each name and a column for each game, a few games to a table."""
+    names, games = (list(dict.fromkeys(keys)) for keys in zip(*cells, strict=True))
+    for first in range(0, len(games), _GAMES_A_TABLE):
+        shown = games[first : first + _GAMES_A_TABLE]
+        rows = [{"": name} | {g: cells.get((name, g), "") for g in shown} for name in names]
+        _print_table(title, rows, {key: itemgetter(key) for key in ("", *shown)}, labels=1)
+
+
+def _duration(seconds: float) -> str:
+    for scale, unit in ((1, "s"), (1e-3, "ms"), (1e-6, "us")):
+        if seconds >= scale * 0.9995:
+            return f"{seconds / scale:.3g} {unit}"
+    return f"{seconds * 1e9:.0f} ns"
 
 
 def _label(row: _Row) -> str:

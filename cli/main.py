@@ -28,6 +28,7 @@ COMMANDS: list[str] = [
     "replay",
     "play",
     "bench",
+    "compile",
     "config",
 ]
 _NO_ROOM = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)

@@ -8,11 +8,10 @@ import numpy as np
 
 from warboard.agents import RandomAgent
 from warboard.agents.half.search import SearchAgent
-from warboard.benchmarks.speed.workload import LIBRARY, Tally, Workload, aec_workload
+from warboard.benchmarks.speed.workload import LIBRARY, Tally, Workload
 from warboard.engine import Batch, View
 from warboard.engine.play.slots import SLOT
 from warboard.engine.ruleset import Ruleset, load_ruleset
-from warboard.envs import make
 from warboard.envs.families import family_of
 
 SMALL_GAME_SIZES = (512, 1024, 4096)
@@ -38,10 +37,8 @@ def batch_bytes(ruleset: Ruleset) -> int:
 
 def workloads(ruleset: Ruleset) -> list[Workload]:
     sizes = SMALL_GAME_SIZES if written_bytes(ruleset) < _SMALL_GAME_BYTES else _LARGE_GAME_SIZES
-    env = make(ruleset)
     found = [batch_workload(ruleset, size) for size in sizes]
     found += [_copy_workload(ruleset, sizes[0]), run_workload(ruleset, sizes[0])]
-    found.append(aec_workload(LIBRARY, ruleset.name, env, lambda _: env.game.turns))
     return [*found, resolve_name(family_of(ruleset).workload)(ruleset)]
 
 

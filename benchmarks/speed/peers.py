@@ -5,10 +5,12 @@ import time
 from collections.abc import Callable
 from importlib.util import find_spec
 
+from warboard.benchmarks.speed.calls import POSITIONS, Call, timed
 from warboard.benchmarks.speed.ours import SMALL_GAME_SIZES
-from warboard.benchmarks.speed.workload import Tally, Workload, aec_workload
+from warboard.benchmarks.speed.workload import Row, Tally, Workload, aec_workload
 
 _MCTS_SIMULATIONS = 100
+_CLONED_GAMES = 16
 
 
 def workloads() -> tuple[list[Workload], list[str]]:
@@ -26,6 +28,25 @@ def workloads() -> tuple[list[Workload], list[str]]:
     missing = [package for package in makers if find_spec(package) is None]
     found = [make() for package, make in makers.items() if package not in missing]
     return [workload for group in found for workload in group], missing
+
+
+def calls(seconds: float, passes: int) -> list[Row]:
+    """OpenSpiel's `clone`, over the positions of some random games of chess."""
+    if find_spec("open_spiel") is None:
+        return []
+    import pyspiel
+
+    chooser, positions = random.Random(0), []
+    for _ in range(_CLONED_GAMES):
+        state = pyspiel.load_game("chess").new_initial_state()
+        while not state.is_terminal():
+            positions.append(state.clone())
+            state.apply_action(chooser.choice(state.legal_actions()))
+    sample = chooser.sample(positions, POSITIONS)
+    call = Call("clone", type(state).clone, lambda: sample)
+    return [
+        {"game": "open_spiel chess", "call": call.name, "seconds": timed(call, seconds, passes)}
+    ]
 
 
 def _pgx(game: str, size: int) -> Workload:
@@ -79,11 +100,7 @@ def _open_spiel(name: str) -> Workload:
             decisions += 1
             choosing += time.perf_counter() - asked
             state.apply_action(action)
-        tally.seconds += time.perf_counter() - started - choosing
-        tally.choosing_seconds += choosing
-        tally.decisions += decisions
-        tally.turns += decisions
-        tally.games += 1
+        tally.add_game(started, choosing, decisions, decisions)
 
     return Workload("open_spiel", name, "loop", 1, play_game)
 

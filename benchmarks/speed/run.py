@@ -1,14 +1,17 @@
 """Running the workloads side by side and comparing them. docs/speed.md gives the method."""
 
+import tempfile
 from collections.abc import Callable, Collection, Sequence
+from pathlib import Path
 from typing import Any, NamedTuple
 
-from warboard.benchmarks.speed import machine, ours, scaling, startup
+from warboard.benchmarks.speed import adapters, calls, machine, ours, scaling, startup
 from warboard.benchmarks.speed import peers as peer_workloads
 from warboard.benchmarks.speed.workload import LIBRARY, Row, summarise
 from warboard.engine.ruleset import Ruleset
 
 PASS_SECONDS = 0.5  # at least
+_CALL_SHARE = 0.05  # of that, for a pass of a single call
 
 
 class _Comparison(NamedTuple):
@@ -22,7 +25,10 @@ _COMPARISONS = (
     _Comparison("wwii-half", "batch", "turns", ("pgx", "othello", "batch")),
     _Comparison("wwii-half", "batch", "turns", ("pgx", "connect_four", "batch")),
     _Comparison(None, "batch", "decisions", ("open_spiel", "chess", "loop")),
-    _Comparison(None, "aec", "decisions", ("open_spiel", "chess", "loop")),
+    *(
+        _Comparison(None, way, "decisions", ("open_spiel", "chess", "loop"))
+        for way in adapters.NAMES
+    ),
     _Comparison(None, "playout", "decisions", ("open_spiel", "chess", "playout")),
     _Comparison(None, "playout", "decisions", ("open_spiel", "othello", "playout")),
     _Comparison(None, "aec", "decisions", ("pettingzoo", "connect_four", "aec")),
@@ -36,19 +42,23 @@ def run_benchmark(
     parts: Collection[str] = (),
     passes: int = 3,
     report: Callable[[str], None] = lambda stage: None,
+    others: Sequence[Ruleset] = (),
+    command: calls.Command | None = None,
 ) -> dict[str, Any]:
     """Measure each game, and the installed peers if asked, in turn on one core.
 
-    `parts` adds any of scaling, training and startup.
+    `parts` adds any of scaling, training and startup. With `command`, single calls are timed too.
+    `others` are games of which only the environments and those calls are measured.
     """
     with machine.one_core():
         report("compiling")
         workloads = [workload for ruleset in rulesets for workload in ours.workloads(ruleset)]
+        workloads += [w for ruleset in (*rulesets, *others) for w in adapters.workloads(ruleset)]
         theirs, missing = peer_workloads.workloads() if peers else ([], [])
         workloads += theirs
         report("warming up")
         for workload in workloads:
-            workload.run(0)  # also takes a batch past the openings that all its games start in
+            workload.warm_up(2 * PASS_SECONDS)
         tallies = []
         for number in range(passes):
             report(f"pass {number + 1} of {passes}")
@@ -65,6 +75,13 @@ def run_benchmark(
         "memory": [_memory(ruleset) for ruleset in rulesets],
         "missing_peers": missing,
     }
+    if command is not None:
+        result["calls"], seconds = [], _CALL_SHARE * PASS_SECONDS
+        with machine.one_core(), tempfile.TemporaryDirectory() as folder:
+            for ruleset in (*rulesets, *others):
+                report(f"single calls in {ruleset.name}")
+                result["calls"] += calls.measure(ruleset, command, Path(folder), seconds, passes)
+            result["peer_calls"] = peer_workloads.calls(seconds, passes) if peers else []
     if "scaling" in parts:
         report("scaling")
         result["scaling"] = [row for r in rulesets for row in scaling.by_size(r, PASS_SECONDS)]

@@ -7,6 +7,7 @@ from statistics import median
 from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 LIBRARY = "warboard"
 Row = dict[str, Any]
@@ -25,6 +26,14 @@ class Tally:
     seconds: float = 0.0  # stepping, observing and masking; for a search, searching
     choosing_seconds: float = 0.0
 
+    def add_game(self, started: float, choosing: float, decisions: int, turns: int) -> None:
+        """One that has just ended. It spent `choosing` of its seconds on choosing actions."""
+        self.seconds += time.perf_counter() - started - choosing
+        self.choosing_seconds += choosing
+        self.decisions += decisions
+        self.turns += turns
+        self.games += 1
+
 
 @dataclass(frozen=True)
 class Workload:
@@ -32,14 +41,21 @@ class Workload:
 
     library: str
     game: str
-    interface: str  # batch, copy, playout, loop, aec, search or odds
+    interface: str
     size: int  # games at once
     advance: Callable[[Tally], None]  # plays on a little, and adds to the tally
+    whole_games: bool = True  # False where a pass of whole games would take too long
+
+    def warm_up(self, seconds: float) -> None:
+        """Compile, and take a batch past the openings that all its games start in."""
+        self.advance(Tally())
+        self.run(0 if self.whole_games else seconds)
 
     def run(self, seconds: float) -> Tally:
         """Play until as many games have ended as run at once, and for at least `seconds`."""
         tally, end = Tally(), time.perf_counter() + seconds
-        while tally.games < self.size or time.perf_counter() < end:
+        least = self.size if self.whole_games else 0
+        while not tally.seconds or tally.games < least or time.perf_counter() < end:
             self.advance(tally)
         return tally
 
@@ -57,6 +73,11 @@ def label(row: Row) -> str:
     return row["game"] if row["library"] == LIBRARY else f"{row['library']} {row['game']}"
 
 
+def any_legal(mask: NDArray[Any], random: np.random.Generator) -> int:
+    legal = mask.nonzero()[0]
+    return int(legal[int(random.random() * len(legal))])
+
+
 def aec_workload(library: str, game: str, env: Any, turns: Callable[[int], int]) -> Workload:
     """PettingZoo's usual loop. `turns` gives a finished game's turns from its decisions."""
     random = np.random.default_rng(0)
@@ -70,15 +91,10 @@ def aec_workload(library: str, game: str, env: Any, turns: Callable[[int], int])
             action = None
             if not (terminated or truncated):
                 asked = time.perf_counter()
-                legal = observation["action_mask"].nonzero()[0]
-                action = int(legal[int(random.random() * len(legal))])
+                action = any_legal(observation["action_mask"], random)
                 decisions += 1
                 choosing += time.perf_counter() - asked
             env.step(action)
-        tally.seconds += time.perf_counter() - started - choosing
-        tally.choosing_seconds += choosing
-        tally.decisions += decisions
-        tally.turns += turns(decisions)
-        tally.games += 1
+        tally.add_game(started, choosing, decisions, turns(decisions))
 
     return Workload(library, game, "aec", 1, play_game)

@@ -1,14 +1,26 @@
 """The benchmark counts rightly. How fast anything is, is not for a test to say."""
 
 import os
+import pickle
 import subprocess
 import sys
 from xml.etree import ElementTree
 
 import pytest
 
-from warboard.benchmarks.speed import machine, ours, peers, run, scaling, startup
-from warboard.benchmarks.speed.workload import Workload
+from warboard.agents.registry import built_in_agents
+from warboard.benchmarks.speed import (
+    adapters,
+    calls,
+    machine,
+    ours,
+    peers,
+    precompile,
+    run,
+    scaling,
+    startup,
+)
+from warboard.benchmarks.speed.workload import Tally, Workload
 from warboard.engine import load_ruleset
 from warboard.engine.play import threads
 
@@ -22,6 +34,68 @@ def test_decisions_turns_and_games_are_counted_apart():
         assert 2 * tally.turns < tally.decisions < 6 * tally.turns
         assert 3.9 * tally.games <= tally.turns < 4 * (tally.games + workload.size)
         assert (tally.simulations > 0) == (workload.interface == "search")
+
+
+def test_an_environments_decisions_are_the_callers_own():
+    each = {}
+    for workload in adapters.workloads(SHORT):
+        tally = Tally()
+        while tally.games < 40 * workload.size:
+            workload.advance(tally)
+        each[workload.interface] = tally.decisions / tally.games
+    both = each["game"]
+    assert each == pytest.approx(
+        {
+            **dict.fromkeys(("game", "aec", "parallel", "self-play"), both),
+            **dict.fromkeys(("gym", "sb3"), both / 2),
+            "gym vector": both / 2 + 1,  # a step that only restarts a game counts too
+        },
+        rel=0.1,
+    )
+
+
+@pytest.mark.parametrize(
+    ("game", "own"), [("wwii-half", "trained, a decision"), ("aa-1941", "warboard odds")]
+)
+def test_every_kind_of_call_is_timed(warboard, monkeypatch, game, own):
+    monkeypatch.setattr(run, "PASS_SECONDS", 0)
+    monkeypatch.setattr(adapters, "VECTOR_SIZE", 2)
+    for name, size in ("VECTOR_SIZE", 2), ("TOURNAMENT_GAMES", 2), ("_AGENT_DECISIONS", 1):
+        monkeypatch.setattr(calls, name, size)
+    result = warboard("bench", game, "--no-peers", "--passes=1", "--set=max_rounds=1", "--json")
+    times = {row["call"]: row["seconds"] for row in result.json["calls"]}
+    assert all(seconds > 0 for seconds in times.values())
+    assert times.keys() >= {
+        *("Game.clone", "reset, GymEnv", "render, image", "carry_out, an order", own),
+        *("expert, a decision", "tournament in Python, a game", "warboard stats, a game"),
+        "warboard replay, a page",
+    }
+
+
+def test_a_calls_time_is_for_one_thing_and_leaves_out_its_inputs(monkeypatch):
+    clock = [0.0]
+
+    def spend(seconds):
+        clock[0] += seconds
+        return [3, 5]
+
+    monkeypatch.setattr(calls.time, "perf_counter", lambda: clock[0])
+    assert calls.timed(calls.Call("two things", spend, lambda: spend(100), things=2), 1, 3) == 2
+
+
+def test_compile_has_a_task_that_a_helper_can_run_for_each_shipped_agent(warboard, monkeypatch):
+    names = []
+
+    def as_helpers_do(tasks, cores):
+        names.extend(tasks)
+        for task in tasks.values():
+            pickle.loads(pickle.dumps(task))()
+        return []
+
+    monkeypatch.setattr(precompile, "compile_together", as_helpers_do)
+    assert warboard("compile", "wwii-half").status == 0
+    assert set(names) > {f"{agent} for wwii-half" for agent in built_in_agents(SHORT)}
+    assert warboard("compile", "wwii-hlaf").status == 2
 
 
 def steady(size, rate):
@@ -71,13 +145,13 @@ def brief(monkeypatch):
     monkeypatch.setattr(scaling, "SIZES", (1, 16))
     monkeypatch.setattr(scaling, "GROWTH_STEPS", 100)
     monkeypatch.setattr(run, "PASS_SECONDS", 0)
-    return "bench", "wwii-half", "--no-peers", "--passes=1", "--set=max_rounds=2"
+    return "bench", "wwii-half", "--no-peers", "--no-calls", "--passes=1", "--set=max_rounds=2"
 
 
 def test_the_command_prints_tables_or_json(warboard, brief, tmp_path):
     result = warboard(*brief, "--scaling", "--json").json
     interfaces = [row["interface"] for row in result["results"]]
-    assert interfaces == ["batch", "batch", "batch", "copy", "playout", "aec", "search"]
+    assert interfaces == ["batch", "batch", "batch", "copy", "playout", "search", *adapters.NAMES]
     rates = [row["decisions_per_second"] for row in result["results"]]
     assert result["copying"] == [{"game": "wwii-half", "share": rates[3] / max(rates[:3])}]
     assert result["run_threads"][0]["threads"] == threads.available()
