@@ -21,7 +21,6 @@ COMPILED: bool = not numba.config.DISABLE_JIT
 # No rule divides by zero, and a division that cannot raise is faster.
 _OPTIONS = {"nogil": True, "error_model": "numpy", "no_cfunc_wrapper": True}
 _ALLOCATIONS_A_COLLECTION = 1_000_000  # while compiling. Python's 700 takes a tenth of the time
-_ENTRY_POINTS: dict[tuple[Any, ...], Callable[..., Any]] = {}
 
 # numba writes out the types of a function's arguments in every pass, to label an event. For our
 # records that would be a fifth of the time.
@@ -74,10 +73,9 @@ def entry_point(kernel: Any, *example: Any) -> Callable[..., Any]:
     """
     if not COMPILED:
         return kernel
-    key = kernel, *map(_form, example)
-    if key not in _ENTRY_POINTS:
-        _ENTRY_POINTS[key] = kernel.compile(tuple(map(kernel.typeof_pyval, example)))
-    return _ENTRY_POINTS[key]
+    signature = tuple(map(_type_of, example))
+    compiled = kernel.overloads.get(signature)
+    return kernel.compile(signature) if compiled is None else compiled.entry_point
 
 
 def bind(kernel: Any, fixed: tuple[Any, ...], example: tuple[Any, ...]) -> Callable[..., Any]:
@@ -85,11 +83,20 @@ def bind(kernel: Any, fixed: tuple[Any, ...], example: tuple[Any, ...]) -> Calla
     return partial(entry_point(kernel, *fixed, *example), *fixed)
 
 
-def _form(value: Any) -> Any:
-    """All that decides an argument's type in numba, which is slow to work a record's type out."""
-    if isinstance(value, np.ndarray):
-        return value.dtype, value.ndim, value.flags.c_contiguous, value.flags.writeable
-    return type(value)
+def _type_of(value: Any) -> Any:
+    if not isinstance(value, np.ndarray):
+        return numba.typeof(value)
+    flags = value.flags
+    return _array_type(value.dtype, value.ndim, flags.c_contiguous, flags.writeable)
+
+
+@memoised
+def _array_type(dtype: np.dtype[Any], dimensions: int, contiguous: bool, writeable: bool) -> Any:
+    layout = "C" if contiguous else "A"
+    return numba.types.Array(element_type(dtype), dimensions, layout, readonly=not writeable)
+
+
+element_type = memoised(numba.from_dtype)  # numba takes milliseconds over a large record
 
 
 def generic(function: F) -> F:

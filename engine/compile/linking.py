@@ -10,7 +10,6 @@ from functools import cache, partial
 from typing import Any, NamedTuple, TypeVar
 
 import llvmlite.binding as llvm
-import numba
 import numpy as np
 from numba import types
 from numba.core import cgutils
@@ -20,7 +19,7 @@ from numba.extending import lower_builtin, type_callable
 from numpy.typing import NDArray
 
 from warboard.engine.compile.cache import LINKS
-from warboard.engine.compile.jit import COMPILED, jit
+from warboard.engine.compile.jit import COMPILED, element_type, jit
 from warboard.engine.compile.program import join_program
 from warboard.engine.compile.sets import widened
 
@@ -40,7 +39,7 @@ class Separate(NamedTuple):
 
     @classmethod
     def taking(cls, function: Any, *parameters: np.dtype[Any]) -> "Separate":
-        return cls(function, tuple(map(_type_of, parameters)))
+        return cls(function, tuple(map(element_type, parameters)))
 
     @property
     def symbol(self) -> str:
@@ -81,7 +80,6 @@ class Separate(NamedTuple):
             return not claimed
 
 
-_type_of = cache(numba.from_dtype)
 _dispatcher = cache(jit)
 
 
