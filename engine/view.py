@@ -81,7 +81,7 @@ class View:
         return self._batch.game(self._games[row]).clone(seed=int(self.seeds[row]))
 
     def save(self) -> saved.Saved:
-        """The same for every row at once, to `load` into a batch of the agent's own."""
+        """As `game`, for every row at once, to `load` into a batch of the agent's own."""
         batch = self._batch
         with batch._guard:
             return saved.save(

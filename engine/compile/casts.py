@@ -9,8 +9,8 @@ from numba.extending import lower_builtin, type_callable
 def wide(number: Any) -> int:
     """An integer, a truth value or an enum's member as a signed 64-bit integer.
 
-    A variable cannot hold both a member and an integer, and every other type or constant that a
-    function is called with compiles another copy of it.
+    Use it where a variable would hold both an enum's member and an integer, which numba refuses,
+    and for the arguments of a `jit` function, which is compiled again for each type and constant.
     """
     return int(number)
 

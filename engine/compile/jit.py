@@ -102,8 +102,8 @@ element_type = memoised(numba.from_dtype)  # numba takes milliseconds over a lar
 def generic(function: F) -> F:
     """For a function that takes a compiled function as an argument.
 
-    It is compiled into its caller and never cached by itself, as its own imports do not show
-    what it will run.
+    It is compiled into its caller and never cached by itself: the cache follows imports, and would
+    miss a change to the function that is passed.
     """
     return cast(F, numba.njit(inline="always", **_OPTIONS)(function))
 

@@ -25,7 +25,7 @@ from warboard.engine.compile.sets import widened
 
 F = TypeVar("F", bound=Callable[..., Any])
 
-# Where code or records lie. With compilation off it is the function or the array itself.
+# The address of code or of records. With compilation off it is the function or the array itself.
 Address = Any
 ADDRESS = np.dtype(np.int64 if COMPILED else object)
 _RETURN_TYPES = {None: types.void, int: types.int64}
@@ -129,7 +129,7 @@ def separate(function: F) -> F:
 
 @cache
 def address_of(function: Any, *parameters: np.dtype[Any]) -> Address:
-    """For `call`: a `separate` function of records and integers that returns an integer."""
+    """The address to `call` a `separate` function at. It must return an integer."""
     if not COMPILED:
         return function
     link = Separate.taking(function, *parameters)
@@ -144,12 +144,12 @@ def call(function: Address, arguments: tuple[Any, ...]) -> int:
 
 
 def start_of(records: NDArray[Any]) -> Address:
-    """For `element`. It is valid while `records` live."""
+    """The address of an array, to give to `element`. The caller must keep the array alive."""
     return records.ctypes.data if COMPILED else records
 
 
 def element(records: Address, size: int, index: int) -> Any:
-    """One of some records of `size` bytes whose type is unknown here, to pass to `call`."""
+    """Record `index` of an array of unknown type, to pass to `call`. Each has `size` bytes."""
     return records[index if size else 0]
 
 

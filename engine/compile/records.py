@@ -65,7 +65,7 @@ def copy_first(target: Any, source: Any, count: int) -> None:
 
 
 def same_bytes(one: Any, other: Any) -> bool:
-    """For records that were cleared before they were filled, and hold no sets."""
+    """Compares padding too, so clear both before filling them. They must hold no sets."""
     return bool(one.tobytes() == other.tobytes())
 
 

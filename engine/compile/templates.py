@@ -13,7 +13,7 @@ from warboard.engine.compile.cache import GIVEN
 
 
 def given(namespace: dict[str, Any], name: str) -> Any:
-    """In a template, from its `globals()`: a module. None where the template is merely imported."""
+    """A module that this copy of a template was given. In the template itself it is None."""
     return namespace.get(GIVEN, {}).get(name)
 
 

@@ -1,4 +1,4 @@
-"""What is counted of a game that is played again, by round and power."""
+"""The statistics of one game by round and power, counted by replaying its actions."""
 
 from collections.abc import Sequence
 from enum import IntEnum, auto
@@ -35,12 +35,12 @@ BY_KIND = len(Measure)
 
 
 class Book(Protocol):
-    """Where the count stands."""
+    """How far the replay and its counting have got."""
 
     played: Annotated[int, np.int64]  # actions
     period: Annotated[int, np.int64]  # the round that is being counted, from 0
     closed: Annotated[int, np.int64]  # rounds
-    incomplete: Annotated[int, np.int64]  # what was posted of the last step
+    incomplete: Annotated[int, np.int64]  # the last step's events were not all logged
     # For a game's own use, from one step to the next.
     mover: Annotated[int, np.int64]
     enemy: Annotated[int, np.int64]
@@ -66,12 +66,12 @@ class Accounts(Protocol):
         """In Python, as is `post_unlogged`."""
 
     def post(self, t: Any, s: Any, book: Book, ledger: Ledger) -> bool:
-        """Enter the last step. False if it did not tell all, and `post_unlogged` must follow."""
+        """Count the last step. False if its log overflowed: `post_unlogged` must then follow."""
 
     def post_unlogged(
         self, tables: Records, before: Records, after: Records, books: Records, ledger: Ledger
     ) -> None:
-        """Enter the rest of the step between two states, and leave `after` nothing to post."""
+        """Count the rest of that step by comparing two states, and empty the log of `after`."""
 
     def take_stock(self, t: Any, s: Any, ledger: Ledger, period: int) -> None:
-        """Write what stands at the end of a round."""
+        """Write the cities and forces at the end of a round."""

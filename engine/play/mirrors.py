@@ -22,7 +22,7 @@ def pack(view: View) -> Packed:
 
 
 class Mirror:
-    """Stands for a batch of `size` games. Its views have the same ids and seeds as that one's."""
+    """A copy of another process's batch of `size` games. Its views have the same ids and seeds."""
 
     def __init__(self, ruleset: Ruleset, size: int, threads: int) -> None:
         self._batch = Batch(ruleset, size, threads=threads)

@@ -27,7 +27,7 @@ Named = Player | str | os.PathLike[str]
 
 @cache
 def _loader() -> Callable[[str, Ruleset], Player]:
-    """Agents lie above this layer, so they offer their names to it through an entry point."""
+    """`load_agent`, found through an entry point, as the engine must not import the agents."""
     for entry in metadata.entry_points(group="warboard.opponents", name="load"):
         loader: Callable[[str, Ruleset], Player] = entry.load()
         return loader

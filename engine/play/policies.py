@@ -47,14 +47,14 @@ class Policy:
         self._seatings: WeakKeyDictionary[Batch, tuple[Records, Records]] = WeakKeyDictionary()
 
     def __reduce__(self) -> tuple[Any, ...]:
-        """Memories stay behind with their batches."""
+        """A copy starts with no memory of any batch."""
         return type(self), (self._choose, self.effort, self._settings, self._memory_type)
 
     def memory(self, batch: "Batch") -> Records:
         return self._at(batch)[1]
 
     def seated(self, batch: "Batch") -> Records:
-        """One record of SEATED, valid while both this and `batch` live."""
+        """One record of SEATED. Its addresses hold while this policy and `batch` exist."""
         return self._at(batch)[0]
 
     def code(self, ruleset: Ruleset) -> Separate:
@@ -120,7 +120,7 @@ class Compiled(ABC):
 
     @abstractmethod
     def compiled_policy(self, ruleset: Ruleset) -> Policy:
-        """The same object each time, as it holds the memories. InputError for the wrong game."""
+        """Return the same object each time, as it has the memory. Refuse a game of other rules."""
 
     def act(self, view: "View") -> Indices:
         return self.compiled_policy(view.ruleset).answer(view)
@@ -139,7 +139,7 @@ def _uniform(choose: Callable[..., int]) -> Policy:
 
 
 def policy_of(agent: Any, ruleset: Ruleset) -> Policy | None:
-    """None for an agent that must be asked in Python, as one whose `act` is overridden must."""
+    """None for an agent that must be asked in Python, such as one that overrides `act`."""
     if isinstance(agent, Compiled) and getattr(agent.act, "__func__", None) is Compiled.act:
         return agent.compiled_policy(ruleset)
     return None

@@ -82,7 +82,7 @@ def _record(
     rewards: NDArray[np.float32],
     done: NDArray[np.bool_],
 ) -> None:
-    """A decision at a time, as each needs its observation."""
+    """Play one decision at a time, as each one's observation is recorded."""
     batch, rows = seating.batch, np.arange(len(games))
     reports = batch._slots
     actions[:] = -1
@@ -92,7 +92,7 @@ def _record(
             break
         observations[step, rows] = batch._observations_of(live)
         masks[step, rows], seats[step, rows] = batch.masks[live], batch.seats[live]
-        # The report runs on through the whole run, so it is set aside for one step.
+        # The batch's report covers the whole run. Set it aside to see what this step pays.
         paid, ended = reports["rewards"][live], reports["done"][live]
         reports["rewards"][live] = reports["done"][live] = 0
         seating.play(live, 1)
