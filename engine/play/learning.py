@@ -89,7 +89,8 @@ def _reach_question(t: Any, s: Any, terms: Terms, learner: Learner) -> None:
         learner.potential = rules.potential(t, s, learner.seat)
         if learner.length:
             discount = np.float32(terms.gamma ** real(learner.elapsed))
-            learner.reward += np.float32(terms.shaping) * (discount * learner.potential - before)
+            gain: Any = discount * learner.potential - before
+            learner.reward += np.float32(terms.shaping) * gain
             learner.total += learner.reward
     if learner.length == terms.max_steps:
         learner.live, learner.result, learner.truncated, learner.seat = 0, 0, 1, s.seat
