@@ -14,7 +14,7 @@ from typing import TYPE_CHECKING, Annotated
 import platformdirs
 import typer
 
-from warboard.cli.common import SetOption
+from warboard.cli.common import SetOption, load_game
 from warboard.cli.show import PositionOption, start_game
 from warboard.configs.errors import InputError, brief
 from warboard.configs.names import Names
@@ -128,6 +128,7 @@ def _session(
         saved = Replay.load(game)
     else:
         seed = secrets.randbelow(2**31) if seed is None else seed
+        _compile_ahead(load_game(game, settings), against, adviser)
         saved = Replay.of(start_game(game, settings, position, seed))
     played_here = saved.players and (saved.saved_game or HUMAN in saved.players)
     if save is not None:
@@ -150,6 +151,19 @@ def _session(
     other = next((player for player in saved.players or () if player != HUMAN), None)
     against = against or _built_in(other, "--against", saved.ruleset) or _first_bot(saved.ruleset)
     return Session(saved, mine, against, adviser, save)
+
+
+def _compile_ahead(ruleset: "Ruleset", against: str | None, adviser: str | None) -> None:
+    """At a first start, compile the shipped bots beside the rules and not during the game."""
+    from warboard.agents.registry import is_built_in, load_agent
+    from warboard.engine.play.warming import warm_up
+    from warboard.web.session import USUAL_ADVISER
+
+    bots = []
+    for spec in (against or _first_bot(ruleset), adviser or USUAL_ADVISER):
+        with suppress(InputError):  # the session says what is wrong, if it needs that bot
+            bots += [load_agent(spec, ruleset)] if is_built_in(spec, ruleset) else []
+    warm_up(ruleset, bots)
 
 
 def _new_save_path(ruleset: "Ruleset") -> Path:
