@@ -93,6 +93,7 @@ def run_benchmark(
     if "startup" in parts:
         report("starting with an empty cache, and with a full one")
         result["startup"] = [startup.first_step(ruleset, passes) for ruleset in rulesets]
+        result["startup"] += [startup.first_tournament(ruleset, passes) for ruleset in rulesets]
         result["startup"].append(startup.help_text(passes))
     if "training" in parts:
         from warboard.benchmarks.speed import training

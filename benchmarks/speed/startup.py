@@ -5,8 +5,10 @@ import subprocess
 import sys
 import tempfile
 import time
+from collections.abc import Sequence
 from pathlib import Path
 from statistics import median
+from typing import Any
 
 import tomli_w
 
@@ -23,14 +25,29 @@ env.step(env.last()[0]["action_mask"].argmax())
 
 
 def first_step(ruleset: Ruleset, passes: int) -> Row:
+    return _cold_and_warm(ruleset.name, ruleset.config, ("-c", _FIRST_STEP), (), passes)
+
+
+def first_tournament(ruleset: Ruleset, passes: int) -> Row:
+    """Two games of one round, so that nearly all the time is the start."""
+    command = "-m", "warboard.cli", "tournament"
+    rest = "expert", "greedy", "--games", "2"
+    config = ruleset.config | {"max_rounds": 1}
+    return _cold_and_warm(f"{ruleset.name}, expert against greedy", config, command, rest, passes)
+
+
+def _cold_and_warm(
+    what: str, config: dict[str, Any], before: Sequence[str], after: Sequence[str], passes: int
+) -> Row:
+    """Python's arguments are those `before` and `after` the game's file."""
     with tempfile.TemporaryDirectory() as folder:
         game = Path(folder, "game.toml")
-        game.write_text(tomli_w.dumps(ruleset.config), encoding="utf-8")
+        game.write_text(tomli_w.dumps(config), encoding="utf-8")
         first, *later = (
-            _seconds("-c", _FIRST_STEP, str(game), WARBOARD_CACHE_DIR=folder)
+            _seconds(*before, str(game), *after, WARBOARD_CACHE_DIR=folder)
             for _ in range(1 + passes)
         )
-    return {"what": ruleset.name, "first_seconds": first, "later_seconds": median(later)}
+    return {"what": what, "first_seconds": first, "later_seconds": median(later)}
 
 
 def help_text(passes: int) -> Row:
