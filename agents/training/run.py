@@ -1,5 +1,7 @@
 """A training run of any method: saving, snapshots, the gate and ratings between its updates."""
 
+import os
+import re
 import time
 from abc import ABC, abstractmethod
 from collections import deque
@@ -29,6 +31,7 @@ from warboard.engine.core import rng
 from warboard.engine.ruleset import Ruleset, load_ruleset
 
 _PLOT = "ratings.svg"
+_NO_MEMORY = re.compile("allocate memory|out of memory")  # torch raises a RuntimeError
 _SAVE_SECONDS = 20
 _RECENT_GAMES = 500
 _HEED_SECONDS = 0.1  # between looks at `stopping`, while games are awaited
@@ -136,13 +139,25 @@ class Run(ABC):
     def _gate_player(self) -> Callable[[checkpoint.Tensors], Agent]: ...
 
     def _learn_with_logs(self, rate: Rater | None, report: Callable[["Run"], None]) -> None:
+        logs = self.folder / "tensorboard"
+        if os.path.lexists(logs) and not (logs.is_dir() and os.access(logs, os.W_OK)):
+            raise InputError(f"{logs}: the logs go there, but it is no folder that can be written")
         self._save()
-        self._logger = Logger(None, [TensorBoardOutputFormat(str(self.folder / "tensorboard"))])
+        self._logger = Logger(None, [TensorBoardOutputFormat(str(logs))])
         try:
             self._learn(rate, report)
         except KeyboardInterrupt:
             self._save()
             raise
+        except (MemoryError, RuntimeError) as error:
+            if not isinstance(error, MemoryError) and not _NO_MEMORY.search(str(error)):
+                raise
+            self.workers.abandon()
+            self._save()
+            raise InputError(
+                f"memory ran out; {self.folder} is saved, so resume it with fewer threads, or with "
+                "smaller batches and buffers"
+            ) from None
         finally:
             self._logger.close()
 

@@ -1,7 +1,5 @@
 """A run of value learning. Workers play on while this thread learns from their last games."""
 
-import os
-import re
 import time
 from collections.abc import Callable
 from concurrent.futures import Future
@@ -22,7 +20,6 @@ from warboard.engine.ruleset import sides_of
 
 _JOBS_A_WORKER = 2  # one at work and one waiting, so that no worker waits for the learner
 _LOG_SECONDS = 2.0
-_NO_MEMORY = re.compile("allocate memory|out of memory")  # torch raises a RuntimeError
 
 
 class ValueRun(Run):
@@ -63,22 +60,6 @@ class ValueRun(Run):
     def _attach(self, callback: MaybeCallback) -> None:
         if callback is not None:
             raise InputError("SB3's callbacks are for PPO; give value learning a `report`")
-
-    def _learn_with_logs(self, rate: Rater | None, report: Callable[[Run], None]) -> None:
-        logs = self.folder / "tensorboard"
-        if os.path.lexists(logs) and not (logs.is_dir() and os.access(logs, os.W_OK)):
-            raise InputError(f"{logs}: the logs go there, but it is no folder that can be written")
-        try:
-            super()._learn_with_logs(rate, report)
-        except (MemoryError, RuntimeError) as error:
-            if not isinstance(error, MemoryError) and not _NO_MEMORY.search(str(error)):
-                raise
-            self.workers.abandon()
-            self._save()
-            raise InputError(
-                f"memory ran out; {self.folder} is saved, so resume it with fewer threads or a "
-                "lower learning.buffer, learning.batch_size or self_play.games_per_job"
-            ) from None
 
     def _begin(self, rate: Rater | None) -> None:
         """The first job may have to compile."""
