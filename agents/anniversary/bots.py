@@ -5,7 +5,7 @@ from pathlib import Path
 from warboard.agents.anniversary.memory import MEMORY
 from warboard.agents.anniversary.script import answers
 from warboard.agents.anniversary.strategy import DEFAULT, Strategy, load_strategy
-from warboard.agents.anniversary.weights import PLAN
+from warboard.agents.anniversary.weights import STRATEGIES
 from warboard.agents.base import Agent
 from warboard.configs.errors import InputError
 from warboard.engine.core.state import Records, allocate
@@ -21,18 +21,18 @@ class GeneralAgent(Compiled, Agent):
     deterministic = True  # it draws nothing from its seeds
 
     def __init__(self, axis: Source = DEFAULT, allies: Source = DEFAULT) -> None:
-        plan = allocate(PLAN, 1)
+        strategies = allocate(STRATEGIES, 1)
         for index, (side, source) in enumerate({"axis": axis, "allies": allies}.items()):
             if not isinstance(source, Source):
                 raise InputError(f"{side}: must be a strategy's name or path, not {source!r}")
             strategy = source if isinstance(source, Strategy) else load_strategy(source)
             if strategy.side not in (side, "both"):
                 raise InputError(f"{side}: {source} is a strategy for the {strategy.side}")
-            strategy.write(plan["sides"][0, index])
-        self._policy = self._following(plan)
+            strategy.write(strategies["sides"][0, index])
+        self._policy = self._following(strategies)
 
-    def _following(self, plan: Records) -> Policy:
-        return Policy(answers.choose, 5.0, plan, MEMORY)
+    def _following(self, strategies: Records) -> Policy:
+        return Policy(answers.choose, 5.0, strategies, MEMORY)
 
     def compiled_policy(self, ruleset: Ruleset) -> Policy:
         check_game(ruleset)

@@ -1,7 +1,7 @@
 """The script's working memory.
 
-It works out each order afresh from the position, so that it can take over at
-any question. The `Memory` only saves repeating that work, under hashes of all that the work read.
+The script works out each order afresh from the position, so that it can take over at any
+question. The `Memory` only saves repeating that work, under hashes of all that the work read.
 """
 
 from collections.abc import Sequence
@@ -120,6 +120,6 @@ MEMORY = record_dtype(Memory)
 
 @rule
 def forget(m: Memory) -> None:
-    """For other weights, which the hashes leave out, or another game of the same identity."""
+    """Call it when the weights change, which the hashes leave out, or the game is another."""
     m.outlook_key = m.groups_key = 0
     m.hashes.moment = -1

@@ -50,13 +50,18 @@ class Weights(Protocol):
 WEIGHTS = record_dtype(Weights)
 
 
-class Plan(Protocol):
+class Strategies(Protocol):
     sides: Annotated[Sequence[Weights], WEIGHTS, (2,)]  # the Axis's and the Allies'
 
 
-PLAN = record_dtype(Plan)
+STRATEGIES = record_dtype(Strategies)
 
 
 @hot_rule
-def weights_of(plan: Plan, power: int) -> Weights:
-    return plan.sides[wide(not has(AXIS, power))]
+def side_number(power: int) -> int:
+    return wide(not has(AXIS, power))
+
+
+@hot_rule
+def weights_of(strategies: Strategies, power: int) -> Weights:
+    return strategies.sides[side_number(power)]

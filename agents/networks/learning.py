@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Mapping, Sequence
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 import torch
@@ -46,9 +46,11 @@ def _layer(
             return x.relu_() if node.least == 0 else x
         case Layer.TABLE_SUM:
             assert node.index is not None
-            samples = torch.arange(batch.size, device=index.device)
-            starts = torch.searchsorted(batch.owners[node.index.rows], samples)
-            return functional.embedding_bag(index, weights[node.name], starts, mode="sum")
+            table, owners = weights[node.name], batch.owners[node.index.rows]
+            if table.is_cpu:
+                return _TableSum.apply(table, index.numpy(), owners.numpy(), batch.size)
+            starts = torch.searchsorted(owners, torch.arange(batch.size, device=index.device))
+            return functional.embedding_bag(index, table, starts, mode="sum")
         case Layer.AFFINE:
             if node.least == -math.inf:
                 return x + node.plus if node.times == 1 else x * node.times
@@ -76,6 +78,32 @@ def _layer(
             inside = (columns >= 0) & (columns < x.shape[1])
             places = batch.owners[node.rows] * x.shape[1] + columns * inside
             return (x.reshape(-1).index_select(0, places) * inside).unsqueeze(1)
+
+
+class _TableSum(torch.autograd.Function):
+    """On the CPU, the gradient of torch's `embedding_bag` takes as long as the rest of a step."""
+
+    @staticmethod
+    def forward(context: Any, table: Tensor, index: Indices, owners: Indices, size: int) -> Tensor:
+        context.links = index, owners, len(table)
+        return torch.from_numpy(_sums(table.detach().contiguous().numpy(), index, owners, size))
+
+    @staticmethod
+    def backward(context: Any, gradient: Tensor) -> tuple[Tensor, None, None, None]:
+        index, owners, size = context.links
+        found = _sums(gradient.contiguous().numpy(), owners, index, size)
+        return torch.from_numpy(found), None, None, None
+
+
+@jit
+def _sums(rows: np.ndarray, sources: Indices, targets: Indices, size: int) -> np.ndarray:
+    """So many rows, to each of `targets` of which the row at its source is added."""
+    found = np.zeros((size, rows.shape[1]), rows.dtype)
+    for link in range(len(sources)):
+        source, target = np.uint64(sources[link]), np.uint64(targets[link])
+        for column in range(rows.shape[1]):
+            found[target, column] += rows[source, column]
+    return found
 
 
 def minibatch(

@@ -16,6 +16,7 @@ from warboard.agents.base import Agent
 from warboard.agents.networks import calibration, checkpoint
 from warboard.agents.networks.checkpoint import Tensors
 from warboard.configs.errors import InputError, brief, within
+from warboard.configs.names import fold
 from warboard.configs.schema import Schema, validate
 from warboard.engine import checks
 from warboard.engine.play.policies import Compiled
@@ -25,6 +26,18 @@ from warboard.envs.families import family_of
 
 KIND = "value"
 _MOST_WEIGHT = 1_000_000  # so that no layer overflows float32
+# The keys of [network] and [practice] that checkpoints and users' files may have by a former name.
+_FORMER_KEYS = {
+    "caution": "own_battles",
+    "depth": "hinterland",
+    "greed": "worth_steps",
+    "grudges": "ganging_up",
+    "heat": "temperature",
+    "loyalty": "script_bonus",
+    "menace": "enemy_battles",
+    "satiety": "saturation",
+    "trace": "td_lambda",
+}
 
 
 class ValueAgent(Compiled, Agent):
@@ -83,6 +96,17 @@ class ValueModel(ABC):
         """The player, at its default budget for None. InputError for a budget out of range."""
 
 
+def with_present_keys(table: Mapping[str, Any]) -> dict[str, Any]:
+    """A key of a former name replaces the present one, as it can only have been laid over that."""
+    found = dict(table)
+    for key, setting in table.items():
+        if fold(key) in _FORMER_KEYS:
+            found[_FORMER_KEYS[fold(key)]] = found.pop(key)
+        elif fold(key) == "trust" and isinstance(setting, int | float):
+            found["td_lambda"] = 1 - found.pop(key)
+    return found
+
+
 def _model_class(ruleset: Ruleset) -> type[ValueModel]:
     return resolve_name(family_of(ruleset).value)
 
@@ -90,7 +114,7 @@ def _model_class(ruleset: Ruleset) -> type[ValueModel]:
 def build_model(ruleset: Ruleset, network: Mapping[str, Any]) -> ValueModel:
     model = _model_class(ruleset)
     with within("network"):
-        return model(ruleset, validate(model.Settings, dict(network)))
+        return model(ruleset, validate(model.Settings, with_present_keys(network)))
 
 
 def holds_value(folder: Path) -> bool:

@@ -40,14 +40,6 @@ def roots(target: Any, source: Any) -> None:
     _write(target, np.sqrt(np.maximum(_read(source), 0)))
 
 
-def layer(out: Floats, inputs: Any, weights: Floats, biases: Floats, least: float) -> None:
-    """Make `out` the larger of `least` and `inputs @ weights + biases`."""
-    total = biases.copy()
-    for value, row in zip(_read(inputs), weights, strict=True):
-        total += value * row
-    out[:] = np.maximum(total, least)
-
-
 _FLOAT = ir.FloatType()
 
 
@@ -102,28 +94,3 @@ def _roots(builder: Any, old: Any, source: Any) -> Any:
 _elementwise(accumulate, lambda b, old, other, times: b.fadd(old, b.fmul(times, other)))
 _elementwise(scaled, lambda b, old, source, times: b.fmul(times, source))
 _elementwise(roots, _roots)
-
-
-@intrinsic
-def _layer(typing: Any, out: Any, inputs: Any, weights: Any, biases: Any, least: Any) -> Any:
-    def generate(context: Any, builder: Any, signature: Any, args: Any) -> None:
-        vector = ir.VectorType(_FLOAT, _length(out))
-        numbers = _start(context, builder, inputs, args[1], _FLOAT)
-        rows = _start(context, builder, weights, args[2], _FLOAT)
-        first = builder.load(_start(context, builder, biases, args[3], vector), align=4)
-        total = cgutils.alloca_once_value(builder, first)
-        with cgutils.for_range(builder, cgutils.intp_t(_length(inputs))) as loop:
-            number = _repeat(builder, builder.load(builder.gep(numbers, [loop.index])), vector)
-            row = builder.gep(rows, [builder.mul(loop.index, cgutils.intp_t(vector.count))])
-            row = builder.load(builder.bitcast(row, vector.as_pointer()), align=4)
-            builder.store(builder.fadd(builder.load(total), builder.fmul(number, row)), total)
-        result = _at_least(builder, builder.load(total), _repeat(builder, args[4], vector))
-        builder.store(result, _start(context, builder, out, args[0], vector), align=4)
-
-    fits = weights.shape == (_length(inputs), _length(out)) and biases.shape == out.shape
-    return (types.void(out, inputs, weights, biases, types.float32), generate) if fits else None
-
-
-overload(layer, strict=False, jit_options={"forceinline": True})(
-    lambda *_: lambda *args: _layer(*args)
-)

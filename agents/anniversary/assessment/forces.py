@@ -5,7 +5,7 @@ law). The dice blur the difference of the strengths' roots by a nearly normal er
 """
 
 import math
-from typing import Annotated, Protocol
+from typing import Annotated, Any, Protocol
 
 import numpy as np
 
@@ -13,6 +13,7 @@ from warboard.engine.anniversary.state import Tables, record_dtype
 from warboard.engine.anniversary.terms import AIRCRAFT, ATTACKER, FOOT, NONE, TAKEN_LAST, Kind
 from warboard.engine.compile.casts import real
 from warboard.engine.compile.program import hot_rule, rule
+from warboard.engine.compile.records import clear_record
 from warboard.engine.compile.sets import has
 
 Real = Annotated[float, np.float32]
@@ -38,12 +39,10 @@ class Force(Protocol):
 
 
 FORCE = record_dtype(Force)
-
-
-@rule
-def clear(force: Force) -> None:
-    force.hits = force.pips = force.squares = force.worth = force.baggage = 0.0
-    force.air_hits = force.air_pips = force.air_worth = force.supported = force.support = 0.0
+Sums = Any  # a `Force`, or the map policy's tuple of the same hits, worths and baggage
+# The attacker's chances to win and to win with a land unit left, and each side's hits lost.
+Battle = tuple[float, float, float, float]
+_Pair = tuple[float, float]  # the attacker's and the defender's
 
 
 @rule
@@ -63,7 +62,7 @@ def add(force: Force, other: Force, times: float) -> None:
 @rule
 def describe(t: Tables, force: Force, kind: int, side: int) -> None:
     """Make `force` one unit of a kind."""
-    clear(force)
+    clear_record(force)
     pips = t.attack[kind] if side == ATTACKER else t.defence[kind]
     if has(TAKEN_LAST, kind) or not has(t.combatants, kind):
         force.baggage = t.cost[kind]
@@ -77,7 +76,7 @@ def describe(t: Tables, force: Force, kind: int, side: int) -> None:
 
 
 @rule
-def all_hits(force: Force) -> float:
+def all_hits(force: Sums) -> float:
     return real(force.hits + force.air_hits)
 
 
@@ -94,42 +93,58 @@ def strength(force: Force) -> float:
     return max(ground + (force.hits + (force.air_hits + 1) / 2) * force.air_pips, 1e-3)
 
 
-@rule
-def _normal(deviations: float) -> float:
+@hot_rule
+def _normal(deviations: float, algebraic: bool) -> float:
+    """Two curves that are close to the normal distribution function."""
+    if algebraic:
+        x = 0.8 * deviations * (1 + 0.25 * deviations * deviations)
+        return 0.5 + 0.5 * x / math.sqrt(1 + x * x)
     return 1 / (1 + math.exp(min(-1.7 * deviations, 30.0)))
 
 
 @rule
-def winner_loses(hits: float, ratio: float, enemy_fire: float) -> float:
+def _winner_loses(hits: float, ratio: float, enemy_fire: float) -> float:
     """The hits taken in winning against `ratio` times one's own strength."""
     return min(hits * (1 - math.sqrt(max(1 - ratio, 0.15))) + enemy_fire / 10, hits)
 
 
 @hot_rule
-def fight(attack: Force, defence: Force, one_round: bool) -> tuple[float, float, float, float]:
-    """The attacker's chances to win and to win with a land unit left, and each side's hits lost."""
+def estimate(
+    attack: Sums, defence: Sums, fires: _Pair, strengths: _Pair, one_round: bool, algebraic: bool
+) -> Battle:
+    """The map policy learned with a `strength` of its own and the algebraic curve."""
+    # 1. One side may have nothing that fights.
     attackers, defenders = all_hits(attack), all_hits(defence)
     if attackers < 0.01:
         return 0.0, 0.0, 0.0, 0.0
     if defenders < 0.01:
         return 1.0, min(real(attack.hits), 1.0), 0.0, 0.0
-    fire, return_fire = firepower(attack), firepower(defence)
+
+    # 2. Who wins, and at what price in hits.
+    (fire, return_fire), (own, other) = fires, strengths
     if one_round:  # V-CBT-2
-        wins = _normal((fire / 6 - defenders + 0.5) / math.sqrt(fire / 10 + 0.01))
+        wins = _normal((fire / 6 - defenders + 0.5) / math.sqrt(fire / 10 + 0.01), algebraic)
         price = lost = min(return_fire / 6, attackers)
         killed = min(fire / 6, defenders)
     else:
-        own, other = strength(attack), strength(defence)
         blur = 0.33 * math.sqrt(fire + return_fire + 0.01)
-        wins = _normal((math.sqrt(own) - math.sqrt(other)) / blur)
-        price = winner_loses(attackers, other / own, return_fire)
+        wins = _normal((math.sqrt(own) - math.sqrt(other)) / blur, algebraic)
+        price = _winner_loses(attackers, other / own, return_fire)
         lost = wins * price + (1 - wins) * attackers
-        killed = wins * defenders + (1 - wins) * winner_loses(defenders, own / other, fire)
+        killed = wins * defenders + (1 - wins) * _winner_loses(defenders, own / other, fire)
+
+    # 3. Aircraft are lost last and take no land, so the price may leave nothing that can.
     captures = wins if attack.hits > 0 else 0.0
     if attack.air_hits > 0:
         spare = attack.hits - 0.4 - price
-        captures = min(captures, _normal(spare / math.sqrt(0.7 * price + 0.05)))
+        captures = min(captures, _normal(spare / math.sqrt(0.7 * price + 0.05), algebraic))
     return wins, captures, lost, killed
+
+
+@hot_rule
+def fight(attack: Force, defence: Force, one_round: bool) -> Battle:
+    fires = firepower(attack), firepower(defence)
+    return estimate(attack, defence, fires, (strength(attack), strength(defence)), one_round, False)
 
 
 @rule
@@ -139,18 +154,18 @@ def chance(attack: Force, defence: Force, one_round: bool) -> float:
 
 
 @rule
-def cheapest_first(
-    taken: float, hits: float, worth: float, air_hits: float, air_worth: float
-) -> float:
-    """The IPCs that `taken` hits destroy, the cheapest going first."""
-    share = min(taken / max(hits, 0.01), 1.0)
-    in_the_air = max(taken - hits, 0.0) / max(air_hits, 0.01)
-    return worth * share * (0.8 + 0.2 * share) + air_worth * in_the_air
+def cost(force: Sums, hits: float) -> float:
+    """The IPCs that so many hits destroy, the cheapest going first."""
+    share = min(hits / max(force.hits, 0.01), 1.0)
+    in_the_air = max(hits - force.hits, 0.0) / max(force.air_hits, 0.01)
+    return force.worth * share * (0.8 + 0.2 * share) + force.air_worth * in_the_air
 
 
-@rule
-def cost(force: Force, hits: float) -> float:
-    return cheapest_first(hits, force.hits, force.worth, force.air_hits, force.air_worth)
+@hot_rule
+def gain(attack: Sums, defence: Sums, battle: Battle) -> float:
+    """The IPCs that the defender can expect to lose, less those of the attacker."""
+    wins, _, lost, killed = battle
+    return cost(defence, killed) + wins * defence.baggage - cost(attack, lost)
 
 
 @rule
@@ -158,5 +173,4 @@ def exposure(threat: Force, force: Force, one_round: bool) -> float:
     """What the enemy stands to gain, in IPCs, by attacking `force`."""
     if all_hits(threat) < 0.01:
         return 0.0
-    wins, _, lost, killed = fight(threat, force, one_round)
-    return max(cost(force, killed) + wins * force.baggage - cost(threat, lost), 0.0)
+    return max(gain(threat, force, fight(threat, force, one_round)), 0.0)

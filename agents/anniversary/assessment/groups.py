@@ -22,7 +22,7 @@ from warboard.engine.anniversary.terms import (
 )
 from warboard.engine.compile.casts import real, wide
 from warboard.engine.compile.program import rule
-from warboard.engine.compile.records import copy_record, temporary, units_in
+from warboard.engine.compile.records import clear_record, copy_record, temporary, units_in
 from warboard.engine.compile.sets import Regions, each, empty, has, only
 
 WARSHIPS = SHIPS - (1 << Kind.TRANSPORT)
@@ -208,7 +208,7 @@ def _post_picket(w: Weights, m: Memory, start: int, end: int) -> None:
 def _station_warships(t: Tables, m: Memory, start: int, end: int) -> None:
     """Keep warships with the transports that rely on them, or else count them as cover."""
     force: Force = temporary(FORCE)
-    forces.clear(force)
+    clear_record(force)
     zone, zones = wide(m.groups[start].region), empty()
     for index in range(start, end):
         group = m.groups[index]
@@ -223,7 +223,7 @@ def _station_warships(t: Tables, m: Memory, start: int, end: int) -> None:
     force.air_hits, force.air_pips, force.air_worth = own.air_hits, own.air_pips, own.air_worth
     for other in each(zones & m.threatened):
         if not has(m.covered, other):
-            forces.clear(m.cover[other])
+            clear_record(m.cover[other])
             m.covered |= only(other)
         forces.add(m.cover[other], force, 1.0)
 
@@ -234,7 +234,7 @@ def form(t: Tables, s: State, w: Weights, m: Memory) -> None:
     m.occupied = m.covered = m.convoys = m.moored = empty()
     for region in each(s.present[s.power]):
         own, first_here = m.own[region], wide(m.group_count)
-        forces.clear(own)
+        clear_record(own)
         for unit in units_in(s, region):
             if unit.owner != s.power:
                 continue

@@ -3,6 +3,7 @@
 import math
 
 from warboard.agents.anniversary.assessment import forces, threats
+from warboard.agents.anniversary.assessment.distances import flow
 from warboard.agents.anniversary.memory import NO_PULL, Memory
 from warboard.agents.anniversary.weights import Weights
 from warboard.engine.anniversary import relations, victory
@@ -19,6 +20,7 @@ from warboard.engine.anniversary.terms import (
 )
 from warboard.engine.compile.casts import real, wide
 from warboard.engine.compile.program import rule
+from warboard.engine.compile.records import clear_record
 from warboard.engine.compile.sets import Regions, each, empty, has, only, size
 
 _AT_PEACE = 0.5  # the share of its pull that land has before it may be attacked
@@ -28,21 +30,33 @@ _SIDESHOW = 16.0  # the most troops that it needs
 
 
 @rule
+def may_declare(t: Tables, power: int, other: int, round_number: int) -> bool:
+    """Whether a power could go to war with one of the other side in that round."""
+    american = power == Power.UNITED_STATES and round_number >= t.us_entry_round
+    return american or 0 < t.declare_from_round[power, other] <= round_number
+
+
+@rule
+def worth_claiming(t: Tables, s: State, claimable: Regions) -> Regions:
+    """V-POL-6: the United Kingdom leaves alone the islands that would bring war with Japan."""
+    if s.power == Power.UNITED_KINGDOM and not has(s.wars[s.power], Power.JAPAN):
+        return claimable & (~t.deal_islands | relations.granted_island(t, s, s.power))
+    return claimable & t.everywhere
+
+
+@rule
 def _rivals(t: Tables, s: State) -> int:
     rivals = wide(s.wars[s.power])
     for power in each(t.playing & ~relations.side_of(s.power)):
-        next_turn = s.round_number + (power < s.power)
-        american = power == Power.UNITED_STATES and next_turn >= t.us_entry_round
-        if american or 0 < t.declare_from_round[power, s.power] <= next_turn:
-            rivals |= 1 << power
+        rivals |= may_declare(t, power, s.power, s.round_number + (power < s.power)) << power
     return rivals & -(1 << s.power) if s.round_number >= t.max_rounds else rivals
 
 
 @rule
 def _count_others(t: Tables, s: State, m: Memory) -> None:
     for region in range(t.region_count):
-        forces.clear(m.allies[region])
-        forces.clear(m.foes[region])
+        clear_record(m.allies[region])
+        clear_record(m.foes[region])
     m.flak = empty()
     side, friends = relations.side_of(s.power), relations.friends_of(s, s.power)
     for number in range(s.unit_top):
@@ -65,7 +79,8 @@ def _count_others(t: Tables, s: State, m: Memory) -> None:
 
 
 @rule
-def _appraise_objectives(t: Tables, s: State, w: Weights, m: Memory) -> None:
+def add_objectives(t: Tables, s: State, weight: float, worth: Numbers) -> None:
+    """Each bonus counts for its territories, and less the more of them it takes to move it."""
     for index in range(t.objective_count):
         objective = t.objectives[index]
         held = objective.territories & relations.land_of(s, relations.side_of(objective.power))
@@ -73,7 +88,7 @@ def _appraise_objectives(t: Tables, s: State, w: Weights, m: Memory) -> None:
         at_stake = objective.territories & ~held if short > 0 else held
         steps = short if short > 0 else 1 - short
         for territory in each(at_stake):
-            m.worth[territory] += w.objectives * objective.bonus / (steps * steps)
+            worth[territory] += weight * objective.bonus / (steps * steps)
 
 
 @rule
@@ -89,32 +104,6 @@ def _appraise(t: Tables, s: State, w: Weights, m: Memory) -> None:
     for power in each(t.playing):
         if t.capital[power] != NOWHERE:  # where it ends an economy, it counts double (B-CAP-6)
             m.worth[t.capital[power]] += w.capital * (1 if t.variant else 2)
-
-
-@rule
-def _lanes(t: Tables, s: State, zone: int) -> Regions:
-    lanes = t.sea_lanes[zone] & t.sea
-    for index in each(s.open_canals):
-        ends = t.canals[index].ends
-        if zone == ends[0] or zone == ends[1]:
-            lanes |= only(ends[0]) | only(ends[1])
-    return lanes
-
-
-@rule
-def flow(t: Tables, s: State, field: Numbers, sources: Regions, over: Regions, toll: float) -> None:
-    """Raise each of `over` to the best of its neighbours less `toll`, starting at `sources`."""
-    waiting = sources & t.everywhere
-    while waiting:
-        raised = empty()
-        for region in each(waiting):
-            onward = field[region] - toll
-            ways = _lanes(t, s, region) if has(t.sea, region) else t.borders[region]
-            for neighbour in each(ways & over):
-                if field[neighbour] < onward - 1e-4:
-                    field[neighbour] = onward
-                    raised |= only(neighbour)
-        waiting = raised
 
 
 @rule
@@ -147,14 +136,14 @@ def _find_fronts(t: Tables, s: State, w: Weights, m: Memory) -> None:
         island = not t.borders[prize] & ~t.sea
         worth = (m.worth[prize] + w.hold * t.ipc[prize] * island) * w.focus[s.owner[prize]]
         m.pull[prize] = math.log(worth if has(hostile | m.claims, prize) else worth * _AT_PEACE)
-    flow(t, s, m.pull, prizes & land, land, real(w.march))
+    flow(t, s, m.pull, prizes & land, land, real(w.march), False)
 
     sea = relations.open_sea(t, s, power)
     for zone in each(sea):
         for shore in each(t.borders[zone] & (prizes | m.friendly)):
             garrison = forces.all_hits(m.foes[shore]) / _BEACH_GARRISON
             m.pull[zone] = max(m.pull[zone], m.pull[shore] - math.log(1 + garrison))
-    flow(t, s, m.pull, sea, sea, real(w.voyage))
+    flow(t, s, m.pull, sea, sea, real(w.voyage), False)
 
     # Troops far from any front walk to a harbour where transports are built.
     harbours = relations.facilities(t, s) & s.land[power]
@@ -167,7 +156,7 @@ def _find_fronts(t: Tables, s: State, w: Weights, m: Memory) -> None:
             m.ports |= only(shore)
             if has(harbours, shore):
                 m.pull[shore] = best
-    flow(t, s, m.pull, m.ports & harbours, m.friendly, real(w.march))
+    flow(t, s, m.pull, m.ports & harbours, m.friendly, real(w.march), False)
     m.sideshows = empty()
     for harbour in each(harbours & ~m.ports & t.cities):
         if (
@@ -184,13 +173,11 @@ def look(t: Tables, s: State, w: Weights, m: Memory) -> None:
         for kind in range(KINDS):
             forces.describe(t, m.profiles[side * KINDS + kind], kind, side)
     m.friendly = relations.friendly_land(t, s, s.power)
-    m.claims = relations.claimable_land(t, s, s.power)
-    if s.power == Power.UNITED_KINGDOM and not has(s.wars[s.power], Power.JAPAN):  # V-POL-6
-        m.claims &= ~t.deal_islands | relations.granted_island(t, s, s.power)
+    m.claims = worth_claiming(t, s, relations.claimable_land(t, s, s.power))
     m.rivals = _rivals(t, s)
     _count_others(t, s, m)
     _appraise(t, s, w, m)
-    _appraise_objectives(t, s, w, m)
+    add_objectives(t, s, w.objectives, m.worth)
     _find_fronts(t, s, w, m)
     m.threatened = empty()
     if w.foresight:

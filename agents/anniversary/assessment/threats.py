@@ -9,7 +9,7 @@ from warboard.engine.anniversary.relations import land_of, near, side_of
 from warboard.engine.anniversary.state import State, Tables
 from warboard.engine.anniversary.terms import AIRCRAFT, CARRIERS, LAND_UNITS, NONE, Kind, Power
 from warboard.engine.compile.program import rule
-from warboard.engine.compile.records import copy_record, temporary, units_in
+from warboard.engine.compile.records import clear_record, copy_record, temporary, units_in
 from warboard.engine.compile.sets import Regions, each, empty, has, only
 
 _SECOND_WAVE = 0.4  # powers attack one by one, so all but the strongest count for less
@@ -19,7 +19,7 @@ _SECOND_WAVE = 0.4  # powers attack one by one, so all but the strongest count f
 def _spread(m: Memory, force: Force, regions: Regions, touched: Regions) -> Regions:
     for region in each(regions):
         if not has(touched, region):
-            forces.clear(m.scratch[region])
+            clear_record(m.scratch[region])
         forces.add(m.scratch[region], force, 1.0)
     return touched | regions
 
@@ -27,7 +27,7 @@ def _spread(m: Memory, force: Force, regions: Regions, touched: Regions) -> Regi
 @rule
 def _landing_force(t: Tables, s: State, m: Memory, power: int, zone: int, force: Force) -> None:
     """The troops that a power's transports in `zone` hold, or could load there or next door."""
-    forces.clear(force)
+    clear_record(force)
     room = troops = 0
     for unit in units_in(s, zone):
         room += 2 * (unit.owner == power and unit.kind == Kind.TRANSPORT)
@@ -61,7 +61,7 @@ def _threats_of(t: Tables, s: State, m: Memory, power: int) -> Regions:
         for unit in units_in(s, origin):
             kinds |= (unit.owner == power and unit.aboard == NONE) << unit.kind
         for kind in each(kinds & ~CARRIERS):
-            forces.clear(force)
+            clear_record(force)
             regions = _range(t, origin, kind, roads)
             if kind == Kind.TRANSPORT:
                 _landing_force(t, s, m, power, origin, force)

@@ -1,35 +1,86 @@
 """The value's model, and the player that searches with it."""
 
 from pathlib import Path
+from typing import Annotated, Any
 
 import numpy as np
 from numpy.typing import NDArray
+from pydantic import Field, StrictInt
 
 from warboard.agents.anniversary.bots import check_game
-from warboard.agents.anniversary.expert import judge, style, turn
-from warboard.agents.anniversary.expert.value.features import EXPOSURE
-from warboard.agents.anniversary.expert.value.network import NETWORK
+from warboard.agents.anniversary.expert import turn
+from warboard.agents.anniversary.expert.style import Style
+from warboard.agents.anniversary.expert.value import network
+from warboard.agents.anniversary.expert.value.features import Stake
+from warboard.agents.anniversary.strategy import DEFAULT, Strategy, load_strategy
 from warboard.agents.networks.checkpoint import Tensors
+from warboard.agents.networks.compiled import CompiledGraph
 from warboard.agents.networks.value import ValueAgent, ValueModel
+from warboard.configs.errors import within
+from warboard.configs.files import merge
+from warboard.configs.schema import validate
 from warboard.engine import checks
 from warboard.engine.anniversary.terms import AXIS
-from warboard.engine.core.state import Records, allocate
+from warboard.engine.core.state import allocate
 from warboard.engine.play.policies import Planner, Policy
 from warboard.engine.ruleset import Ruleset
 from warboard.engine.view import View
 
-BUDGET = 1000
-MOST_BUDGET = 1_000_000
+BUDGET, MOST_BUDGET = 1000, 1_000_000
+_Width = Annotated[StrictInt, Field(ge=1, le=network.MOST_WIDTH)]
+_FIRST_LEADS = ("material", "income", "value", "cities", "victory")  # count before any learning
 
 
-def search_settings(sides: list[Tensors], numbers: style.Settings, budget: int) -> Records:
-    records = allocate(turn.SETTINGS, len(sides))
-    for record, weights in zip(records, sides, strict=True):
-        numbers.write(record["style"], record["script"]["sides"])
-        for name, tensor in weights.items():
-            record["net"][name] = tensor
-    records["budget"] = budget
-    return records
+class Settings(Style):
+    hidden: list[_Width] = Field([64, 32], min_length=1, max_length=len(network.HIDDEN_NAMES))
+    axis: dict[str, Any]  # changes to the script's strategy
+    allies: dict[str, Any]
+
+
+class Model(ValueModel):
+    Settings = Settings
+
+    def __init__(self, ruleset: Ruleset, settings: Any) -> None:
+        super().__init__(ruleset, settings)
+        self.graph, self.strategies = network.region_graph(settings.hidden), []
+        default = load_strategy(DEFAULT).model_dump()
+        for side in ("axis", "allies"):
+            with within(side):
+                self.strategies.append(validate(Strategy, merge(default, getattr(settings, side))))
+
+    @classmethod
+    def shipped(cls, ruleset: Ruleset) -> Path:
+        return Path(__file__).with_name("shipped")
+
+    def shapes(self) -> dict[str, tuple[int, ...]]:
+        return {name: tensor.shape for name, tensor in self.first_weights(0).items()}
+
+    def first_weights(self, seed: int) -> Tensors:
+        """The last layer is zero but for one bias, which makes the value a rule of thumb."""
+        layers = self.graph.first_weights(seed).items()
+        weights = {name.removesuffix("_weight"): tensor.T.copy() for name, tensor in layers}
+        weights["last_bias"][Stake.EXPOSURE] = -0.8
+        leads = [name in _FIRST_LEADS for name in network.SUMMARY.names or ()]
+        return weights | {network.RESULT: np.array([0, *leads], np.float32)}
+
+    def agent(self, weights: Tensors, budget: int | None = None) -> "ExpertAgent":
+        return ExpertAgent(self, weights, BUDGET if budget is None else budget)
+
+
+class SearchSettings:
+    """`records` has one of `turn.SETTINGS` for each of `weights`, and points into this object."""
+
+    def __init__(self, model: Model, weights: list[Tensors], budget: int) -> None:
+        self.records, self._networks = allocate(turn.SETTINGS, len(weights)), []
+        self.records["budget"] = budget
+        for record, tensors in zip(self.records, weights, strict=True):
+            for name in Style.model_fields:
+                record["style"][name] = getattr(model.settings, name)
+            for side, strategy in enumerate(model.strategies):
+                strategy.write(record["script"]["sides"][side])
+            for name, graph in {"region": model.graph, "result": network.RESULT_GRAPH}.items():
+                self._networks.append(CompiledGraph(graph, network.layer_tensors(graph, tensors)))
+                record["net"][name] = self._networks[-1].program[0]
 
 
 def axis_first(ruleset: Ruleset) -> bool:
@@ -39,11 +90,16 @@ def axis_first(ruleset: Ruleset) -> bool:
 class ExpertAgent(ValueAgent):
     """`budget` is the hundreds of regions that a power of the usual size may judge in a turn."""
 
-    def __init__(self, weights: Tensors, numbers: style.Settings, budget: int) -> None:
+    def __init__(self, model: Model, weights: Tensors, budget: int) -> None:
         self.budget = checks.whole_number("budget", budget, 1, MOST_BUDGET)
-        self._settings = search_settings([weights], numbers, self.budget)
-        self._policy = Planner(turn.choose, 10.0 + self.budget, self._settings, turn.KEPT)
-        self._judge = Policy(judge.axis_chance, 300.0, self._settings)
+        self._made_of = model, weights, self.budget
+        self._settings = SearchSettings(model, [weights], self.budget)
+        self._policy = Planner(turn.choose, 10.0 + self.budget, self._settings.records, turn.KEPT)
+        self._judge = Policy(turn.axis_chance, 300.0, self._settings.records)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        """Its settings hold addresses, which mean nothing in another process."""
+        return type(self), self._made_of, {"folder": self.folder, "measurements": self.measurements}
 
     def compiled_policy(self, ruleset: Ruleset) -> Policy:
         check_game(ruleset)
@@ -51,30 +107,5 @@ class ExpertAgent(ValueAgent):
 
     def raw_chances(self, view: View) -> NDArray[np.float64]:
         check_game(view.ruleset)
-        axis = self._judge.answer(view) / judge.CERTAIN
+        axis = self._judge.answer(view) / turn.CERTAIN
         return axis if axis_first(view.ruleset) else 1 - axis
-
-
-class Model(ValueModel):
-    Settings = style.Settings
-
-    @classmethod
-    def shipped(cls, ruleset: Ruleset) -> Path:
-        return Path(__file__).with_name("shipped")
-
-    def shapes(self) -> dict[str, tuple[int, ...]]:
-        return {name: NETWORK[name].shape for name in NETWORK.names or ()}
-
-    def first_weights(self, seed: int) -> Tensors:
-        """With a last layer of zeros, the value is the hand-set one."""
-        generator = np.random.default_rng(seed)
-        weights = {name: np.zeros(shape, np.float32) for name, shape in self.shapes().items()}
-        for name in ("first", "second"):
-            shape = weights[name].shape
-            weights[name][:] = generator.normal(0, (2 / shape[0]) ** 0.5, shape)
-        weights["last_bias"][EXPOSURE] = -0.8
-        weights["signs"][1:6] = 1.0
-        return weights
-
-    def agent(self, weights: Tensors, budget: int | None = None) -> ExpertAgent:
-        return ExpertAgent(weights, self.settings, BUDGET if budget is None else budget)

@@ -70,7 +70,7 @@ def _move_group(t: Tables, r: Rehearsal, p: Plan, group: Group) -> None:
 
 @rule
 def _transport(s: State, p: Plan, ship: int) -> int:
-    """A piece's unit, after an exchange with the first one like it, which the rules would move."""
+    """Of like transports the rules move the first, so make that this piece's unit."""
     own = s.units[p.pieces[ship].unit]
     if s.order.transport != NONE:
         return wide(own.number)

@@ -7,7 +7,8 @@ import numpy as np
 from warboard.agents.anniversary.memory import MEMORY, Memory, forget
 from warboard.agents.anniversary.movement import orders
 from warboard.agents.anniversary.script import answers, moves
-from warboard.agents.anniversary.weights import PLAN, Plan
+from warboard.agents.anniversary.script.changes import moment_of
+from warboard.agents.anniversary.weights import STRATEGIES, Strategies
 from warboard.engine.anniversary import rules
 from warboard.engine.anniversary.machinery.questions import action_of, likeness
 from warboard.engine.anniversary.state import STATE, Mask, Numbers, State, Tables, record_dtype
@@ -37,16 +38,11 @@ class Rehearsal(Protocol):
     spare: Annotated[State, STATE]  # to go back to
     moment: Mask  # the turn, power and phase in which orders are being given
     answers: Annotated[Answers, ANSWERS]
-    weights: Annotated[Plan, PLAN]
+    weights: Annotated[Strategies, STRATEGIES]
     memory: Annotated[Memory, MEMORY]
 
 
 REHEARSAL = record_dtype(Rehearsal)
-
-
-@rule
-def moment_of(s: State) -> int:
-    return wide(s.turns) << 8 | wide(s.power) << 4 | s.phase
 
 
 @rule

@@ -1,6 +1,9 @@
-"""The player. It plans purchases, moves and placing, and leaves the rest to the script."""
+"""The search as two policies: one that plays, and one that gives the chance of winning.
 
-from typing import Annotated, Protocol
+It plans purchases, moves and placing, and leaves the other questions to the script.
+"""
+
+from typing import Annotated, Any, Protocol
 
 import numpy as np
 
@@ -12,10 +15,15 @@ from warboard.agents.anniversary.expert.rehearsal import REHEARSAL, Rehearsal
 from warboard.agents.anniversary.expert.search import factories, purchases
 from warboard.agents.anniversary.expert.search.climb import climb
 from warboard.agents.anniversary.expert.style import STYLE, Style
-from warboard.agents.anniversary.expert.value.network import NETWORK, Network
+from warboard.agents.anniversary.expert.value import network, standing
+from warboard.agents.anniversary.expert.value.board import BOARD, Board
+from warboard.agents.anniversary.expert.value.features import EVALUATION, Evaluation
+from warboard.agents.anniversary.expert.value.network import NETWORKS, SUMMARY, Networks, Summary
+from warboard.agents.anniversary.expert.value.survey import survey
 from warboard.agents.anniversary.memory import MEMORY, Memory
 from warboard.agents.anniversary.script import answers
 from warboard.agents.anniversary.script.amounts import amount
+from warboard.agents.anniversary.script.changes import moment_of
 from warboard.engine.anniversary import rules
 from warboard.engine.anniversary.state import Mask, Numbers, State, Tables, record_dtype
 from warboard.engine.anniversary.terms import (
@@ -41,17 +49,18 @@ from warboard.engine.core.state import Ending
 _COMBAT, _NONCOMBAT, _PLACING = 55, 40, 5
 WORK = 100  # regions judged, for each point of the budget, by a power of the usual size
 _USUAL_SIZE, _OVERHEAD = 45, 10  # in groups of like units
+CERTAIN = 1 << 30  # a policy can answer only in whole numbers
 
 
 class Settings(Protocol):
-    net: Annotated[Network, NETWORK]
+    net: Annotated[Networks, NETWORKS]
     style: Annotated[Style, STYLE]
-    script: Annotated[weights.Plan, weights.PLAN]
+    script: Annotated[weights.Strategies, weights.STRATEGIES]
     budget: Mask
 
 
 class Kept(Protocol):
-    """For one game."""
+    """What the policy keeps for one game, from one question to the next."""
 
     answers: Annotated[rehearsal.Answers, rehearsal.ANSWERS]
     memory: Annotated[Memory, MEMORY]
@@ -87,7 +96,7 @@ def _reach_move(t: Tables, r: Rehearsal, power: int, turns: int) -> bool:
             rehearsal.say(t, r, FIRST_POWER + power) if first else rehearsal.follow_script(t, r)
         ):
             return False
-    r.moment = rehearsal.moment_of(s)
+    r.moment = moment_of(s)
     planned = s.stage == Stage.FROM or s.stage == Stage.PLACE
     return s.ending == Ending.NONE and s.turns == turns and s.power == power and planned
 
@@ -141,25 +150,28 @@ def _carry_out(t: Tables, r: Rehearsal, p: Plan) -> None:
 def _buy(t: Tables, s: State, work: _Work, budget: int, seed: int) -> None:
     """Plan the turn with the script's purchase, and then buy what that plan has."""
     r, p, basket, power = work.rehearsal, work.plan, work.basket, wide(s.power)
+    # 1. Let the script buy, and take its purchase back as a proposal.
     if not _reach_move(t, r, power, s.turns):
         return
     for kind in range(KINDS):
         basket[kind] = r.game.unplaced[power, kind] - s.unplaced[power, kind]
         r.game.unplaced[power, kind] = s.unplaced[power, kind]
     r.game.cash[power], r.game.aid[power] = s.cash[power], s.aid[power]
-    planned = rehearsal.moment_of(r.game)
+    # 2. Plan the turn, which may change the purchase.
+    planned = moment_of(r.game)
     _search(t, r.game, work, budget)
     basket[: Kind.FACTORY] = 0
     for index in range(p.first_new, p.piece_count):
         piece = p.pieces[index]
         basket[piece.job.kind] += piece.job.end != NOWHERE and not piece.owned
+    # 3. Begin again, buy that, and make the planned move.
     rehearsal.begin(t, s, r, seed)
     for kind in range(KINDS - 1, -1, -1):  # aid goes first, and buys no infantry
         if basket[kind] and rehearsal.is_open(r) and rehearsal.say(t, r, FIRST_KIND + kind):
             _give_amount(t, r, wide(Stage.BUY_AMOUNT), basket[kind])
     if rehearsal.is_open(r):
         rehearsal.say(t, r, wide(Verb.DONE))
-    if _reach_move(t, r, power, s.turns) and rehearsal.moment_of(r.game) == planned:
+    if _reach_move(t, r, power, s.turns) and moment_of(r.game) == planned:
         _carry_out(t, r, p)
 
 
@@ -204,3 +216,20 @@ def choose(t: Tables, s: State, settings: Settings, kept: Kept, seed: int, ident
             return action
     _plan(t, s, settings, kept, seed)
     return wide(kept.answers.actions[0])
+
+
+@separate
+def axis_chance(
+    t: Tables, s: State, settings: Settings, memory: Any, seed: int, identity: int
+) -> int:
+    """In parts of `CERTAIN`. A position within a turn is judged as if that turn were to begin."""
+    b: Board = temporary(BOARD)
+    summary: Summary = temporary(SUMMARY)
+    found: Evaluation = temporary(EVALUATION)
+    survey(t, s, b, settings.style, s.turn)
+    value = 0.0
+    for region in range(t.region_count):
+        value += standing.value_to(t, b, settings.net, region, 0, found)
+        value -= standing.value_to(t, b, settings.net, region, 1, found)
+    standing.summarise(t, s, b, value, summary)
+    return wide(CERTAIN * network.axis_chance(settings.net, summary))

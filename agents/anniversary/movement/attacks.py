@@ -22,7 +22,7 @@ from warboard.engine.anniversary.terms import (
 )
 from warboard.engine.compile.casts import real, wide
 from warboard.engine.compile.program import rule
-from warboard.engine.compile.records import copy_record, temporary, units_in
+from warboard.engine.compile.records import clear_record, copy_record, temporary, units_in
 from warboard.engine.compile.sets import Regions, each, empty, first, has, only
 
 _LIFTS = 1 << Kind.TRANSPORT
@@ -36,7 +36,7 @@ _AIM_OF_A_SEA_BATTLE = 2.0  # in IPCs, beyond the ships sunk
 @rule
 def _committed(t: Tables, s: State, m: Memory, target: int, force: Force) -> None:
     """The units already sent against `target`."""
-    forces.clear(force)
+    clear_record(force)
     zones = t.borders[target] & s.assault_zones if has(s.assaults, target) else empty()
     for region in each((zones | only(target)) & m.occupied):
         for unit in units_in(s, region):
@@ -80,7 +80,7 @@ def _profit(
         profit += lasting
     elif attack.hits > lost:
         survivors: Force = temporary(FORCE)
-        forces.clear(survivors)
+        clear_record(survivors)
         forces.add(survivors, attack, 1 - lost / attack.hits)
         survivors.air_hits = survivors.air_pips = survivors.air_worth = survivors.support = 0.0
         if not has(t.sea, target):  # infantry defends better than it attacks

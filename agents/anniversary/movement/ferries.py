@@ -2,7 +2,8 @@
 
 import math
 
-from warboard.agents.anniversary.assessment import forces, groups, outlook, threats
+from warboard.agents.anniversary.assessment import forces, groups, threats
+from warboard.agents.anniversary.assessment.distances import flow
 from warboard.agents.anniversary.assessment.forces import FORCE, Force
 from warboard.agents.anniversary.assessment.groups import IPCS_PER_PULL
 from warboard.agents.anniversary.memory import NO_PULL, Group, Memory
@@ -14,7 +15,7 @@ from warboard.engine.anniversary.state import State, Tables, Unit
 from warboard.engine.anniversary.terms import FOOT, NONE, NOWHERE, Kind, Status
 from warboard.engine.compile.casts import wide
 from warboard.engine.compile.program import rule
-from warboard.engine.compile.records import temporary
+from warboard.engine.compile.records import clear_record, temporary
 from warboard.engine.compile.sets import Regions, each, empty, has, only
 
 TROOPS = (1 << Kind.AA_GUN) - 1  # the kinds worth shipping
@@ -70,7 +71,7 @@ def prepare_assaults(t: Tables, s: State, m: Memory) -> None:
         if group.kind != Kind.TRANSPORT:
             continue
         ship = s.units[group.unit]
-        forces.clear(group.force)
+        clear_record(group.force)
         shores = near(t, _landing_zones(t, s, group)) & s.hostile & ~s.taken
         if ship.target != NOWHERE:
             shores &= only(ship.target)
@@ -156,7 +157,7 @@ def _find_passengers(t: Tables, s: State, w: Weights, m: Memory) -> None:
         for zone in each(t.borders[port] & s.open_sea if waiting >= 1 else empty()):
             m.lure[zone] = max(m.lure[zone], math.log(min(waiting, 8.0)))
             zones |= only(zone)
-    outlook.flow(t, s, m.lure, zones, s.open_sea, 2.0 * w.voyage)
+    flow(t, s, m.lure, zones, s.open_sea, 2.0 * w.voyage, False)
 
 
 @rule

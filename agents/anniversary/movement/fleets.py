@@ -2,7 +2,8 @@
 
 import math
 
-from warboard.agents.anniversary.assessment import forces, groups, outlook, threats
+from warboard.agents.anniversary.assessment import forces, groups, threats
+from warboard.agents.anniversary.assessment.distances import flow
 from warboard.agents.anniversary.assessment.forces import FORCE, Force
 from warboard.agents.anniversary.assessment.groups import BEARABLE, IPCS_PER_PULL, WARSHIPS
 from warboard.agents.anniversary.memory import NO_PULL, Group, Memory
@@ -19,13 +20,13 @@ from warboard.engine.anniversary.terms import (
     SURFACE_WARSHIPS,
 )
 from warboard.engine.compile.program import rule
-from warboard.engine.compile.records import temporary, units_in
+from warboard.engine.compile.records import clear_record, temporary, units_in
 from warboard.engine.compile.sets import Regions, each, has, only
 
 
 @rule
 def attackers_in(s: State, m: Memory, zone: int, force: Force) -> None:
-    forces.clear(force)
+    clear_record(force)
     for unit in units_in(s, zone):
         if unit.owner == s.power and unit.aboard == NONE:
             forces.add(force, m.profiles[unit.kind], 1.0)
@@ -39,7 +40,7 @@ def _find_charges(t: Tables, s: State, w: Weights, m: Memory) -> None:
         m.lure[zone] = 1.0 if has(harbours, zone) else NO_PULL
     for zone in each(m.convoys):
         m.lure[zone] = max(m.lure[zone], math.log(m.own[zone].baggage) / 2)
-    outlook.flow(t, s, m.lure, harbours | m.convoys, s.open_sea, 2.0 * w.voyage)
+    flow(t, s, m.lure, harbours | m.convoys, s.open_sea, 2.0 * w.voyage, False)
 
 
 @rule

@@ -6,11 +6,12 @@ from typing import Annotated, Protocol
 import numpy as np
 from numpy.typing import NDArray
 
-from warboard.agents.anniversary.policy.forces import PARTS, Force, Table
+from warboard.agents.anniversary.assessment import forces
+from warboard.agents.anniversary.policy.forces import PARTS, Force, Table, add
 from warboard.engine.anniversary.data.records import settled
 from warboard.engine.anniversary.layout import PIECES
 from warboard.engine.anniversary.ruleset import AnniversaryRuleset
-from warboard.engine.anniversary.state import MAX_RANGE, Tables
+from warboard.engine.anniversary.state import MAX_RANGE
 from warboard.engine.anniversary.terms import (
     AIRCRAFT,
     ATTACKER,
@@ -21,9 +22,10 @@ from warboard.engine.anniversary.terms import (
     LAND_UNITS,
     NONE,
     SHIPS,
-    TAKEN_LAST,
     Kind,
 )
+from warboard.engine.compile.jit import jit
+from warboard.engine.compile.records import temporary
 from warboard.engine.compile.sets import each, has
 from warboard.engine.core.state import Records, allocate, record_type
 
@@ -98,8 +100,7 @@ def make_atlas(ruleset: AnniversaryRuleset) -> Records:
         atlas[name] = table
     for kind in range(PIECES):
         atlas["arm"][0, kind] = next(arm for arm, kinds in _ARMS if has(kinds, kind))
-        atlas["attack"][0, kind] = _profile(t, kind, ATTACKER)
-        atlas["defence"][0, kind] = _profile(t, kind, DEFENDER)
+    _describe_kinds(ruleset.tables, atlas["attack"][0], atlas["defence"][0])
     atlas["arm"][0, Kind.FACTORY] = NONE
 
     def flags(regions: int) -> NDArray[np.bool_]:
@@ -126,14 +127,15 @@ def make_atlas(ruleset: AnniversaryRuleset) -> Records:
     return atlas
 
 
-def _profile(t: Tables, kind: int, side: int) -> Force:
-    pips, cost = (t.attack if side == ATTACKER else t.defence)[kind], t.cost[kind]
-    if has(TAKEN_LAST, kind) or not has(t.combatants, kind):
-        return Force(0, 0, 0, 0, 0, 0, cost)
-    if has(AIRCRAFT, kind):
-        return Force(0, 0, 0, 1, pips, cost, 0)
-    support = _SUPPORT if side == ATTACKER and kind == Kind.ARTILLERY else 0
-    return Force(1 if t.after_hit[kind] == NONE else 2, pips + support, cost, 0, 0, 0, 0)
+@jit
+def _describe_kinds(tables: Records, attack: Table, defence: Table) -> None:
+    one: forces.Force = temporary(forces.FORCE)
+    for side, table in ((ATTACKER, attack), (DEFENDER, defence)):
+        for kind in range(PIECES):
+            forces.describe(tables[0], one, kind, side)
+            one.pips += _SUPPORT * one.support
+            parts = one.hits, one.pips, one.worth, one.air_hits, one.air_pips, one.air_worth
+            add(table, kind, Force(*parts, one.baggage))
 
 
 def _steps(borders: NDArray[np.bool_], through: NDArray[np.bool_]) -> NDArray[np.int64]:

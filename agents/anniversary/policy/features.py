@@ -12,8 +12,8 @@ from warboard.agents.anniversary.policy.atlas import ATLAS, ROOM, Atlas, Travel
 from warboard.agents.anniversary.policy.forces import Table, all_hits, read
 from warboard.agents.anniversary.policy.from_observation import fill_situation
 from warboard.agents.anniversary.policy.prospects import MOVERS, PER_MOVER, find_prospects
-from warboard.agents.anniversary.policy.rows import Row, write_choice, write_place, write_region
-from warboard.agents.anniversary.policy.scales import put, quantise, size
+from warboard.agents.anniversary.policy.rows import write_choice, write_place, write_region
+from warboard.agents.anniversary.policy.scales import quantise, size
 from warboard.agents.anniversary.policy.situation import (
     SITUATION,
     Odds,
@@ -21,7 +21,8 @@ from warboard.agents.anniversary.policy.situation import (
     Way,
     at,
 )
-from warboard.agents.anniversary.policy.summary import Summary, summarise
+from warboard.agents.anniversary.policy.slots import Row, Signal, Summary
+from warboard.agents.anniversary.policy.summary import summarise_board, summarise_question
 from warboard.agents.networks.policy import Legal
 from warboard.engine.anniversary.layout import Column, Fact, Option
 from warboard.engine.anniversary.terms import (
@@ -31,18 +32,28 @@ from warboard.engine.anniversary.terms import (
 )
 from warboard.engine.compile.addresses import address, array_at
 from warboard.engine.compile.casts import real, wide
-from warboard.engine.compile.jit import jit
 from warboard.engine.compile.linking import Address, separate
+from warboard.engine.compile.program import rule
 from warboard.engine.compile.records import copy_first
 from warboard.engine.core.state import Bytes, record_type
 
 SLOTS = 64  # for legal actions. They go from the last action down, so only regions can lack one
 MOST_BORDERS = 2048  # of the regions that have a slot
-SIGNALS = 16
+SIGNALS = len(Signal)
 WIDTH = int(Row.END)
 _PLACE = int(Row.PROGRESS)
 _MOST_WORDS = (ROOM * Column.END + Fact.END) // 8  # of an observation
+_ROW_WORDS = Column.END // 8
 _Count = Annotated[int, np.int16]
+
+
+def _mask(*columns: int) -> Table:
+    """The words of a region's row, with every bit of those columns set."""
+    return (255 * np.isin(np.arange(Column.END), columns)).astype(np.uint8).view(np.uint64)
+
+
+_READ = ~_mask(Column.FOCUS)
+_WORLD = _mask(*range(Column.OTHER, Column.UNMOVED), *range(Column.OWNER, Column.BATTLE))
 
 
 class Context(IntEnum):
@@ -67,6 +78,8 @@ class Sample(Legal, Protocol):
 
 class Scratch(Protocol):
     board: Annotated[Table, np.uint64, (_MOST_WORDS,)]  # the observation that `situation` is of
+    differences: Annotated[Table, np.uint64, (_ROW_WORDS,)]
+    summary: Annotated[Table, np.float32, (Context.END,)]  # its part that is of the board
     situation: Annotated[Situation, SITUATION]
     prospects: Annotated[Table, np.float32, (ROOM, MOVERS * PER_MOVER)]
     numbers: Annotated[Table, np.float32, (Context.END,)]
@@ -76,23 +89,22 @@ class Scratch(Protocol):
 SAMPLE, SCRATCH = record_type(Sample), record_type(Scratch)
 
 
-@jit
-def _write_signals(a: Atlas, s: Situation, seen: Bytes, region: int, row: Table) -> None:
+@rule
+def _write_signals(a: Atlas, s: Situation, seen: Bytes, region: int, x: Table) -> None:
     held, foes = read(s.held, region), read(s.foes, region)
-    signals = (
-        *(1.0 * s.hostile[region], 1.0 * s.friendly[region], 1.0 * at(seen, region, Column.SEA)),
-        *(1.0 * at(seen, region, Column.CITY), 1.0 * at(seen, region, Column.FACTORY)),
-        *(size(s.worth[region] / 2), 1.0 * at(seen, region, Column.BATTLE), 1.0 * s.port[region]),
-        *(size(all_hits(held)), size(held.baggage / 4), size(all_hits(foes))),
-        *(2.0 * s.odds[region, Odds.CHANCE], size(real(s.odds[region, Odds.BEST_STAKE]))),
-        size(1.0 * at(seen, region, Column.FREE_HOLDS)),
-        (160.0 - s.ways[Way.PULL, region]) / 48,
-        1.0 * (at(seen, region, Column.FOCUS) & 1),
-    )
-    put(row, 0, signals)
+    x[Signal.HOSTILE], x[Signal.FRIENDLY] = s.hostile[region], s.friendly[region]
+    x[Signal.SEA], x[Signal.CITY] = at(seen, region, Column.SEA), at(seen, region, Column.CITY)
+    x[Signal.FACTORY], x[Signal.PORT] = at(seen, region, Column.FACTORY), s.port[region]
+    x[Signal.WORTH], x[Signal.BATTLE] = size(s.worth[region] / 2), at(seen, region, Column.BATTLE)
+    x[Signal.HELD_HITS], x[Signal.HELD_BAGGAGE] = size(all_hits(held)), size(held.baggage / 4)
+    x[Signal.FOE_HITS], x[Signal.CHANCE] = size(all_hits(foes)), 2.0 * s.odds[region, Odds.CHANCE]
+    x[Signal.BEST_STAKE] = size(real(s.odds[region, Odds.BEST_STAKE]))
+    x[Signal.FREE_HOLDS] = size(1.0 * at(seen, region, Column.FREE_HOLDS))
+    x[Signal.PULL] = (160.0 - s.ways[Way.PULL, region]) / 48
+    x[Signal.ORIGIN] = at(seen, region, Column.FOCUS) & 1
 
 
-@jit
+@rule
 def _read_order(a: Atlas, s: Situation, seen: Bytes) -> tuple[int, int, int]:
     """The origin, the destination and the kind that have been chosen so far."""
     origin = target = kind = NONE
@@ -107,28 +119,34 @@ def _read_order(a: Atlas, s: Situation, seen: Bytes) -> tuple[int, int, int]:
     return origin, target, kind
 
 
-@jit
-def _board_changed(a: Atlas, seen: Bytes, board: Table) -> bool:
-    """Whether anything that the situation reads differs from `board`, which then becomes `seen`.
+@rule
+def _changes(a: Atlas, seen: Bytes, scratch: Scratch) -> tuple[bool, bool]:
+    """Whether anything that the situation reads is new, and whether more than the side's units is.
 
     Most steps only narrow an order down, which changes nothing but the focus and the question.
     """
-    facts, kept = a.regions * Column.END, array_at(address(board), np.uint8, len(seen))
-    for place in range(np.uint64(Column.FOCUS), np.uint64(facts), np.uint64(Column.END)):
-        kept[place] = seen[place]
-    words, difference = array_at(address(seen), np.uint64, facts // 8), np.uint64(0)
-    for word in range(len(words)):
-        difference |= board[word] ^ words[word]
-    if difference:
+    facts, board, differences = a.regions * Column.END, scratch.board, scratch.differences
+    kept = array_at(address(board), np.uint8, len(seen))
+    words = array_at(address(seen), np.uint64, facts // 8)
+    differences[:] = 0
+    for region in range(a.regions):
+        for word in range(_ROW_WORDS):
+            index = np.uint64(region * _ROW_WORDS + word)
+            differences[word] |= board[index] ^ words[index]
+    any_change = world = np.uint64(0)
+    for word in range(_ROW_WORDS):
+        any_change |= differences[word] & _READ[word]
+        world |= differences[word] & _WORLD[word]
+    if any_change:
         copy_first(kept, seen, facts)
     for start, stop in ((Fact.PHASE + 0, Fact.ASKED + 0), (Fact.LEDGERS + 0, Fact.END + 0)):
         for place in range(np.uint64(facts + start), np.uint64(facts + stop)):
-            difference |= np.uint64(kept[place] ^ seen[place])
+            world |= np.uint64(kept[place] ^ seen[place])
             kept[place] = seen[place]
-    return bool(difference)
+    return bool(any_change | world), bool(world)
 
 
-@jit
+@rule
 def _link_neighbours(a: Atlas, scratch: Scratch, seen: Bytes, region: int, out: Sample) -> None:
     """Add the borders of the newest slot's region, and the signals from across them."""
     for near in range(1, a.within[Travel.AIR, region, 1]):
@@ -151,12 +169,14 @@ def encode(atlas: Address, kept: Address, observation: Address, sample: Address)
     s, prospects, numbers = scratch.situation, scratch.prospects, scratch.numbers
 
     # 1. The whole board.
-    if _board_changed(a, seen, scratch.board):
-        fill_situation(a, s, seen)
+    changed, world_changed = _changes(a, seen, scratch)
+    if changed:
+        fill_situation(a, s, seen, world_changed)
         find_prospects(a, s, seen, prospects)
+        summarise_board(a, s, seen, scratch.summary)
     origin, target, kind = _read_order(a, s, seen)
-    numbers[:] = 0
-    summarise(a, s, seen, numbers)
+    copy_first(numbers[:], scratch.summary[:], len(numbers))
+    summarise_question(a, s, seen, numbers)
     for region, start in ((origin, Context.ORIGIN), (target, Context.DESTINATION)):
         if region != NONE:
             write_place(a, s, seen, prospects, region, numbers[wide(start) :])

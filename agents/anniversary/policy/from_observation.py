@@ -1,14 +1,17 @@
-"""Filling the situation from an observation: who stands where, and who can get where.
+"""Filling the situation from an observation: who stands where, and who can get where."""
 
-The bots' threats and the engine's `reach` cannot serve: they read a state, not an observation.
-"""
+import numpy as np
 
-from warboard.agents.anniversary.policy.atlas import FAR, Arm, Atlas, Travel
+from warboard.agents.anniversary.policy.atlas import Arm, Atlas, Travel
 from warboard.agents.anniversary.policy.forces import (
+    AIR_HITS,
+    HITS,
     NOBODY,
     PARTS,
+    PIPS,
     Force,
     add,
+    all_pips,
     plus,
     read,
     surface,
@@ -22,29 +25,30 @@ from warboard.agents.anniversary.policy.situation import (
     Way,
     at,
     can_march,
+    nonzero,
     troops,
     unit,
 )
-from warboard.agents.anniversary.policy.ways import find_ways
+from warboard.agents.anniversary.policy.ways import find_prizes, find_ways
 from warboard.engine.anniversary.layout import PIECES, Column, Fact, Ledger
 from warboard.engine.anniversary.state import MAX_RANGE
 from warboard.engine.anniversary.terms import AXIS, OWNERS, POWERS, Kind, Phase, Power
 from warboard.engine.compile.casts import wide
-from warboard.engine.compile.jit import inlined, jit
+from warboard.engine.compile.program import hot_rule, rule
+from warboard.engine.compile.sets import each
 from warboard.engine.core.state import Bytes
 
 
-@jit
+@hot_rule
 def _block(a: Atlas, seen: Bytes, region: int, block: Column, attacking: bool) -> Force:
     force, at_sea = NOBODY, at(seen, region, Column.SEA) > 0
-    for kind in range(PIECES):
+    for kind in each(nonzero(seen, region, block, PIECES)):
         count = at(seen, region, block + kind)
-        if count:
-            force = plus(force, unit(a, kind, attacking, at_sea), 1.0 * count)
+        force = plus(force, unit(a, kind, attacking, at_sea), 1.0 * count)
     return force
 
 
-@jit
+@rule
 def _scan(a: Atlas, s: Situation, seen: Bytes) -> None:
     side = AXIS if AXIS >> s.viewer & 1 else (1 << POWERS) - 1 - AXIS
     wars = 0
@@ -52,9 +56,8 @@ def _scan(a: Atlas, s: Situation, seen: Bytes) -> None:
         wars |= (seen[s.ledger + Ledger.WARS + power] > 0) << power
     invades = a.neutral_attackers >> s.viewer & 1
     for region in range(a.regions):
-        here = 0
-        for owner in range(OWNERS):
-            here |= (at(seen, region, Column.WORTH + owner) > 0) << owner
+        # 1. Whose it is, and what it is worth.
+        here = nonzero(seen, region, Column.WORTH, OWNERS)
         at_sea, unaligned = at(seen, region, Column.SEA), at(seen, region, Column.UNALIGNED)
         friendly = at(seen, region, Column.OWN_LAND) | at(seen, region, Column.ALLIED_LAND)
         hostile = at(seen, region, Column.ENEMY_LAND) > 0 or (unaligned == 1 and invades > 0)
@@ -65,9 +68,11 @@ def _scan(a: Atlas, s: Situation, seen: Bytes) -> None:
         city, factory = at(seen, region, Column.CITY), at(seen, region, Column.FACTORY)
         worth = 0.5 + 2 * at(seen, region, Column.IPC) + 12.5 * city - 2.5 * (city == 1)
         s.worth[region] = 0.0 if at_sea else worth + 4 * factory + 30 * a.goal[region]
+
+        # 2. The forces in it, with the infantry that could still be placed there.
         if s.present[region]:
             add(s.held, region, _block(a, seen, region, Column.OWN, False))
-            for kind in range(PIECES):
+            for kind in each(nonzero(seen, region, Column.OWN, PIECES)):
                 s.owned[kind] += at(seen, region, Column.OWN + kind)
             if s.hostile[region]:
                 add(s.sent, region, _block(a, seen, region, Column.OWN, True))
@@ -75,14 +80,21 @@ def _scan(a: Atlas, s: Situation, seen: Bytes) -> None:
             add(s.held, region, _block(a, seen, region, Column.ALLIED, False))
         if s.occupied[region]:
             add(s.foes, region, _block(a, seen, region, Column.OTHER, False))
-            s.foes[region, 1] *= 1.3 if at(seen, region, Column.FORTIFICATION) else 1.0
+            s.foes[region, PIPS] *= 1.3 if at(seen, region, Column.FORTIFICATION) else 1.0
         if factory and at(seen, region, Column.OWN_LAND) and s.phase < Phase.MOBILISE:
             room = max(at(seen, region, Column.IPC) - at(seen, region, Column.DAMAGE), 0)
             recruits = min(seen[s.ledger + Ledger.UNPLACED + Kind.INFANTRY], room)
             add(s.held, region, plus(NOBODY, read(a.defence, wide(Kind.INFANTRY)), 1.0 * recruits))
 
 
-@inlined
+@hot_rule
+def _free_kinds(seen: Bytes, region: int, block: int) -> int:
+    """Those that are there, and are not cargo."""
+    kinds = nonzero(seen, region, block, PIECES)
+    return kinds & -(1 << Kind.FIGHTER) if at(seen, region, Column.SEA) else kinds
+
+
+@hot_rule
 def _note(s: Situation, mover: Mover, origin: int, target: int) -> None:
     if s.move_count < MOST_MOVES:
         s.moves[s.move_count, 0], s.moves[s.move_count, 1] = mover, origin
@@ -90,7 +102,7 @@ def _note(s: Situation, mover: Mover, origin: int, target: int) -> None:
         s.move_count += 1
 
 
-@jit
+@rule
 def _offer(a: Atlas, s: Situation, seen: Bytes, origin: int, kind: int, count: int) -> None:
     """Count some of the viewer's units as ready to come wherever they can go."""
     combat, move = s.phase == Phase.COMBAT_MOVE, a.move[kind]
@@ -100,7 +112,7 @@ def _offer(a: Atlas, s: Situation, seen: Bytes, origin: int, kind: int, count: i
         mover, travel = Mover.GROUND, Travel.LAND
     elif a.arm[kind] == Arm.AIR:
         mover, travel = Mover.AIR, Travel.AIR
-    if combat and force.pips + force.air_pips == 0:
+    if combat and all_pips(force) == 0:
         return
     for index in range(1, a.within[travel, origin, move]):
         target = wide(a.nearest[travel, origin, index])
@@ -127,7 +139,7 @@ def _offer(a: Atlas, s: Situation, seen: Bytes, origin: int, kind: int, count: i
                 add(s.ready, target, force)
 
 
-@jit
+@rule
 def _offer_transports(a: Atlas, s: Situation, seen: Bytes, zone: int) -> None:
     committed = at(seen, zone, Column.COMMITTED)
     aboard, waiting = max(troops(seen, zone, Column.OWN) - committed, 0), 0
@@ -150,13 +162,11 @@ def _offer_transports(a: Atlas, s: Situation, seen: Bytes, zone: int) -> None:
             add(s.lifted, shore, plus(NOBODY, LANDING_PARTY, 1.0 * party))
 
 
-@jit
+@rule
 def _threaten(a: Atlas, s: Situation, seen: Bytes, origin: int) -> None:
     at_sea = at(seen, origin, Column.SEA)
-    for kind in range(wide(Kind.FIGHTER) if at_sea else 0, PIECES):
+    for kind in each(_free_kinds(seen, origin, Column.OTHER)):
         count = at(seen, origin, Column.OTHER + kind)
-        if not count:
-            continue
         force = plus(NOBODY, surface(read(a.attack, kind)), 1.0 * count)
         travel, move, land, sea = Travel.SEA, a.move[kind], False, True
         if kind == Kind.TRANSPORT:
@@ -170,14 +180,16 @@ def _threaten(a: Atlas, s: Situation, seen: Bytes, origin: int) -> None:
             travel, move, land = Travel.AIR, min(move // 2 + 1, MAX_RANGE), True
         elif a.arm[kind] < Arm.AIR:
             travel, land, sea = Travel.LAND, True, False
-        for index in range(a.within[travel, origin, move] if force.pips + force.air_pips else 0):
-            target = wide(a.nearest[travel, origin, index])
-            if (sea if at(seen, target, Column.SEA) else land) and (index or at_sea):
+        targets, count = a.nearest[travel, origin], a.within[travel, origin, move]
+        for index in range(0 if at_sea else 1, count if all_pips(force) else 0):
+            target = wide(targets[np.uint64(index)])
+            if (sea and land) or sea == (at(seen, target, Column.SEA) > 0):
                 add(s.threat, target, force)
 
 
-@jit
-def fill_situation(a: Atlas, s: Situation, seen: Bytes) -> None:
+@rule
+def fill_situation(a: Atlas, s: Situation, seen: Bytes, world_changed: bool) -> None:
+    """Without `world_changed`, only the side's own units have changed since the last call."""
     s.facts = facts = a.regions * Column.END
     s.viewer = s.phase = s.move_count = 0
     for power in range(POWERS):
@@ -189,26 +201,31 @@ def fill_situation(a: Atlas, s: Situation, seen: Bytes) -> None:
     moves = s.phase == Phase.COMBAT_MOVE or s.phase == Phase.NONCOMBAT_MOVE
     s.moving = moves and seen[facts + Fact.MOVER + s.viewer] > 0
     s.owned[:] = 0
-    s.ways[:] = FAR
-    for table in (s.held, s.foes, s.sent, s.ready, s.lifted, s.threat):
+    for table in (s.held, s.foes, s.sent, s.ready, s.lifted):
         table.reshape(-1)[: a.regions * PARTS] = 0
-    s.odds.reshape(-1)[:] = 0
+    s.odds.reshape(-1)[: a.regions * s.odds.shape[1]] = 0
 
+    # 1. Who stands where, the distances that follow, and where the other side could come.
     _scan(a, s, seen)
+    if world_changed:
+        find_prizes(a, s, seen)
+        s.threat.reshape(-1)[: a.regions * PARTS] = 0
+        for region in range(a.regions):
+            if s.occupied[region] and not at(seen, region, Column.UNALIGNED):
+                _threaten(a, s, seen, region)
     find_ways(a, s, seen)
+
+    # 2. Where the viewer's units could come.
     for region in range(a.regions):
-        at_sea = at(seen, region, Column.SEA)
-        if s.occupied[region] and not at(seen, region, Column.UNALIGNED):
-            _threaten(a, s, seen, region)
         if s.moving and s.present[region] and at(seen, region, Column.UNALIGNED) != 3:
-            for kind in range(wide(Kind.FIGHTER) if at_sea else 0, PIECES):
-                count = at(seen, region, Column.UNMOVED + kind)
-                if count:
-                    _offer(a, s, seen, region, kind, count)
+            for kind in each(_free_kinds(seen, region, Column.UNMOVED)):
+                _offer(a, s, seen, region, kind, at(seen, region, Column.UNMOVED + kind))
             if at(seen, region, Column.OWN + Kind.TRANSPORT):
                 _offer_transports(a, s, seen, region)
+
+    # 3. The odds of the battles that could follow.
     for region in range(a.regions):
         if s.hostile[region] and s.phase <= Phase.COMBAT:
             weigh_attack(a, s, region)
-        elif s.threat[region, 0] or s.threat[region, 3]:
+        elif s.threat[region, HITS] or s.threat[region, AIR_HITS]:
             weigh_defence(a, s, seen, region)

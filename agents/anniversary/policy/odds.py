@@ -1,10 +1,8 @@
-"""The situation's odds: of taking each hostile region, and of losing each other one.
-
-The bots' `exposure` and `peril` cannot serve, as they rest on the bots' estimate of a battle.
-"""
+"""The situation's odds: of taking each hostile region, and of losing each other one."""
 
 from warboard.agents.anniversary.policy.atlas import Atlas, Travel
 from warboard.agents.anniversary.policy.forces import (
+    HITS,
     NOBODY,
     Force,
     Outcome,
@@ -19,13 +17,13 @@ from warboard.agents.anniversary.policy.situation import LANDING_PARTY, Odds, Si
 from warboard.agents.anniversary.policy.ways import draw
 from warboard.engine.anniversary.layout import Column
 from warboard.engine.compile.casts import wide
-from warboard.engine.compile.jit import jit
+from warboard.engine.compile.program import hot_rule, rule
 from warboard.engine.core.state import Bytes
 
 THRIFT = 0.08  # the share of its price that using a unit costs, as it could attack elsewhere
 
 
-@jit
+@hot_rule
 def risk(a: Atlas, s: Situation, region: int, force: Force) -> Outcome:
     """How the other side's attack would go, if `force` ended the turn in a region."""
     threat, on_land = read(s.threat, region), s.worth[region] > 0
@@ -38,7 +36,7 @@ def risk(a: Atlas, s: Situation, region: int, force: Force) -> Outcome:
     return Outcome(outcome.chance, outcome.lost, max(outcome.gain, 0.0))
 
 
-@jit
+@rule
 def venture(a: Atlas, s: Situation, region: int, force: Force) -> Outcome:
     """How an attack would go. The gain counts the territory, and half of the counter-attack."""
     on_land = s.worth[region] > 0
@@ -51,7 +49,7 @@ def venture(a: Atlas, s: Situation, region: int, force: Force) -> Outcome:
     return Outcome(chance, lost, gain)
 
 
-@jit
+@rule
 def weigh_attack(a: Atlas, s: Situation, region: int) -> None:
     sent, odds = read(s.sent, region), s.odds[region]
     now = venture(a, s, region, sent)
@@ -60,7 +58,7 @@ def weigh_attack(a: Atlas, s: Situation, region: int) -> None:
     ready = plus(read(s.ready, region), read(s.lifted, region), 1.0)
     if not all_hits(ready):
         return
-    if s.lifted[region, 0]:
+    if s.lifted[region, HITS]:
         backed = plus(sent, read(s.ready, region), 0.0 if all_hits(sent) else 1.0)
         landed = venture(a, s, region, plus(backed, LANDING_PARTY, 2.0))
         odds[Odds.LANDED] = landed.gain - venture(a, s, region, backed).gain
@@ -77,11 +75,11 @@ def weigh_attack(a: Atlas, s: Situation, region: int) -> None:
             break
 
 
-@jit
+@rule
 def weigh_defence(a: Atlas, s: Situation, seen: Bytes, region: int) -> None:
     held, odds = read(s.held, region), s.odds[region]
     now = helped = risk(a, s, region, held)
-    if s.ready[region, 0]:
+    if s.ready[region, HITS]:
         helped = risk(a, s, region, plus(held, read(s.ready, region), 1.0))
     odds[Odds.CHANCE], odds[Odds.STAKE] = now.chance, now.gain
     odds[Odds.BEST_CHANCE], odds[Odds.BEST_STAKE] = helped.chance, helped.gain

@@ -9,7 +9,7 @@ from warboard.agents.anniversary.policy.situation import Mover, Odds, Situation,
 from warboard.engine.anniversary.layout import Column
 from warboard.engine.anniversary.terms import Kind, Phase
 from warboard.engine.compile.casts import real, wide
-from warboard.engine.compile.jit import inlined, jit
+from warboard.engine.compile.program import hot_rule, rule
 from warboard.engine.core.state import Bytes
 
 
@@ -39,12 +39,12 @@ _LIKELY = 0.7
 _BEARABLE = 6.0  # IPCs that a place may risk and still count as safe
 
 
-@inlined
+@hot_rule
 def _keep_best(measures: Table, measure: Attack | Shift, value: float) -> None:
     measures[measure] = max(measures[measure], value)
 
 
-@inlined
+@hot_rule
 def _odds(s: Situation, region: int) -> tuple[float, float, float, float]:
     """The chance and the stake as things stand, and then with the help that is in reach."""
     return (
@@ -55,7 +55,7 @@ def _odds(s: Situation, region: int) -> tuple[float, float, float, float]:
     )
 
 
-@inlined
+@hot_rule
 def _weigh_attack(s: Situation, mover: int, target: int, measures: Table) -> None:
     chance, profit, best_chance, best_profit = _odds(s, target)
 
@@ -72,7 +72,7 @@ def _weigh_attack(s: Situation, mover: int, target: int, measures: Table) -> Non
         _keep_best(measures, Attack.PROFIT, size(own_profit))
 
 
-@inlined
+@hot_rule
 def _weigh_shift(
     a: Atlas, s: Situation, seen: Bytes, mover: int, origin: int, target: int, measures: Table
 ) -> None:
@@ -102,7 +102,7 @@ def _weigh_shift(
         _keep_best(measures, Shift.SAFE_NEARNESS, (160 - pull) / 40)
 
 
-@jit
+@rule
 def find_prospects(a: Atlas, s: Situation, seen: Bytes, prospects: Table) -> None:
     """Fill a row for each region, with `PER_MOVER` measures for each sort of mover there."""
     prospects.reshape(-1)[: a.regions * MOVERS * PER_MOVER] = 0

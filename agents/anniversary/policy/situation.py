@@ -1,7 +1,4 @@
-"""What is worked out of the whole board for one observation, all from the viewer's side.
-
-This is the fixed half of what passes between neighbours.
-"""
+"""What is worked out of the whole board for one observation, all from the viewer's side."""
 
 from enum import IntEnum
 from typing import Annotated, Protocol
@@ -17,8 +14,9 @@ from warboard.agents.anniversary.policy.forces import (
 )
 from warboard.engine.anniversary.layout import PIECES, Column
 from warboard.engine.anniversary.terms import Kind, Phase
+from warboard.engine.compile import planes
 from warboard.engine.compile.casts import wide
-from warboard.engine.compile.jit import inlined, jit
+from warboard.engine.compile.program import hot_rule, rule
 from warboard.engine.core.state import Bytes, record_type
 
 LANDING_PARTY = Force(1.0, 1.5, 4.0, 0.0, 0.0, 0.0, 0.0)  # for each place on a transport
@@ -26,7 +24,7 @@ MOST_MOVES = 8192
 
 
 class Way(IntEnum):
-    """What a region is near to. Each is the least sum of a toll and a handicap, up to 255."""
+    """Distances, up to 255: the least, over such places, of the tolls to one and its handicap."""
 
     PULL = 0  # for troops, the better of a prize and a harbour; at sea, a beach
     PRIZE = 1  # land of the other side, by its worth
@@ -91,19 +89,26 @@ class Situation(Protocol):
 SITUATION = record_type(Situation)
 
 
-@inlined
+@hot_rule
 def at(seen: Bytes, region: int, column: int) -> int:
     return wide(seen[np.uint64(region * Column.END + column)])
 
 
-@inlined
+@hot_rule
+def nonzero(seen: Bytes, region: int, first: int, count: int) -> int:
+    """A bit for each of `count` columns that is not 0. The facts follow the last region's row."""
+    start = np.uint64(region * Column.END + first)
+    return wide(planes.between(seen[start : start + np.uint64(64)], 1, 255)) & (1 << count) - 1
+
+
+@hot_rule
 def unit(a: Atlas, kind: int, attacking: bool, at_sea: bool) -> Force:
     if at_sea and kind < Kind.FIGHTER:
         return Force(0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 1.0 * a.cost[kind])
     return read(a.attack, kind) if attacking else read(a.defence, kind)
 
 
-@jit
+@rule
 def troops(seen: Bytes, region: int, block: Column) -> int:
     count = 0
     for kind in range(Kind.AA_GUN):
@@ -111,7 +116,7 @@ def troops(seen: Bytes, region: int, block: Column) -> int:
     return count
 
 
-@jit
+@rule
 def can_march(a: Atlas, s: Situation, origin: int, target: int, move: int) -> bool:
     steps = a.steps[Travel.LAND, origin, target]
     if steps != 2 or move < 2:

@@ -10,7 +10,7 @@ from warboard.agents.anniversary.script import (
     planning,
     spending,
 )
-from warboard.agents.anniversary.weights import Plan, Weights, weights_of
+from warboard.agents.anniversary.weights import Strategies, Weights, weights_of
 from warboard.engine.anniversary.machinery.questions import action_of
 from warboard.engine.anniversary.stages import Part, part_of
 from warboard.engine.anniversary.state import State, Tables
@@ -90,9 +90,9 @@ def _legal(s: State, choice: int) -> int:
 
 
 @separate
-def choose(t: Tables, s: State, plan: Plan, m: Memory, seed: int, identity: int) -> int:
+def choose(t: Tables, s: State, strategies: Strategies, m: Memory, seed: int, identity: int) -> int:
     """The script as a policy."""
     changes.note_step(t, s, m.hashes, identity)
-    w = weights_of(plan, s.asked)
+    w = weights_of(strategies, s.asked)
     preferred = _considered(t, s, w, m) if _takes_thought(s) else _at_a_glance(t, s, w)
     return action_of(t, _legal(s, preferred))

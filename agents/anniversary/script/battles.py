@@ -16,7 +16,7 @@ from warboard.engine.anniversary.terms import (
 )
 from warboard.engine.compile.casts import wide
 from warboard.engine.compile.program import rule
-from warboard.engine.compile.records import temporary, units_in
+from warboard.engine.compile.records import clear_record, temporary, units_in
 from warboard.engine.compile.sets import each, first, has
 
 
@@ -32,8 +32,8 @@ def _chance_at_sea(t: Tables, s: State, zone: int, scramblers: int) -> float:
     """The mover's chance in a sea battle that has yet to begin."""
     attack: Force = temporary(FORCE)
     defence: Force = temporary(FORCE)
-    forces.clear(attack)
-    forces.clear(defence)
+    clear_record(attack)
+    clear_record(defence)
     _join(t, defence, Kind.FIGHTER, DEFENDER, scramblers)
     for unit in units_in(s, zone):
         if unit.aboard == NONE and unit.owner == s.power:
@@ -48,15 +48,15 @@ def _prospects(t: Tables, s: State) -> tuple[float, float]:
     """The attacker's chance in the battle under way, and the IPCs that fighting on should gain."""
     attack: Force = temporary(FORCE)
     defence: Force = temporary(FORCE)
-    forces.clear(attack)
-    forces.clear(defence)
+    clear_record(attack)
+    clear_record(defence)
     for kind in range(KINDS):
         _join(t, attack, kind, ATTACKER, s.battle.force[ATTACKER, kind])
         _join(t, defence, kind, DEFENDER, s.battle.force[DEFENDER, kind])
     if s.battle.fortified:
         defence.support = defence.supported
-    wins, _, lost, killed = forces.fight(attack, defence, False)
-    return wins, forces.cost(defence, killed) + wins * defence.baggage - forces.cost(attack, lost)
+    battle = forces.fight(attack, defence, False)
+    return battle[0], forces.gain(attack, defence, battle)
 
 
 @rule

@@ -1,7 +1,8 @@
 """Hashes of all that the script's work reads, which say when that work must be done again.
 
-`world` covers what the outlook depends on, and `own` adds the mover's units and moves. While the
-script answers one question after another, only the regions that each step changed are read again.
+`world` covers what the outlook depends on, and `own` adds the mover's units and moves. Each has
+two parts. The units' part is the XOR of a hash for each region, as in Zobrist hashing, so that only
+the regions that a step has changed are read again. The rest is read again after any event.
 """
 
 from warboard.agents.anniversary.memory import Hashes
@@ -27,9 +28,15 @@ def _mix(key: int, value: int) -> int:
 
 
 @rule
+def moment_of(s: State) -> int:
+    """The turn, the power and the phase as one number."""
+    return wide(s.turns) << 8 | wide(s.power) << 4 | s.phase
+
+
+@rule
 def note_step(t: Tables, s: State, h: Hashes, identity: int) -> None:
-    """Call it at every question. Anything but the next one of the same phase is all new."""
-    moment = wide(s.turns) << 8 | wide(s.power) << 4 | s.phase
+    """Call it at every question. Unless that follows the last in one phase, all is read again."""
+    moment = moment_of(s)
     follows = h.identity == identity and h.decisions + 1 == s.decisions and h.moment == moment
     h.changed |= s.changed if follows else t.everywhere
     h.eventful |= s.event_count > 0 or not follows
@@ -38,6 +45,7 @@ def note_step(t: Tables, s: State, h: Hashes, identity: int) -> None:
 
 @hot_rule
 def _add_unit(s: State, h: Hashes, unit: Unit) -> None:
+    """The mover's unit goes into `own`, with what it is doing, and another's into `world`."""
     mine = -wide(unit.owner == s.power)  # as a mask, since a branch would be mispredicted
     what = unit.kind | wide(unit.owner) << 5 | wide(unit.region) << 9 | wide(unit.number) << 17
     doing = unit.status | wide(unit.spent) << 16 | wide(unit.target) << 24 | unit.next + 1 << 32
@@ -48,19 +56,22 @@ def _add_unit(s: State, h: Hashes, unit: Unit) -> None:
 
 @rule
 def _read_regions(t: Tables, s: State, h: Hashes) -> None:
+    # 1. If all has changed, read the units in memory order, which is faster than by region.
     changed = h.changed & t.everywhere
     whole = not t.everywhere & ~changed
     if whole:
         h.own_in[:] = h.world_in[:] = h.own_units = h.world_units = 0
-        for number in range(s.unit_top):  # in memory order, which is faster than by region
+        for number in range(s.unit_top):
             _add_unit(s, h, s.units[number])
     for region in each(changed):
+        # 2. Otherwise take a region's old hashes out of the totals, and read its units.
         if not whole:
             h.own_units ^= h.own_in[region]
             h.world_units ^= h.world_in[region]
             h.own_in[region] = h.world_in[region] = 0
             for unit in units_in(s, region):
                 _add_unit(s, h, unit)
+        # 3. Add its owner, and put its hashes into the totals.
         h.world_in[region] ^= _scramble(region << 44 | s.owner[region] + 1 << 52)
         h.own_units ^= h.own_in[region]
         h.world_units ^= h.world_in[region]
@@ -87,7 +98,7 @@ def _read_the_rest(t: Tables, s: State, h: Hashes) -> None:
 
 @rule
 def world_and_own(t: Tables, s: State, h: Hashes) -> tuple[int, int]:
-    """Neither is ever 0."""
+    """Neither is ever 0, which the memory uses for work that it has yet to do."""
     _read_regions(t, s, h)
     if h.eventful:
         _read_the_rest(t, s, h)

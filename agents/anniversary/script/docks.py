@@ -11,7 +11,7 @@ from warboard.engine.anniversary.state import State, Tables
 from warboard.engine.anniversary.terms import CARRIERS, KINDS, NOWHERE, SHIPS, Kind, Phase
 from warboard.engine.compile.casts import real
 from warboard.engine.compile.program import rule
-from warboard.engine.compile.records import temporary
+from warboard.engine.compile.records import clear_record, temporary
 from warboard.engine.compile.sets import Regions, each, empty, has, only
 
 
@@ -88,7 +88,7 @@ def expect_new_ships(t: Tables, s: State, w: Weights, m: Memory) -> None:
     if dock == NOWHERE:
         return
     if not has(m.occupied, dock):
-        forces.clear(m.own[dock])
+        clear_record(m.own[dock])
     for kind in each(kinds):
         forces.add(m.own[dock], m.profiles[KINDS + kind], 1.0 * s.unplaced[s.power, kind])
     m.own[dock].baggage += 1  # so that even new warships draw an escort

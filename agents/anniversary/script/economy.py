@@ -38,7 +38,7 @@ from warboard.engine.anniversary.terms import (
 )
 from warboard.engine.compile.casts import wide
 from warboard.engine.compile.program import rule
-from warboard.engine.compile.records import copy_record, temporary, units_in
+from warboard.engine.compile.records import clear_record, copy_record, temporary, units_in
 from warboard.engine.compile.sets import Regions, each, has
 
 _NAVAL_SHARE = 0.6  # the most of a turn's money that goes on warships
@@ -154,14 +154,14 @@ def _take_stock(t: Tables, s: State, w: Weights, m: Memory, basket: Basket) -> N
     basket.cash, basket.aid, basket.room = s.cash[power], s.aid[power], capacity(t, s, power)
     basket.spent = basket.on_warships = basket.transports = basket.berths = basket.decks = 0
     basket.waiting, basket.billets = 0.0, 0
-    forces.clear(basket.navy)
+    clear_record(basket.navy)
     for kind in range(KINDS):
         basket.bought[kind] = basket.owned[kind] = 0
     for site in each(sites):
         basket.rooms[site] = t.ipc[site] - s.damage[site]
         basket.billets += min(_billets(t, s, m, site), max(basket.rooms[site], 0))
     basket.dock = docks.best(t, s, w, m, docks.shipyards(t, sites) & open_sea(t, s, power), True)
-    forces.clear(basket.squadron)
+    clear_record(basket.squadron)
     in_range = t.sea & t.everywhere  # of a new carrier
     if basket.dock != NOWHERE:
         docks.squadron(t, s, m, basket.dock, basket.squadron)

@@ -17,7 +17,7 @@ class SearchAgent(GeneralAgent):
         self.plans = checks.whole_number("plans", plans, 1, climbing.MOST_PLANS)
         super().__init__(axis, allies)
 
-    def _following(self, plan: Records) -> Policy:
+    def _following(self, strategies: Records) -> Policy:
         settings = allocate(climbing.SETTINGS, 1)
-        settings["usual"], settings["plans"] = plan, self.plans
+        settings["usual"], settings["plans"] = strategies, self.plans
         return Policy(climbing.choose, 100.0 * self.plans, settings, climbing.PLANNED)

@@ -9,7 +9,7 @@ from warboard.agents.anniversary.memory import MEMORY, Memory, forget
 from warboard.agents.anniversary.script import answers
 from warboard.agents.anniversary.search import rollouts
 from warboard.agents.anniversary.search.rollouts import ROLLOUT, Rollout
-from warboard.agents.anniversary.weights import PLAN, Plan, Weights, weights_of
+from warboard.agents.anniversary.weights import STRATEGIES, Strategies, Weights, weights_of
 from warboard.engine.anniversary.state import (
     MAX_REGIONS,
     Mask,
@@ -32,7 +32,7 @@ _by: Any = np.float32  # a weight's own precision
 
 
 class Settings(Protocol):
-    usual: Annotated[Plan, PLAN]
+    usual: Annotated[Strategies, STRATEGIES]
     plans: Mask
 
 
@@ -42,13 +42,13 @@ class Planned(Protocol):
     identity: Mask
     move: Mask  # that `plan` is for
     following: Mask  # whether `memory` was worked out with `plan`
-    plan: Annotated[Plan, PLAN]
+    plan: Annotated[Strategies, STRATEGIES]
     memory: Annotated[Memory, MEMORY]
 
 
 class _Climb(Protocol):
     rollout: Annotated[Rollout, ROLLOUT]
-    tried: Annotated[Sequence[Plan], PLAN, (MOST_PLANS,)]
+    tried: Annotated[Sequence[Strategies], STRATEGIES, (MOST_PLANS,)]
     layouts: Annotated[Numbers, np.int64, (MOST_PLANS,)]
     gains: Annotated[Numbers, np.int64, (MAX_REGIONS,)]  # the mover's, under the best plan so far
 
@@ -83,7 +83,7 @@ def _change(w: Weights, attempt: int, gains: Numbers) -> None:
 
 
 @rule
-def _climb(t: Tables, s: State, settings: Settings, best: Plan, seed: int) -> None:
+def _climb(t: Tables, s: State, settings: Settings, best: Strategies, seed: int) -> None:
     climb: _Climb = temporary(_CLIMB)
     clear_record(climb)
     copy_record(best, settings.usual)

@@ -6,7 +6,7 @@ import numpy as np
 
 from warboard.agents.anniversary.memory import MEMORY, Memory, forget
 from warboard.agents.anniversary.script import answers
-from warboard.agents.anniversary.weights import Plan
+from warboard.agents.anniversary.weights import Strategies
 from warboard.engine.anniversary import relations, rules
 from warboard.engine.anniversary.state import (
     MAX_SCRIPTED_DICE,
@@ -102,7 +102,7 @@ def _choose(t: Tables, s: State, context: Any) -> int:
 
 
 @rule
-def _play_until(t: Tables, rollout: Rollout, plan: Plan, moment: int) -> None:
+def _play_until(t: Tables, rollout: Rollout, plan: Strategies, moment: int) -> None:
     listen()
     forget(rollout.memory)  # the weights have changed
     rollout.ledger[:] = 0
@@ -112,7 +112,7 @@ def _play_until(t: Tables, rollout: Rollout, plan: Plan, moment: int) -> None:
 
 
 @rule
-def play_turn(t: Tables, s: State, rollout: Rollout, plan: Plan, seed: int) -> None:
+def play_turn(t: Tables, s: State, rollout: Rollout, plan: Strategies, seed: int) -> None:
     """Play `s` to the end of its turn, without its own dice, drawn or scripted."""
     rules.copy(t, rollout.game, s)
     rules.reseed(t, rollout.game, seed)
@@ -123,7 +123,7 @@ def play_turn(t: Tables, s: State, rollout: Rollout, plan: Plan, seed: int) -> N
 
 
 @rule
-def finish_round(t: Tables, rollout: Rollout, plan: Plan) -> None:
+def finish_round(t: Tables, rollout: Rollout, plan: Strategies) -> None:
     """Play until the same power's next turn begins."""
     _play_until(t, rollout, plan, rollout.began + POWERS)
 

@@ -1,12 +1,15 @@
 """The value's model, and the player that searches with it."""
 
 from pathlib import Path
+from typing import Annotated
 
 import numpy as np
 from numpy.typing import NDArray
+from pydantic import Field, StrictInt
 
 from warboard.agents.half.expert import network, turn
 from warboard.agents.half.expert.turn import MOST_BUDGET
+from warboard.agents.half.expert.weights import Size, first_weights, shapes
 from warboard.agents.half.worth import seats_of
 from warboard.agents.networks.checkpoint import Tensors
 from warboard.agents.networks.value import ValueAgent, ValueModel
@@ -18,17 +21,18 @@ from warboard.engine.play.policies import Policy
 from warboard.engine.ruleset import Ruleset
 
 BUDGET = 80
+_Units = Annotated[StrictInt, Field(ge=4, le=1024, multiple_of=4)]  # as many for each seat
 
 
 class ExpertAgent(ValueAgent):
     """`budget` is roughly the number of positions that it opens in a turn."""
 
-    def __init__(self, weights: Tensors, budget: int | None = None) -> None:
+    def __init__(self, size: Size, weights: Tensors, budget: int | None = None) -> None:
         given = BUDGET if budget is None else budget
         self.budget = checks.whole_number("budget", given, 1, MOST_BUDGET)
-        self._seats = len(weights["seats"])
-        settings = allocate(turn.SETTINGS, 1)
-        network.write(weights, settings["net"])
+        self._seats = size.seats
+        settings = allocate(network.sized(turn.Settings, size), 1)
+        network.write(size, weights, settings["net"])
         settings["budget"] = self.budget
         self._policy = Policy(turn.choose, 10.0 + self.budget, settings, turn.MEMORY)
         self._judge = Policy(turn.first_seats_chance, 10.0 + 4 * self.budget, settings)
@@ -44,11 +48,18 @@ class ExpertAgent(ValueAgent):
 
 
 class Settings(Schema):
-    """The network's shape is compiled in."""
+    """configs/training/wwii-half-value.toml explains the keys."""
+
+    width: StrictInt = Field(128, ge=32, le=2048, multiple_of=32)
+    hidden: list[_Units] = Field([32], min_length=1, max_length=6)
 
 
 class Model(ValueModel):
     Settings = Settings
+
+    @property
+    def size(self) -> Size:
+        return Size(len(self.ruleset.seats), self.settings.width, tuple(self.settings.hidden))
 
     @classmethod
     def shipped(cls, ruleset: Ruleset) -> Path:
@@ -56,10 +67,10 @@ class Model(ValueModel):
         return Path(__file__).parent / "shipped" / name
 
     def shapes(self) -> dict[str, tuple[int, ...]]:
-        return network.shapes(len(self.ruleset.seats))
+        return shapes(self.size)
 
     def first_weights(self, seed: int) -> Tensors:
-        return network.first_weights(len(self.ruleset.seats), seed)
+        return first_weights(self.size, seed)
 
     def agent(self, weights: Tensors, budget: int | None = None) -> ExpertAgent:
-        return ExpertAgent(weights, budget)
+        return ExpertAgent(self.size, weights, budget)

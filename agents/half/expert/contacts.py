@@ -36,7 +36,7 @@ class Contacts(Protocol):
     # By place:
     foes: Annotated[NDArray[np.uint64], np.uint64, (MOST_SEATS,)]  # the squares of the others
     totals: Annotated[Floats, np.float64, (MOST_SEATS,)]  # in armies
-    stakes: Annotated[Floats, np.float64, (MOST_SEATS,)]  # one seat's log odds, for each of those
+    gradient: Annotated[Floats, np.float64, (MOST_SEATS,)]  # of one seat's log odds, by each total
 
 
 CONTACTS = record_type(Contacts)
@@ -91,9 +91,9 @@ def add_raise(t: Tables, net: Network, c: Contacts, square: int, times: int) -> 
 
 @hot_rule
 def of_pair(net: Network, c: Contacts, cell: int, other: int) -> float:
-    """In the log odds that `stakes` are for."""
-    ours = c.stakes[np.uint64(cell >> OWNER_SHIFT)] * _worth(net, cell, other)
-    return ours + c.stakes[np.uint64(other >> OWNER_SHIFT)] * _worth(net, other, cell)
+    """What two enemies side by side add to the log odds of `gradient`."""
+    ours = c.gradient[np.uint64(cell >> OWNER_SHIFT)] * _worth(net, cell, other)
+    return ours + c.gradient[np.uint64(other >> OWNER_SHIFT)] * _worth(net, other, cell)
 
 
 @hot_rule

@@ -6,7 +6,7 @@ of an exploring move is in it.
 
 Among four, a fight costs both sides more than it costs the onlookers. Left to themselves the seats
 keep the peace and never learn to defend, so some games are duels, and in others many turns
-are played to spite one opponent.
+are played only to beat one opponent.
 """
 
 import math
@@ -14,12 +14,15 @@ from collections.abc import Sequence
 from typing import Annotated, Any, Protocol
 
 import numpy as np
+from pydantic import Field, StrictInt
 
 from warboard.agents.half.expert import starts, tree, value
 from warboard.agents.half.expert.network import Floats, Network
-from warboard.agents.half.expert.shortlists import WORKINGS, Workings
+from warboard.agents.half.expert.shortlists import Workspace
 from warboard.agents.half.expert.tree import FAILURE, SUCCESS, Node, Tree
+from warboard.agents.half.expert.turn import MOST_BUDGET
 from warboard.agents.half.worth import place_of
+from warboard.configs.schema import Schema
 from warboard.engine.compile.casts import wide
 from warboard.engine.compile.interrupts import listen
 from warboard.engine.compile.jit import jit
@@ -30,24 +33,25 @@ from warboard.engine.core.state import Records, record_type
 from warboard.engine.half import rules
 from warboard.engine.half.state import MOST_SEATS, PASS, STATE, Question, State, Tables
 
+_Share = Annotated[float, Field(ge=0, le=1)]
 _LEAD_SCALE = 8.0  # armies for each logit of a game that is judged early
 
 
-class Plan(Protocol):
-    """`family.Practice` for compiled code, which explains the fields."""
+class Practice(Schema):
+    """configs/training/wwii-half-value.toml explains the keys."""
 
-    budget: Annotated[int, np.int64]
-    turns: Annotated[int, np.int64]
-    decided: Annotated[float, np.float64]
-    played_out: Annotated[float, np.float64]
-    scattered: Annotated[float, np.float64]
-    duels: Annotated[float, np.float64]
-    redated: Annotated[float, np.float64]
-    noise: Annotated[float, np.float64]
-    random_turns: Annotated[float, np.float64]
-    grudges: Annotated[float, np.float64]
-    trace: Annotated[float, np.float64]
-    judged: Annotated[float, np.float64]
+    budget: Annotated[StrictInt, Field(ge=1, le=MOST_BUDGET)]
+    turns: Annotated[StrictInt, Field(ge=1, le=10_000)]
+    decided: _Share
+    played_out: _Share
+    scattered: _Share
+    duels: _Share = 0.0
+    redated: _Share
+    noise: Annotated[float, Field(ge=0)]
+    random_turns: _Share
+    ganging_up: _Share = 0.0
+    td_lambda: _Share
+    judged: _Share
 
 
 class Turn(Protocol):
@@ -62,7 +66,8 @@ class Turn(Protocol):
     target: Annotated[Floats, np.float64, (MOST_SEATS,)]  # for `after`
 
 
-PLAN, TURN = record_type(Plan), record_type(Turn)
+PRACTICE = np.dtype([(key, field.annotation) for key, field in Practice.model_fields.items()])
+TURN = record_type(Turn)
 
 
 @rule
@@ -74,11 +79,11 @@ def _assign(out: Floats, chances: Floats) -> None:
 @rule
 def _explore(node: Node, noise: float, stream: rng.Stream) -> int:
     """An edge, by a softmax over the mover's log odds at the temperature `noise`."""
-    best = tree.appeal(node, node.best)
+    best = tree.utility(node, node.best)
     chosen, highest = 0, -math.inf
     for edge in range(node.tried):
         gumbel = -math.log(-math.log(starts.uniform(stream) + 1e-12))
-        score = tree.appeal(node, edge) + noise * best * (1 - best) * gumbel
+        score = tree.utility(node, edge) + noise * best * (1 - best) * gumbel
         if score > highest:
             chosen, highest = edge, score
     return chosen
@@ -89,7 +94,7 @@ def _follow(
     t: Tables,
     s: State,
     net: Network,
-    w: Workings,
+    w: Workspace,
     nodes: Tree,
     noise: float,
     stream: rng.Stream,
@@ -116,13 +121,13 @@ def _play_at_random(t: Tables, s: State, stream: rng.Stream) -> None:
 
 
 @rule
-def _draw_grudges(t: Tables, share: float, stream: rng.Stream) -> int:
-    """All are against one seat, whose own grudge would be at place 0, and so none."""
-    grudges, victim = 0, rng.below(stream, wide(t.seats)) if share else 0
+def _draw_victims(t: Tables, share: float, stream: rng.Stream) -> int:
+    """Each seat may turn on one victim, who is the same for all. The victim plays to beat all."""
+    victims, victim = 0, rng.below(stream, wide(t.seats)) if share else 0
     for seat in range(wide(t.seats)):
         if starts.uniform(stream) < share:
-            grudges |= place_of(t, seat, victim) << 2 * seat
-    return grudges
+            victims |= place_of(t, seat, victim) << 2 * seat
+    return victims
 
 
 @rule
@@ -137,7 +142,7 @@ def _judge(s: State, chances: Floats) -> None:
 
 
 @rule
-def _set_targets(t: Tables, plan: Plan, turns: Sequence[Turn], played: int) -> None:
+def _set_targets(t: Tables, practice: Practice, turns: Sequence[Turn], played: int) -> None:
     """If the game goes on, `turns[played]` holds the search from its last board."""
     for index in range(played - 1, -1, -1):
         turn, following = turns[index], turns[index + 1]
@@ -149,62 +154,66 @@ def _set_targets(t: Tables, plan: Plan, turns: Sequence[Turn], played: int) -> N
             ahead = following.found[seat]
             if index + 1 < played and following.after.question != Question.NONE:
                 expected = following.expected if following.foreseen else turns[index + 2].found
-                ahead += plan.trace * (following.target[seat] - expected[seat])
-            turn.target[seat] = plan.judged * turn.target[seat] + (1 - plan.judged) * ahead
+                ahead += practice.td_lambda * (following.target[seat] - expected[seat])
+            turn.target[seat] = practice.judged * turn.target[seat] + (1 - practice.judged) * ahead
 
 
 @jit
 def play_game(
     tables: Records,
-    plans: Records,
+    practices: Records,
+    workspaces: Records,
     learners: Records,
-    rivals: Records,
-    rival_seats: int,
+    opponents: Records,
+    opponent_seats: int,
     start: Records,
     archived: bool,
     seed: int,
     turns: Any,
 ) -> int:
-    """Fill `turns`, an array of TURN with room for one more than the plan's. Returns how many.
+    """Fill `turns`, an array of TURN with room for one more than are played. Returns how many.
 
-    `rival_seats` has a bit for each seat that the rival plays.
+    `opponent_seats` has a bit for each seat that the opponent plays.
     """
-    t, plan = tables[0], plans[0]
+    t, practice, w = tables[0], practices[0], workspaces[0]
     s: State = temporary(STATE)
     stream = np.empty(1, np.uint64)
     rng.start(stream, rng.derive(seed, wide(0)))
+
+    # 1. The start.
     rules.copy(t, s, start[0])
-    if not archived and t.seats > 2 and starts.uniform(stream) < plan.duels:
+    if not archived and t.seats > 2 and starts.uniform(stream) < practice.duels:
         starts.leave_two(t, s, stream)
-    if archived and starts.uniform(stream) < plan.redated:
+    if archived and starts.uniform(stream) < practice.redated:
         starts.draw_round(t, s, stream)
-    elif not archived and starts.uniform(stream) < plan.scattered:
+    elif not archived and starts.uniform(stream) < practice.scattered:
         starts.scatter(t, s, stream)
     rules.begin(t, s, rng.derive(seed, wide(1)))
 
-    decided = 2.0 if starts.uniform(stream) < plan.played_out else plan.decided
-    w: Workings = temporary(WORKINGS)
-    w.grudges = _draw_grudges(t, plan.grudges, stream)
-    nodes, played = tree.room_for(plan.budget), 0
+    # 2. The turns. The learner searches each, whoever plays it, as the targets need that.
+    decided = 2.0 if starts.uniform(stream) < practice.played_out else practice.decided
+    w.victims = _draw_victims(t, practice.ganging_up, stream)
+    nodes, played = tree.room_for(practice.budget), 0
     while s.question != Question.NONE:
         turn, net = turns[played], learners[0]
-        tree.search(t, s, net, nodes, plan.budget, w.grudges)
+        tree.search(t, s, net, w, nodes, practice.budget)
         _assign(turn.found, nodes[0].chances[nodes[0].best])
-        if played == plan.turns or (played > 3 and turn.found.max() > decided):
+        if played == practice.turns or (played > 3 and turn.found.max() > decided):
             break
         turn.mover, turn.horizon, turn.foreseen = s.turn, value.horizon_of(t, s), False
-        if starts.uniform(stream) < plan.random_turns:
+        if starts.uniform(stream) < practice.random_turns:
             _play_at_random(t, s, stream)
         else:
-            turn.foreseen = not rival_seats >> s.turn & 1
+            turn.foreseen = not opponent_seats >> s.turn & 1
             if not turn.foreseen:
-                net = rivals[0]
-                tree.search(t, s, net, nodes, plan.budget, w.grudges)
-            _follow(t, s, net, w, nodes, plan.noise, stream, turn)
+                net = opponents[0]
+                tree.search(t, s, net, w, nodes, practice.budget)
+            _follow(t, s, net, w, nodes, practice.noise, stream, turn)
         rules.copy(t, turn.after, s)
         played += 1
-        if plan.grudges:  # one that lasted would show on the board, and the value would read it
-            w.grudges = _draw_grudges(t, plan.grudges, stream)
+        # A lasting victim would show on the board, and the value would learn that.
+        if practice.ganging_up:
+            w.victims = _draw_victims(t, practice.ganging_up, stream)
     listen()
-    _set_targets(t, plan, turns, played)
+    _set_targets(t, practice, turns, played)
     return played

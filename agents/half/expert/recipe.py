@@ -1,43 +1,26 @@
 """WWII 1/2 for `warboard train --method value`."""
 
 from collections.abc import Mapping
-from typing import Annotated, Any
+from typing import Any
 
 import numpy as np
-from pydantic import Field, StrictInt
 
 from warboard.agents.half.expert import network, practice
+from warboard.agents.half.expert.agent import Model
 from warboard.agents.half.expert.loss import losses
-from warboard.agents.half.expert.turn import MOST_BUDGET
+from warboard.agents.half.expert.network import sized
+from warboard.agents.half.expert.shortlists import Workspace
 from warboard.agents.training.value.recipe import Experience, Job, Recipe, Samples
-from warboard.configs.schema import Schema
 from warboard.engine.core.state import Ending, Records, allocate
 from warboard.engine.half.state import ARMIES_MASK, OWNER_SHIFT
 
-_Share = Annotated[float, Field(ge=0, le=1)]
 _ARCHIVED_EVERY = 16  # turns
 _OPEN = 0.8  # a position is archived only if no seat's chance is above this
 
 
-class Practice(Schema):
-    """configs/training/wwii-half-value.toml explains the keys."""
-
-    budget: Annotated[StrictInt, Field(ge=1, le=MOST_BUDGET)]
-    turns: Annotated[StrictInt, Field(ge=1, le=10_000)]
-    decided: _Share
-    played_out: _Share
-    scattered: _Share
-    duels: _Share = 0.0
-    redated: _Share
-    noise: Annotated[float, Field(ge=0)]
-    random_turns: _Share
-    grudges: _Share = 0.0
-    trace: _Share
-    judged: _Share
-
-
 class HalfRecipe(Recipe):
-    Practice = Practice
+    Practice = practice.Practice
+    model: Model
 
     def _most_turns(self) -> int:
         return min(self.practice.turns, self.ruleset.config["max_rounds"] * len(self.ruleset.seats))
@@ -47,24 +30,25 @@ class HalfRecipe(Recipe):
 
     def play(self, job: Job) -> Experience:
         ruleset, seats = self.ruleset, len(self.ruleset.seats)
-        plan = allocate(practice.PLAN, 1)
+        size, settings = self.model.size, allocate(practice.PRACTICE, 1)
         for key, setting in self.practice.model_dump().items():
-            plan[key] = setting
-        learner = network.compiled(job.weights)
-        rival = learner if job.opponent is None else network.compiled(job.opponent)
+            settings[key] = setting
+        learner = network.compiled(size, job.weights)
+        opponent = learner if job.opponent is None else network.compiled(size, job.opponent)
         archived = ruleset.start[:0] if job.starts is None else job.starts
-        start = allocate(ruleset.state_type, 1)
+        start, workspace = allocate(ruleset.state_type, 1), allocate(sized(Workspace, size), 1)
         turns = allocate(practice.TURN, job.games * self._most_turns() + 1)
         ends, sides = [0], (job.first_side + np.arange(job.games)) % seats
         for game, side in enumerate(sides.tolist()):
             start[0] = archived[game] if game < len(archived) else ruleset.start[0]
-            rival_seats = 0 if job.opponent is None else ~(1 << side)
+            opponent_seats = 0 if job.opponent is None else ~(1 << side)
             played = practice.play_game(
                 ruleset.tables,
-                plan,
+                settings,
+                workspace,
                 learner,
-                rival,
-                rival_seats,
+                opponent,
+                opponent_seats,
                 start,
                 game < len(archived),
                 job.seed + game,
@@ -91,7 +75,7 @@ class HalfRecipe(Recipe):
         )
 
     def loss(self, parameters: Mapping[str, Any], batch: Mapping[str, Any]) -> dict[str, Any]:
-        return losses(parameters, batch)
+        return losses(self.model.size, parameters, batch)
 
 
 def _samples(turns: Records, rows: Any, seats: int) -> Samples:

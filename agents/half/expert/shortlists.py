@@ -1,4 +1,8 @@
-"""The moves, sendings and raises that the quick estimate ranks highest.
+"""The moves, sendings and raises that the quick estimate ranks highest: the search's move ordering.
+
+A score is the mover's log odds after the whole turn. So a move is scored together with the raise
+that is best before it, and an invasion with the armies that each side would then send. Each score
+changes a row or two of the accumulator, and adds the change in the contacts.
 
 Squares here are in the frame of the seat whose turn it is.
 """
@@ -9,8 +13,8 @@ from typing import Annotated, Protocol
 import numpy as np
 
 from warboard.agents.half.expert import contacts, value
-from warboard.agents.half.expert.network import FIRST, Floats, Lanes, Network
-from warboard.agents.half.expert.value import READING, Reading, estimate, row, row_on
+from warboard.agents.half.expert.network import WIDTH, Floats, Lanes, Network
+from warboard.agents.half.expert.value import Activations, estimate, row, row_on
 from warboard.agents.half.worth import place_of
 from warboard.engine.compile import bits
 from warboard.engine.compile.casts import wide
@@ -39,19 +43,20 @@ class Shortlist(Protocol):
 
     wanted: Annotated[int, np.int64]
     found: Annotated[int, np.int64]
-    floor: Annotated[float, np.float64]  # the promise that a plan must beat to enter
-    promise: Annotated[Floats, np.float64, (WIDEST + 1,)]  # the mover's log odds
+    floor: Annotated[float, np.float64]  # the score that a plan must beat to enter
+    score: Annotated[Floats, np.float64, (WIDEST + 1,)]  # the mover's log odds
     # The actions that answer from, to and amount. A raise has one, in every place.
     plans: Annotated[Bytes, np.uint8, (WIDEST + 1, 3)]
 
 
-class Workings(Protocol):
-    reading: Annotated[Reading, READING]
-    spare: Annotated[Bytes, np.uint8, (-READING.itemsize % 64,)]  # keeps rows on cache lines
-    # The sums once so many armies have left the source, and an army has been raised.
-    left: Annotated[Lanes, np.int16, (MOST_ARMIES + 1, FIRST)]
-    unraised: Annotated[Lanes, np.int16, (FIRST,)]  # the sums without that army
-    displaced: Annotated[Lanes, np.int16, (FIRST,)]  # its row, less that of the next best raise
+class Workspace(Protocol):
+    """Its rows of lanes come first, which keeps them on cache lines."""
+
+    # The accumulator once so many armies have left the source, and an army has been raised.
+    left: Annotated[Lanes, np.int16, (MOST_ARMIES + 1, WIDTH)]
+    unraised: Annotated[Lanes, np.int16, (WIDTH,)]  # the accumulator without that army
+    displaced: Annotated[Lanes, np.int16, (WIDTH,)]  # its row, less that of the next best raise
+    activations: Annotated[Activations, Activations]
     # What contacts add to the log odds:
     standing: Annotated[Floats, np.float64, (SQUARES + 1, MOST_ARMIES + 1)]  # `contacts.tabulate`
     leaving: Annotated[Floats, np.float64, (MOST_ARMIES + 1,)]  # as `left` changes them
@@ -63,11 +68,10 @@ class Workings(Protocol):
     receivers: Annotated[Indices, np.int64, (MOST_SEATS, _RECEIVERS + 1)]
     receiving: Annotated[Floats, np.float64, (MOST_SEATS, _RECEIVERS + 1)]
     receiver_count: Annotated[Indices, np.int64, (MOST_SEATS,)]
-    grudges: Annotated[int, np.int64]  # see `value.victim_of`. It alone must be set before use
-    pull: Annotated[Floats, np.float64, (MOST_SEATS,)]
+    victims: Annotated[int, np.int64]  # see `value.victim_of`. It alone must be set before use
 
 
-SHORTLIST, WORKINGS = record_type(Shortlist), record_type(Workings)
+SHORTLIST = record_type(Shortlist)
 
 
 @hot_rule
@@ -87,113 +91,119 @@ def _begin(c: Shortlist, wanted: int) -> None:
 
 
 @hot_rule
-def _offer(c: Shortlist, promise: float, source: int, target: int, amount: int) -> None:
-    if promise > c.floor:
-        _insert(c, promise, source, target, amount)
+def _offer(c: Shortlist, score: float, source: int, target: int, amount: int) -> None:
+    if score > c.floor:
+        _insert(c, score, source, target, amount)
 
 
 @rule
-def _insert(c: Shortlist, promise: float, source: int, target: int, amount: int) -> None:
+def _insert(c: Shortlist, score: float, source: int, target: int, amount: int) -> None:
     place = c.found
-    while place and c.promise[place - 1] < promise:
+    while place and c.score[place - 1] < score:
         place -= 1
-    if place and c.promise[place - 1] == promise:  # most likely another way to the same board
+    if place and c.score[place - 1] == score:  # most likely another way to the same board
         return
     for later in range(c.found, place, -1):
-        c.promise[later] = c.promise[later - 1]
+        c.score[later] = c.score[later - 1]
         for part in range(3):
             c.plans[later, part] = c.plans[later - 1, part]
-    c.promise[place] = promise
+    c.score[place] = score
     c.plans[place, 0], c.plans[place, 1], c.plans[place, 2] = source, target, amount
     c.found = min(c.found + 1, c.wanted)
     if c.found == c.wanted:
-        c.floor = c.promise[c.found - 1]
+        c.floor = c.score[c.found - 1]
 
 
 @rule
-def _look(t: Tables, s: State, net: Network, w: Workings, seat: int) -> float:
-    value.read(t, s, net, s.turn, value.horizon_of(t, s), w.reading)
-    return value.linearise(t, s, net, w.reading, seat, w.grudges, w.pull)
+def _linearise_here(t: Tables, s: State, net: Network, w: Workspace, seat: int) -> float:
+    value.read(t, s, net, s.turn, value.horizon_of(t, s), w.activations)
+    return value.linearise(t, s, net, w.activations, seat, w.victims)
 
 
 @hot_rule
-def _with_one_more(t: Tables, s: State, net: Network, r: Reading, square: int) -> float:
-    more, now = row_on(t, s, net, r.seat, square, 1), row_on(t, s, net, r.seat, square, 0)
-    c, cell = r.contacts, wide(r.contacts.cells[square])
-    odds = estimate(r, r.sums, more, now) - contacts.of_force(t, net, c, square, cell)
+def _with_one_more(t: Tables, s: State, net: Network, a: Activations, square: int) -> float:
+    """The log odds if the force on a square had another army."""
+    more, now = row_on(t, s, net, a.seat, square, 1), row_on(t, s, net, a.seat, square, 0)
+    c, cell = a.contacts, wide(a.contacts.cells[square])
+    odds = estimate(a, a.accumulator, more, now) - contacts.of_force(t, net, c, square, cell)
     return odds + contacts.of_force(t, net, c, square, cell + 1)
 
 
 @rule
-def best_sending(t: Tables, s: State, net: Network, w: Workings, again: bool) -> int:
+def best_sending(t: Tables, s: State, net: Network, w: Workspace, again: bool) -> int:
     """The answer to a question of sending, which is in the sender's frame.
 
-    `again` says that the workings are from this sender's last answer, which was played.
+    `again` says that the workspace are from this sender's last answer, which was played.
     """
     if not again:
-        _look(t, s, net, w, s.seat)
-    r, forces = w.reading, s.open_squares
+        _linearise_here(t, s, net, w, s.seat)
+    a, forces = w.activations, s.open_squares
     best, best_odds = bits.lowest(forces), -math.inf
     while forces:
         force = bits.lowest(forces)
         forces = board.without_lowest(forces)
         square = t.to_frame[s.turn, t.to_board[s.seat, force]]
-        odds = _with_one_more(t, s, net, r, square)
+        odds = _with_one_more(t, s, net, a, square)
         if odds > best_odds:
             best, best_odds = force, odds
     square = t.to_frame[s.turn, t.to_board[s.seat, best]]
-    value.add(r.sums, row_on(t, s, net, r.seat, square, 1), 1)
-    value.add(r.sums, row_on(t, s, net, r.seat, square, 0), -1)
-    r.contacts.cells[square] += 1
+    value.add(a.accumulator, row_on(t, s, net, a.seat, square, 1), 1)
+    value.add(a.accumulator, row_on(t, s, net, a.seat, square, 0), -1)
+    a.contacts.cells[square] += 1
     return best
 
 
 @rule
 def _list_squares(
-    t: Tables, net: Network, r: Reading, empty: np.uint64, c: Shortlist, wanted: int
+    t: Tables, net: Network, a: Activations, empty: np.uint64, c: Shortlist, wanted: int
 ) -> None:
     _begin(c, wanted)
     while empty:
         square = bits.lowest(empty)
         empty = board.without_lowest(empty)
-        odds = estimate(r, r.sums, row(net, 0, square, 1), row(net, 0, 0, 0))
-        _offer(c, odds + contacts.of_force(t, net, r.contacts, square, 1), square, square, square)
+        odds = estimate(a, a.accumulator, row(net, 0, square, 1), row(net, 0, 0, 0))
+        _offer(c, odds + contacts.of_force(t, net, a.contacts, square, 1), square, square, square)
 
 
 @rule
-def list_raises(t: Tables, s: State, net: Network, w: Workings, c: Shortlist, wanted: int) -> None:
-    """Leaves a reading of `s` in the workings."""
-    _look(t, s, net, w, s.turn)
-    _list_squares(t, net, w.reading, s.open_squares, c, wanted)
+def list_raises(t: Tables, s: State, net: Network, w: Workspace, c: Shortlist, wanted: int) -> None:
+    """Leaves the activations of `s` in the workspace."""
+    _linearise_here(t, s, net, w, s.turn)
+    _list_squares(t, net, w.activations, s.open_squares, c, wanted)
 
 
 @rule
-def _assume_a_raise(t: Tables, s: State, net: Network, w: Workings, c: Shortlist) -> float:
+def _assume_a_raise(t: Tables, s: State, net: Network, w: Workspace, c: Shortlist) -> float:
     """Moves are judged with the raise that is best now. Returns the log odds with that alone."""
-    r, nothing = w.reading, row(net, 0, 0, 0)
-    odds = _look(t, s, net, w, s.turn)
-    value.change(w.unraised, r.sums, nothing, nothing)
-    _list_squares(t, net, r, board.empty_squares(s, s.turn), c, 2)
+    # 1. The best two raises.
+    a, nothing = w.activations, row(net, 0, 0, 0)
+    odds = _linearise_here(t, s, net, w, s.turn)
+    value.change(w.unraised, a.accumulator, nothing, nothing)
+    _list_squares(t, net, a, board.empty_squares(s, s.turn), c, 2)
     w.raise_square, w.raise_gain, w.displacing = -1, 0.0, 0.0
     if c.found == 0:
         return odds
     if board.capital_taken(t, s, s.turn):  # H-7
-        w.raise_gain = c.promise[0] - odds
+        w.raise_gain = c.score[0] - odds
         return odds
+
+    # 2. What changes if a move takes the best one's square, so that the next best is made.
     w.raise_square = c.plans[0, 0]
     raised = row(net, 0, w.raise_square, 1)
     next_best = row(net, 0, c.plans[1, 0], 1) if c.found > 1 else nothing
     value.change(w.displaced, raised, nothing, next_best)
-    w.displacing = -contacts.of_force(t, net, r.contacts, w.raise_square, 1)
+    w.displacing = -contacts.of_force(t, net, a.contacts, w.raise_square, 1)
     if c.found > 1:
-        w.displacing += contacts.of_force(t, net, r.contacts, c.plans[1, 0], 1)
-    value.add_raise(t, net, r, w.raise_square, 1)
-    return value.linearise(t, s, net, r, s.turn, w.grudges, w.pull)
+        w.displacing += contacts.of_force(t, net, a.contacts, c.plans[1, 0], 1)
+
+    # 3. Make the best one.
+    value.add_raise(t, net, a, w.raise_square, 1)
+    return value.linearise(t, s, net, a, s.turn, w.victims)
 
 
 @rule
-def _weigh_sending(t: Tables, s: State, net: Network, w: Workings, odds: float) -> None:
-    """An opponent is taken to send armies where they harm the mover most."""
+def _score_sending(t: Tables, s: State, net: Network, w: Workspace, odds: float) -> None:
+    """Rank the forces that could be sent an army. An opponent sends where it harms the mover."""
     for owner in range(t.seats):
         place = place_of(t, s.turn, owner)
         sign, found = -1.0 if place else 1.0, 0
@@ -202,7 +212,7 @@ def _weigh_sending(t: Tables, s: State, net: Network, w: Workings, odds: float) 
         while forces:
             square = bits.lowest(forces)
             forces = board.without_lowest(forces)
-            gain, rank = _with_one_more(t, s, net, w.reading, square) - odds, found
+            gain, rank = _with_one_more(t, s, net, w.activations, square) - odds, found
             while rank and sign * gains[rank - 1] < sign * gain:
                 gains[rank], squares[rank] = gains[rank - 1], squares[rank - 1]
                 rank -= 1
@@ -212,7 +222,7 @@ def _weigh_sending(t: Tables, s: State, net: Network, w: Workings, odds: float) 
 
 
 @hot_rule
-def _sent(w: Workings, place: int, armies: int, but: int) -> float:
+def _sent(w: Workspace, place: int, armies: int, but: int) -> float:
     """H-12: what half of so many armies add, on forces other than `but`."""
     total, left = 0.0, armies // 2
     for rank in range(w.receiver_count[place]):
@@ -225,26 +235,27 @@ def _sent(w: Workings, place: int, armies: int, but: int) -> float:
 
 
 @rule
-def _weigh_leaving(t: Tables, s: State, net: Network, w: Workings, source: int) -> None:
-    r, present = w.reading, wide(s.boards[s.turn, source]) & ARMIES_MASK
+def _score_leaving(t: Tables, s: State, net: Network, w: Workspace, source: int) -> None:
+    """Fill in `left` and `leaving`, and whether to raise on the source once it is empty."""
+    a, present = w.activations, wide(s.boards[s.turn, source]) & ARMIES_MASK
     here, standing = row(net, 0, source, present), w.standing[source]
     for armies in range(1, present + 1):
-        value.change(w.left[armies], r.sums, row(net, 0, source, present - armies), here)
+        value.change(w.left[armies], a.accumulator, row(net, 0, source, present - armies), here)
         w.leaving[armies] = standing[present - armies] - standing[present]
     w.refills = False
     if not board.capital_taken(t, s, s.turn):
         refilled = row(net, 0, source, 1)
         moved = standing[1] - (w.standing[w.raise_square, 1] if w.raise_square >= 0 else 0.0)
-        emptied = estimate(r, r.sums, row(net, 0, 0, 0), here)
-        w.refills = estimate(r, w.unraised, refilled, here) + moved > emptied
+        emptied = estimate(a, a.accumulator, row(net, 0, 0, 0), here)
+        w.refills = estimate(a, w.unraised, refilled, here) + moved > emptied
         if w.refills:
             value.change(w.left[present], w.unraised, refilled, here)
             w.leaving[present] += moved
 
 
 @hot_rule
-def _weigh_moves(
-    t: Tables, s: State, net: Network, w: Workings, c: Shortlist, source: int, target: int
+def _score_moves(
+    t: Tables, s: State, net: Network, w: Workspace, c: Shortlist, source: int, target: int
 ) -> None:
     """Offer the best number of armies to move to a square that is no enemy's."""
     present = wide(s.boards[s.turn, source]) & ARMIES_MASK
@@ -253,7 +264,7 @@ def _weigh_moves(
     for armies in range(1, min(present, MOST_ARMIES - there) + 1):
         displaces = target == w.raise_square and not (w.refills and armies == present)
         old = w.displaced[:] if displaces else row(net, 0, target, there)
-        odds = estimate(w.reading, w.left[armies], row(net, 0, target, there + armies), old)
+        odds = estimate(w.activations, w.left[armies], row(net, 0, target, there + armies), old)
         odds += w.leaving[armies] + w.standing[target, there + armies] + w.displacing * displaces
         if odds > best_odds:
             best, best_odds = armies, odds
@@ -261,65 +272,71 @@ def _weigh_moves(
 
 
 @rule
-def _weigh_invasions(
+def _score_invasions(
     t: Tables,
     s: State,
     net: Network,
-    w: Workings,
+    w: Workspace,
     c: Shortlist,
     below: Floats,
     source: int,
     target: int,
 ) -> None:
     """Offer the best two numbers of armies with which to invade a square."""
-    r, cell = w.reading, wide(s.boards[s.turn, target])
+    # 1. What does not depend on the number: the defenders' rows, and the armies that they send.
+    a, cell = w.activations, wide(s.boards[s.turn, target])
     present, defenders = wide(s.boards[s.turn, source]) & ARMIES_MASK, cell & ARMIES_MASK
     place = place_of(t, s.turn, cell >> OWNER_SHIFT)
     old, held = row(net, place, target, defenders), row(net, place, target, (defenders + 1) // 2)
     wins_all = s.armies[cell >> OWNER_SHIFT] == defenders and ending.survivors(s) == 2  # H-16
     defenders_sent = _sent(w, place, defenders, target)
     retaken = w.raise_gain if target == 0 else 0.0
-    # The contacts of the defenders, and of those that would hold out, with all but the source.
-    near = r.contacts
+
+    # 2. The contacts of the defenders, and of those that would hold out, with all but the source.
+    near = a.contacts
     whole, halved = place << OWNER_SHIFT | defenders, place << OWNER_SHIFT | (defenders + 1) // 2
     before = contacts.of_force(t, net, near, target, whole)
     before -= contacts.of_pair(net, near, whole, present)
     after = contacts.of_force(t, net, near, target, halved)
     after -= contacts.of_pair(net, near, halved, present)
-    best, second, best_promise, second_promise = 1, 0, -1.0, -1.0
+
+    # 3. For each number, both outcomes by their chances.
+    best, second, best_score, second_score = 1, 0, -1.0, -1.0
     for armies in range(1, present + 1):
         behind = present - armies if armies < present else wide(w.refills)
         either = defenders_sent + _sent(w, 0, armies, source if armies == present else -1)
         either += w.leaving[armies] - before - contacts.of_pair(net, near, whole, behind)
         holders = (armies + 1) // 2  # H-13
-        won = estimate(r, w.left[armies], row(net, 0, target, holders), old) + either + retaken
+        won = estimate(a, w.left[armies], row(net, 0, target, holders), old) + either + retaken
         won = _squash(won + w.standing[target, holders])
-        lost = estimate(r, w.left[armies], held, old) + either + after
+        lost = estimate(a, w.left[armies], held, old) + either + after
         lost = _squash(lost + contacts.of_pair(net, near, halved, behind))
         chance = below[t.chart[armies, defenders]] / below[-1]
-        promise = chance * max(won, wins_all) + (1 - chance) * lost * (armies < s.armies[s.turn])
-        if promise > best_promise:
-            best, second, best_promise, second_promise = armies, best, promise, best_promise
-        elif promise > second_promise:
-            second, second_promise = armies, promise
-    _offer(c, _unsquash(best_promise), source, target, ONE_ARMY + best - 1)
+        score = chance * max(won, wins_all) + (1 - chance) * lost * (armies < s.armies[s.turn])
+        if score > best_score:
+            best, second, best_score, second_score = armies, best, score, best_score
+        elif score > second_score:
+            second, second_score = armies, score
+    _offer(c, _unsquash(best_score), source, target, ONE_ARMY + best - 1)
     if present > 1:
-        _offer(c, _unsquash(second_promise), source, target, ONE_ARMY + second - 1)
+        _offer(c, _unsquash(second_score), source, target, ONE_ARMY + second - 1)
 
 
 @rule
 def list_moves(
-    t: Tables, s: State, net: Network, w: Workings, c: Shortlist, below: Floats, wanted: int
+    t: Tables, s: State, net: Network, w: Workspace, c: Shortlist, below: Floats, wanted: int
 ) -> None:
     """The moves that agree with the answers so far. `below` counts the cards below each rank."""
+    # 1. What all the moves share: the raise, the contacts, and where armies would be sent.
     seat = wide(s.turn)
     odds = _assume_a_raise(t, s, net, w, c)
     own = board.forces(s, seat)
     enemies = ~(own | board.empty_squares(s, seat))
-    contacts.tabulate(t, net, w.reading.contacts, w.standing)
+    contacts.tabulate(t, net, w.activations.contacts, w.standing)
     if board.around(own) & enemies:
-        _weigh_sending(t, s, net, w, odds)
+        _score_sending(t, s, net, w, odds)
 
+    # 2. The squares that are still open, and passing if that is.
     _begin(c, wanted)
     sources, reachable = s.open_squares, ~board.full_forces(s, seat)
     if s.question == Question.FROM:
@@ -328,15 +345,17 @@ def list_moves(
         sources = board.only(t.to_frame[seat, s.source])
         if s.question == Question.AMOUNT:
             reachable = board.only(t.to_frame[seat, s.target])
+
+    # 3. Each step from one to another.
     while sources:
         source = bits.lowest(sources)
         sources = board.without_lowest(sources)
         targets = t.neighbours[source] & reachable
-        _weigh_leaving(t, s, net, w, source)
+        _score_leaving(t, s, net, w, source)
         while targets:
             target = bits.lowest(targets)
             targets = board.without_lowest(targets)
             if enemies & board.only(target):
-                _weigh_invasions(t, s, net, w, c, below, source, target)
+                _score_invasions(t, s, net, w, c, below, source, target)
             else:
-                _weigh_moves(t, s, net, w, c, source, target)
+                _score_moves(t, s, net, w, c, source, target)

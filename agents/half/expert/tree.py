@@ -1,4 +1,4 @@
-"""A search over whole turns, which deepens fewer and fewer lines.
+"""Expectimax over whole turns (max^n among four), which deepens fewer and fewer lines.
 
 A node is a position at which a seat moves or raises, and its edges are a shortlist of plans. An
 invasion's edge leads to both outcomes, weighed by the unseen cards. Each seat takes the edge that
@@ -6,7 +6,7 @@ gives it the best chance of winning. Armies are sent by the quick estimate, with
 is ever drawn from the game's own stream, so the search cannot see the deck.
 
 Each pass drops the worse edges and adds a turn to all the others. Plans are thus compared at one
-depth, which matters because the value does not know the deck, and so is off for a turn at a time.
+depth. That matters because the value does not know the deck, and its error changes with each turn.
 """
 
 import math
@@ -19,7 +19,7 @@ from numpy.typing import NDArray
 from warboard.agents.half import choices
 from warboard.agents.half.expert import shortlists, value
 from warboard.agents.half.expert.network import Floats, Network
-from warboard.agents.half.expert.shortlists import SHORTLIST, WIDEST, WORKINGS, Shortlist, Workings
+from warboard.agents.half.expert.shortlists import SHORTLIST, WIDEST, Shortlist, Workspace
 from warboard.engine.compile.casts import wide
 from warboard.engine.compile.interrupts import listen
 from warboard.engine.compile.linking import separate
@@ -48,7 +48,7 @@ _RAISES, _FIRST_RAISES = 2, 8  # tried in the tree, and at its root
 _FIRST_PASS, _GROWTH = 20, 2.5  # the least budget for one pass, and its factor for each more
 _BRANCHING = 1.4  # outcomes of a move, on average
 _LEAST_SHARE = 0.2  # a line that is less likely than this to deserve a turn gets none
-_UNHEARD = 4096  # nodes in a search that need not call `listen`
+_BETWEEN_LISTENS = 4096  # nodes in a search that need not call `listen`
 
 
 class Node(Protocol):
@@ -81,7 +81,7 @@ def room_for(budget: int) -> Any:
 
 
 @rule
-def finish_move(t: Tables, s: State, net: Network, w: Workings, plan: Bytes) -> None:
+def finish_move(t: Tables, s: State, net: Network, w: Workspace, plan: Bytes) -> None:
     """Play a move from any of its questions, and send the armies that it leaves to be sent."""
     rules.step(t, s, choices.answer(s, plan))
     while s.question == Question.TO or s.question == Question.AMOUNT:
@@ -90,7 +90,7 @@ def finish_move(t: Tables, s: State, net: Network, w: Workings, plan: Bytes) -> 
 
 
 @rule
-def finish_sending(t: Tables, s: State, net: Network, w: Workings) -> None:
+def finish_sending(t: Tables, s: State, net: Network, w: Workspace) -> None:
     sender = -1
     while s.question == Question.SEND:
         again, sender = s.seat == sender, wide(s.seat)
@@ -127,9 +127,9 @@ def _turn_card(node: Node, limit: int, outcome: int) -> None:
 
 
 @rule
-def _take_turn(t: Tables, w: Workings, node: Node) -> None:
+def _take_turn(t: Tables, w: Workspace, node: Node) -> None:
     node.mover, node.horizon = node.s.turn, value.horizon_of(t, node.s)
-    node.victim = value.victim_of(t, node.s, w.grudges, node.mover)
+    node.victim = value.victim_of(t, node.s, w.victims, node.mover)
 
 
 @rule
@@ -153,7 +153,7 @@ def _add_edge(node: Node) -> int:
 
 
 @hot_rule
-def appeal(node: Node, edge: int) -> float:
+def utility(node: Node, edge: int) -> float:
     """The mover's chance of winning, or of doing so rather than its victim."""
     chance = node.chances[edge, node.mover]
     if node.victim == node.mover:
@@ -165,20 +165,20 @@ def appeal(node: Node, edge: int) -> float:
 def _settle(node: Node) -> None:
     highest = -1.0
     for edge in range(node.tried):
-        if node.kept[edge] and appeal(node, edge) > highest:
-            node.best, highest = edge, appeal(node, edge)
+        if node.kept[edge] and utility(node, edge) > highest:
+            node.best, highest = edge, utility(node, edge)
 
 
 @rule
-def _open_raises(t: Tables, net: Network, w: Workings, node: Node, wanted: int) -> None:
+def _open_raises(t: Tables, net: Network, w: Workspace, node: Node, wanted: int) -> None:
     """Evaluate the best few ends of the turn. Where there is no raise, one edge stands for it."""
-    s, c, r = node.s, node.shortlist, w.reading
+    s, c, a = node.s, node.shortlist, w.activations
     node.moves, node.tried = False, 0
     if s.question == Question.RAISE:
         shortlists.list_raises(t, s, net, w, c, wanted)
     else:
         c.found, c.plans[0, 0] = 1, PASS
-        value.read(t, s, net, node.mover, node.horizon, r)
+        value.read(t, s, net, node.mover, node.horizon, a)
     after: State = temporary(STATE)
     for _ in range(c.found):
         edge = _add_edge(node)
@@ -190,11 +190,11 @@ def _open_raises(t: Tables, net: Network, w: Workings, node: Node, wanted: int) 
         if node.final[edge]:
             value.shares_at_end(t, after, node.chances[edge])
         elif square == PASS:
-            value.evaluate(t, after, net, r, node.chances[edge])
+            value.evaluate(t, after, net, a, node.chances[edge])
         else:
-            value.add_raise(t, net, r, square, 1)
-            value.evaluate(t, after, net, r, node.chances[edge])
-            value.add_raise(t, net, r, square, -1)
+            value.add_raise(t, net, a, square, 1)
+            value.evaluate(t, after, net, a, node.chances[edge])
+            value.add_raise(t, net, a, square, -1)
     _settle(node)
 
 
@@ -213,7 +213,7 @@ def _gather(tree: Tree, node: Node, edge: int) -> None:
 
 
 @rule
-def _try_move(t: Tables, net: Network, w: Workings, tree: Tree, index: int, used: int) -> int:
+def _try_move(t: Tables, net: Network, w: Workspace, tree: Tree, index: int, used: int) -> int:
     """Play a node's next move to the end of the turn. Returns the number of nodes now in use."""
     node = tree[index]
     edge = _add_edge(node)
@@ -237,7 +237,7 @@ def _try_move(t: Tables, net: Network, w: Workings, tree: Tree, index: int, used
 
 @rule
 def _open_moves(
-    t: Tables, net: Network, w: Workings, tree: Tree, index: int, wanted: int, used: int
+    t: Tables, net: Network, w: Workspace, tree: Tree, index: int, wanted: int, used: int
 ) -> int:
     node = tree[index]
     _take_turn(t, w, node)
@@ -257,8 +257,8 @@ def _narrow(node: Node, width: int) -> int:
     while left > width:
         worst, lowest = 0, math.inf
         for edge in range(node.tried):
-            if node.kept[edge] and appeal(node, edge) <= lowest:
-                worst, lowest = edge, appeal(node, edge)
+            if node.kept[edge] and utility(node, edge) <= lowest:
+                worst, lowest = edge, utility(node, edge)
         node.kept[worst] = 0
         left -= 1
     return left
@@ -288,8 +288,8 @@ def _plan_pass(tree: Tree, used: int, turns: float, width: int) -> int:
 
 
 @rule
-def _deepen(t: Tables, net: Network, w: Workings, tree: Tree, planned: int, replies: int) -> int:
-    """A child comes after its parent, so going backwards passes the news up to the root."""
+def _deepen(t: Tables, net: Network, w: Workspace, tree: Tree, planned: int, replies: int) -> int:
+    """A child comes after its parent, so going backwards backs the new chances up to the root."""
     used = planned
     for index in range(planned - 1, -1, -1):
         node = tree[index]
@@ -306,16 +306,15 @@ def _deepen(t: Tables, net: Network, w: Workings, tree: Tree, planned: int, repl
 
 
 @separate
-def search(t: Tables, s: State, net: Network, tree: Tree, budget: int, grudges: int) -> None:
+def search(t: Tables, s: State, net: Network, w: Workspace, tree: Tree, budget: int) -> None:
     """Grow about `budget` nodes from a live game at any question. The first is the root.
 
     Sending is finished first, so the root may be at a later question than `s`.
     """
-    w: Workings = temporary(WORKINGS)
+    # 1. The root and its edges.
     root, used = tree[0], 1
     rules.copy(t, root.s, s)
     rules.reseed(t, root.s, 0)
-    w.grudges = grudges
     _take_turn(t, w, root)
     _count_cards(root)
     moves = min(_FEWEST_MOVES + budget // 12, WIDEST)
@@ -325,6 +324,7 @@ def search(t: Tables, s: State, net: Network, tree: Tree, budget: int, grudges: 
     else:
         used = _open_moves(t, net, w, tree, 0, moves, used)
 
+    # 2. The passes, which share what is left of the budget.
     passes, replies = 0, max(moves // 4, 2)
     while budget >= _FIRST_PASS * _GROWTH**passes:
         passes += 1
@@ -335,5 +335,5 @@ def search(t: Tables, s: State, net: Network, tree: Tree, budget: int, grudges: 
         if used + lines * (1 + 2 * replies) > len(tree):
             break
         used = _deepen(t, net, w, tree, used, replies)
-        if used > _UNHEARD:
+        if used > _BETWEEN_LISTENS:
             listen()

@@ -6,9 +6,10 @@ import numpy as np
 
 from warboard.agents.half import choices
 from warboard.agents.half.expert import shortlists, tree
-from warboard.agents.half.expert.network import NETWORK, Floats, Network
-from warboard.agents.half.expert.shortlists import WORKINGS, Workings
-from warboard.agents.half.expert.value import NO_GRUDGES
+from warboard.agents.half.expert.network import Floats, Network
+from warboard.agents.half.expert.shortlists import Workspace
+from warboard.agents.half.expert.tree import Tree
+from warboard.agents.half.expert.value import NO_VICTIMS
 from warboard.engine.compile.casts import wide
 from warboard.engine.compile.interrupts import listen
 from warboard.engine.compile.linking import separate
@@ -20,13 +21,14 @@ from warboard.engine.half.state import NOWHERE, PASS, STATE, Question, State, Ta
 
 MOST_BUDGET = 20_000
 _RAISE_SHARE = 4  # one part in so many of a turn's budget is kept for the raise
-_UNHEARD = MOST_BUDGET  # positions between two calls of `listen`, on average
+_BETWEEN_LISTENS = MOST_BUDGET  # positions between two calls of `listen`, on average
 CERTAIN = 2**52  # a policy can answer only in whole numbers
 
 
 class Settings(Protocol):
-    net: Annotated[Network, NETWORK]
+    net: Annotated[Network, Network]
     budget: Annotated[int, np.int64]
+    workspaces: Annotated[Any, Workspace, (0,)]  # none: it gives their type, which has the size
 
 
 class Memory(Protocol):
@@ -36,19 +38,26 @@ class Memory(Protocol):
     plan: Annotated[Bytes, np.uint8, (56,)]  # long, so that threads share no cache line
 
 
-SETTINGS, MEMORY = record_type(Settings), record_type(Memory)
+MEMORY = record_type(Memory)
 
 
 @rule
 def _listen_at_times(settings: Settings, seed: int) -> None:
-    if seed % _UNHEARD < settings.budget:
+    if seed % _BETWEEN_LISTENS < settings.budget:
         listen()
 
 
 @rule
-def _remember_best(t: Tables, s: State, net: Network, budget: int, plan: Bytes) -> None:
-    nodes = tree.room_for(budget)
-    tree.search(t, s, net, nodes, budget, NO_GRUDGES)
+def _search(t: Tables, s: State, settings: Settings, budget: int) -> Tree:
+    w: Workspace = temporary(settings.workspaces.dtype)
+    w.victims, nodes = NO_VICTIMS, tree.room_for(budget)
+    tree.search(t, s, settings.net, w, nodes, budget)
+    return nodes
+
+
+@rule
+def _remember_best(t: Tables, s: State, settings: Settings, budget: int, plan: Bytes) -> None:
+    nodes = _search(t, s, settings, budget)
     for part in range(3):
         plan[part] = nodes[0].shortlist.plans[nodes[0].best, part]
 
@@ -69,25 +78,26 @@ def choose(t: Tables, s: State, settings: Settings, m: Memory, seed: int, identi
         return wide(PASS)
     _listen_at_times(settings, seed)
     if s.question == Question.SEND:
-        w: Workings = temporary(WORKINGS)
-        w.grudges = NO_GRUDGES
+        w: Workspace = temporary(settings.workspaces.dtype)
+        w.victims = NO_VICTIMS
         return shortlists.best_sending(t, s, settings.net, w, False)
     for_raise = settings.budget // _RAISE_SHARE
     other: Memory = temporary(MEMORY)
     if s.question == Question.RAISE:
-        _remember_best(t, s, settings.net, for_raise, other.plan)
+        _remember_best(t, s, settings, for_raise, other.plan)
         return choices.answer(s, other.plan)
 
+    # A move takes three questions. It is searched once, from the first of them.
     start: State = temporary(STATE)
     rules.copy(t, start, s)
     start.question, start.source, start.target = Question.FROM, NOWHERE, NOWHERE
     rules.begin(t, start, wide(0))
     if m.key != rules.key(t, start):
-        _remember_best(t, start, settings.net, settings.budget - for_raise, m.plan)
+        _remember_best(t, start, settings, settings.budget - for_raise, m.plan)
         m.key = rules.key(t, start)
     if _agrees(t, s, m.plan):
         return choices.answer(s, m.plan)
-    _remember_best(t, s, settings.net, settings.budget - for_raise, other.plan)
+    _remember_best(t, s, settings, settings.budget - for_raise, other.plan)
     return choices.answer(s, other.plan)
 
 
@@ -96,7 +106,6 @@ def first_seats_chance(
     t: Tables, s: State, settings: Settings, memory: Any, seed: int, identity: int
 ) -> int:
     _listen_at_times(settings, seed)
-    nodes = tree.room_for(settings.budget)
-    tree.search(t, s, settings.net, nodes, settings.budget, NO_GRUDGES)
+    nodes = _search(t, s, settings, settings.budget)
     chances: Floats = nodes[0].chances[nodes[0].best]
     return wide(chances[0] * CERTAIN)

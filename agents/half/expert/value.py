@@ -1,6 +1,6 @@
-"""The value in compiled code: exactly, and as a quick estimate for boards near a given one.
+"""The search's form of `network.graph`: exact, and as a quick estimate near a given board.
 
-The estimate keeps the first layer exact, and takes all above it to be linear.
+The estimate keeps the accumulator and its ReLU exact, and takes all above them to be linear.
 """
 
 import math
@@ -10,44 +10,35 @@ import numpy as np
 
 from warboard.agents.half.expert import contacts
 from warboard.agents.half.expert.contacts import CONTACTS, Contacts
-from warboard.agents.half.expert.network import (
-    FIRST,
-    HORIZON_OF,
-    SECOND,
-    UNIT,
-    Floats,
-    Lanes,
-    Network,
-)
+from warboard.agents.half.expert.network import LAYERS, UNIT, UNITS, WIDTH, Floats, Lanes, Network
+from warboard.agents.half.expert.weights import HORIZON_OF
 from warboard.agents.half.worth import place_of
 from warboard.engine.compile import bits
 from warboard.engine.compile.casts import real, wide
 from warboard.engine.compile.program import hot_rule, rule
-from warboard.engine.core.state import Ending, record_type
+from warboard.engine.core.state import Ending
 from warboard.engine.half import board, ending
 from warboard.engine.half.state import ARMIES_MASK, MOST_SEATS, OWNER_SHIFT, State, Tables
 
-NO_GRUDGES = 0
+NO_VICTIMS = 0
 
 _PRODUCT = 1 / UNIT**2
 _FARTHEST = len(HORIZON_OF) - 1
 _SUREST = 30.0  # logits. Beyond this, chances could no longer be told apart
 
 
-class Reading(Protocol):
+class Activations(Protocol):
     """A board as the network sees it, in the frame of `seat`."""
 
-    sums: Annotated[Lanes, np.int16, (FIRST,)]
-    slopes: Annotated[Lanes, np.int16, (FIRST,)]  # of one seat's log odds, by `first`
+    accumulator: Annotated[Lanes, np.int16, (WIDTH,)]
+    gradient: Annotated[Lanes, np.int16, (WIDTH,)]  # of one seat's log odds, after the ReLU
     contacts: Annotated[Contacts, CONTACTS]
-    second: Annotated[Floats, np.float64, (SECOND,)]
+    hidden: Annotated[Floats, np.float64, (LAYERS, UNITS)]
     logits: Annotated[Floats, np.float64, (MOST_SEATS,)]  # by place
-    offset: Annotated[float, np.float64]  # of those log odds
+    shares: Annotated[Floats, np.float64, (MOST_SEATS,)]  # room for `linearise`
+    offset: Annotated[float, np.float64]  # of the log odds that `gradient` is for
     seat: Annotated[int, np.int64]
     horizon: Annotated[int, np.int64]
-
-
-READING = record_type(Reading)
 
 
 @hot_rule
@@ -65,36 +56,36 @@ def row_on(t: Tables, s: State, net: Network, seat: int, square: int, more: int)
 
 @hot_rule
 def change(out: Lanes, sums: Lanes, new: Lanes, old: Lanes) -> None:
-    for lane in range(FIRST):
+    for lane in range(len(sums)):
         out[lane] = sums[lane] + new[lane] - old[lane]
 
 
 @hot_rule
 def add(sums: Lanes, more: Lanes, times: int) -> None:
-    for lane in range(FIRST):
+    for lane in range(len(sums)):
         sums[lane] += more[lane] * times
 
 
 @hot_rule
-def _weigh(sums: Lanes, weights: Lanes) -> float:
+def _relu_dot(sums: Lanes, weights: Lanes) -> float:
     """The casts keep the arithmetic narrow, so that it is done on many lanes at once."""
     total = np.int32(0)
-    for lane in range(FIRST):
+    for lane in range(len(sums)):
         total = np.int32(total + np.int32(max(sums[lane], np.int16(0))) * np.int32(weights[lane]))
     return real(total) * _PRODUCT
 
 
 @hot_rule
-def estimate(r: Reading, sums: Lanes, new: Lanes, old: Lanes) -> float:
+def estimate(a: Activations, sums: Lanes, new: Lanes, old: Lanes) -> float:
     """The log odds last given to `linearise`, for `sums` with one row in place of another.
 
     The caller adds the change in contacts.
     """
-    total, slopes = np.int32(0), r.slopes
-    for lane in range(FIRST):
+    total, gradient = np.int32(0), a.gradient
+    for lane in range(len(sums)):
         first = max(np.int16(sums[lane] + new[lane] - old[lane]), np.int16(0))
-        total = np.int32(total + np.int32(first) * np.int32(slopes[lane]))
-    return r.offset + real(total) * _PRODUCT
+        total = np.int32(total + np.int32(first) * np.int32(gradient[lane]))
+    return a.offset + real(total) * _PRODUCT
 
 
 @hot_rule
@@ -105,47 +96,57 @@ def horizon_of(t: Tables, s: State) -> int:
 
 
 @rule
-def read(t: Tables, s: State, net: Network, seat: int, horizon: int, r: Reading) -> None:
+def read(t: Tables, s: State, net: Network, seat: int, horizon: int, a: Activations) -> None:
     """The board as if `seat`'s turn had just ended."""
-    r.seat, r.horizon = seat, horizon
+    a.seat, a.horizon = seat, horizon
     nothing = row(net, 0, 0, 0)
-    change(r.sums, net.context[horizon, seat], nothing, nothing)
+    change(a.accumulator, net.context[horizon, seat], nothing, nothing)
     forces = ~board.empty_squares(s, seat)
     while forces:
-        add(r.sums, row_on(t, s, net, seat, bits.lowest(forces), 0), 1)
+        add(a.accumulator, row_on(t, s, net, seat, bits.lowest(forces), 0), 1)
         forces = board.without_lowest(forces)
-    contacts.read(t, s, net, seat, r.contacts)
+    contacts.read(t, s, net, seat, a.contacts)
 
 
 @rule
-def add_raise(t: Tables, net: Network, r: Reading, square: int, times: int) -> None:
-    add(r.sums, row(net, 0, square, 1), times)
-    contacts.add_raise(t, net, r.contacts, square, times)
+def add_raise(t: Tables, net: Network, a: Activations, square: int, times: int) -> None:
+    add(a.accumulator, row(net, 0, square, 1), times)
+    contacts.add_raise(t, net, a.contacts, square, times)
 
 
 @rule
-def _forward(t: Tables, net: Network, r: Reading) -> None:
-    for unit in range(SECOND):
-        total = _weigh(r.sums, net.middle[unit]) + net.middle_bias[r.horizon, unit]
-        r.second[unit] = max(total, 0.0)
+def _forward(t: Tables, net: Network, a: Activations) -> None:
+    layers, units = a.hidden.shape
+    for unit in range(units):
+        total = _relu_dot(a.accumulator, net.middle[unit]) + net.biases[a.horizon, 0, unit]
+        a.hidden[0, unit] = max(total, 0.0)
+    for layer in range(1, layers):
+        for unit in range(units):
+            total = net.biases[a.horizon, layer, unit]
+            for lower in range(units):
+                total += a.hidden[layer - 1, lower] * net.deeper[layer, unit, lower]
+            a.hidden[layer, unit] = max(total, 0.0)
     for place in range(t.seats):
-        logit = _weigh(r.sums, net.direct[r.horizon, place]) + net.tempo[r.horizon, r.seat, place]
-        for unit in range(SECOND):
-            logit += r.second[unit] * net.last[unit, place]
-        r.logits[place] = logit + net.lead[r.horizon] * r.contacts.totals[place]
+        logit = (
+            _relu_dot(a.accumulator, net.direct[a.horizon, place])
+            + net.tempo[a.horizon, a.seat, place]
+        )
+        for unit in range(units):
+            logit += a.hidden[layers - 1, unit] * net.last[unit, place]
+        a.logits[place] = logit + net.lead[a.horizon] * a.contacts.totals[place]
 
 
 @rule
-def _share_out(t: Tables, s: State, r: Reading, among: int, shares: Floats) -> float:
+def _softmax(t: Tables, s: State, a: Activations, among: int, shares: Floats) -> float:
     """The softmax over the living seats with a bit in `among`. Returns the log of its divisor."""
     most, total = -math.inf, 0.0
     for seat in range(t.seats):
         if s.armies[seat] and among >> seat & 1:
-            most = max(most, r.logits[place_of(t, r.seat, seat)])
+            most = max(most, a.logits[place_of(t, a.seat, seat)])
     for seat in range(MOST_SEATS):
         shares[seat] = 0.0
         if s.armies[seat] and among >> seat & 1:
-            shares[seat] = math.exp(max(r.logits[place_of(t, r.seat, seat)] - most, -_SUREST))
+            shares[seat] = math.exp(max(a.logits[place_of(t, a.seat, seat)] - most, -_SUREST))
             total += shares[seat]
     for seat in range(MOST_SEATS):
         shares[seat] /= total
@@ -153,10 +154,10 @@ def _share_out(t: Tables, s: State, r: Reading, among: int, shares: Floats) -> f
 
 
 @rule
-def evaluate(t: Tables, s: State, net: Network, r: Reading, chances: Floats) -> None:
-    """Each seat's chance of winning, for a reading of `s`."""
-    _forward(t, net, r)
-    _share_out(t, s, r, -1, chances)
+def evaluate(t: Tables, s: State, net: Network, a: Activations, chances: Floats) -> None:
+    """Each seat's chance of winning, for the activations of `s`."""
+    _forward(t, net, a)
+    _softmax(t, s, a, -1, chances)
 
 
 @rule
@@ -172,46 +173,52 @@ def shares_at_end(t: Tables, s: State, chances: Floats) -> None:
 
 
 @hot_rule
-def victim_of(t: Tables, s: State, grudges: int, seat: int) -> int:
+def victim_of(t: Tables, s: State, victims: int, seat: int) -> int:
     """The one opponent whom a seat plays to beat, or the seat itself if it plays to beat all.
 
-    `grudges` has two bits for each seat, which hold the victim's place.
+    `victims` has two bits for each seat, which hold the victim's place.
     """
-    victim = (seat + (grudges >> 2 * seat)) & (wide(t.seats) - 1)
+    victim = (seat + (victims >> 2 * seat)) & (wide(t.seats) - 1)
     return victim if s.armies[victim] else seat
 
 
 @rule
-def linearise(
-    t: Tables, s: State, net: Network, r: Reading, seat: int, grudges: int, pull: Floats
-) -> float:
-    """Make `estimate` give `seat`'s log odds near this reading, and return them here.
-
-    `pull` is room for how much each seat's logit lowers them.
-    """
-    _forward(t, net, r)
-    victim = victim_of(t, s, grudges, seat)
+def linearise(t: Tables, s: State, net: Network, a: Activations, seat: int, victims: int) -> float:
+    """Make `estimate` give `seat`'s log odds near these activations, and return them here."""
+    # 1. The log odds, and how much each seat's logit lowers them.
+    _forward(t, net, a)
+    victim, shares = victim_of(t, s, victims, seat), a.shares
     others = ~(1 << seat) if victim == seat else 1 << victim
-    odds = r.logits[place_of(t, r.seat, seat)] - _share_out(t, s, r, others, pull)
-    pull[seat] = -1.0
-    for lane in range(FIRST):
-        r.slopes[lane] = 0
+    odds = a.logits[place_of(t, a.seat, seat)] - _softmax(t, s, a, others, shares)
+    shares[seat] = -1.0
+
+    # 2. Their gradient by the paths that pass no hidden layer.
+    for lane in range(len(a.gradient)):
+        a.gradient[lane] = 0
     for other in range(t.seats):
-        place = place_of(t, r.seat, other)
-        _add_scaled(r.slopes, net.direct[r.horizon, place], -pull[other])
-        r.contacts.stakes[place] = -pull[other] * net.lead[r.horizon]
-    for unit in range(SECOND):
-        if r.second[unit] > 0:
-            weight = 0.0
-            for other in range(t.seats):
-                weight -= pull[other] * net.last[unit, place_of(t, r.seat, other)]
-            _add_scaled(r.slopes, net.middle[unit], weight)
-    r.offset = odds - _weigh(r.sums, r.slopes)
+        place = place_of(t, a.seat, other)
+        _add_scaled(a.gradient, net.direct[a.horizon, place], -shares[other])
+        a.contacts.gradient[place] = -shares[other] * net.lead[a.horizon]
+
+    # 3. Back through the hidden layers. Each unit that is on takes its gradient for its value.
+    layers, units = a.hidden.shape
+    for layer in range(layers - 1, -1, -1):
+        for unit in range(units):
+            if a.hidden[layer, unit] > 0:
+                slope = 0.0
+                for other in range(t.seats if layer == layers - 1 else 0):
+                    slope -= shares[other] * net.last[unit, place_of(t, a.seat, other)]
+                for upper in range(units if layer < layers - 1 else 0):
+                    slope += a.hidden[layer + 1, upper] * net.deeper[layer + 1, upper, unit]
+                a.hidden[layer, unit] = slope
+                if layer == 0:
+                    _add_scaled(a.gradient, net.middle[unit], slope)
+    a.offset = odds - _relu_dot(a.accumulator, a.gradient)
     return odds
 
 
 @hot_rule
-def _add_scaled(slopes: Lanes, weights: Lanes, factor: float) -> None:
+def _add_scaled(gradient: Lanes, weights: Lanes, factor: float) -> None:
     scale = np.int32(factor * 4096)
-    for lane in range(FIRST):
-        slopes[lane] += np.int32(np.int32(weights[lane]) * scale + 2048) >> 12
+    for lane in range(len(gradient)):
+        gradient[lane] += np.int32(np.int32(weights[lane]) * scale + 2048) >> 12

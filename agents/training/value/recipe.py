@@ -62,10 +62,8 @@ class Recipe(ABC):
     # The table [practice]: how training games are played, made into targets and weighed.
     Practice: ClassVar[type[Schema]]
 
-    def __init__(self, model: Any, practice: Any) -> None:
-        self.model: ValueModel = model
-        self.ruleset: Ruleset = model.ruleset
-        self.practice = practice
+    def __init__(self, model: ValueModel, practice: Any) -> None:
+        self.model, self.ruleset, self.practice = model, model.ruleset, practice
 
     @abstractmethod
     def game_bytes(self) -> int:

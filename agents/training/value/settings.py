@@ -1,12 +1,15 @@
 """The settings of value learning. Only the game's two tables lack defaults."""
 
-from typing import Any, Literal
+from typing import Annotated, Any, Literal
 
-from pydantic import Field
+from pydantic import AfterValidator, Field
 
+from warboard.agents.networks.value import with_present_keys
 from warboard.agents.training.settings import Archive, Evaluation, Gate, RunSettings, Share
 from warboard.agents.training.trainee import USUAL_SPAN
 from warboard.configs.schema import Schema
+
+_GamesOwn = Annotated[dict[str, Any], AfterValidator(with_present_keys)]
 
 
 class Learning(Schema):
@@ -45,7 +48,8 @@ class SearchEvaluation(Evaluation):
 
 class ValueSettings(RunSettings):
     method: Literal["value"] = "value"
-    practice: dict[str, Any] = Field(default_factory=dict)
+    network: _GamesOwn = Field(default_factory=dict)
+    practice: _GamesOwn = Field(default_factory=dict)
     learning: Learning = Field(default_factory=Learning)
     # The agent's weights are a running mean: each minibatch keeps this share of it.
     averaging: float = Field(default=0.99, ge=0, lt=1)

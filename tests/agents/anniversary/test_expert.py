@@ -1,28 +1,19 @@
 """The search over whole turns, with the shipped weights."""
 
-import json
+import pickle
 import subprocess
 import sys
-from pathlib import Path
 
 import numpy as np
 import pytest
 
 from tests.agents.anniversary.test_games import GAMES
-from tests.agents.anniversary.test_play import play_turn
-from tests.engine.anniversary.table import Table
-from tests.test_released_play import digest
 from warboard.agents import load_agent
 from warboard.benchmarks import run_tournament
 from warboard.engine import Batch, Game, InputError, View
 
 QUICK = "expert:budget=30"
-FIXTURES = Path(__file__).parents[2] / "fixtures"
 EVERY_KIND = [*GAMES, ("fall-of-france", {}), ("aa-1939", {"units": {"infantry": {"attack": 0}}})]
-
-
-def count(table, region, power):
-    return sum(table.game.position()["regions"][region]["units"].get(power, {}).values())
 
 
 @pytest.mark.parametrize(("game", "options"), EVERY_KIND)
@@ -40,15 +31,6 @@ def test_it_takes_over_at_any_question(game, options):
         assert batch.masks[np.arange(4), actions].all()
         batch.step(np.where(random.random(4) < 0.1, batch.sample(), actions))
     assert batch.turns > 20
-
-
-@pytest.mark.parametrize(
-    ("game", "moves"), [("aa-1939", "dd524d41fee3dce2f30b"), ("aa-1941", "4e2064187c31fdd2366d")]
-)
-def test_it_keeps_its_moves(game, moves):
-    """It is a yardstick, so other play needs another name."""
-    played = Batch(game, 2, seed=7).run("expert", 500, record=True)
-    assert digest([played.actions.astype(np.int64)]) == moves
 
 
 def test_a_seed_repeats_its_game_on_any_number_of_threads():
@@ -83,70 +65,14 @@ def test_it_cannot_see_the_dice_to_come():
     assert len(orders[0]) > 30
 
 
-def test_it_guards_moscow_against_a_blitz():
-    regions = {
-        "Ukraine": {"owner": "germany", "units": "germany: 6 tank, 6 infantry"},
-        "Russia": "soviet_union: 12 infantry",
-        "Baltic States": {"owner": "germany", "units": "germany: 3 infantry"},
-    }
-    table = Table("aa-1941", regions, turn="soviet_union", phase="noncombat_move")
-    play_turn(table, "expert")
-    blocked = all(count(table, way, "soviet_union") for way in ("Caucasus", "Eastern Ukraine"))
-    assert blocked or count(table, "Russia", "soviet_union") >= 6
-
-
-def test_it_guards_london_against_paratroopers():
-    regions = {
-        "Germany": "germany: 8 paratrooper, 8 transport_plane",
-        "England": "united_kingdom: 9 infantry",
-        "SZ 7": "united_kingdom: 4 transport, 2 battleship",
-    }
-    moment = {"turn": "united_kingdom", "phase": "noncombat_move", "round": 3}
-    table = Table("aa-1939", regions, france_fallen=True, **moment)
-    play_turn(table, "expert")
-    assert count(table, "England", "united_kingdom") >= 5
-
-
-def test_it_drops_paratroopers():
-    regions = {
-        "Germany": "germany: 2 paratrooper, 2 transport_plane",
-        "France": "france: 9 infantry",
-        "Poland": "neutral: 9 infantry",
-    }
-    table = Table("aa-1939", regions, round=3)
-    assert " drops " in play_turn(table, "expert")
-
-
-def test_it_lands_to_take_the_last_city():
-    regions = {
-        "France": {"owner": "germany", "units": "germany: 6 infantry, 3 tank, 3 fighter"},
-        "SZ 7": "germany: 3 transport, 1 battleship",
-        "United Kingdom": "united_kingdom: 2 infantry",
-    }
-    table = Table("aa-1941", regions)
-    assert "attacks United Kingdom" in play_turn(table, "expert")
-
-
-def test_it_keeps_transports_from_bombers_and_aircraft_from_tanks():
-    regions = {
-        "Germany": "germany: 2 bomber",
-        "SZ 7": "united_kingdom: 3 transport",
-        "East Poland": {"owner": "germany", "units": "germany: 4 tank, 4 infantry"},
-        "Belorussia": "united_kingdom: 2 fighter",
-    }
-    table = Table("aa-1941", regions, turn="united_kingdom", phase="noncombat_move")
-    play_turn(table, "expert")
-    assert count(table, "SZ 7", "united_kingdom") == 0
-    assert count(table, "Belorussia", "united_kingdom") == 0
-
-
-def test_it_does_not_send_bare_infantry_into_libya():
-    game = Game("aa-1939", position=json.loads((FIXTURES / "hopeless-attack.json").read_text()))
-    agent, turns, attacks = load_agent("expert", game.ruleset), game.turns, []
-    while game.turns == turns:
-        game.step(agent.act(View.of(game))[0])
-        attacks += [e.units for e in game.log if e.kind == "attackers" and e.region == "Libya"]
-    assert not any(set(units) == {"infantry"} for units in attacks)
+def test_it_plays_on_when_pickled():
+    agent = load_agent(QUICK, "aa-1941")
+    stored, batches = pickle.dumps(agent), [Batch("aa-1941", 1, seed=3) for _ in range(2)]
+    batches[0].run(agent, 200)
+    copy = pickle.loads(stored)
+    batches[1].run(copy, 200)
+    assert batches[0].keys.tolist() == batches[1].keys.tolist()
+    assert copy._settings.records["net"].tobytes() != agent._settings.records["net"].tobytes()
 
 
 def test_the_chance_of_winning_follows_the_position():

@@ -2,9 +2,11 @@
 
 import numpy as np
 
-from warboard.agents.half.expert import network, tree
+from warboard.agents.half.expert import network, tree, weights
+from warboard.agents.half.expert.shortlists import Workspace
 from warboard.engine import Batch
 from warboard.engine.compile.jit import jit
+from warboard.engine.core.state import allocate
 
 
 def scrambled(name, size, steps, **options):
@@ -13,20 +15,30 @@ def scrambled(name, size, steps, **options):
     return batch
 
 
-def random_weights(seats):
-    rng, weights = np.random.default_rng(0), network.first_weights(seats, 0)
-    for name, array in weights.items():
+def usual(seats):
+    return weights.Size(seats, 128, (32,))
+
+
+def first_value(seats):
+    return usual(seats), weights.first_weights(usual(seats), 0)
+
+
+def random_value(size):
+    rng, tensors = np.random.default_rng(0), weights.first_weights(size, 0)
+    for name, array in tensors.items():
         array += rng.normal(0, 1.0 if name == "contacts" else 0.02, array.shape)
-    return weights
+    return size, tensors
 
 
-def searched(game, weights, budget, grudges=0):
-    """The nodes of a search."""
+def searched(game, value, budget, victims=0):
+    """The nodes of a search with a size and its weights."""
     nodes = np.zeros(3 * budget + 7, tree.NODE)
-    _search(game.ruleset.tables, game._state, network.compiled(weights), nodes, budget, grudges)
+    workspaces = allocate(network.sized(Workspace, value[0]), 1)
+    workspaces["victims"] = victims
+    _search(game.ruleset.tables, game._state, network.compiled(*value), workspaces, nodes, budget)
     return nodes
 
 
 @jit
-def _search(tables, states, nets, nodes, budget, grudges):
-    tree.search(tables[0], states[0], nets[0], nodes, budget, grudges)
+def _search(tables, states, nets, workspaces, nodes, budget):
+    tree.search(tables[0], states[0], nets[0], workspaces[0], nodes, budget)

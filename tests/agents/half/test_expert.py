@@ -6,10 +6,9 @@ import sys
 import numpy as np
 import pytest
 
-from tests.agents.half.expert_support import random_weights, scrambled, searched
+from tests.agents.half.expert_support import first_value, random_value, scrambled, searched, usual
 from tests.engine.half.support import forces, setup
 from warboard.agents import load_agent
-from warboard.agents.half.expert import network
 from warboard.agents.half.expert.agent import ExpertAgent
 from warboard.benchmarks import run_tournament
 from warboard.engine import Batch, Game, InputError, View
@@ -107,7 +106,7 @@ def test_a_line_is_valued_by_the_chance_of_each_outcome():
     # The last turn, with no raise: only a 2 on the capital's invasion turns a loss into a win.
     cards = {"2": 1, "A": 3}
     game = setup({"h8": 1, "a1": 1}, {"g7": 1}, turn="player_1", round=200, unseen=cards)
-    agent = ExpertAgent(network.first_weights(2, 0))
+    agent = ExpertAgent(*first_value(2))
     assert agent.win_chances(View.of(game)) == pytest.approx([0.75])
 
 
@@ -116,7 +115,7 @@ def test_a_card_that_is_turned_is_gone_for_the_reply():
     # and the reply must fail. If the ace is, the reply cannot.
     first, second = {"h8": 1, "d4": 1}, {"a1": 1, "d5": 1}
     game = setup(first, second, round=200, unseen={"2": 1, "A": 1})
-    nodes = searched(game, network.first_weights(2, 0), 120)
+    nodes = searched(game, first_value(2), 120)
     root = nodes[0]
     (edge,) = np.flatnonzero(root["success"][: root["tried"]] == 0.5)
     won, lost = nodes["below"][root["children"][edge]]
@@ -125,10 +124,10 @@ def test_a_card_that_is_turned_is_gone_for_the_reply():
 
 @pytest.mark.parametrize(("budget", "turns"), [(12, 1), (24, 2), (80, 3), (400, 5)])
 def test_a_larger_budget_looks_further_and_is_about_kept_to(budget, turns):
-    batch, weights, opened, depths = scrambled("wwii-half", 60, 200), random_weights(2), [], []
+    batch, value, opened, depths = scrambled("wwii-half", 60, 200), random_value(usual(2)), [], []
     for number in np.flatnonzero(batch._states["question"] == Question.FROM):
         game = batch.game(number)
-        nodes = searched(game, weights, budget)
+        nodes = searched(game, value, budget)
         nodes = nodes[nodes["tried"] > 0]
         opened.append(len(nodes))
         depths.append(nodes["s"]["turns"][nodes["moves"] == 1].max() + 1 - game.turns)
@@ -136,12 +135,12 @@ def test_a_larger_budget_looks_further_and_is_about_kept_to(budget, turns):
     assert budget / 3 < np.mean(opened) < budget * 1.3
 
 
-def test_a_grudge_chooses_the_victim():
+def test_a_seat_that_has_a_victim_attacks_it():
     # The last round, and a sure card. Each of two opponents has a force within reach.
     placed = {"a1": 6, "d4": 2}, {"a8": 6, "d5": 3}, {"h8": 6, "e4": 3}, {"h1": 6}
     game, targets = setup(*placed, card="2", round=200), []
     for place in (1, 2):
-        root = searched(game, network.first_weights(4, 0), 12, grudges=place)[0]
+        root = searched(game, first_value(4), 12, victims=place)[0]
         targets.append(root["shortlist"]["plans"][root["best"], 1])
     assert targets == [8 * 4 + 3, 8 * 3 + 4]
 

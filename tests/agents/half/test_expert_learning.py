@@ -6,11 +6,12 @@ import numpy as np
 import pytest
 import torch
 
-from tests.agents.half.expert_support import random_weights, scrambled, searched
+from tests.agents.half.expert_support import first_value, random_value, scrambled, searched, usual
 from tests.engine.half.reference import SQUARES
 from tests.engine.half.support import setup
 from warboard.agents import load_agent
 from warboard.agents.half.expert import loss, network
+from warboard.agents.half.expert.weights import Size
 from warboard.agents.networks import value
 from warboard.agents.training import prepare
 from warboard.agents.training.value.recipe import Job
@@ -18,6 +19,7 @@ from warboard.benchmarks import run_tournament
 from warboard.engine import Game, InputError
 from warboard.engine.half.state import ONE_ARMY, Question
 
+LARGE = Size(2, 512, (32, 16))
 games = pytest.mark.parametrize("name", ["wwii-half", "wwii-half-4p"])
 
 
@@ -25,21 +27,21 @@ def at(batch, question):
     return [batch.game(k) for k in np.flatnonzero(batch._states["question"] == question)]
 
 
-@games
-def test_torch_and_compiled_code_agree(name):
-    batch = scrambled(name, 60, 400)
-    seats = len(batch.ruleset.seats)
-    weights = random_weights(seats)
-    tensors = {key: torch.tensor(array) for key, array in weights.items()}
-    found = []
+@pytest.mark.parametrize("size", [usual(2), usual(4), LARGE])
+def test_the_searchs_form_of_the_network_agrees_with_its_description(size):
+    seats, learned, found = size.seats, random_value(size), []
+    batch = scrambled("wwii-half", 60, 400, players=seats)
+    tensors = {key: torch.tensor(array) for key, array in learned[1].items()}
     for game in at(batch, Question.RAISE):
-        root = searched(game, weights, 0)[0]
+        root = searched(game, learned, 0)[0]
         mover, square = game.seat, root["shortlist"]["plans"][0, 0]
         cells = game._state["boards"][0, mover]
         board = (((cells >> 4) - mover) % seats << 4 | cells & 15) * (cells > 0)
         board[square] = 1
-        given = torch.tensor(board[None]), torch.tensor([root["horizon"]]), torch.tensor([mover])
-        expected = np.roll(loss.forward(tensors, *given)[0].softmax(1)[0].numpy(), mover)
+        given = {"boards": board, "horizons": root["horizon"], "movers": mover}
+        rows = {key: torch.tensor(np.array([row])) for key, row in given.items()}
+        logits = loss.forward(size, tensors, rows)["logits"]
+        expected = np.roll(logits.softmax(1)[0].numpy(), mover)
         assert root["chances"][0, :seats] == pytest.approx(expected, abs=0.01)
         found.append(expected[0])
     assert np.std(found) > 0.1
@@ -51,10 +53,10 @@ def slope(penalty, seats, key, bias):
     boards[:, :seats] = torch.arange(seats) << 4 | 1
     zeros, targets = torch.zeros(2, dtype=torch.int64), torch.full((2, seats), 1 / seats)
     batch = {"boards": boards, "horizons": zeros, "movers": zeros, "targets": targets}
-    weights = network.first_weights(seats, 0)
+    size, weights = first_value(seats)
     weights[key][..., :: weights[key].shape[-1] // seats] = bias
     tensors = {name: torch.tensor(array, requires_grad=True) for name, array in weights.items()}
-    loss.losses(tensors, batch)[penalty].backward()
+    loss.losses(size, tensors, batch)[penalty].backward()
     return tensors[key].grad.flatten()[0]
 
 
@@ -66,19 +68,23 @@ def test_a_lane_is_pulled_back_before_its_sum_can_wrap_round(seats):
 
 
 @pytest.mark.parametrize("seats", [2, 4])
-def test_a_unit_that_is_off_on_every_board_is_woken(seats):
-    assert slope("asleep", seats, "bias", -5) < 0
-    assert slope("asleep", seats, "middle_bias", -5) < 0
-    assert slope("asleep", seats, "middle_bias", 5) == 0
+def test_a_unit_that_is_off_on_every_board_is_revived(seats):
+    assert slope("dead", seats, "bias", -5) < 0
+    assert slope("dead", seats, "middle_bias", -5) < 0
+    assert slope("dead", seats, "middle_bias", 5) == 0
 
 
-def test_the_quick_estimate_is_exact_where_the_value_is_linear():
-    """There is no second layer here, and both capitals are taken. Sending is left out."""
-    weights, checked = random_weights(2), Counter()
-    weights["last"][:] = 0
+@pytest.mark.parametrize("size", [usual(2), LARGE])
+def test_the_quick_estimate_is_exact_where_the_value_is_linear(size):
+    """Every hidden unit is always on here, and both capitals are taken. Sending is left out."""
+    (_, weights), checked = random_value(size), Counter()
+    for name in size.layers():
+        weights[f"{name}_bias"] += 30
+    weights["last"] -= weights["last"].mean(0)
+    slack = 2e-3 * (size.width / 128) ** 0.5  # each lane of the gradient is rounded
     for seed in range(150):
         game = crowd(np.random.default_rng(seed))
-        cells, nodes = game._state["boards"][0, game.seat], searched(game, weights, 0)
+        cells, nodes = game._state["boards"][0, game.seat], searched(game, (size, weights), 0)
         root = nodes[0]
         for edge in range(root["tried"]):
             _, target, amount = root["shortlist"]["plans"][edge]
@@ -88,7 +94,7 @@ def test_the_quick_estimate_is_exact_where_the_value_is_linear():
             shares = root["success"][edge], 1 - root["success"][edge]
             chances = nodes["chances"][root["children"][edge], 0, game.seat]
             expected = np.dot(shares, squashed(np.log(chances / (1 - chances))))
-            assert squashed(root["shortlist"]["promise"][edge]) == pytest.approx(expected, abs=2e-3)
+            assert squashed(root["shortlist"]["score"][edge]) == pytest.approx(expected, abs=slack)
             checked[invades] += 1
     assert min(checked[True], checked[False]) > 10
 
@@ -154,11 +160,23 @@ def test_a_job_takes_room_for_no_more_turns_than_its_games_can_have(tmp_path):
     assert 50 < trainer.play(job).steps <= 50 * 6
 
 
+def test_a_wider_and_deeper_value_trains_and_plays(warboard, tmp_path):
+    tuned = ["network.width=512", "network.hidden=[32, 16]", "evaluation.games=0"]
+    tuned += ["learning.warm_up=64", "learning.batch_size=64", "self_play.games_per_job=8"]
+    command = ["train", "wwii-half", "--method", "value", "--steps", 500, "--out", tmp_path]
+    assert warboard(*command, *(part for each in tuned for part in ("--tune", each))).status == 0
+    model, weights = value.load(tmp_path, Game("wwii-half").ruleset)
+    assert (weights["middle"].shape, weights["middle2"].shape) == ((32, 512), (16, 32))
+    assert all((weights[name] != first).any() for name, first in model.first_weights(0).items())
+    standings = run_tournament("wwii-half", [str(tmp_path), "random"], games=10)["standings"]
+    assert standings[0]["agent"] == str(tmp_path)
+
+
 def test_a_short_run_beats_the_weights_that_it_began_with(tmp_path):
     game = Game("wwii-half", max_rounds=40).ruleset
-    prepare(game, tmp_path, method="value", steps=600_000, threads=1).learn()
+    prepare(game, tmp_path, method="value", steps=600_000, seed=1, threads=1).learn()
     folders = {"last": tmp_path, "first": min((tmp_path / "snapshots").iterdir())}
     agents = {name: load_agent(f"{folder}:budget=12", game) for name, folder in folders.items()}
     best = run_tournament(game, agents, games=100, threads=1)["standings"][0]
     assert best["agent"] == "last"
-    assert best["score"] > 0.65
+    assert best["score"] > 0.75

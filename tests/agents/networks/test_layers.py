@@ -85,6 +85,15 @@ def test_the_compiled_form_gives_the_outputs_of_torch(name):
     np.testing.assert_allclose(np.concatenate(found), expected, atol=1e-4, rtol=1e-5)
 
 
+def test_a_table_has_the_gradient_of_its_sums():
+    graph, stored = Graph(SAMPLE, out=NETWORKS["table"]), samples(5).view(np.uint8).reshape(5, -1)
+    batch = learning.minibatch(graph, stored, np.arange(5))
+    table = torch.rand(12, 35, dtype=torch.float64, requires_grad=True)
+    assert torch.autograd.gradcheck(
+        lambda a: learning.forward(graph, {"a": a}, batch)["out"], table
+    )
+
+
 def test_those_networks_have_every_layer():
     graph = Graph(SAMPLE, **NETWORKS)
     assert {node.layer for node in graph.nodes} == set(Layer)

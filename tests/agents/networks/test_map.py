@@ -5,15 +5,16 @@ import numpy as np
 import pytest
 
 from tests.engine.anniversary.table import Table
-from warboard.agents.anniversary.policy.features import SAMPLE, SLOTS, Row
+from warboard.agents.anniversary.policy.features import SAMPLE, SLOTS
 from warboard.agents.anniversary.policy.forces import Force, fight
 from warboard.agents.anniversary.policy.scales import ONE
+from warboard.agents.anniversary.policy.slots import Move, Place, Row
 from warboard.agents.networks import checkpoint
 from warboard.agents.networks.agent import NetworkAgent
 from warboard.agents.networks.inference import samples_of
 from warboard.agents.networks.policy import build_network
 from warboard.agents.training.settings import shipped_settings
-from warboard.engine import Game
+from warboard.engine import Batch, Game
 from warboard.engine.anniversary.odds import battle_odds
 
 
@@ -41,7 +42,7 @@ def test_each_legal_action_has_a_row_that_says_what_it_would_lead_to(game):
     rows = dict(zip(actions.tolist(), sample["features"] / ONE, strict=False))
     assert sorted(rows) == game.legal_actions()
     weak, strong = (rows[game.ruleset.regions.index(n)] for n in ("East Poland", "Baltic States"))
-    hostile, chance = Row.STATE + 2, Row.FIRST_MOVE + 2
+    hostile, chance = Row.STATE + Place.HOSTILE, Row.FIRST_MOVE + Move.CHANCE
     assert weak[hostile] == strong[hostile] == 1
     assert weak[chance] / 2 > 0.95
     assert strong[chance] / 2 < 0.05
@@ -64,6 +65,15 @@ def test_with_too_many_legal_actions_the_first_regions_go_unscored(game):
     ]
     assert (logits[:5] == 0).all()
     assert (logits[5 : SLOTS + 5] > 15).all()
+
+
+@pytest.mark.parametrize(("name", "player"), [("aa-1939", "general"), ("aa-1941", "random")])
+def test_what_is_kept_from_the_last_observation_changes_no_feature(name, player):
+    played = Batch(name, 1, seed=3).run(player, 1200, record=True)
+    network = build_network({"kind": "map"}, Game(name).ruleset)
+    in_turn = samples_of(network, played.observations[:, 0], played.masks[:, 0])
+    for sample, seen, mask in zip(in_turn, played.observations, played.masks, strict=True):
+        assert sample.tobytes() == samples_of(network, seen, mask).tobytes()
 
 
 @pytest.mark.parametrize(("tanks", "infantry"), [(2, 1), (4, 5), (6, 6), (10, 14), (3, 9)])

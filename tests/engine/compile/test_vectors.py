@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 from numba import TypingError, njit
 
-from warboard.engine.compile.vectors import accumulate, layer, roots, scaled
+from warboard.engine.compile.vectors import accumulate, roots, scaled
 
 THREE = np.dtype([(name, np.float32) for name in "abc"])
 RECORD = np.dtype(
@@ -12,8 +12,6 @@ RECORD = np.dtype(
         ("one", THREE),
         ("other", THREE),
         ("inputs", np.float32, (3,)),
-        ("weights", np.float32, (3, 5)),
-        ("biases", np.float32, (5,)),
         ("out", np.float32, (5,)),
     ]
 )
@@ -24,7 +22,6 @@ def work(records):
     accumulate(r.one, r.other, 0.3)
     scaled(r.other, r.one, -1.7)
     roots(r.inputs, r.other)
-    layer(r.out, r.inputs, r.weights, r.biases, 0.0)
 
 
 def test_compiled_and_plain_results_are_the_same_bytes():
@@ -36,7 +33,7 @@ def test_compiled_and_plain_results_are_the_same_bytes():
         compiled(one)
         work(other.view(np.recarray))
         assert one.tobytes() == other.tobytes() != before.tobytes()
-        assert (one["out"] >= 0).all()
+        assert (one["inputs"] >= 0).all()
 
 
 def test_vectors_of_two_lengths_do_not_compile():

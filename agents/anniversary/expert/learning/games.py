@@ -8,11 +8,12 @@ from warboard.agents.anniversary.assessment.forces import Real
 from warboard.agents.anniversary.expert import turn
 from warboard.agents.anniversary.expert.style import Style
 from warboard.agents.anniversary.expert.value import standing
-from warboard.agents.anniversary.expert.value.board import BOARD, Board, side_number
-from warboard.agents.anniversary.expert.value.features import READING, Reading
-from warboard.agents.anniversary.expert.value.network import SIGNS
-from warboard.agents.anniversary.expert.value.survey import esteem, survey
+from warboard.agents.anniversary.expert.value.board import BOARD, Board
+from warboard.agents.anniversary.expert.value.features import EVALUATION, Evaluation, Stake
+from warboard.agents.anniversary.expert.value.network import SUMMARY, Summary
+from warboard.agents.anniversary.expert.value.survey import survey, worth_factor
 from warboard.agents.anniversary.search.rollouts import loop, sign_of
+from warboard.agents.anniversary.weights import side_number
 from warboard.engine.anniversary import rules
 from warboard.engine.anniversary.state import (
     MAX_REGIONS,
@@ -35,7 +36,7 @@ from warboard.engine.core.state import Ending, Records
 from warboard.engine.play.places import NO_ACTION, UNLIMITED
 
 _Field = Annotated[Numbers, np.float32, (MAX_REGIONS,)]
-_FULL_STAKE = 40.0  # IPCs at stake in a region from which its reading is always kept
+_FULL_STAKE = 40.0  # IPCs at stake in a region at which its row is always kept
 
 
 class Turn(Protocol):
@@ -43,17 +44,17 @@ class Turn(Protocol):
 
     round_number: Mask
     place: Mask  # in the order of play
-    signs: Annotated[Numbers, np.float32, (SIGNS,)]
+    summary: Annotated[Summary, SUMMARY]
     battles: _Field  # as the value expects them
-    tenure: _Field
+    ownership: _Field
     gains: _Field  # in IPCs destroyed, less those lost
     collected: _Field  # 1 if the mover ended its turn with the territory
 
 
 class Row(Protocol):
-    """One reading that the network may learn from."""
+    """One evaluation that the network may learn from."""
 
-    reading: Annotated[Reading, READING]
+    evaluation: Annotated[Evaluation, EVALUATION]
     worth: Real
     turn: Mask
     region: Region
@@ -79,30 +80,32 @@ _PLAY = record_dtype(_Play)
 def _note_position(
     t: Tables, s: State, settings: turn.Settings, play: _Play, noted: Turn, rows: Records, at: int
 ) -> None:
-    b, yields = play.board, 0.0
-    reading: Reading = temporary(READING)
+    b, value = play.board, 0.0
+    found: Evaluation = temporary(EVALUATION)
     survey(t, s, b, settings.style, s.turn)
     noted.round_number, noted.place = s.round_number, s.turn
     for region in range(t.region_count):
-        before, readings = wide(play.rows), 0
+        before, evaluations = wide(play.rows), 0
         for side in range(2):
             sign = 1 - 2 * side
-            yields += sign * standing.yield_to(t, b, settings.net, region, side, reading)
-            noted.battles[region] += sign * reading.battles
-            noted.tenure[region] += sign * reading.tenure
-            if reading.odds == standing.UNREAD:
+            value += sign * standing.value_to(t, b, settings.net, region, side, found)
+            noted.battles[region] += sign * found.battles
+            noted.ownership[region] += sign * found.ownership
+            if found.prior_odds == standing.UNJUDGED:
                 continue
-            readings += 1
-            stake = 2 + b.worth[region] * (1 - reading.tenure) / 2 + reading.stakes[2]
-            stake += 2 * reading.stakes[4] + 4 * reading.stakes[5]
+            evaluations += 1
+            stake = (
+                2 + b.worth[region] * (1 - found.ownership) / 2 + found.stakes[Stake.JOINT_ATTACK]
+            )
+            stake += 2 * found.stakes[Stake.GARRISON] + 4 * found.stakes[Stake.ENGAGED]
             if rng.below(play.stream, 1000) < 1000 * stake / _FULL_STAKE and play.rows < len(rows):
                 row = rows[play.rows]
-                copy_record(row.reading, reading)
+                copy_record(row.evaluation, found)
                 row.worth, row.turn, row.region, row.sign = b.worth[region], at, region, sign
                 play.rows += 1
-        if readings > 1:  # with both sides in a zone, its battles are neither's own
+        if evaluations > 1:  # with both sides in a zone, its battles are neither's own
             play.rows = before
-    standing.write_signs(t, s, b, yields, noted.signs)
+    standing.summarise(t, s, b, value, noted.summary)
 
 
 @rule
@@ -113,7 +116,9 @@ def _note_losses(t: Tables, s: State, style: Style, play: _Play, noted: Turn) ->
         if entry.event == Event.DAMAGED and t.two_hit_units:
             lost = t.repair[t.after_hit[entry.kind]] * entry.amount
         if lost and entry.region < t.region_count:
-            noted.gains[entry.region] -= sign_of(entry.power) * lost * esteem(style, entry.kind)
+            noted.gains[entry.region] -= (
+                sign_of(entry.power) * lost * worth_factor(style, entry.kind)
+            )
     play.noted = s.decisions
 
 

@@ -7,9 +7,9 @@ from pydantic import Field
 
 from warboard.agents.anniversary.bots import check_game
 from warboard.agents.anniversary.expert import turn
-from warboard.agents.anniversary.expert.agent import MOST_BUDGET, axis_first, search_settings
+from warboard.agents.anniversary.expert.agent import MOST_BUDGET, Model, SearchSettings, axis_first
 from warboard.agents.anniversary.expert.learning import games, targets
-from warboard.agents.anniversary.expert.learning.loss import loss
+from warboard.agents.anniversary.expert.learning.loss import losses
 from warboard.agents.training.value.recipe import Experience, Job, Recipe, Samples
 from warboard.configs.schema import Schema
 from warboard.engine.anniversary.terms import POWERS
@@ -26,12 +26,13 @@ class Practice(Schema):
 
     budget: tuple[_Budget, _Budget]
     discount: float = Field(gt=0, lt=1)
-    trust: float = Field(ge=0, le=1)
+    td_lambda: float = Field(ge=0, le=1)
     other_games: list[str]
 
 
 class AnniversaryRecipe(Recipe):
     Practice = Practice
+    model: Model
 
     def game_bytes(self) -> int:
         return _MOST_ROUNDS * POWERS * _ROWS_A_TURN * games.ROW.itemsize
@@ -59,9 +60,9 @@ class AnniversaryRecipe(Recipe):
             min(ruleset.config["max_rounds"], _MOST_ROUNDS) * ruleset.tables["turn_count"][0].item()
         )
         turns, rows = allocate(games.TURN, most), allocate(games.ROW, most * _ROWS_A_TURN)
-        settings, kept = search_settings(sides, self.model.settings, budget), allocate(turn.KEPT, 2)
+        settings, kept = SearchSettings(self.model, sides, budget), allocate(turn.KEPT, 2)
         count, noted = games.play_game(
-            ruleset.tables, state, settings, kept, learner, seed, turns, rows
+            ruleset.tables, state, settings.records, kept, learner, seed, turns, rows
         )
         result = float(state["results"][0, 0]) * (1 if axis_first(ruleset) else -1)
         decided = state["ending"][0] in (Ending.RULES, Ending.TIEBREAK)
@@ -70,9 +71,9 @@ class AnniversaryRecipe(Recipe):
             rows[:noted],
             result if decided else np.nan,
             practice.discount,
-            practice.trust,
+            practice.td_lambda,
         )
         return samples, result * (1 - 2 * learner), count, int(state["round_number"][0])
 
     def loss(self, parameters: Any, batch: Any) -> dict[str, Any]:
-        return loss(parameters, batch)
+        return losses(self.model.graph, parameters, batch)

@@ -1,4 +1,4 @@
-"""What each noted reading should have said: TD(λ) over rounds, region by region.
+"""What each noted evaluation should have said: TD(λ) over rounds, region by region.
 
 The round after a position counts in full, whoever moves when in it, and each later one for less.
 """
@@ -6,6 +6,7 @@ The round after a position counts in full, whoever moves when in it, and each la
 from typing import Any
 
 import numpy as np
+from numpy.lib.recfunctions import structured_to_unstructured
 from numpy.typing import NDArray
 
 from warboard.agents.training.value.recipe import Samples
@@ -18,34 +19,40 @@ def _returns(
     expected: NDArray[Any],
     later: NDArray[Any],
     discount: float,
-    trust: float,
+    td_lambda: float,
 ) -> NDArray[Any]:
-    """For each turn that has a position a round `later`. `trust` is 1 - λ."""
+    """For each turn that has a position a round `later`."""
     sums = np.concatenate([np.zeros_like(rewards[:1]), rewards.cumsum(axis=0)])
     returns = expected.copy()
     for index in np.flatnonzero(later < len(later))[::-1]:
         then = later[index]
-        onward = trust * expected[then] + (1 - trust) * returns[then]
+        onward = (1 - td_lambda) * expected[then] + td_lambda * returns[then]
         returns[index] = sums[then] - sums[index] + discount * onward
     return returns
 
 
-def samples(turns: Records, rows: Records, result: float, discount: float, trust: float) -> Samples:
+def samples(
+    turns: Records, rows: Records, result: float, discount: float, td_lambda: float
+) -> Samples:
     """`result` is the Axis's, from -1 to 1, or NaN if the game was not played out."""
     moments = turns["round_number"] * POWERS + turns["place"]
     later = np.searchsorted(moments, moments + POWERS)
-    battles = _returns(turns["gains"], turns["battles"], later, discount, trust)
-    tenure = _returns((1 - discount) * turns["collected"], turns["tenure"], later, discount, trust)
+    battles = _returns(turns["gains"], turns["battles"], later, discount, td_lambda)
+    ownership = _returns(
+        (1 - discount) * turns["collected"], turns["ownership"], later, discount, td_lambda
+    )
     rows = rows[later[rows["turn"]] < len(turns)]
-    reading, places = rows["reading"], (rows["turn"], rows["region"])
+    found, places = rows["evaluation"], (rows["turn"], rows["region"])
     return {
-        "inputs": reading["inputs"].astype(np.float16),
-        "stakes": reading["stakes"].copy(),
-        "odds": reading["odds"].copy(),
+        "inputs": found["inputs"].astype(np.float16),
+        "stakes": found["stakes"].copy(),
+        "prior_odds": found["prior_odds"].copy(),
         "worth": rows["worth"].copy(),
         "battles": (rows["sign"] * battles[places]).astype(np.float32),
-        "tenure": np.clip(rows["sign"] * tenure[places], -1, 1).astype(np.float32),
+        "ownership": np.clip(rows["sign"] * ownership[places], -1, 1).astype(np.float32),
         # The last round has no rows, so the positions are spread evenly over all of them.
-        "signs": turns["signs"][np.arange(len(rows)) * len(turns) // max(len(rows), 1)],
+        "summary": structured_to_unstructured(turns["summary"])[
+            np.arange(len(rows)) * len(turns) // max(len(rows), 1)
+        ],
         "result": np.full(len(rows), (1 + result) / 2, np.float32),
     }

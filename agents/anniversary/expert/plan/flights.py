@@ -1,7 +1,7 @@
 """Where the plan's aircraft can fly, and land."""
 
+from warboard.agents.anniversary.assessment.distances import fill_rings
 from warboard.agents.anniversary.expert.plan.record import FLIERS, RANGES, Group, Plan
-from warboard.engine.anniversary.relations import near
 from warboard.engine.anniversary.state import MAX_REGIONS, State, Tables
 from warboard.engine.anniversary.terms import CARRIER_AIRCRAFT, CARRIERS, NOWHERE
 from warboard.engine.compile.program import rule
@@ -13,15 +13,12 @@ OUTWARD, HOMEWARD = range(2)
 
 @rule
 def within(t: Tables, s: State, p: Plan, way: int, origin: int, steps: int) -> Regions:
+    """The regions that so many steps of flight reach. Each origin is worked out once."""
     start = (way * MAX_REGIONS + origin) * RANGES
     if not has(p.charted[way], origin):
         p.charted[way] |= only(origin)
-        found = frontier = only(origin)
-        for distance in range(t.longest_range + 1):
-            p.flights[start + distance] = found
-            frontier = near(t, frontier) & ~found
-            found |= frontier
-            frontier &= s.homeward_sky if way == HOMEWARD else s.open_sky
+        rings = p.flights[start : start + t.longest_range + 1]
+        fill_rings(t, rings, only(origin), s.homeward_sky if way == HOMEWARD else s.open_sky)
     return p.flights[start + max(min(steps, t.longest_range), 0)] & t.everywhere
 
 
@@ -57,7 +54,7 @@ def free_decks(t: Tables, p: Plan, zone: int) -> int:
 
 
 @rule
-def perch(t: Tables, p: Plan, spots: Regions, present: int) -> int:
+def likely_landing(t: Tables, p: Plan, spots: Regions, present: int) -> int:
     """A likely place to land among `spots`, or NOWHERE. The aircraft now ends in `present`."""
     best, most = NOWHERE, -1e9
     for region in each(spots):

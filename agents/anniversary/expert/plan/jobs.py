@@ -13,9 +13,9 @@ from warboard.engine.compile.sets import has, only
 def _touch(t: Tables, p: Plan, region: int, kind: int) -> None:
     p.touched |= only(region)
     if not has(AIRCRAFT, kind) and has(t.sea, region) != has(LAND_UNITS, kind):
-        p.stirred |= only(region)
+        p.marches_changed |= only(region)
         if t.move[kind] > 1:
-            p.shaken |= only(region)
+            p.blitzes_changed |= only(region)
 
 
 @rule
@@ -24,8 +24,8 @@ def count_sent(t: Tables, p: Plan, region: int, kind: int, count: int) -> None:
     spot.sent[kind] += count
     spot.sent_kinds = spot.sent_kinds & ~(1 << kind) | (spot.sent[kind] > 0) << kind
     _touch(t, p, region, kind)
-    p.stirred |= only(region)
-    p.shaken |= only(region) & (p.board.fast[0] | p.board.fast[1])
+    p.marches_changed |= only(region)
+    p.blitzes_changed |= only(region) & (p.board.fast[0] | p.board.fast[1])
 
 
 @rule
@@ -42,8 +42,8 @@ def count_landing(t: Tables, p: Plan, zone: int, shore: int, kind: int, count: i
     p.spots[zone].cargo += count * t.cost[kind]
     p.touched |= only(zone)
     if p.spots[zone].scramblers:
-        p.stirred |= only(zone)
-        p.shaken |= only(zone)
+        p.marches_changed |= only(zone)
+        p.blitzes_changed |= only(zone)
 
 
 @rule

@@ -3,11 +3,11 @@
 from warboard.agents.anniversary.assessment import forces
 from warboard.agents.anniversary.assessment.forces import FORCE, Force
 from warboard.agents.anniversary.expert.plan import jobs, shipping
-from warboard.agents.anniversary.expert.plan.record import FLIERS, TROOPS, WARSHIPS, Plan, Spot
+from warboard.agents.anniversary.expert.plan.record import Plan, Spot, pull_row
 from warboard.agents.anniversary.expert.value import board, standing
 from warboard.agents.anniversary.expert.value.board import STACK, Stack
-from warboard.agents.anniversary.expert.value.features import READING, Reading
-from warboard.agents.anniversary.expert.value.network import holding
+from warboard.agents.anniversary.expert.value.features import EVALUATION, Evaluation
+from warboard.agents.anniversary.expert.value.network import value_of_holding
 from warboard.engine.anniversary.state import State, Tables
 from warboard.engine.anniversary.terms import (
     AIRCRAFT,
@@ -35,8 +35,7 @@ _TRIAL = 3  # the work of a change, besides the regions that it has judged
 def pull_on(t: Tables, p: Plan, kind: int, region: int) -> float:
     if kind == Kind.TRANSPORT:  # it depends on the cargo, and is in the job's bonus
         return 0.0
-    row = TROOPS if has(LAND_UNITS, kind) else FLIERS if has(AIRCRAFT, kind) else WARSHIPS
-    return real(p.pulls[row, region] * t.cost[kind])
+    return real(p.pulls[pull_row(kind), region] * t.cost[kind])
 
 
 @rule
@@ -82,16 +81,22 @@ def _fight(t: Tables, s: State, p: Plan, region: int, spot: Spot) -> float:
     if at_sea and defenders < 0.01 and (hits < 0.01 or not defence.baggage):
         spot.chance = 1.0
         return 1.0
+
+    # 1. The IPCs that the battle gains.
     wins, captures, lost, killed = forces.fight(attack, defence, has(t.one_round, region))
     spoils = forces.cost(defence, killed) + wins * defence.baggage
     gain += spoils * (spot.enemy != Power.NEUTRAL) - p.style.losses * forces.cost(attack, lost)
     gain -= (1 - wins) * (attack.baggage + spot.cargo)
+
+    # 2. A landing needs its zone to be cleared first.
     clear = 1.0
     for zone in each(t.borders[region] & t.sea if spot.landed else empty()):
         if p.spots[zone].cargo and p.spots[zone].fought:  # B-AMPH-2
             clear = min(clear, p.spots[zone].chance)
     spot.fought, spot.chance = 1, clear * (wins if at_sea else captures)
     spot.gain += clear * gain + spot.chance * (t.ipc[region] + p.board.plunder[region])
+
+    # 3. What is left of each side.
     present = max(forces.all_hits(spot.defence), 0.01)
     left = max(1 - clear * killed / present, 0.0) if defenders > 0.01 else 1.0
     p.board.left[1 - p.side, region] = left
@@ -109,6 +114,8 @@ def settle(t: Tables, s: State, p: Plan, region: int) -> None:
     clear_record(stack)
     spot.fought, spot.chance, spot.gain, decks = 0, 0.0, 0.0, real(spot.decks)
     b.left[1 - p.side, region] = 1.0
+
+    # 1. The units that come without a fight.
     for kind in each(spot.ending_kinds):
         number = real(spot.ending[kind])
         spot.gain += number * pull_on(t, p, kind, region)
@@ -117,6 +124,8 @@ def settle(t: Tables, s: State, p: Plan, region: int) -> None:
             stack.guard.baggage += number * t.cost[kind]
         else:
             board.add_units(t, b, stack, kind, number)
+
+    # 2. The survivors of a battle, by its chance, or a neutral that joins.
     if spot.sent_kinds:
         share = _fight(t, s, p, region, spot)
         victors: Stack = temporary(STACK)
@@ -137,6 +146,8 @@ def settle(t: Tables, s: State, p: Plan, region: int) -> None:
         spot.gain += t.ipc[region] + spot.defence.worth + spot.defence.air_worth
         copy_record(spot.victors, stack.guard)
         accumulate(spot.victors, spot.defence, 1.0)
+
+    # 3. Aircraft without a deck, and who holds the region.
     spot.free_decks = decks
     if at_sea:
         spot.gain += min(decks, 0.0) * _STRANDED * t.cost[Kind.FIGHTER]
@@ -151,27 +162,29 @@ def settle(t: Tables, s: State, p: Plan, region: int) -> None:
 
 
 @rule
-def appraise(t: Tables, p: Plan, region: int, reading: Reading) -> float:
+def appraise(t: Tables, p: Plan, region: int, found: Evaluation) -> float:
     """A region's part of the plan's worth to the mover."""
     b, spot, side = p.board, p.spots[region], wide(p.side)
-    caution, menace = p.style.caution - 1, p.style.menace - 1
+    own_extra, enemy_extra = p.style.own_battles - 1, p.style.enemy_battles - 1
     p.work += 1
     if not spot.fought:
-        value = standing.yield_to(t, b, p.net, region, side, reading) + caution * reading.battles
+        value = standing.value_to(t, b, p.net, region, side, found) + own_extra * found.battles
         if spot.enemy != NONE or has(t.sea, region):
-            value -= standing.yield_to(t, b, p.net, region, 1 - side, reading)
-            value -= menace * reading.battles
+            value -= standing.value_to(t, b, p.net, region, 1 - side, found)
+            value -= enemy_extra * found.battles
         return spot.gain + value
     value, chance = real(spot.gain), real(spot.chance)
     chance = 1.0 if chance > _SURE else 0.0 if chance < 1 - _SURE else chance
     if chance > 0 and spot.victors.worth + spot.victors.air_worth + spot.victors.baggage > 0:
-        value += chance * holding(t, b, p.net, region, p.power, spot.victors, False, reading)
-        value += chance * caution * reading.battles
+        value += chance * value_of_holding(t, b, p.net, region, p.power, spot.victors, False, found)
+        value += chance * own_extra * found.battles
     if chance < 1 and spot.enemy != Power.NEUTRAL and spot.enemy != NONE:
         guard: Force = temporary(FORCE)
         scaled(guard, spot.defence, spot.remnant)
-        value -= (1 - chance) * holding(t, b, p.net, region, spot.enemy, guard, False, reading)
-        value -= (1 - chance) * menace * reading.battles
+        value -= (1 - chance) * value_of_holding(
+            t, b, p.net, region, spot.enemy, guard, False, found
+        )
+        value -= (1 - chance) * enemy_extra * found.battles
     return value
 
 
@@ -189,9 +202,12 @@ def settle_touched(t: Tables, s: State, p: Plan) -> None:
 
 @rule
 def _affected(t: Tables, p: Plan) -> Regions:
+    """The regions whose value the change may have altered."""
     b, side = p.board, wide(p.side)
-    near = board.onward(b, side, p.shaken) | board.onward(b, 1 - side, p.shaken & t.sea)
-    near |= p.stirred
+    near = board.onward(b, side, p.blitzes_changed) | board.onward(
+        b, 1 - side, p.blitzes_changed & t.sea
+    )
+    near |= p.marches_changed
     near |= board.onward(b, side, near) | board.onward(b, 1 - side, near & t.sea)
     found = p.touched | near & b.contested
     for zone in each(near & t.sea & ~found):
@@ -207,13 +223,13 @@ def _affected(t: Tables, p: Plan) -> Regions:
 def begin_trial(p: Plan) -> None:
     p.trial += 1
     p.changed_count, p.bonus = 0, 0.0
-    p.touched = p.stirred = p.shaken = empty()
+    p.touched = p.marches_changed = p.blitzes_changed = empty()
     p.work += 1
 
 
 @rule
 def take_back(t: Tables, s: State, p: Plan) -> None:
-    """A change that has not been judged."""
+    """Drop a change without judging it."""
     jobs.restore(t, s, p)
     begin_trial(p)
 
@@ -225,13 +241,13 @@ def judge(t: Tables, s: State, p: Plan) -> bool:
         p.work += 1
         return False
     p.work += _TRIAL
-    reading: Reading = temporary(READING)
+    found: Evaluation = temporary(EVALUATION)
     settle_touched(t, s, p)
     queue = shipping.queue_cost(p) if p.touched & p.roads else real(p.queue)
     affected, gain = _affected(t, p), p.bonus + p.queue - queue
     for region in each(affected):
         spot = p.spots[region]
-        spot.tried = appraise(t, p, region, reading)
+        spot.tried = appraise(t, p, region, found)
         gain += spot.tried - spot.value
     better = gain > _LEAST_GAIN - p.tolerance
     if better:

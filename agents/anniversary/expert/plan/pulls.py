@@ -1,12 +1,12 @@
-"""Where units are wanted, for the distances at which the value sees nothing.
+"""Potential fields that draw units towards fronts too far off for the value to see.
 
-A field is counted in steps of a march. Prizes lie where much is at stake and the value doubts that
-the mover's side will have it.
+A field is highest at the prizes, and falls by 1 for each step of a march. A prize is a territory
+that is worth much, and that the value doubts that the mover's side will hold.
 """
 
 import math
 
-from warboard.agents.anniversary.assessment.outlook import flow
+from warboard.agents.anniversary.assessment.distances import flow
 from warboard.agents.anniversary.expert.plan.record import (
     EMPTY_TRANSPORTS,
     FLIERS,
@@ -33,8 +33,8 @@ _FULL_LOADS = 8.0  # troops beyond which a port draws no more transports
 
 
 @rule
-def _appeal(t: Tables, p: Plan, prize: int) -> float:
-    """Its worth with some of the land behind it, less as the troops around it suffice."""
+def _prize_worth(t: Tables, p: Plan, prize: int) -> float:
+    """With a share of the land behind it. It falls as the side outnumbers the enemy there."""
     b, side, style = p.board, wide(p.side), p.style
     around = onward(b, side, only(prize)) | only(prize)
     around |= onward(b, side, around)
@@ -48,7 +48,7 @@ def _appeal(t: Tables, p: Plan, prize: int) -> float:
             own += troops * has(powers_of(side), power)
             enemy += troops * has(powers_of(1 - side), power)
     shortage = min(2 * enemy / (enemy + own), 1.0)
-    return (b.worth[prize] + style.depth * behind) * shortage**style.satiety
+    return (b.worth[prize] + style.hinterland * behind) * shortage**style.saturation
 
 
 @rule
@@ -58,13 +58,15 @@ def _place_prizes(t: Tables, s: State, p: Plan) -> Regions:
     if p.power == Power.CHINA:  # B-CHN-6
         prizes &= s.hostile
     for prize in each(prizes):
-        doubt = 0.65 + 0.35 * p.spots[prize].tenure
+        doubt = 0.65 + 0.35 * p.spots[prize].ownership
         open_to_attack = 1.0 if has(s.hostile | p.claims, prize) else _AT_PEACE
-        field[prize] = style.greed * math.log(_appeal(t, p, prize) * doubt * open_to_attack)
+        field[prize] = style.worth_steps * math.log(
+            _prize_worth(t, p, prize) * doubt * open_to_attack
+        )
     for own in each(s.friendly & b.contested):
-        need = style.rescue * _appeal(t, p, own) * (1 - p.spots[own].tenure) / 2
+        need = style.rescue * _prize_worth(t, p, own) * (1 - p.spots[own].ownership) / 2
         if need > 1:
-            field[own] = style.greed * math.log(need)
+            field[own] = style.worth_steps * math.log(need)
             prizes |= only(own)
     return prizes
 
@@ -74,14 +76,14 @@ def _draw_troops(t: Tables, s: State, p: Plan, prizes: Regions) -> None:
     """At sea, the field is that of cargo."""
     field, style, sea = p.pulls[TROOPS], p.style, s.open_sea & t.sea
     land = prizes | s.friendly | s.land[p.power]
-    flow(t, s, field, prizes, land, 1.0)
+    flow(t, s, field, prizes, land, 1.0, False)
     for zone in each(sea):
         for shore in each(t.borders[zone] & land):
             defence = p.spots[shore].defence
             garrison = (defence.hits + defence.air_hits) * (not has(p.claims, shore))
-            toll = style.aboard + style.greed * math.log(1 + garrison / _BEACH_GARRISON)
+            toll = style.aboard + style.worth_steps * math.log(1 + garrison / _BEACH_GARRISON)
             field[zone] = max(field[zone], field[shore] - toll)
-    flow(t, s, field, sea, sea, real(style.voyage))
+    flow(t, s, field, sea, sea, real(style.voyage), False)
     for shore in each(s.friendly & near(t, sea) if p.power != Power.CHINA else empty()):
         wait = style.embark + _STRAGGLER * (not has(p.sites, shore))
         overland = field[shore]
@@ -89,7 +91,7 @@ def _draw_troops(t: Tables, s: State, p: Plan, prizes: Regions) -> None:
             field[shore] = max(field[shore], field[zone] - wait)
         if field[shore] > overland + 1:
             p.ports |= only(shore) & p.sites
-    flow(t, s, field, p.sites, s.friendly & t.everywhere, 1.0)
+    flow(t, s, field, p.sites, s.friendly & t.everywhere, 1.0, False)
 
 
 @rule
@@ -104,25 +106,10 @@ def _draw_transports(t: Tables, s: State, p: Plan) -> None:
         for zone in each(t.borders[port] & sea):
             gain = min((troops[zone] - troops[port]) / max(p.style.embark, 0.01), 1.0)
             if gain * waiting >= 1:
-                lure = p.style.greed * math.log(min(gain * waiting, _FULL_LOADS))
+                lure = p.style.worth_steps * math.log(min(gain * waiting, _FULL_LOADS))
                 field[zone] = max(field[zone], lure)
                 zones |= only(zone)
-    flow(t, s, field, zones, sea, 1.0)
-
-
-@rule
-def _draw_aircraft(t: Tables, p: Plan, prizes: Regions) -> None:
-    field, waiting = p.pulls[FLIERS], prizes
-    for prize in each(prizes):
-        field[prize] = p.pulls[TROOPS, prize]
-    while waiting:
-        raised = empty()
-        for region in each(waiting):
-            for neighbour in each(t.borders[region] & ~t.closed):
-                if field[neighbour] < field[region] - _FLIGHT - 1e-4:
-                    field[neighbour] = field[region] - _FLIGHT
-                    raised |= only(neighbour)
-        waiting = raised
+    flow(t, s, field, zones, sea, 1.0, False)
 
 
 @rule
@@ -131,7 +118,9 @@ def find(t: Tables, s: State, p: Plan) -> None:
     prizes = _place_prizes(t, s, p)
     _draw_troops(t, s, p, prizes)
     _draw_transports(t, s, p)
-    _draw_aircraft(t, p, prizes)
+    for prize in each(prizes):
+        p.pulls[FLIERS, prize] = p.pulls[TROOPS, prize]
+    flow(t, s, p.pulls[FLIERS], prizes, ~t.closed, _FLIGHT, True)
     for region in range(t.region_count):
         p.pulls[WARSHIPS, region] = p.style.warships * p.pulls[TROOPS, region]
         p.pulls[TROOPS, region] *= p.style.troops

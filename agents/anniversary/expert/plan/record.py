@@ -8,7 +8,7 @@ import numpy as np
 from warboard.agents.anniversary.assessment.forces import FORCE, Force, Real
 from warboard.agents.anniversary.expert.style import STYLE, Style
 from warboard.agents.anniversary.expert.value.board import BOARD, Board
-from warboard.agents.anniversary.expert.value.network import NETWORK, Network
+from warboard.agents.anniversary.expert.value.network import NETWORKS, Networks
 from warboard.engine.anniversary.state import (
     MAX_RANGE,
     MAX_REGIONS,
@@ -22,8 +22,9 @@ from warboard.engine.anniversary.state import (
     Short,
     record_dtype,
 )
-from warboard.engine.anniversary.terms import KINDS
-from warboard.engine.compile.sets import STORED
+from warboard.engine.anniversary.terms import AIRCRAFT, KINDS, LAND_UNITS, Kind
+from warboard.engine.compile.program import hot_rule
+from warboard.engine.compile.sets import STORED, has
 from warboard.engine.core.rng import Stream
 
 MAX_PIECES = 900  # units beyond these stand still
@@ -35,10 +36,17 @@ RANGES = MAX_RANGE + 1
 TROOPS, FLIERS, WARSHIPS, EMPTY_TRANSPORTS = range(4)
 
 
+@hot_rule
+def pull_row(kind: int) -> int:
+    if kind == Kind.TRANSPORT:
+        return EMPTY_TRANSPORTS
+    return TROOPS if has(LAND_UNITS, kind) else FLIERS if has(AIRCRAFT, kind) else WARSHIPS
+
+
 class Job(Protocol):
     """All of a piece that a search may change."""
 
-    bonus: Real  # in IPCs, what the value cannot see of it
+    bonus: Real  # in IPCs: the worth of this job that the value cannot see
     carrier: Short  # the piece that carries it
     first: Short  # the pieces that it carries
     second: Short
@@ -54,8 +62,8 @@ JOB = record_dtype(Job)
 
 class Piece(Protocol):
     job: Annotated[Job, JOB]
-    before: Annotated[Job, JOB]  # the change being tried
-    trial: Money  # the last that changed it
+    before: Annotated[Job, JOB]  # to go back to, if the change being tried is dropped
+    trial: Money  # the number of the last change that touched it
     group: Short  # NONE for a new unit
     unit: Short
     origin: Region
@@ -82,8 +90,8 @@ class Group(Protocol):
 class Spot(Protocol):
     """The plan in one region."""
 
-    sent: Annotated[Numbers, np.int16, (KINDS,)]  # to its battle
-    ending: Annotated[Numbers, np.int16, (KINDS,)]  # the turn there, but for `sent` that stay
+    sent: Annotated[Numbers, np.int16, (KINDS,)]  # the units sent to its battle
+    ending: Annotated[Numbers, np.int16, (KINDS,)]  # the others that end the turn there
     sent_kinds: Mask
     ending_kinds: Mask
     landed: Short  # of `sent`, from the sea
@@ -109,18 +117,18 @@ class Spot(Protocol):
     value: Real
     tried: Real  # the value under the change being tried
     peril: Real  # before the plan
-    tenure: Real
+    ownership: Real
 
 
 class Plan(Protocol):
-    net: Annotated[Network, NETWORK]
+    net: Annotated[Networks, NETWORKS]
     stream: Annotated[Stream, np.uint64, (1,)]
     style: Annotated[Style, STYLE]
     power: Byte
     side: Byte
     fighting: Byte  # the combat move is part of the plan
     buying: Byte
-    work: Mask
+    work: Mask  # done so far, in regions judged
     tolerance: Real  # the loss for which a change is still kept
     cash: Money  # left; aid buys no infantry (V-INC-5)
     money: Money  # cash and aid
@@ -134,7 +142,7 @@ class Plan(Protocol):
     claims: RegionSet
     sites: RegionSet
     ports: RegionSet  # the sites whose troops go by sea
-    roads: RegionSet
+    roads: RegionSet  # see `shipping.find_roads`
     calm: RegionSet  # out of the enemy's reach
     queue: Real  # the cost of the troops that wait for transports
     baseline: Annotated[Numbers, np.float32, (4,)]  # the best pull on a new unit
@@ -144,12 +152,13 @@ class Plan(Protocol):
     changed_count: Short
     bonus: Real
     touched: RegionSet
-    stirred: RegionSet  # what can march from there has changed
-    shaken: RegionSet  # and what can move two spaces
+    marches_changed: RegionSet  # the units that could move one space from there
+    blitzes_changed: RegionSet  # and those that could move two
     changed: Annotated[Numbers, np.int16, (MAX_PIECES,)]
 
     charted: Annotated[RegionSets, STORED, (2,)]  # origins whose `flights` are valid
-    pulls: Annotated[Numbers, np.float32, (4, MAX_REGIONS)]  # the worth of standing there, an IPC
+    # What standing in a region is worth, for each IPC of a unit's price.
+    pulls: Annotated[Numbers, np.float32, (4, MAX_REGIONS)]
     groups: Annotated[Sequence[Group], record_dtype(Group), (MAX_GROUPS,)]
     pieces: Annotated[Sequence[Piece], record_dtype(Piece), (MAX_PIECES,)]
     spots: Annotated[Sequence[Spot], record_dtype(Spot), (MAX_REGIONS,)]

@@ -12,7 +12,7 @@ from warboard.engine.compile.sets import each, empty, only, size
 
 _HINTERLAND = 3  # steps from a port
 _GARRISON = 1  # troops that each port keeps anyway
-_BLUR = 3.0  # troops either side of a balance over which the cost sets in
+_SMOOTHING = 3.0  # troops either side of a balance over which the cost sets in
 
 
 @rule
@@ -36,4 +36,4 @@ def queue_cost(p: Plan) -> float:
         waiting -= 2 * (spot.ending[Kind.TRANSPORT] + spot.sent[Kind.TRANSPORT])
         for kind in each(spot.ending_kinds & CARGO):
             waiting += spot.ending[kind]
-    return p.style.queue * (waiting + math.sqrt(waiting * waiting + _BLUR * _BLUR)) / 2
+    return p.style.queue * (waiting + math.sqrt(waiting * waiting + _SMOOTHING * _SMOOTHING)) / 2

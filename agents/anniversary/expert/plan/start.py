@@ -1,5 +1,6 @@
 """The plan in which nothing moves, from a game at the start of a move or of placing."""
 
+from warboard.agents.anniversary.assessment.outlook import worth_claiming
 from warboard.agents.anniversary.expert.plan import flights, jobs, outcome, pulls, shipping
 from warboard.agents.anniversary.expert.plan.record import (
     MAX_GROUPS,
@@ -9,9 +10,9 @@ from warboard.agents.anniversary.expert.plan.record import (
     Plan,
 )
 from warboard.agents.anniversary.expert.value import board, standing
-from warboard.agents.anniversary.expert.value.features import READING, Reading
+from warboard.agents.anniversary.expert.value.features import EVALUATION, Evaluation
 from warboard.agents.anniversary.expert.value.survey import survey
-from warboard.engine.anniversary import relations
+from warboard.agents.anniversary.weights import side_number
 from warboard.engine.anniversary.movement import land, landing, legality, reach
 from warboard.engine.anniversary.relations import near
 from warboard.engine.anniversary.state import State, Tables, Unit
@@ -61,6 +62,7 @@ def _clear_spots(t: Tables, s: State, p: Plan) -> None:
 
 @rule
 def _chart(t: Tables, s: State, p: Plan, group: Group, unit: Unit) -> None:
+    """Work out where a group can attack, and where it can end the turn."""
     origin, steps = wide(unit.region), wide(group.steps)
     group.strikes, group.reach = empty(), only(origin)
     if unit.aboard != NONE:
@@ -105,7 +107,7 @@ def _is_piece(t: Tables, s: State, p: Plan, unit: Unit) -> bool:
 
 @rule
 def _add_fixed(t: Tables, s: State, p: Plan, unit: Unit) -> None:
-    """One that has no more choice."""
+    """Count a unit that the plan cannot move."""
     region = wide(unit.region)
     if p.fighting and unit.aboard != NONE and unit.target != NOWHERE:
         jobs.count_sent(t, p, unit.target, unit.kind, 1)
@@ -200,7 +202,7 @@ def _land_aircraft(t: Tables, s: State, p: Plan) -> None:
         if has(AIRCRAFT, group.kind):
             crowded = has(t.sea, origin) and flights.free_decks(t, p, origin) < 0
             if crowded or not has(group.reach, origin):
-                end = flights.perch(t, p, group.reach & ~only(origin), NOWHERE)
+                end = flights.likely_landing(t, p, group.reach & ~only(origin), NOWHERE)
                 jobs.send(t, s, p, index, NOWHERE, origin if end == NOWHERE else end)
 
 
@@ -229,29 +231,35 @@ def _find_calm(t: Tables, p: Plan) -> None:
 @rule
 def begin(t: Tables, s: State, p: Plan) -> None:
     """New units come after this, and then `appraise`."""
-    p.power, p.side = s.power, board.side_number(s.power)
+    p.power, p.side = s.power, side_number(s.power)
     p.fighting = s.phase == Phase.COMBAT_MOVE
     p.work = p.trial = p.group_count = p.piece_count = 0
     p.charted[0] = p.charted[1] = p.origins = p.targets = empty()
-    p.claims, p.sites = s.claimable & t.everywhere, empty()
-    if s.power != Power.CHINA:
-        p.sites = s.sites
-    if s.power == Power.UNITED_KINGDOM and not has(s.wars[s.power], Power.JAPAN):  # V-POL-6
-        p.claims &= ~t.deal_islands | relations.granted_island(t, s, s.power)
+    p.claims = worth_claiming(t, s, s.claimable & t.everywhere)
+    p.sites = empty() if s.power == Power.CHINA else s.sites & t.everywhere
     p.havens = s.friendly | p.claims
     outcome.begin_trial(p)
+
+    # 1. The board as the next power will find it, and how safe each territory is.
     survey(t, s, p.board, p.style, s.turn + 1)
     _clear_spots(t, s, p)
     _find_calm(t, p)
-    reading: Reading = temporary(READING)
+    found: Evaluation = temporary(EVALUATION)
     for territory in each(p.board.held[0] | p.board.held[1]):
         side = wide(has(p.board.held[1], territory))
-        standing.yield_to(t, p.board, p.net, territory, side, reading)
-        p.spots[territory].peril, p.spots[territory].tenure = reading.peril, reading.tenure
+        standing.value_to(t, p.board, p.net, territory, side, found)
+        p.spots[territory].peril, p.spots[territory].ownership = (
+            found.peril,
+            found.ownership,
+        )
+
+    # 2. The mover's units as pieces, and what they could attack.
     for region in each(s.present[s.power]):
         _add_region(t, s, p, region)
     p.first_new = p.piece_count
     _find_targets(t, s, p)
+
+    # 3. Where they are wanted, and a landing for each aircraft that needs one.
     pulls.find(t, s, p)
     shipping.find_roads(t, s, p)
     _land_aircraft(t, s, p)
@@ -259,10 +267,10 @@ def begin(t: Tables, s: State, p: Plan) -> None:
 
 @rule
 def appraise(t: Tables, s: State, p: Plan) -> None:
-    reading: Reading = temporary(READING)
+    found: Evaluation = temporary(EVALUATION)
     p.touched |= s.present[s.power]
     outcome.settle_touched(t, s, p)
     for region in range(t.region_count):
-        p.spots[region].value = outcome.appraise(t, p, region, reading)
+        p.spots[region].value = outcome.appraise(t, p, region, found)
     p.queue = shipping.queue_cost(p)
     outcome.begin_trial(p)

@@ -72,7 +72,7 @@ def _enlist(t: Tables, s: State, p: Plan, group: Group, index: int, target: int)
     if group.kind == Kind.TRANSPORT:
         zone = _beach(t, s, p, group, target)
         if voyages.join(t, s, p, index, zone, target):
-            p.stirred |= only(zone)
+            p.marches_changed |= only(zone)
     elif group.kind == Kind.TRANSPORT_PLANE:
         _drop(t, s, p, index, target)
     else:
@@ -122,11 +122,14 @@ def _cover_landings(t: Tables, s: State, p: Plan, target: int) -> None:
 def make(t: Tables, s: State, p: Plan, target: int) -> bool:
     """Attack, or add to an attack, in one of several manners. False if it has no chance."""
     spot = p.spots[target]
+    # 1. Draw the chance to aim for, and whether to take units from other battles.
     enough = 2.0 if chance.likely(p, 20) else 0.995 - 0.04 * chance.below(p, 10)
     enough = max(enough, 0.03 + real(spot.chance) * spot.fought)
     poach, manner = chance.likely(p, 25), chance.below(p, 4)
     screen = int(forces.all_hits(spot.defence)) + chance.below(p, 3)
     air_first, sea_first = manner < 2, manner == 3 or chance.likely(p, 20)
+
+    # 2. Add units in waves until the chance is enough.
     done = sea_first and _wave(t, s, p, target, _LIFTS, 99, enough, poach)
     done = done or _wave(t, s, p, target, _SCREEN, max(screen, 1), enough, poach)
     if air_first and (spot.sent_kinds or has(t.sea, target)):
@@ -135,6 +138,8 @@ def make(t: Tables, s: State, p: Plan, target: int) -> bool:
         done = done or _wave(t, s, p, target, kinds, 999, enough, poach)
     if spot.sent_kinds or has(t.sea, target):
         done = done or _wave(t, s, p, target, _FLIERS, 99, enough, poach)
+
+    # 3. Bring carriers for the aircraft, and escorts for a landing.
     if has(t.sea, target) and spot.sent_kinds & SHIPS and chance.likely(p, 50):
         _wave(t, s, p, target, CARRIERS, 99, 2.0, poach)
         moves.call_aircraft(t, s, p, target, NOWHERE, 100)

@@ -19,7 +19,7 @@ def likely(p: Plan, percent: int) -> bool:
 
 @rule
 def any_of(p: Plan, regions: Regions) -> int:
-    """NOWHERE if there are none."""
+    """One of a set of regions or of kinds, or NOWHERE if it is empty."""
     place = rng.below(p.stream, size(regions))
     for region in each(regions):
         if not place:
@@ -29,7 +29,7 @@ def any_of(p: Plan, regions: Regions) -> int:
 
 
 @rule
-def leaning(p: Plan, regions: Regions, row: int) -> int:
-    """The one of two with more pull."""
+def better_of_two(p: Plan, regions: Regions, row: int) -> int:
+    """Of two regions drawn at random, the one with more pull."""
     one, other = any_of(p, regions), any_of(p, regions)
     return other if one != NOWHERE and p.pulls[row, other] > p.pulls[row, one] else one

@@ -1,4 +1,7 @@
-"""Hill climbing over a plan: sweeps of changes, each kept if the value rises."""
+"""Threshold accepting over a plan: sweeps of random changes, each kept if the value rises.
+
+At first a change is also kept if it loses less than a tolerance, which falls as the work is done.
+"""
 
 from warboard.agents.anniversary.expert.plan import outcome
 from warboard.agents.anniversary.expert.plan.record import TROOPS, Plan
@@ -11,7 +14,7 @@ from warboard.engine.compile.interrupts import listen
 from warboard.engine.compile.program import rule
 from warboard.engine.compile.sets import Regions, each, empty, has, only
 
-_PATIENCE = 6  # sweeps without a gain, for each thousand of work allowed
+_PATIENCE = 6  # sweeps without a gain, for each 10,000 of work allowed
 _COOLING = 0.6  # the share of the work after which only gains are kept
 _LARGE = 15.0  # IPCs of a stack that is worth moving as one
 
@@ -65,7 +68,7 @@ def _try_marches(t: Tables, s: State, p: Plan) -> int:
         gains += _judge(t, s, p)
     for region in each(_stacks(t, p)):
         around = onward(p.board, p.side, only(region)) & (p.havens | t.sea)
-        other = chance.leaning(p, around, TROOPS)
+        other = chance.better_of_two(p, around, TROOPS)
         if other != NOWHERE and chance.likely(p, 40):
             moves.redirect(t, s, p, region, other)
         else:
@@ -113,7 +116,7 @@ def climb(t: Tables, s: State, p: Plan, work: int) -> None:
     while idle < 2 + _PATIENCE * work // 10_000:
         listen()
         before = wide(p.work)
-        p.tolerance = p.style.heat * max(1 - p.work / (_COOLING * work + 1), 0.0)
+        p.tolerance = p.style.temperature * max(1 - p.work / (_COOLING * work + 1), 0.0)
         gains = _try_attacks(t, s, p) + _try_marches(t, s, p)
         gains += _try_groups(t, s, p) + _try_new_units(t, s, p)
         idle = 0 if gains or p.tolerance else idle + 1

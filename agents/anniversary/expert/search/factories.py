@@ -35,7 +35,7 @@ def best_site(t: Tables, s: State, p: Plan) -> tuple[int, float]:
     best, most, level = NOWHERE, -1e9, _last_needed(t, s, p)
     for site in each(s.land[p.power] & ~relations.facilities(t, s) & ~s.foreign & ~s.dormant):
         saved = min(p.pulls[TROOPS, site] - level, _MOST_STEPS * p.style.troops)
-        safety = ((1 + p.spots[site].tenure) / 2) ** 2
+        safety = ((1 + p.spots[site].ownership) / 2) ** 2
         gain = turns * t.ipc[site] * _FILLING * t.cost[Kind.INFANTRY] * saved * safety
         gain -= t.cost[Kind.FACTORY] * (2 - safety)
         if t.ipc[site] >= t.factory_min_ipc and gain > most:

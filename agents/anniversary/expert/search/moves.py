@@ -24,7 +24,7 @@ def strike(t: Tables, s: State, p: Plan, index: int, target: int) -> bool:
     piece, end = p.pieces[index], target
     group = p.groups[piece.group]
     if has(AIRCRAFT, group.kind):
-        end = flights.perch(t, p, flights.landings(t, s, p, group, target), piece.job.end)
+        end = flights.likely_landing(t, p, flights.landings(t, s, p, group, target), piece.job.end)
     if end != NOWHERE:
         jobs.send(t, s, p, index, target, end)
     return end != NOWHERE
@@ -39,7 +39,11 @@ def recall(t: Tables, s: State, p: Plan, index: int) -> None:
         voyages.keep_aboard(t, s, p, index)
     elif has(AIRCRAFT, group.kind):
         home = has(group.reach, origin) and not has(t.sea, origin)
-        end = origin if home else flights.perch(t, p, group.reach & t.everywhere, piece.job.end)
+        end = (
+            origin
+            if home
+            else flights.likely_landing(t, p, group.reach & t.everywhere, piece.job.end)
+        )
         if end != NOWHERE:
             jobs.send(t, s, p, index, NOWHERE, end)
     else:
@@ -86,7 +90,7 @@ def rescue_aircraft(t: Tables, s: State, p: Plan) -> None:
             if piece.job.end == zone and has(CARRIER_AIRCRAFT, piece.job.kind):
                 target = wide(piece.job.target)
                 spots = flights.landings(t, s, p, p.groups[piece.group], target) & ~only(zone)
-                end = flights.perch(t, p, spots, NOWHERE)
+                end = flights.likely_landing(t, p, spots, NOWHERE)
                 if end != NOWHERE:
                     jobs.send(t, s, p, index, target, end)
 
@@ -107,7 +111,7 @@ def shift(t: Tables, s: State, p: Plan, group: Group) -> None:
         target = chance.any_of(p, battles)
     elif has(AIRCRAFT, group.kind):
         target = old_target if model.first == NONE and chance.likely(p, 60) else NOWHERE
-        end = flights.perch(
+        end = flights.likely_landing(
             t, p, flights.landings(t, s, p, group, target) & ~only(old_end), NOWHERE
         )
         if end == NOWHERE:
@@ -174,7 +178,7 @@ def march(t: Tables, s: State, p: Plan, origin: int) -> None:
     others = ways & ~only(before)
     if others & p.calm and not has(p.calm, before) and chance.likely(p, 40):
         others &= p.calm
-    region = chance.leaning(p, others if others else ways, TROOPS)
+    region = chance.better_of_two(p, others if others else ways, TROOPS)
     _bring(t, s, p, origin, region, _pickets(t, p, origin), NOWHERE)
     if has(t.sea, origin) or (p.spots[region].peril + spot.peril > 0.01 and chance.likely(p, 50)):
         call_aircraft(t, s, p, region, before, 100)

@@ -2,12 +2,12 @@
 
 from warboard.agents.anniversary.expert.plan import flights, jobs
 from warboard.agents.anniversary.expert.plan.record import (
-    EMPTY_TRANSPORTS,
     FLIERS,
     MAX_NEW,
     TROOPS,
     WARSHIPS,
     Plan,
+    pull_row,
 )
 from warboard.agents.anniversary.expert.search import chance, factories, moves
 from warboard.engine.anniversary import purchase
@@ -31,18 +31,11 @@ from warboard.engine.anniversary.terms import (
 from warboard.engine.compile.casts import wide
 from warboard.engine.compile.program import rule
 from warboard.engine.compile.records import clear_record, units_in
-from warboard.engine.compile.sets import Regions, each, empty, has, only, size
+from warboard.engine.compile.sets import Regions, each, empty, has, only
 
 # The value cannot see what these do, so the search adds none.
 _UNSEEN = 1 << Kind.FACTORY | 1 << Kind.V1_ROCKET | 1 << Kind.AA_GUN | 1 << Kind.TRANSPORT_PLANE
 _SPARE = 24  # blank pieces, for units that the script's purchase lacks
-
-
-@rule
-def _row(kind: int) -> int:
-    if kind == Kind.TRANSPORT:
-        return EMPTY_TRANSPORTS
-    return TROOPS if has(LAND_UNITS, kind) else FLIERS if has(AIRCRAFT, kind) else WARSHIPS
 
 
 @rule
@@ -83,9 +76,9 @@ def _place(t: Tables, s: State, p: Plan, index: int, kind: int, region: int) -> 
     if site == NOWHERE or price > p.money or (has(FOOT, kind) and price > p.cash):
         return False
     jobs.remember(p, index)
-    job, row = piece.job, _row(kind)
+    job, row = piece.job, pull_row(kind)
     job.kind, job.end, job.via = kind, region, site
-    job.bonus = t.cost[kind] * (p.style.spending + p.style.loyalty * (kind == piece.proposed))
+    job.bonus = t.cost[kind] * (p.style.spending + p.style.script_bonus * (kind == piece.proposed))
     job.bonus -= t.cost[kind] * p.style.air_buying * (row == FLIERS)
     job.bonus -= t.cost[kind] * p.style.fleet_buying * (row == WARSHIPS)
     if kind == Kind.TRANSPORT:
@@ -141,7 +134,7 @@ def add_new_units(t: Tables, s: State, p: Plan, basket: Numbers) -> None:
         for number in range(s.unplaced[p.power, kind] + basket[kind]):
             if p.piece_count - p.first_new < MAX_NEW - _SPARE:
                 index = _add_blank(p, kind, number < s.unplaced[p.power, kind])
-                best, row = NOWHERE, _row(kind)
+                best, row = NOWHERE, pull_row(kind)
                 for region in each(_places_for(t, s, p, kind)):
                     if best == NOWHERE or p.pulls[row, region] > p.pulls[row, best]:
                         best = region
@@ -169,7 +162,9 @@ def _refill(t: Tables, s: State, p: Plan) -> None:
     for index in range(p.first_new, p.piece_count):
         piece = p.pieces[index]
         if piece.job.end == NOWHERE and piece.proposed != NONE:
-            region = chance.leaning(p, _places_for(t, s, p, piece.proposed), _row(piece.proposed))
+            region = chance.better_of_two(
+                p, _places_for(t, s, p, piece.proposed), pull_row(piece.proposed)
+            )
             if region != NOWHERE:
                 _place(t, s, p, index, piece.proposed, region)
 
@@ -214,16 +209,6 @@ def _buy(t: Tables, s: State, p: Plan, kind: int, region: int) -> bool:
 
 
 @rule
-def _any_kind(p: Plan, kinds: int) -> int:
-    place = chance.below(p, size(kinds))
-    for kind in each(kinds):
-        if not place:
-            return kind
-        place -= 1
-    return NONE
-
-
-@rule
 def _make_room_for(t: Tables, s: State, p: Plan, kind: int, count: int, region: int) -> None:
     """Buy them, giving up other units that were in the purchase before this change."""
     for _ in range(3 * count + 4):
@@ -245,7 +230,7 @@ def buy_otherwise(t: Tables, s: State, p: Plan) -> None:
     if not kinds:
         return
     likeliest = kinds & (1 << Kind.INFANTRY | (1 << Kind.TRANSPORT if p.ports else 0))
-    kind = _any_kind(p, likeliest if likeliest and chance.likely(p, 25) else kinds)
+    kind = chance.any_of(p, likeliest if likeliest and chance.likely(p, 25) else kinds)
     region = chance.any_of(
         p, near(t, p.sites) & s.open_sea if has(SHIPS, kind) else p.sites & t.everywhere
     )
@@ -255,14 +240,14 @@ def buy_otherwise(t: Tables, s: State, p: Plan) -> None:
         region = chance.any_of(p, _places_for(t, s, p, kind) & t.sea)
     _make_room_for(t, s, p, kind, 1 if chance.likely(p, 50) else 2 + chance.below(p, 5), region)
     if has(SHIPS, kind):  # a new ship is seldom safe alone
-        escort = _any_kind(p, kinds & SHIPS & ~(1 << Kind.TRANSPORT))
-        if escort != NONE and chance.likely(p, 40):
+        escort = chance.any_of(p, kinds & SHIPS & ~(1 << Kind.TRANSPORT))
+        if escort != NOWHERE and chance.likely(p, 40):
             _make_room_for(t, s, p, escort, 1 + chance.below(p, 2), region)
         if chance.likely(p, 35):
             moves.gather(t, s, p, region)
         elif p.spots[region].ending_kinds & CARRIERS:
             moves.call_aircraft(t, s, p, region, NOWHERE, 100)
     while has(kinds, Kind.INFANTRY):
-        site = chance.leaning(p, _sites_for(t, p, Kind.INFANTRY), TROOPS)
+        site = chance.better_of_two(p, _sites_for(t, p, Kind.INFANTRY), TROOPS)
         if site == NOWHERE or not _buy(t, s, p, Kind.INFANTRY, site):
             break

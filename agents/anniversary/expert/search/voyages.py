@@ -185,10 +185,10 @@ def ferry(t: Tables, s: State, p: Plan, ship: int) -> int:
     if zones & p.calm and chance.likely(p, 25):
         zones &= p.calm
     shores = near(t, zones & ~s.hostile_sea) & p.havens
-    shore = chance.leaning(p, shores, TROOPS) if laden and chance.likely(p, 65) else NOWHERE
+    shore = chance.better_of_two(p, shores, TROOPS) if laden and chance.likely(p, 65) else NOWHERE
     if shore != NOWHERE:
         zones &= t.borders[shore] & ~s.hostile_sea
-    zone = chance.leaning(p, zones, TROOPS if laden else EMPTY_TRANSPORTS)
+    zone = chance.better_of_two(p, zones, TROOPS if laden else EMPTY_TRANSPORTS)
     if zone == NOWHERE:
         return NOWHERE
     set_out(t, s, p, ship, dock, zone, shore, 2 if chance.likely(p, 90) else 1)

@@ -23,7 +23,6 @@ from warboard.engine.anniversary.terms import (
     POWERS,
     Kind,
 )
-from warboard.engine.compile.casts import wide
 from warboard.engine.compile.program import hot_rule, rule
 from warboard.engine.compile.records import clear_record
 from warboard.engine.compile.sets import STORED, Regions, each, empty, has, only
@@ -58,7 +57,7 @@ CONTEXT = record_dtype(Context)
 
 
 class Board(Protocol):
-    """What is by side has the Axis first. It must go through `survey` before it is read."""
+    """`survey` fills it. In a field that is by side, the Axis comes first."""
 
     profiles: Annotated[Sequence[Force], FORCE, (2 * KINDS,)]  # in attack, then in defence
     # By power.
@@ -91,11 +90,6 @@ class Board(Protocol):
 
 BOARD = record_dtype(Board)
 unsigned: Any = np.uint64  # such an index needs no test for counting from the end
-
-
-@hot_rule
-def side_number(power: int) -> int:
-    return wide(not has(AXIS, power))
 
 
 @hot_rule

@@ -4,6 +4,7 @@ Nothing here names a place or a power, so that one network serves every board.
 """
 
 from collections.abc import Sequence
+from enum import IntEnum
 from typing import Annotated, Protocol
 
 import numpy as np
@@ -16,9 +17,9 @@ from warboard.agents.anniversary.expert.value.board import (
     Context,
     onward,
     powers_of,
-    side_number,
     unsigned,
 )
+from warboard.agents.anniversary.weights import side_number
 from warboard.engine.anniversary.state import MAX_REGIONS, Numbers, Tables, record_dtype
 from warboard.engine.anniversary.terms import KINDS, NONE, OWNERS, POWERS, Kind, Power
 from warboard.engine.compile.casts import real, wide
@@ -29,8 +30,23 @@ from warboard.engine.compile.vectors import accumulate, roots, scaled
 
 # What counts as 1, before the root is taken.
 _HITS, _PIPS, _IPCS, _STRENGTH, _CONTEXT = 10.0, 25.0, 50.0, 200.0, 80.0
-_FOREWARNED = 0.15
-STAKES = 7
+_IF_FOREWARNED = 0.15  # the share of a risk that is left when the holder moves first
+
+
+class Stake(IntEnum):
+    """Sums of IPCs. The network says what share of each the holder will gain in battles here."""
+
+    EXPOSURE = 0  # the gain of the strongest attack, less half that of the counter-attack
+    ATTACK = 1  # the gain of the strongest attack
+    JOINT_ATTACK = 2  # and of one by all the enemies at once
+    COUNTER_ATTACK = 3
+    # The rest are shares of the forces that are present, whoever would win.
+    GARRISON = 4
+    ENGAGED = 5  # the lesser of the garrison and the enemies within reach
+    SKIRMISH = 6  # on land: 1, and the lesser of the two sides' forces within reach
+
+
+STAKES = len(Stake)
 
 
 class Features(Protocol):
@@ -105,20 +121,20 @@ FEATURES = record_dtype(Features)
 INPUTS = len(FEATURES.names or ())
 
 
-class Reading(Protocol):
+class Evaluation(Protocol):
+    """Of one region."""
+
     inputs: Annotated[Numbers, np.float32, (INPUTS,)]
-    # Sums of IPCs. The network says what share of each the holder will gain in battles here.
     stakes: Annotated[Numbers, np.float32, (STAKES,)]
-    odds: Real  # against keeping the territory, by a rule of thumb that the network corrects
+    prior_odds: Real  # against keeping the territory: a rule of thumb that the network corrects
     peril: Real  # the chance of losing it to the strongest attack
     surprise: Real  # the same, less what its holder can prevent by moving first
     # The network's answers.
-    battles: Real
-    tenure: Real  # from 1 if the holder's side will collect its income, to -1 if the enemy will
+    battles: Real  # the IPCs that the holder will gain in battles here
+    ownership: Real  # from 1 if the holder's side will collect its income, to -1 if the enemy will
 
 
-READING = record_dtype(Reading)
-EXPOSURE = 0  # the stake that the hand-set value goes by
+EVALUATION = record_dtype(Evaluation)
 
 
 class _Armies(Protocol):
@@ -173,9 +189,8 @@ def _strongest(armies: _Armies, powers: int, at_sea: bool) -> tuple[int, float]:
 @hot_rule
 def _outcome(attack: Force, defence: Force, one_round: bool) -> tuple[float, float, float, float]:
     """The attacker's chances to win and to capture, its gain in IPCs, and its hits lost."""
-    wins, captures, lost, killed = forces.fight(attack, defence, one_round)
-    gain = forces.cost(defence, killed) + wins * defence.baggage - forces.cost(attack, lost)
-    return wins, captures, gain, lost
+    battle = forces.fight(attack, defence, one_round)
+    return battle[0], battle[1], forces.gain(attack, defence, battle), battle[2]
 
 
 @hot_rule
@@ -209,10 +224,16 @@ def _describe_garrison(guard: Force, at_sea: bool, x: Features) -> None:
 
 
 @rule
-def read(
-    t: Tables, b: Board, region: int, holder: int, guard: Force, shared: bool, reading: Reading
+def describe(
+    t: Tables,
+    b: Board,
+    region: int,
+    holder: int,
+    guard: Force,
+    shared: bool,
+    found: Evaluation,
 ) -> None:
-    """`shared` says that enemy ships in the zone itself count as a threat."""
+    """Fill in all but the network's answers. With `shared`, enemies in the zone itself count."""
     x: Features = temporary(FEATURES)
     armies: _Armies = temporary(_ARMIES)
     clear_record(x)
@@ -273,12 +294,14 @@ def read(
     own_hits = forces.all_hits(guard) + forces.all_hits(total)
     x.pressure = (2 * enemy_hits / (enemy_hits + own_hits + 1)) ** 2
 
-    roots(reading.inputs, x)
-    worth, stakes = guard.worth + guard.air_worth + guard.baggage, reading.stakes
-    stakes[EXPOSURE] = max(gain - counter_gain / 2, 0.0)
-    stakes[1], stakes[2], stakes[3] = max(gain, 0.0), max(total_gain, 0.0), counter_gain
-    stakes[4], stakes[5] = 0.1 * worth, 0.1 * min(worth, enemy_worth)
-    stakes[6] = 0.0 if at_sea else 1 + 0.05 * min(total.worth, enemy_worth)
-    lapse = 0.02 + captures * (1.3 - 0.8 * counter_wins)
-    reading.odds, reading.peril = lapse / (2 - lapse), captures
-    reading.surprise = captures * (1.0 if wait < b.wait[holder] else _FOREWARNED)
+    # 3. The network's inputs, and the stakes and odds that its outputs scale.
+    roots(found.inputs, x)
+    worth, stakes = guard.worth + guard.air_worth + guard.baggage, found.stakes
+    stakes[Stake.EXPOSURE] = max(gain - counter_gain / 2, 0.0)
+    stakes[Stake.ATTACK], stakes[Stake.JOINT_ATTACK] = max(gain, 0.0), max(total_gain, 0.0)
+    stakes[Stake.COUNTER_ATTACK] = counter_gain
+    stakes[Stake.GARRISON], stakes[Stake.ENGAGED] = 0.1 * worth, 0.1 * min(worth, enemy_worth)
+    stakes[Stake.SKIRMISH] = 0.0 if at_sea else 1 + 0.05 * min(total.worth, enemy_worth)
+    losing = 0.02 + captures * (1.3 - 0.8 * counter_wins)
+    found.prior_odds, found.peril = losing / (2 - losing), captures
+    found.surprise = captures * (1.0 if wait < b.wait[holder] else _IF_FOREWARNED)

@@ -1,65 +1,122 @@
-"""The network that all regions share, and the value of holding one."""
+"""The value's two networks: one that all regions share, and one for the chance of winning."""
 
 import math
-from typing import Annotated, Protocol
+from collections.abc import Mapping, Sequence
+from typing import Annotated, Any, Protocol
 
 import numpy as np
 
-from warboard.agents.anniversary.assessment.forces import Force
+from warboard.agents.anniversary.assessment.forces import Force, Real
 from warboard.agents.anniversary.expert.value.board import Board
-from warboard.agents.anniversary.expert.value.features import INPUTS, STAKES, Reading, read
+from warboard.agents.anniversary.expert.value.features import (
+    EVALUATION,
+    INPUTS,
+    STAKES,
+    Evaluation,
+    describe,
+)
+from warboard.agents.networks import kernels
+from warboard.agents.networks.graph import Graph
+from warboard.agents.networks.kernels import PROGRAM, Program
+from warboard.agents.networks.layers import dense, read
 from warboard.engine.anniversary.state import Numbers, Tables, record_dtype
+from warboard.engine.compile.addresses import bytes_of
 from warboard.engine.compile.casts import real
-from warboard.engine.compile.program import rule
+from warboard.engine.compile.program import hot_rule, rule
 from warboard.engine.compile.records import temporary
-from warboard.engine.compile.vectors import layer
 
-FIRST, SECOND = 64, 32
-OUTPUTS = STAKES + 1  # the last is for the tenure
-SIGNS = 14  # of the whole board, from which the chance of winning is read
-
-
-class Network(Protocol):
-    first: Annotated[Numbers, np.float32, (INPUTS, FIRST)]
-    first_bias: Annotated[Numbers, np.float32, (FIRST,)]
-    second: Annotated[Numbers, np.float32, (FIRST, SECOND)]
-    second_bias: Annotated[Numbers, np.float32, (SECOND,)]
-    last: Annotated[Numbers, np.float32, (SECOND, OUTPUTS)]
-    last_bias: Annotated[Numbers, np.float32, (OUTPUTS,)]
-    signs: Annotated[Numbers, np.float32, (SIGNS,)]
+HIDDEN_NAMES = ("first", "second", "third", "fourth", "fifth", "sixth")
+MOST_WIDTH = 1024
+OWNERSHIP = STAKES  # the last output. Each of the others is the share of a stake
+_MOST_LOGIT = 30.0
+# The name under which a checkpoint has the bias of the result's network, and then its weights.
+RESULT = "signs"
 
 
-class _Layers(Protocol):
-    first: Annotated[Numbers, np.float32, (FIRST,)]
-    second: Annotated[Numbers, np.float32, (SECOND,)]
-    last: Annotated[Numbers, np.float32, (OUTPUTS,)]
+class Summary(Protocol):
+    """The Axis's leads, from which its chance of winning is read."""
+
+    material: Real
+    income: Real
+    value: Real  # the sum over the regions
+    cities: Real  # or the territories of a scenario's goal
+    victory: Real  # in nearness to the cities that win
+    late: Real  # 1 in the last round, and less the earlier it is
+    late_material: Real
+    late_income: Real
+    late_value: Real
+    late_cities: Real
+    early: Real  # 1 in the first round, when armies have yet to meet and neutrals to join
+    early_material: Real
+    early_value: Real
 
 
-NETWORK = record_dtype(Network)
-_LAYERS = record_dtype(_Layers)
+SUMMARY = record_dtype(Summary)
+SUMMARY_SIZE = len(SUMMARY.names or ())
+
+
+def region_graph(hidden: Sequence[int]) -> Graph:
+    x = read("inputs", INPUTS)
+    for name, width in zip(HIDDEN_NAMES, hidden, strict=False):
+        x = dense(name, x, width, "relu")
+    return Graph(EVALUATION, outputs=dense("last", x, STAKES + 1, gain=0))
+
+
+RESULT_GRAPH = Graph(
+    np.dtype([("summary", SUMMARY)]), logit=dense("result", read("summary", SUMMARY_SIZE), 1)
+)
+
+
+def layer_tensors(graph: Graph, stored: Mapping[str, Any]) -> dict[str, Any]:
+    """From a checkpoint's arrays or tensors, which have a layer's inputs on the first axis."""
+    stored = {**stored, "result_bias": stored[RESULT][:1], "result": stored[RESULT][1:, None]}
+    return {name: stored[name.removesuffix("_weight")].swapaxes(0, -1) for name in graph.shapes()}
+
+
+class Networks(Protocol):
+    region: Annotated[Program, PROGRAM]
+    result: Annotated[Program, PROGRAM]
+
+
+class _Room(Protocol):
+    """For the layers of the largest network."""
+
+    work: Annotated[Numbers, np.float32, (MOST_WIDTH * (len(HIDDEN_NAMES) + 1),)]
+
+
+NETWORKS, _ROOM = record_dtype(Networks), record_dtype(_Room)
+
+
+@hot_rule
+def _forward(program: Program, sample: Any, room: _Room) -> Numbers:
+    kernels.forward(program, bytes_of(sample), room.work[:])
+    return room.work[program.outputs[0] :]
 
 
 @rule
-def holding(
+def value_of_holding(
     t: Tables,
     b: Board,
-    net: Network,
+    net: Networks,
     region: int,
     holder: int,
     guard: Force,
     shared: bool,
-    reading: Reading,
+    found: Evaluation,
 ) -> float:
     """What a region will yield to the side that holds it with `guard`, in IPCs."""
-    read(t, b, region, holder, guard, shared, reading)
-    layers: _Layers = temporary(_LAYERS)
-    layer(layers.first, reading.inputs, net.first, net.first_bias, 0.0)
-    layer(layers.second, layers.first, net.second, net.second_bias, 0.0)
-    layer(layers.last, layers.second, net.last, net.last_bias, -30.0)
+    describe(t, b, region, holder, guard, shared, found)
+    outputs = _forward(net.region, found, temporary(_ROOM))
     battles = 0.0
-    for index in range(STAKES):
-        battles += layers.last[index] * reading.stakes[index]
-    odds = reading.odds * math.exp(-real(layers.last[STAKES]))
-    reading.battles, reading.tenure = battles, (1 - odds) / (1 + odds)
-    plunder = b.plunder[region] * reading.surprise * (holder == b.owner[region])
-    return battles + b.worth[region] * reading.tenure - plunder
+    for stake in range(STAKES):
+        battles += outputs[stake] * found.stakes[stake]
+    odds = found.prior_odds * math.exp(min(-real(outputs[OWNERSHIP]), _MOST_LOGIT))
+    found.battles, found.ownership = battles, (1 - odds) / (1 + odds)
+    plunder = b.plunder[region] * found.surprise * (holder == b.owner[region])
+    return battles + b.worth[region] * found.ownership - plunder
+
+
+@rule
+def axis_chance(net: Networks, summary: Summary) -> float:
+    logit = real(_forward(net.result, summary, temporary(_ROOM))[0])
+    return 1 / (1 + math.exp(max(min(-logit, _MOST_LOGIT), -_MOST_LOGIT)))

@@ -5,13 +5,14 @@ from typing import Annotated, Protocol
 
 import numpy as np
 
+from warboard.agents.anniversary.assessment.distances import fill_rings
 from warboard.agents.anniversary.assessment.forces import FORCE, Force, Real
 from warboard.agents.anniversary.expert.value.board import (
     Board,
     onward,
     powers_of,
-    side_number,
 )
+from warboard.agents.anniversary.weights import side_number
 from warboard.engine.anniversary.movement import reach
 from warboard.engine.anniversary.relations import has_tech, near
 from warboard.engine.anniversary.state import (
@@ -42,7 +43,7 @@ from warboard.engine.compile.vectors import accumulate, scaled
 
 class _Scratch(Protocol):
     counts: Annotated[Numbers, np.int64, (KINDS,)]
-    near_land: Annotated[RegionSets, STORED, (2 * (MAX_RANGE + 1),)]  # by side, then range
+    near_land: Annotated[Numbers, STORED, (2, MAX_RANGE + 1)]  # by side, then range
     near_deck: Annotated[RegionSets, STORED, (MAX_RANGE + 1,)]
 
 
@@ -88,7 +89,7 @@ def _strike_range(
         frontier = near(t, frontier) & ~seen & ~t.closed
         seen |= frontier
         left = steps - distance
-        found |= frontier & scratch.near_land[side_number(power) * (MAX_RANGE + 1) + left]
+        found |= frontier & scratch.near_land[side_number(power), left]
         if has(CARRIER_AIRCRAFT, kind):
             found |= frontier & scratch.near_deck[left]
     return found
@@ -106,11 +107,7 @@ def _find_decks(t: Tables, s: State, b: Board, power: int, scratch: _Scratch) ->
         if kinds & CARRIERS:
             passable = onward(b, side, only(zone)) & ~b.blocked[side] | only(zone)
             found |= passable | onward(b, side, passable)
-    frontier = found
-    for distance in range(MAX_RANGE + 1):
-        scratch.near_deck[distance] = found
-        frontier = near(t, frontier) & ~found
-        found |= frontier
+    fill_rings(t, scratch.near_deck, found, t.everywhere)
 
 
 @rule
@@ -144,11 +141,7 @@ def find_distant_threats(t: Tables, s: State, b: Board) -> None:
     scratch: _Scratch = temporary(_SCRATCH)
     counts = scratch.counts
     for side in range(2):
-        found = frontier = b.held[side] & t.everywhere
-        for distance in range(MAX_RANGE + 1):
-            scratch.near_land[side * (MAX_RANGE + 1) + distance] = found
-            frontier = near(t, frontier) & ~found
-            found |= frontier
+        fill_rings(t, scratch.near_land[side], b.held[side], t.everywhere)
     for power in each(t.playing):
         _find_decks(t, s, b, power, scratch)
         for origin in each(s.present[power] & ~s.dormant):

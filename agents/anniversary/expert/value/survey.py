@@ -1,6 +1,10 @@
 """Filling a board from a game."""
 
-from warboard.agents.anniversary.assessment import forces
+from typing import Any
+
+import numpy as np
+
+from warboard.agents.anniversary.assessment import forces, outlook
 from warboard.agents.anniversary.expert.style import Style
 from warboard.agents.anniversary.expert.value import surroundings
 from warboard.agents.anniversary.expert.value.board import (
@@ -8,9 +12,9 @@ from warboard.agents.anniversary.expert.value.board import (
     add_units,
     note_presence,
     powers_of,
-    side_number,
     stack_of,
 )
+from warboard.agents.anniversary.weights import side_number
 from warboard.engine.anniversary import relations, victory
 from warboard.engine.anniversary.state import MAX_REGIONS, State, Tables
 from warboard.engine.anniversary.terms import (
@@ -28,12 +32,13 @@ from warboard.engine.anniversary.terms import (
 from warboard.engine.compile.casts import real
 from warboard.engine.compile.program import rule
 from warboard.engine.compile.records import clear_record
-from warboard.engine.compile.sets import each, empty, has, only, size
+from warboard.engine.compile.sets import each, empty, has, only
 
-_GOAL = 6.0  # a territory of a scenario's goal is worth so many cities
-_AT_THE_LIMIT = 16.0  # so many more times its worth is a city's in the last round
-_NEAR_VICTORY = 3  # cities
-_RUIN = 3.0  # so many times its worth is a capital's where its loss ends an economy (B-CAP-6)
+_GOAL = 6.0  # the cities that a territory of a scenario's goal is worth
+_AT_THE_LIMIT = 16.0  # added to the factor on a city's worth in the last round
+_NEAR_VICTORY = 3  # the cities short of victory from which that factor rises
+_RUIN = 3.0  # the factor on a capital's worth where its loss ends an economy (B-CAP-6)
+_OBJECTIVES: Any = np.float32(0.5)  # the share of a bonus that counts as income
 
 
 @rule
@@ -47,9 +52,8 @@ def _note_timing(t: Tables, s: State, b: Board, turn: int) -> None:
     for power in each(t.playing):
         next_round = s.round_number + (turn + b.wait[power] >= t.turn_count)
         for other in each(t.playing & ~relations.side_of(power)):
-            american = power == Power.UNITED_STATES and next_round >= t.us_entry_round
-            free = american or 0 < t.declare_from_round[power, other] <= next_round
-            if (free or has(s.wars[power], other)) and next_round <= t.max_rounds:
+            free = has(s.wars[power], other) or outlook.may_declare(t, power, other, next_round)
+            if free and next_round <= t.max_rounds:
                 b.foes[other] |= 1 << power
 
 
@@ -72,7 +76,7 @@ def _find_ways(t: Tables, s: State, b: Board, side: int) -> None:
 
 
 @rule
-def esteem(style: Style, kind: int) -> float:
+def worth_factor(style: Style, kind: int) -> float:
     """What a unit is worth, as a multiple of its price."""
     if kind == Kind.TRANSPORT:
         return real(style.lift_worth)
@@ -84,7 +88,7 @@ def esteem(style: Style, kind: int) -> float:
 @rule
 def _describe_kinds(t: Tables, b: Board, style: Style) -> None:
     for index in range(2 * KINDS):
-        profile, times = b.profiles[index], esteem(style, index % KINDS)
+        profile, times = b.profiles[index], worth_factor(style, index % KINDS)
         forces.describe(t, profile, index % KINDS, index // KINDS)
         profile.worth *= times
         profile.air_worth *= times
@@ -143,13 +147,7 @@ def _appraise(t: Tables, s: State, b: Board, style: Style) -> None:
         if has(s.land[power], capital):  # V-CAP-1, B-CAP-5
             treasury = 2 * relations.income_of(t, s.land[power])
             b.plunder[capital] = t.ipc[capital] if t.variant else treasury
-    for index in range(t.objective_count):
-        objective = t.objectives[index]
-        held = objective.territories & b.held[side_number(objective.power)]
-        short = objective.needed - size(held)
-        steps = short if short > 0 else 1 - short
-        for territory in each(objective.territories & ~held if short > 0 else held):
-            b.worth[territory] += style.income * objective.bonus / (2 * steps * steps)
+    outlook.add_objectives(t, s, _OBJECTIVES * style.income, b.worth)
     for side in range(2):
         b.income[side] = relations.income_of(t, b.held[side])
 

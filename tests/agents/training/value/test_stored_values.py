@@ -45,3 +45,22 @@ def test_it_resumes_with_its_optimiser(name, tmp_path):
     assert before < updates() < 3 * before
     change = np.abs(np.subtract(chances(folder, recorded), recorded["chances"]))
     assert 0 < np.median(change) < 0.05
+
+
+@pytest.mark.parametrize(
+    ("game", "table", "former", "present", "expected"),
+    [
+        ("wwii-half", "practice", "trace", "td_lambda", 0.25),
+        ("wwii-half", "practice", "Grudges", "ganging_up", 0.25),
+        ("aa-1941", "practice", "trust", "td_lambda", 0.75),
+        ("aa-1941", "network", "satiety", "saturation", 0.25),
+    ],
+)
+def test_a_users_file_may_have_a_former_key(tmp_path, game, table, former, present, expected):
+    def setting(changes):
+        run = prepare(game, tmp_path / "run", method="value", config=config, changes=changes)
+        return getattr(run.state.settings, table)[present]
+
+    config = tmp_path / "mine.toml"
+    config.write_text(f"{table}.{former} = 0.25")
+    assert (setting({}), setting({table: {present: 0.5}})) == (expected, 0.5)
