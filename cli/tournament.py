@@ -8,7 +8,6 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 
 from warboard.cli import common
-from warboard.cli.show import PositionOption
 from warboard.configs.errors import InputError
 from warboard.configs.outputs import writes
 
@@ -69,7 +68,10 @@ def tournament(
     csv: Annotated[Path | None, option("Write a row for each agent.", "FILE")] = None,
     games_csv: Annotated[Path | None, option("Write a row for each game.", "FILE")] = None,
     threads: ThreadsOption = None,
-    position: PositionOption = None,
+    position: Annotated[
+        list[Path] | None,
+        option("Start from this position. Repeat it, and each game draws one.", "FILE"),
+    ] = None,
     own_seeds: Annotated[
         bool, typer.Option("--own-seeds", help="Refuse an old --db whose games share seeds.")
     ] = False,
@@ -87,7 +89,8 @@ def tournament(
 
     test = _given(elo0=elo0, elo1=elo1, alpha=alpha, beta=beta)
     flags = _given(games=games, seed=seed, format=format, anchor=anchor, db=db, test=test or None)
-    flags |= _given(position=position, own_seeds=own_seeds or None, time_limit=time_limit)
+    starts = position[0] if position and len(position) == 1 else position or None
+    flags |= _given(position=starts, own_seeds=own_seeds or None, time_limit=time_limit)
     if agents:
         described = {"game": common.load_game(game, settings), "agents": agents}
     else:

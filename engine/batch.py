@@ -24,6 +24,7 @@ from warboard.engine.play.rebinding import Rebinding
 from warboard.engine.play.running import Played
 from warboard.engine.play.slots import SLOT, Mark
 from warboard.engine.play.stepping import KEEP_SEED
+from warboard.engine.positions import Positions
 from warboard.engine.ruleset import GameSource, Ruleset, load_ruleset
 from warboard.engine.saved import Saved
 
@@ -36,7 +37,8 @@ class Batch(Rebinding):
     Game `i` starts with seed `seed + i`, and each restart derives its seed from the one before. So
     `Game(game, batch.seeds[i])` plays the same game, whatever the batch's size and threads.
 
-    With a `position`, every game starts and restarts from it.
+    With a `position`, every game starts and restarts from it, or from the one of a list that its
+    seed draws.
 
     The arrays are the batch's own buffers, which the next step overwrites: copy what you keep.
     """
@@ -48,14 +50,14 @@ class Batch(Rebinding):
         seed: int = 0,
         threads: int | None = None,
         *,
-        position: Mapping[str, Any] | None = None,
+        position: Positions = None,
         **options: Any,
     ) -> None:
         self._allocate(load_ruleset(game, **options), size, threads, position)
         self.reset(self._all + checks.whole_number("seed", seed, 0, checks.MAX_SEED - self.size))
 
     def _allocate(
-        self, ruleset: Ruleset, size: int, threads: int | None, position: Mapping[str, Any] | None
+        self, ruleset: Ruleset, size: int, threads: int | None, position: Positions
     ) -> None:
         self.ruleset = ruleset
         self._width = width = math.prod(ruleset.observation_shape)

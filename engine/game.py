@@ -3,7 +3,7 @@
 import copy
 import re
 from array import array
-from collections.abc import Callable, Mapping
+from collections.abc import Callable
 from functools import cached_property, lru_cache
 from typing import Any
 
@@ -17,6 +17,7 @@ from warboard.engine.core.state import Bytes, Ending, GameState, Records, duplic
 from warboard.engine.events import Event
 from warboard.engine.play.slots import new_identity
 from warboard.engine.play.threads import Guard
+from warboard.engine.positions import Position, Positions, drawn
 from warboard.engine.ruleset import GameSource, Ruleset, load_ruleset
 
 Mask = NDArray[np.int8]
@@ -32,10 +33,11 @@ class Game:
     """A game that depends only on its config, its seed and the actions played.
 
     `game` is a shipped game's name or the path of a TOML file, and `options` override keys of its
-    config. `position` starts play from data such as `Game.position()` returns.
+    config. `position` starts play from data such as `Game.position()` returns, or from
+    the one of a list that the seed draws.
     """
 
-    _start: Mapping[str, Any] | None = None
+    _start: Position | None = None
     _actions: "array[int] | None" = None  # None if the seed cannot reproduce this game
 
     def __init__(
@@ -43,11 +45,12 @@ class Game:
         game: GameSource,
         seed: int = 0,
         *,
-        position: Mapping[str, Any] | None = None,
+        position: Positions = None,
         **options: Any,
     ) -> None:
         ruleset = load_ruleset(game, **options)
         seed = whole_number("seed", seed, 0, MAX_SEED)
+        position = drawn(position, seed)
         start = ruleset.start_from(position)
         self._adopt(_calls(ruleset), _storage(start), seed, np.empty(ruleset.action_count, np.int8))
         self._calls.begin(self._state, start, seed)
@@ -56,7 +59,7 @@ class Game:
         self._actions = array("H")
 
     def _adopt(self, calls: "_Calls", storage: Any, seed: int, mask: Mask) -> None:
-        self.ruleset = calls.ruleset
+        self._source = calls.ruleset  # what it was made from, which a generated board's is not
         self.seed = seed
         self._calls = calls
         self._play = calls.step
@@ -68,6 +71,11 @@ class Game:
     def _restore(self, ruleset: Ruleset, state: Records, seed: int) -> None:
         self._adopt(_calls(ruleset), _storage(state), seed, np.empty(ruleset.action_count, np.int8))
         self._calls.write_mask(self._state, self._mask)
+
+    @cached_property
+    def ruleset(self) -> Ruleset:
+        """For a generated task, the rules of this game's own board."""
+        return self._source.of_game(self._state)
 
     @cached_property
     def _identity(self) -> int:
@@ -104,7 +112,7 @@ class Game:
     @property
     def results(self) -> NDArray[np.float32]:
         """Each seat's reward for the whole game; 0 for a seat that is still playing."""
-        return np.array(self._state["results"][0, : len(self.ruleset.seats)])
+        return np.array(self._state["results"][0, : len(self._source.seats)])
 
     @property
     def paid(self) -> int:
@@ -115,7 +123,7 @@ class Game:
     def terminated(self) -> tuple[bool, ...]:
         """For each seat, whether it has its result."""
         paid = self.paid
-        return tuple(bool(paid >> seat & 1) for seat in range(len(self.ruleset.seats)))
+        return tuple(bool(paid >> seat & 1) for seat in range(len(self._source.seats)))
 
     @property
     def key(self) -> int:
@@ -144,7 +152,7 @@ class Game:
     def _before_last_step(self) -> Records | None:
         if not self._actions:
             return None
-        game = Game(self.ruleset, self.seed, position=self._start)
+        game = Game(self._source, self.seed, position=self._start)
         for action in self._actions[:-1]:
             game.step(action)
         return game._state
@@ -160,7 +168,7 @@ class Game:
 
     def observe(self, seat: int | None = None) -> Bytes:
         """The position from one seat's side, by default the mover's."""
-        ruleset = self.ruleset
+        ruleset = self._source
         seat = self.seat if seat is None else whole_number("seat", seat, 0, len(ruleset.seats) - 1)
         observation = np.empty(ruleset.observation_shape, np.uint8)
         with self._guard:
@@ -205,7 +213,7 @@ class Game:
 
     def __getstate__(self) -> tuple[Any, ...]:
         history = self._start, self._actions
-        return self.ruleset, self._state.tobytes(), self.seed, history
+        return self._source, self._state.tobytes(), self.seed, history
 
     def __setstate__(self, saved: tuple[Any, ...]) -> None:
         ruleset, data, seed, history = saved
@@ -297,6 +305,6 @@ def same_luck(before: Game, after: Game) -> bool:
     return before._state["stream"].tobytes() == after._state["stream"].tobytes()
 
 
-def history_of(game: Game) -> tuple[Mapping[str, Any] | None, tuple[int, ...]] | None:
+def history_of(game: Game) -> tuple[Position | None, tuple[int, ...]] | None:
     """The position from which a game began and its actions, if with its seed they reproduce it."""
     return None if game._actions is None else (copy.deepcopy(game._start), tuple(game._actions))

@@ -8,12 +8,12 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable, Mapping, Sequence
 from functools import cached_property, lru_cache, reduce
 from types import ModuleType
-from typing import Any, ClassVar, NamedTuple
+from typing import Any, ClassVar, NamedTuple, cast
 
 import numpy as np
 from numpy.typing import NDArray
 
-from warboard.configs.errors import InputError, brief
+from warboard.configs.errors import InputError, brief, within
 from warboard.configs.files import ROOT, locate, plain, read_layers, shipped
 from warboard.configs.names import Names, lookup
 from warboard.engine.checks import whole_number
@@ -21,6 +21,7 @@ from warboard.engine.core.state import Bytes, Indices, Records, allocate, duplic
 from warboard.engine.events import Event
 from warboard.engine.play.interface import Topic
 from warboard.engine.play.kernels import Kernels
+from warboard.engine.positions import Position, Positions, is_list, numbered
 
 # A config's `rules` key, and its module. That has `build(name, config, version)`, which makes the
 # Ruleset, and `merge(config, changes)`.
@@ -57,6 +58,7 @@ class Ruleset(ABC):
     state_type: ClassVar[np.dtype[np.void]]
     questions_name_the_seat: ClassVar[bool]
     effort: ClassVar[float]  # roughly, the microseconds that a step takes
+    generated: ClassVar[bool] = False  # whether each game draws a board of its own
 
     name: str
     version: int  # of the observations
@@ -95,6 +97,10 @@ class Ruleset(ABC):
         cells = np.arange(math.prod(self.observation_shape))
         return [Symmetry(cells, np.arange(self.action_count))]
 
+    def of_game(self, state: Records) -> "Ruleset":
+        """The rules of one game: these, or if they are `generated`, those of its board."""
+        return self
+
     def follows_up(self, states: Records, games: Indices) -> NDArray[np.bool_]:
         """Which questions go on with an order that a bot could not take over."""
         return np.zeros(len(games), np.bool_)
@@ -127,12 +133,18 @@ class Ruleset(ABC):
     def set_position(self, state: Records, position: Mapping[str, Any]) -> None:
         """Check `position` and write it into a zeroed state, ready for `rules.begin`."""
 
-    def start_from(self, position: Mapping[str, Any] | None) -> Records:
-        """A new array of one state: the position, or else the set-up."""
+    def start_from(self, position: Positions) -> Records:
+        """A new array with a state for each position, or else of the set-up."""
         if position is None:
             return duplicate(self.start)
+        if is_list(position):
+            states = allocate(self.state_type, len(position))
+            for index, (place, one) in enumerate(numbered(position)):
+                with within(place):
+                    states[index] = self.start_from(one)[0]
+            return states
         state = allocate(self.state_type, 1)
-        self.set_position(state, position)
+        self.set_position(state, cast(Position, position))
         return state
 
     def __setattr__(self, name: str, value: Any) -> None:

@@ -88,11 +88,11 @@ def from_games(given: Any) -> Saved:
     games = [given] if isinstance(given, Game) else given
     if not _is_list_of(games, Game):
         raise InputError(f"expected a Game or a list of them, not {brief(given)}")
-    ruleset = games[0].ruleset
+    ruleset = games[0]._source
     saved = _blank(ruleset, len(games))
     states, slots = saved._states, saved._slots
     for row, game in enumerate(games):
-        check_same_rules(ruleset, game.ruleset)
+        check_same_rules(ruleset, game._source)
         with game._guard:
             if game.done:
                 raise InputError(f"{ruleset.name}: the game is over")

@@ -1,6 +1,6 @@
 """The ledger of a finished game, from its actions."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -12,6 +12,8 @@ from warboard.engine.compile.templates import instantiate
 from warboard.engine.core.state import Indices, Records, allocate
 from warboard.engine.play import counting, threads
 from warboard.engine.play.ledger import BOOK, BY_KIND, Headings, Ledger
+from warboard.engine.play.slots import which_start
+from warboard.engine.positions import Positions
 from warboard.engine.ruleset import Ruleset
 
 
@@ -37,15 +39,16 @@ class _Count(NamedTuple):
 class Tallier:
     """Counts any number of games that have the same rules and start."""
 
-    def __init__(self, ruleset: Ruleset, position: Mapping[str, Any] | None = None) -> None:
+    def __init__(self, ruleset: Ruleset, position: Positions = None) -> None:
         self.ruleset = ruleset
         self.headings: Headings = ruleset.accounts.headings(ruleset)
         self.max_rounds = int(ruleset.tables["max_rounds"][0])
         self._start = ruleset.start_from(position)
-        self.first_round = int(self._start["round_number"][0])
+        self.first_round = int(self._start["round_number"].min())
         self._counting = instantiate(counting, rules=ruleset.rules, accounts=ruleset.accounts)
         columns = BY_KIND + 2 * len(self.headings.kinds)
-        self.shape = max(self.max_rounds, self.first_round), len(self.headings.powers), columns
+        rounds = max(self.max_rounds, int(self._start["round_number"].max()))
+        self.shape = rounds, len(self.headings.powers), columns
 
     def tally_all(self, seeds: Sequence[int], actions: Sequence[NDArray[Any]]) -> Tallies:
         """On every core. It leaves out games that are damaged, or have a step too long to log."""
@@ -54,7 +57,8 @@ class Tallier:
             checks.integers("seeds", seeds, size),
             np.concatenate(actions, dtype=np.int64),
         )
-        bounds, books = np.cumsum([0, *map(len, actions)], dtype=np.int64), self._books(size)
+        bounds = np.cumsum([0, *map(len, actions)], dtype=np.int64)
+        books = self._books(numbers.tolist())
         results = np.zeros((size, len(ruleset.seats)), np.float32)
         found = Tallies(np.zeros((size, *self.shape)), results, np.zeros(size, np.int64))
 
@@ -87,11 +91,12 @@ class Tallier:
     def _begin(self, seed: int) -> _Count:
         ruleset, state = self.ruleset, allocate(self.ruleset.state_type, 1)
         ruleset.kernels.stepping.begin_one(ruleset.tables, state, self._start, seed)
-        return _Count(state, self._books(1), np.zeros(self.shape))
+        return _Count(state, self._books([seed]), np.zeros(self.shape))
 
-    def _books(self, size: int) -> Records:
-        books = allocate(BOOK, size)
-        books["period"] = books["closed"] = self.first_round - 1
+    def _books(self, seeds: Sequence[int]) -> Records:
+        books, starts = allocate(BOOK, len(seeds)), len(self._start)
+        drawn = [which_start(seed, starts) for seed in seeds] if starts > 1 else 0
+        books["period"] = books["closed"] = self._start["round_number"][drawn] - 1
         return books
 
     def _play(self, count: _Count, actions: Indices) -> bool:
@@ -99,4 +104,4 @@ class Tallier:
         return not count.book["incomplete"][0]
 
     def _post_unlogged(self, before: Records, count: _Count) -> None:
-        self.ruleset.accounts.post_unlogged(self.ruleset.tables, before, *count)
+        self.ruleset.accounts.post_unlogged(self.ruleset.of_game(before).tables, before, *count)

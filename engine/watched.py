@@ -1,12 +1,12 @@
 """A game that keeps its observations up to date, for callers that read them after every step."""
 
 import math
-from collections.abc import Mapping
 from typing import Any
 
 from warboard.engine.compile.jit import bind
 from warboard.engine.core.state import aligned_bytes
 from warboard.engine.game import Game
+from warboard.engine.positions import Positions
 from warboard.engine.ruleset import Ruleset
 
 
@@ -17,14 +17,12 @@ class WatchedGame(Game):
     own mask, and `facts[SEAT]`, `[PAID]` and `[ENDING]` are quicker to read than the properties.
     """
 
-    def __init__(
-        self, ruleset: Ruleset, seed: int, position: Mapping[str, Any] | None, every_seat: bool
-    ) -> None:
+    def __init__(self, ruleset: Ruleset, seed: int, position: Positions, every_seat: bool) -> None:
         super().__init__(ruleset, seed, position=position)
         self._watch(every_seat)
 
     def _watch(self, every_seat: bool) -> None:
-        ruleset, self._every_seat = self.ruleset, every_seat
+        ruleset, self._every_seat = self._source, every_seat
         seats = range(len(ruleset.seats)) if every_seat else [self.seat]
         width = math.prod(ruleset.observation_shape)
         rows = aligned_bytes(len(seats) * width).reshape(len(seats), width)

@@ -1,7 +1,7 @@
 """One learner against opponents, in many games: the core of the single-agent adapters."""
 
 import copy
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from functools import cached_property
 from typing import Any, NamedTuple
 
@@ -21,6 +21,7 @@ from warboard.engine.play.policies import Uniform
 from warboard.engine.play.reading import Reader
 from warboard.engine.play.rebinding import Rebinding
 from warboard.engine.play.warming import warm_up
+from warboard.engine.positions import Positions
 from warboard.engine.ruleset import GameSource, load_ruleset, sides_of
 from warboard.envs import common
 from warboard.envs.controls import DEFAULT_DELEGATE, Controls
@@ -71,7 +72,7 @@ class LearnerGames(Rebinding):
         max_episode_steps: int | None = None,
         threads: int = 1,
         seed: int | None = None,
-        position: Mapping[str, Any] | None = None,
+        position: Positions = None,
         **options: Any,
     ) -> None:
         self.ruleset = ruleset = load_ruleset(game, **options)
@@ -191,8 +192,8 @@ class LearnerGames(Rebinding):
         """A copy of one game's position."""
         return self.batch.game(index)
 
-    def start_from(self, position: Mapping[str, Any] | None) -> None:
-        """Where games begin from now on: a position, or else the set-up."""
+    def start_from(self, position: Positions) -> None:
+        """Where games begin from now on: a position, a list of them, or else the set-up."""
         self._seating.start_from(position)
         self._position = copy.deepcopy(position)
 

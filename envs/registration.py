@@ -12,6 +12,12 @@ VERSIONS = {
     "aa-1942": 0,
     "fall-of-france": 0,
     "war-in-china": 0,
+    "land": 0,
+    "sea": 0,
+    "landing": 0,
+    "air": 0,
+    "economy": 0,
+    "skirmish": 0,
 }
 
 

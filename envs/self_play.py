@@ -1,6 +1,5 @@
 """Many games in which the learner plays every seat, and the returns of each seat's decisions."""
 
-from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
@@ -15,6 +14,7 @@ from warboard.engine.core.state import Bytes
 from warboard.engine.game import Game
 from warboard.engine.play.episodes import next_episode_seed
 from warboard.engine.play.reading import Reader
+from warboard.engine.positions import Positions
 from warboard.engine.ruleset import GameSource, load_ruleset
 from warboard.envs import common
 
@@ -36,7 +36,7 @@ class SelfPlayEnv:
         threads: int = 1,
         *,
         seed: int | None = None,
-        position: Mapping[str, Any] | None = None,
+        position: Positions = None,
         **options: Any,
     ) -> None:
         self._batch = Batch(load_ruleset(game, **options), num_envs, 0, threads, position=position)

@@ -1,5 +1,6 @@
 """One game with every seat played by the caller: what both PettingZoo APIs share."""
 
+import copy
 import os
 from collections.abc import Mapping
 from typing import Any
@@ -11,6 +12,7 @@ from warboard.configs.errors import InputError, unknown
 from warboard.engine.core.state import Bytes
 from warboard.engine.game import SEAT, Game
 from warboard.engine.play.episodes import next_episode_seed
+from warboard.engine.positions import Positions
 from warboard.engine.ruleset import GameSource, load_ruleset
 from warboard.engine.watched import WatchedGame
 from warboard.envs import common, rendering
@@ -31,9 +33,12 @@ class Table:
         lenient: bool = False,
         *,
         seed: int | None = None,
+        position: Positions = None,
         **options: Any,
     ) -> None:
         self.ruleset = ruleset = load_ruleset(game, **options)
+        ruleset.start_from(position)  # which checks every one
+        self._position = copy.deepcopy(position)
         self.metadata = {
             "name": f"{ruleset.name}-v{ruleset.version}",
             "render_modes": list(rendering.RENDER_MODES),
@@ -100,7 +105,7 @@ class Table:
     def _deal(self, seed: int | None, options: Mapping[str, Any] | None) -> None:
         if seed is None and self._game is not None:
             seed = next_episode_seed(self._game.seed)
-        position = options.get("position") if options else None
+        position = (options or {}).get("position", self._position)
         seed = common.first_seed(seed, default=self._seed)
         game = WatchedGame(self.ruleset, seed, position, self._every_seat)
         if game.done:

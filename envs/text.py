@@ -35,9 +35,9 @@ class TextEnv(TurnEnv):
         **options: Any,
     ) -> None:
         super().__init__(game, render_mode, lenient=True, **options)  # no reply raises
-        self._briefer, self._terms = briefer_of(self.ruleset), terms
+        self._terms = terms
         self._delegate = players.resolve(delegate, self.ruleset, "delegate")
-        self.rules = self._briefer.rules
+        self.rules = briefer_of(self.ruleset).rules
         names = json.dumps(self.ruleset.config, ensure_ascii=False)
         self._characters = frozenset(string.printable + names + names.title())
         self.observation_spaces = {agent: self._text(terms.characters) for agent in self._seats}
@@ -73,8 +73,8 @@ class TextEnv(TurnEnv):
 
     def _deal(self, seed: int | None, options: Mapping[str, Any] | None) -> None:
         super()._deal(seed, options)
-        start = self.game.clone()
-        self._players = [TextPlayer(self._briefer, self._terms, start) for _ in self._seats]
+        start, briefer = self.game.clone(), briefer_of(self.game.ruleset)
+        self._players = [TextPlayer(briefer, self._terms, start) for _ in self._seats]
         self._told_the_rules: set[str] = set()
         self._play_on()
         if self.game.done:

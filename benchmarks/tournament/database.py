@@ -12,6 +12,7 @@ from typing import NamedTuple
 from warboard.benchmarks.tournament.starts import Start
 from warboard.configs.errors import InputError, within
 from warboard.engine import revisions
+from warboard.engine.positions import is_list
 from warboard.engine.ruleset import Ruleset, restore_ruleset
 
 
@@ -172,7 +173,9 @@ def start_of(connection: Connection, lineup: int = 1) -> Start:
         row = connection.execute(f"SELECT {select}").fetchone()
     try:
         config, position = dict(json.loads(row[1])), json.loads(row[2])
-        position = None if position is None else dict(position)
+        listed = position if is_list(position) else [position]
+        if not all(isinstance(one, dict | None) for one in listed):
+            raise TypeError
     except (ValueError, TypeError, RecursionError):
         raise InputError(f"{place} is damaged") from None
     return Start(restore_ruleset(str(row[0]), config), position)

@@ -66,7 +66,7 @@ class Description(Settings):
     version: Literal[1] = 1
     game: str
     agents: list[str]
-    position: Path | None = None
+    position: Path | list[Path] | None = None
     set: dict[str, Any] = Field(default_factory=dict)  # over the game's config
 
 
@@ -85,10 +85,12 @@ def tournament_arguments(name: str | os.PathLike[str]) -> dict[str, Any]:
         ruleset = load_ruleset(locate("games", description.game, folder))
         with within("set"):
             ruleset = varied(ruleset, description.set)
+    given = description.position
+    listed = [folder / path for path in given] if isinstance(given, list) else None
     return {
         **description.model_dump(exclude={"version", "set"}, exclude_none=True),
         "game": ruleset,
         "agents": [Spec.parse(agent, folder) for agent in description.agents],
         "db": description.db and folder / description.db,
-        "position": description.position and folder / description.position,
+        "position": folder / given if isinstance(given, Path) else listed,
     }

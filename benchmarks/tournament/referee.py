@@ -47,7 +47,7 @@ class Played(NamedTuple):
     winners: int  # a bit for each side that shares the point
     ending: str
     rounds: int
-    digest: int  # the same for games with the same actions and result
+    digest: int  # the same for games with the same start, actions and result
     offender: int | None  # the agent that forfeited
     reason: str | None
     actions: bytes
@@ -143,7 +143,8 @@ class _Referee(Seating):
         free[self.live] = False
         slots = np.flatnonzero(free)[: len(schedule)]
         self.reset(slots, np.array([scheduled.seed for scheduled in schedule]))
-        if self._start.position is not None:  # a batch replaces a seed whose game ends at once
+        # A batch replaces a seed whose game ends at once.
+        if self._start.position is not None or self._start.ruleset.generated:
             seeds = self.batch.seeds[slots].tolist()
             schedule = [f._replace(seed=seed) for f, seed in zip(schedule, seeds, strict=True)]
         seatings = np.array([scheduled.seating for scheduled in schedule])
@@ -268,9 +269,9 @@ class _Referee(Seating):
         actions = self.take_actions(slot).astype(kind).tobytes()
         if slot in self._openings:
             actions = np.array(self._openings.pop(slot), kind).tobytes() + actions
-        hashed = hashlib.blake2b(bytes([winners]) + actions, digest_size=8).digest()
-        digest = int.from_bytes(hashed, signed=True)
         scheduled = self._scheduled.pop(slot)
+        played = self._start.origin(scheduled.seed) + bytes([winners]) + actions
+        digest = int.from_bytes(hashlib.blake2b(played, digest_size=8).digest(), signed=True)
         counts = self._counts.pop(slot, {})
         for agent in scheduled.seating:
             if agent in self._counting and agent not in counts:

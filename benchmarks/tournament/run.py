@@ -2,7 +2,7 @@
 
 import math
 import os
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from contextlib import closing
 from functools import partial
 from pathlib import Path
@@ -22,6 +22,7 @@ from warboard.configs.errors import InputError, unknown
 from warboard.configs.files import write_atomically
 from warboard.configs.outputs import make_folders, writes
 from warboard.configs.schema import validate
+from warboard.engine.positions import Position
 from warboard.engine.ruleset import GameSource, load_ruleset, sides_of
 
 FilePath = str | os.PathLike[str]
@@ -44,7 +45,7 @@ def run_tournament(
     threads: int | None = None,
     ray: str | None = None,
     progress: Callable[[int, int], None] | None = None,
-    position: Mapping[str, Any] | FilePath | None = None,
+    position: Position | FilePath | Sequence[Position | FilePath | None] | None = None,
     own_seeds: bool = False,
     time_limit: float | None = None,
     times: bool = False,
@@ -54,6 +55,7 @@ def run_tournament(
     `agents` are specs or objects, in a list or by name. `games` is for each line-up, and is
     rounded up to whole sets. `test` has a match's `elo0`, `elo1`, `alpha` and `beta`. `ray` is a
     cluster's address or "local". `progress` is called with the games finished and scheduled.
+    With a list as `position`, each game draws its start by its seed.
     `own_seeds` refuses a file of an earlier format whose games share seeds.
     `time_limit` is in seconds for a decision. With it or `times`, the standings have each agent's
     time a turn, which is all that differs from run to run.

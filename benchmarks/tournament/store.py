@@ -5,7 +5,7 @@ import os
 import sqlite3
 import sys
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from operator import index
@@ -22,6 +22,7 @@ from warboard.benchmarks.tournament.schedule import Lineup
 from warboard.benchmarks.tournament.starts import Start
 from warboard.configs.errors import InputError
 from warboard.engine import Game, checks
+from warboard.engine.positions import Position, drawn
 from warboard.engine.ruleset import Ruleset, sides_of
 
 ALL = 2**63 - 1  # as a number of games
@@ -223,7 +224,7 @@ class StoredGame:
     agents: dict[str, str]  # by side
     ending: str
     reason: str | None  # for a forfeit
-    position: Mapping[str, Any] | None = None  # where it began, if not at the set-up
+    position: Position | None = None  # where it began, if not at the set-up
 
     def replay(self) -> Game:
         """The game after its last action."""
@@ -243,7 +244,7 @@ def stored_game(db: str | os.PathLike[str], number: int, lineup: int = 1) -> Sto
         for game in Store(connection).games(rules, [lineup], number + 1, number):
             agents = dict(zip(sides_of(rules), game.agents, strict=True))
             played = game.seed, game.actions.tolist(), agents, game.ending, game.reason
-            return StoredGame(rules, *played, start.position)
+            return StoredGame(rules, *played, drawn(start.position, game.seed))
         raise InputError(f"line-up {lineup} has no game {number}")
 
 

@@ -109,7 +109,9 @@ def remarks(results: Mapping[str, Any]) -> list[str]:
     """What a reader must not miss."""
     lines = [_verdict(results["test"])] if results["test"] else []
     if results["position"] is not None:
-        lines.append("The games began from a given position, not from the set-up.")
+        listed = isinstance(results["position"], list)
+        given = f"{len(results['position']):,} given positions" if listed else "a given position"
+        lines.append(f"The games began from {given}, not from the set-up.")
     if results["distinct_games"] < 0.9 * results["games"]:
         lines.append("Many games are copies of others. The intervals count each only once.")
     return lines + [_cycle(names) for names in results["cycles"]]

@@ -1,6 +1,7 @@
 """The Anniversary games as `play.interface.Rules`."""
 
 from warboard.engine.anniversary import victory
+from warboard.engine.anniversary.fitting import draw_board, fit, working_tables
 from warboard.engine.anniversary.keys import key
 from warboard.engine.anniversary.questioning import NO_ANSWER, play_on
 from warboard.engine.anniversary.state import State, Tables
@@ -8,12 +9,12 @@ from warboard.engine.anniversary.terms import CHOICES, FIRST_KIND, Phase
 from warboard.engine.compile import bits, planes
 from warboard.engine.compile.casts import wide
 from warboard.engine.compile.program import hot_rule, rule
-from warboard.engine.compile.records import copy_before, copy_first, prefetch_before
+from warboard.engine.compile.records import copy_before, copy_first, copy_record, prefetch_before
 from warboard.engine.compile.sets import each, has, size
 from warboard.engine.core import rng
 from warboard.engine.core.state import Bytes
 
-__all__ = ["key"]
+__all__ = ["draw_board", "fit", "key", "working_tables"]
 
 _PHASES = len(Phase)
 
@@ -31,6 +32,8 @@ def copy(t: Tables, target: State, source: State) -> None:
     copy_first(target.events, source.events, source.event_count)
     copy_first(target.candidates, source.candidates, source.candidate_count)
     copy_first(target.units, source.units, source.unit_top)
+    if source.drawn:
+        copy_record(target.board, source.board)
 
 
 @rule

@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Callable, Mapping
+from pkgutil import resolve_name
 from typing import Any, ClassVar
 
 import numpy as np
@@ -58,11 +59,13 @@ class AnniversaryRuleset(Ruleset):
     questions_name_the_seat = True
     effort = 2.0
     region_features = int(Column.END)
+    cities_are_goal = (
+        False  # whether the goal's territories are those that a generator makes cities
+    )
 
     def __init__(self, name: str, config: Config, powers: Powers, version: int) -> None:
         self.name, self.version = name, version
-        given = config.model_dump(mode="json", exclude_unset=True, exclude_none=True)
-        self._config_json = json.dumps(given | {"revision": config.revision})
+        self._config_json = json.dumps(config.stated())
         self._config = config
         self._board = board = Board(config.regions, powers)
         self.regions: tuple[str, ...] = tuple(board.names)
@@ -124,6 +127,9 @@ class AnniversaryRuleset(Ruleset):
 def build(name: str, config: Mapping[str, Any], version: int) -> AnniversaryRuleset:
     revisions.check(config, AnniversaryRuleset)
     powers = powers_of(config)
+    if lookup(config, "generator") is not None:
+        task: type[Any] = resolve_name("warboard.engine.anniversary.generator.task:Task")
+        return task(name, config, powers, version)
     return AnniversaryRuleset(name, validate(Config, config, powers), powers, version)
 
 

@@ -9,10 +9,12 @@ from numpy.typing import NDArray
 
 from warboard.engine.anniversary.terms import KINDS, NUMBERS, OWNERS, POWERS
 from warboard.engine.compile.jit import COMPILED
+from warboard.engine.compile.linking import ADDRESS, Address
 from warboard.engine.compile.sets import STORED, Regions
 from warboard.engine.core.state import GameState, record_type
 
 MAX_REGIONS = 250
+MAX_DRAWN_REGIONS = 64  # of a game whose boards a generator draws
 MAX_UNITS = 1800  # on the board and waiting to be placed, over all powers
 MAX_RANGE = 12  # of an aircraft
 MAX_CANALS = 16
@@ -126,6 +128,19 @@ class Battle(Protocol):
     retreats: RegionSet
 
 
+class DrawnBoard(Protocol):
+    """The fields of `Tables` that a generator draws anew for each game."""
+
+    number: Annotated[int, int64]  # from 1. The generator draws the same board from it again
+    closed: RegionSet
+    sea: RegionSet
+    cities: RegionSet
+    goal: RegionSet
+    ipc: Annotated[Numbers, int8, (MAX_DRAWN_REGIONS,)]
+    capital: Annotated[Numbers, uint8, (OWNERS,)]
+
+
+DRAWN_BOARD = record_dtype(DrawnBoard)
 UNIT = record_dtype(Unit)
 ENTRY = record_dtype(Entry)
 
@@ -138,6 +153,7 @@ class State(GameState, Protocol):
     stage: Byte
     resume: Byte  # the stage after WHICH
     underway: Byte  # the turn has progress that a saved position cannot hold
+    drawn: Byte  # whether `board` is in use
     fought: Mask  # B-CHN-2: powers whose battles of this turn are over
 
     # The question.
@@ -237,6 +253,7 @@ class State(GameState, Protocol):
     events: Annotated[Sequence[Entry], ENTRY, (MAX_EVENTS,)]
     candidates: Annotated[Numbers, int16, (MAX_UNITS,)]  # the units that a question is about
     units: Annotated[Sequence[Unit], UNIT, (MAX_UNITS,)]
+    board: Annotated[DrawnBoard, DRAWN_BOARD]
 
 
 STATE = record_dtype(State)
@@ -307,13 +324,9 @@ class Tables(Protocol):
     closed: RegionSet
     overflight: RegionSet
     ipc: Annotated[Numbers, int8, (MAX_REGIONS,)]
-    borders: Annotated[RegionSets, STORED, (MAX_REGIONS,)]
-    sea_lanes: Annotated[RegionSets, STORED, (MAX_REGIONS,)]  # borders that ships always may cross
     canal_ends: RegionSet
     canal_count: Byte
-    canals: Annotated[Sequence[Canal], record_dtype(Canal), (MAX_CANALS,)]
     objective_count: Byte
-    objectives: Annotated[Sequence[Objective], record_dtype(Objective), (MAX_OBJECTIVES,)]
 
     chinese_territories: RegionSet
     china_may_enter: RegionSet
@@ -331,7 +344,6 @@ class Tables(Protocol):
     fortified_defence: Byte
     air_cover: Short
     one_round: RegionSet
-    fortified_borders: Annotated[RegionSets, STORED, (MAX_REGIONS,)]
 
     # By declarer and target. A round of 0 means never.
     declare_from_round: Annotated[Numbers, int16, (POWERS, POWERS)]
@@ -371,6 +383,18 @@ class Tables(Protocol):
     goal_lead: Money
     goal_counts_material: Byte
     goal_at_limit: Byte  # it can be reached only in the last round
+
+    # See `fitting`. All are 0 if every game has the same board.
+    generator: Annotated[Address, ADDRESS]
+    generator_settings: Annotated[Address, ADDRESS]
+    fitted: Annotated[int, int64]  # the number of the board that these tables now describe
+
+    # The long lists, of which nothing reads past its count.
+    borders: Annotated[RegionSets, STORED, (MAX_REGIONS,)]
+    sea_lanes: Annotated[RegionSets, STORED, (MAX_REGIONS,)]  # borders that ships always may cross
+    fortified_borders: Annotated[RegionSets, STORED, (MAX_REGIONS,)]
+    canals: Annotated[Sequence[Canal], record_dtype(Canal), (MAX_CANALS,)]
+    objectives: Annotated[Sequence[Objective], record_dtype(Objective), (MAX_OBJECTIVES,)]
 
     start: Annotated[State, STATE]
 

@@ -6,11 +6,12 @@ import numpy as np
 
 from warboard.engine.compile import bits, planes
 from warboard.engine.compile.casts import wide
+from warboard.engine.compile.jit import generic
 from warboard.engine.compile.linking import separate
 from warboard.engine.compile.program import hot_rule, rule
 from warboard.engine.compile.records import copy_record
 from warboard.engine.core import rng
-from warboard.engine.core.state import Bytes
+from warboard.engine.core.state import Bytes, Records
 from warboard.engine.half import board, ending, invasion, turn
 from warboard.engine.half.state import ACTIONS, MOST_SEATS, RANKS, SQUARES, Question, State, Tables
 from warboard.engine.half.turn import step
@@ -20,6 +21,21 @@ __all__ = ["step"]
 _CAPITAL_IN_ARMIES = 4
 _LEAD_SCALE = 20
 _BEYOND_SQUARES = ACTIONS - SQUARES
+
+
+@generic
+def working_tables(tables: Records) -> Tables:
+    return tables[0]
+
+
+@hot_rule
+def fit(t: Tables, s: State) -> None:
+    """Every game has the same board."""
+
+
+@hot_rule
+def draw_board(t: Tables, s: State, seed: int) -> None:
+    """Every game has the same board."""
 
 
 @separate

@@ -11,6 +11,7 @@ from warboard.engine.compile.program import hot_rule
 from warboard.engine.compile.templates import given, instantiate
 from warboard.engine.core.state import Ending, Indices, Records
 from warboard.engine.play import loop as template
+from warboard.engine.play import stepping as stepping_template
 from warboard.engine.play.interface import Rules
 from warboard.engine.play.ledger import Accounts, Book, Ledger
 from warboard.engine.play.places import NO_ACTION, UNLIMITED
@@ -18,6 +19,7 @@ from warboard.engine.play.places import NO_ACTION, UNLIMITED
 rules: Rules = given(globals(), "rules")
 accounts: Accounts = given(globals(), "accounts")
 loop = instantiate(template, rules=rules)
+stepping = instantiate(stepping_template, rules=rules)
 
 
 @hot_rule
@@ -48,7 +50,8 @@ def count(
     tables: Records, states: Records, actions: Indices, books: Records, ledger: Ledger
 ) -> None:
     """Play on until the actions end, one is illegal, or a step's entries are incomplete."""
-    t, s, book = tables[0], states[0], books[0]
+    t, s, book = rules.working_tables(tables), states[0], books[0]
+    rules.fit(t, s)
     loop.play(_next_action, t, s, (borrow(actions), book, borrow(ledger)), UNLIMITED)
     if s.ending != Ending.NONE:
         _count(t, s, book, ledger)
@@ -57,7 +60,7 @@ def count(
 @jit
 def count_all(
     tables: Records,
-    start: Records,
+    starts: Records,
     states: Records,
     seeds: Indices,
     actions: Indices,
@@ -71,10 +74,9 @@ def count_all(
 
     `rounds[g]` is left alone if `count` stopped early, or the game did not end.
     """
-    t, s = tables[0], states[0]
+    t, s = rules.working_tables(tables), states[0]
     for g in range(len(seeds)):
-        rules.copy(t, s, start[0])
-        rules.begin(t, s, seeds[g])
+        stepping.begin(t, s, borrow(starts), seeds[g])
         own = actions[bounds[g] : bounds[g + 1]]
         count(tables, states, own, books[g : g + 1], ledgers[g])
         if s.ending != Ending.NONE and books[g].played == len(own) and not books[g].incomplete:

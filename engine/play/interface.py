@@ -4,11 +4,23 @@ from typing import Any, NamedTuple, Protocol
 
 import numpy as np
 
-from warboard.engine.core.state import Bytes
+from warboard.engine.core.state import Bytes, Records
 
 
 class Rules(Protocol):
     """A game's `rules` module. Calling these never compiles the rules again."""
+
+    def working_tables(self, tables: Records) -> Any:
+        """The `t` for the rest of a kernel, which alone may call this."""
+
+    def fit(self, t: Any, s: Any) -> None:
+        """Make working tables describe the board of `s`.
+
+        It must come before `begin`, `step`, `key`, `potential`, an observer or a policy gets `s`.
+        """
+
+    def draw_board(self, t: Any, s: Any, seed: int) -> None:
+        """Give a copy of the set-up its board and forces, if the game has a generator."""
 
     def begin(self, t: Any, s: Any, seed: int) -> None:
         """Play on from a set-up or a position to its first question."""

@@ -51,7 +51,7 @@ def begin(
     slots: Records,
     marks: Bytes,
     masks: Bytes,
-    start: Records,
+    starts: Records,
     places: Records,
     all_terms: Records,
     learners: Records,
@@ -61,7 +61,7 @@ def begin(
     seeds: Indices,
 ) -> None:
     """Deal and seat new episodes: from `seeds`, or if there are none, each game's next."""
-    t, terms = tables[0], all_terms[0]
+    t, terms = rules.working_tables(tables), all_terms[0]
     for k in range(len(games)):
         game = games[k]
         learner: Learner = learners[game]
@@ -71,7 +71,7 @@ def begin(
         turn = learner.seed if len(seeds) else wide(learner.side) + 1
         learner.side = turn % terms.sides if terms.fixed_side < 0 else terms.fixed_side
         learner.seat = terms.first_seat[learner.side]
-        stepping.start_afresh(t, states[game], slots[game], start[0], learner.seed)
+        stepping.start_afresh(t, states[game], slots[game], borrow(starts), learner.seed)
         rules.write_mask(t, states[game], masks[game])
         marks[game] |= Mark.STALE
         _draw_opponents(terms, learner, borrow(shares), borrow(candidates))
@@ -104,6 +104,7 @@ def _reach_end(t: Any, last: Any, terms: Terms, learner: Learner) -> None:
     learner.reward = learner.result
     if terms.shaping:
         keeps = learner.truncated or terms.keep_lead
+        rules.fit(t, last)
         kept = rules.potential(t, last, learner.seat) if keeps else 0.0
         learner.reward += np.float32(terms.shaping * terms.gamma) * np.float32(kept)
         learner.reward -= np.float32(terms.shaping) * learner.potential
@@ -117,7 +118,7 @@ def play(
     slots: Records,
     marks: Bytes,
     masks: Bytes,
-    start: Records,
+    starts: Records,
     final_states: Records,
     places: Records,
     policies: Records,
@@ -135,7 +136,7 @@ def play(
     """
     if answering and not give(masks, places, all_terms, learners, actions, games):
         return 0, 0, 0, REFUSED
-    t, terms = tables[0], all_terms[0]
+    t, terms = rules.working_tables(tables), all_terms[0]
     log_rows, mask_rows, observation_rows = borrow(logs), borrow(masks), borrow(observations)
     decisions = turns = ended = stopped = heard = 0
     for index in games:
@@ -146,7 +147,7 @@ def play(
             clear_report(slot)
         context = index, place, slot, borrow(policies), log_rows[game]
         counts = loop.play_place(
-            t, s, context, borrow(marks), mask_rows[game], start[0], final_states[game], False
+            t, s, context, borrow(marks), mask_rows[game], borrow(starts), final_states[game], False
         )
         decisions, turns, ended = decisions + counts[0], turns + counts[1], ended + counts[2]
         if place.status == CALLER:

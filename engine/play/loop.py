@@ -78,9 +78,11 @@ def answer(
     out: Indices,
 ) -> None:
     """What the first of `policies` would play in each of `games`."""
+    t = rules.working_tables(tables)
     for k in range(len(games)):
         game = games[k]
-        out[k] = _ask(policies[0], tables[0], states[game], slots[game], game, seeds[k])
+        rules.fit(t, states[game])
+        out[k] = _ask(policies[0], t, states[game], slots[game], game, seeds[k])
         if k % LISTEN_EVERY == LISTEN_EVERY - 1:
             listen()
 
@@ -110,10 +112,11 @@ def _seated(t: Any, s: Any, context: Any) -> int:
 
 @hot_rule
 def play_place(
-    t: Any, s: Any, context: Any, marks: Bytes, mask: Bytes, start: Any, final: Any, restart: bool
+    t: Any, s: Any, context: Any, marks: Bytes, mask: Bytes, starts: Any, final: Any, restart: bool
 ) -> tuple[int, int, int]:
     """Play a seated game as far as compiled code can. Returns its decisions, turns and endings."""
     game, place, slot, _, log = context
+    rules.fit(t, s)
     mark = wide(marks[game])
     decisions = turns = ended = heard = 0
     while True:
@@ -126,7 +129,7 @@ def play_place(
         turns += s.turns - turns_before
         over = s.ending != Ending.NONE
         if over or s.paid != paid_before:
-            stepping.settle(t, s, slot, paid_before, start, final)
+            stepping.settle(t, s, slot, paid_before, starts, final)
             mark |= Mark.REPORTED | Mark.STALE
         ended += over
         if over and not restart:
@@ -150,7 +153,7 @@ def play_seats(
     slots: Records,
     marks: Bytes,
     masks: Bytes,
-    start: Records,
+    starts: Records,
     final_states: Records,
     places: Records,
     policies: Records,
@@ -159,12 +162,14 @@ def play_seats(
     restart: bool,
 ) -> tuple[int, int, int, int]:
     """`play_place` for each game. The last count is of the games that Python must attend to."""
-    t, log_rows, mask_rows = tables[0], borrow(logs), borrow(masks)
+    t, log_rows, mask_rows = rules.working_tables(tables), borrow(logs), borrow(masks)
     decisions = turns = ended = stopped = heard = 0
     for game in games:
         s, place, final = states[game], places[game], final_states[game]
         context = game, place, slots[game], borrow(policies), log_rows[game]
-        counts = play_place(t, s, context, borrow(marks), mask_rows[game], start[0], final, restart)
+        counts = play_place(
+            t, s, context, borrow(marks), mask_rows[game], borrow(starts), final, restart
+        )
         decisions, turns, ended = decisions + counts[0], turns + counts[1], ended + counts[2]
         stopped += place.status >= 0 or place.status == LOG_FULL
         if decisions - heard >= LISTEN_EVERY:

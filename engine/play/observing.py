@@ -20,14 +20,17 @@ _OUT_OF_DATE = int(Mark.BEHIND | Mark.STALE)
 
 @jit
 def observe(tables: Records, states: Records, games: Indices, seats: Indices, out: Bytes) -> None:
-    rows = borrow(out)
+    t, rows = rules.working_tables(tables), borrow(out)
     for k in range(len(games)):
-        observer.observe(tables[0], states[games[k]], seats[k], rows[k])
+        rules.fit(t, states[games[k]])
+        observer.observe(t, states[games[k]], seats[k], rows[k])
 
 
 @jit
 def observe_one(tables: Records, states: Records, seat: int, out: Bytes) -> None:
-    observer.observe(tables[0], states[0], seat, borrow(out))
+    t = rules.working_tables(tables)
+    rules.fit(t, states[0])
+    observer.observe(t, states[0], seat, borrow(out))
 
 
 @jit
@@ -41,10 +44,11 @@ def observe_last(
     out: Bytes,
 ) -> None:
     """As `observe`, but where a game has just ended, of that one."""
-    rows = borrow(out)
+    t, rows = rules.working_tables(tables), borrow(out)
     for k in range(len(games)):
         s = final_states[games[k]] if slots[games[k]].done else states[games[k]]
-        observer.observe(tables[0], s, seats[k], rows[k])
+        rules.fit(t, s)
+        observer.observe(t, s, seats[k], rows[k])
 
 
 @jit
@@ -52,7 +56,8 @@ def step_watched(
     tables: Records, observations: Bytes, states: Records, action: int, mask: Bytes
 ) -> bool:
     """`stepping.step_one`, and then update the mover's observation, or a row for each seat."""
-    t, s, rows = tables[0], states[0], borrow(observations)
+    t, s, rows = rules.working_tables(tables), states[0], borrow(observations)
+    rules.fit(t, s)
     if not stepping.try_step(t, s, action, borrow(mask)):
         return False
     for row in range(len(rows)):
@@ -65,10 +70,11 @@ def catch_up(
     tables: Records, states: Records, marks: Bytes, observations: Bytes, games: Indices
 ) -> None:
     """Write those observations of `games` that are out of date."""
-    rows = borrow(observations)
+    t, rows = rules.working_tables(tables), borrow(observations)
     for game in games:
         if marks[game] & _OUT_OF_DATE:
-            observer.update(tables[0], states[game], marks[game] & Mark.STALE != 0, rows[game])
+            rules.fit(t, states[game])
+            observer.update(t, states[game], marks[game] & Mark.STALE != 0, rows[game])
             marks[game] &= Mark.REPORTED
 
 
@@ -80,7 +86,7 @@ def step(
     marks: Bytes,
     observations: Bytes,
     masks: Bytes,
-    start: Records,
+    starts: Records,
     final_states: Records,
     games: Indices,
     actions: Indices,
@@ -95,7 +101,7 @@ def step(
         if first_illegal(masks, games, actions) >= 0:
             return -1
         clear_reports(slots, marks)
-    t = tables[0]
+    t = rules.working_tables(tables)
     observation_rows, mask_rows = borrow(observations), borrow(masks)
     turns = 0
     # Rules branch unpredictably and observing does not, so each runs faster in a loop of its own.
@@ -107,16 +113,18 @@ def step(
             i = np.uint64(games[k])
             s = states[i]
             turns_before, paid_before = s.turns, s.paid
+            rules.fit(t, s)
             stepping.advance(t, s, actions[k])
             turns += s.turns - turns_before
             if (s.paid ^ paid_before) | s.ending:
-                stepping.settle(t, s, slots[i], wide(paid_before), start[0], final_states[i])
+                stepping.settle(t, s, slots[i], wide(paid_before), borrow(starts), final_states[i])
                 marks[i] |= Mark.REPORTED | Mark.STALE
         for k in places:
             i = np.uint64(games[k])
             stale = marks[i] & _OUT_OF_DATE != 0
             if stale:
                 marks[i] &= Mark.REPORTED
+            rules.fit(t, states[i])
             observer.update(t, states[i], stale, observation_rows[i])
             rules.write_mask(t, states[i], mask_rows[i])
     return wide(turns)

@@ -1,7 +1,7 @@
 """Agents seated at a batch's games. All play but `Batch.step` and `Game.step` goes through it."""
 
 import time
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Sequence
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
@@ -18,6 +18,7 @@ from warboard.engine.play.policies import WORTH_A_THREAD, Policy, policy_of
 from warboard.engine.play.rebinding import Rebinding
 from warboard.engine.play.slots import Mark, clear_reports, first_illegal
 from warboard.engine.play.warming import warm_up
+from warboard.engine.positions import Positions
 from warboard.engine.view import View
 
 if TYPE_CHECKING:
@@ -100,10 +101,16 @@ class Seating(Rebinding):
         """Make the agents' own random choices differ between games of one seed."""
         self.batch._slots["salt"][games] = salts
 
-    def start_from(self, position: Mapping[str, Any] | None) -> None:
+    def start_from(self, position: Positions) -> None:
         """Tried in a new batch first, so that a position that cannot be played changes nothing."""
         batch = self.batch
-        batch._start[:] = type(batch)(batch.ruleset, position=position)._start
+        starts = type(batch)(batch.ruleset, position=position)._start
+        if len(starts) == len(batch._start):
+            batch._start[:] = starts
+        else:
+            batch._start = starts
+            batch._rebind()
+            self._rebind()
 
     def reset(self, games: Indices, seeds: Indices) -> None:
         """`Batch.reset` for checked arguments, which writes no observation."""

@@ -37,7 +37,7 @@ class Mark(IntEnum):
 
 
 SLOT = record_type(Slot)
-_NEXT_GAME, _SAMPLER, _AGENT = 0, 1, 2
+_NEXT_GAME, _SAMPLER, _AGENT, _START = 0, 1, 2, 3
 _IDENTITIES = itertools.count(1)
 
 
@@ -49,6 +49,11 @@ def new_identity() -> int:
 @jit
 def next_seed(seed: int) -> int:
     return rng.derive(seed, wide(_NEXT_GAME))
+
+
+@jit
+def which_start(seed: int, count: int) -> int:
+    return rng.derive(seed, wide(_START)) % count
 
 
 @inlined

@@ -1,6 +1,6 @@
 """A template: starting, stepping, copying and reading the games of a batch.
 
-`start` is an array of one state, the set-up or the position from which games begin.
+`starts` are the states from which games begin: the set-up, or some positions.
 """
 
 from typing import Any
@@ -23,6 +23,7 @@ from warboard.engine.play.slots import (
     renew,
     report,
     set_seed,
+    which_start,
 )
 
 rules: Rules = given(globals(), "rules")
@@ -47,11 +48,18 @@ def try_step(t: Any, s: Any, action: int, mask: Bytes) -> bool:
 
 
 @rule
-def _deal(t: Any, s: Any, start: Any, seed: int) -> int:
+def begin(t: Any, s: Any, starts: Records, seed: int) -> None:
+    rules.copy(t, s, starts[which_start(seed, len(starts))])
+    rules.draw_board(t, s, seed)
+    rules.fit(t, s)
+    rules.begin(t, s, seed)
+
+
+@rule
+def _deal(t: Any, s: Any, starts: Records, seed: int) -> int:
     """Begin a game, and return its seed: a later one if chance ends it before anyone is asked."""
     for _ in range(_MOST_UNASKED_GAMES):
-        rules.copy(t, s, start)
-        rules.begin(t, s, seed)
+        begin(t, s, starts, seed)
         if s.ending == Ending.NONE:
             return seed
         seed = next_seed(seed)
@@ -59,18 +67,18 @@ def _deal(t: Any, s: Any, start: Any, seed: int) -> int:
 
 
 @separate
-def settle(t: Any, s: Any, slot: Slot, paid_before: int, start: Any, final: Any) -> None:
+def settle(t: Any, s: Any, slot: Slot, paid_before: int, starts: Records, final: Any) -> None:
     """Report the results since `paid_before`, and restart a game that has ended."""
     report(slot, s, paid_before)
     if s.ending != Ending.NONE:
         rules.copy(t, final, s)
-        slot.seed = _deal(t, s, start, next_seed(slot.seed))
+        slot.seed = _deal(t, s, starts, next_seed(slot.seed))
         renew(slot)
 
 
 @rule
-def start_afresh(t: Any, s: Any, slot: Slot, start: Any, seed: int) -> None:
-    set_seed(slot, _deal(t, s, start, seed))
+def start_afresh(t: Any, s: Any, slot: Slot, starts: Records, seed: int) -> None:
+    set_seed(slot, _deal(t, s, starts, seed))
     renew(slot)
 
 
@@ -80,9 +88,8 @@ def random_action(t: Any, s: Any, stream: rng.Stream) -> int:
 
 
 @jit
-def begin_one(tables: Records, states: Records, start: Records, seed: int) -> None:
-    rules.copy(tables[0], states[0], start[0])
-    rules.begin(tables[0], states[0], seed)
+def begin_one(tables: Records, states: Records, starts: Records, seed: int) -> None:
+    begin(rules.working_tables(tables), states[0], borrow(starts), seed)
 
 
 @jit
@@ -93,7 +100,9 @@ def reseed_one(tables: Records, states: Records, seed: int) -> None:
 @jit
 def step_one(tables: Records, states: Records, action: int, mask: Bytes) -> bool:
     """False, with nothing changed, if the mask forbids an action that is in range."""
-    return try_step(tables[0], states[0], action, borrow(mask))
+    t = rules.working_tables(tables)
+    rules.fit(t, states[0])
+    return try_step(t, states[0], action, borrow(mask))
 
 
 @jit
@@ -103,15 +112,23 @@ def mask_one(tables: Records, states: Records, mask: Bytes) -> None:
 
 @jit
 def key_one(tables: Records, states: Records) -> np.uint64:
-    return rules.key(tables[0], states[0])
+    t = rules.working_tables(tables)
+    rules.fit(t, states[0])
+    return rules.key(t, states[0])
 
 
 @jit
 def reset(
-    tables: Records, states: Records, slots: Records, start: Records, games: Indices, seeds: Indices
+    tables: Records,
+    states: Records,
+    slots: Records,
+    starts: Records,
+    games: Indices,
+    seeds: Indices,
 ) -> None:
+    t = rules.working_tables(tables)
     for k in range(len(games)):
-        start_afresh(tables[0], states[games[k]], slots[games[k]], start[0], seeds[k])
+        start_afresh(t, states[games[k]], slots[games[k]], borrow(starts), seeds[k])
 
 
 @jit
@@ -162,8 +179,10 @@ def decision_seeds(states: Records, slots: Records, games: Indices, out: Indices
 
 @jit
 def keys(tables: Records, states: Records, out: NDArray[np.uint64]) -> None:
+    t = rules.working_tables(tables)
     for i in range(len(states)):
-        out[i] = rules.key(tables[0], states[i])
+        rules.fit(t, states[i])
+        out[i] = rules.key(t, states[i])
 
 
 @jit
@@ -176,5 +195,7 @@ def topics(tables: Records, states: Records, games: Indices, out: Indices) -> No
 def potentials(
     tables: Records, states: Records, games: Indices, seats: Indices, out: NDArray[np.float32]
 ) -> None:
+    t = rules.working_tables(tables)
     for k in range(len(games)):
-        out[k] = rules.potential(tables[0], states[games[k]], seats[k])
+        rules.fit(t, states[games[k]])
+        out[k] = rules.potential(t, states[games[k]], seats[k])

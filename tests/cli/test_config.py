@@ -1,7 +1,7 @@
 import pytest
 
 from warboard.configs.files import shipped
-from warboard.engine import load_ruleset
+from warboard.engine import Game
 
 
 def test_every_listed_config_is_described_and_sound(warboard):
@@ -18,10 +18,8 @@ def test_every_listed_config_is_described_and_sound(warboard):
 @pytest.mark.parametrize("game", shipped("games"))
 def test_a_printed_game_stands_alone_as_the_same_game(warboard, tmp_path, game):
     (tmp_path / "whole.toml").write_text(warboard("config", game).out)
-    assert (
-        load_ruleset(tmp_path / "whole.toml").tables.tobytes()
-        == load_ruleset(game).tables.tobytes()
-    )
+    printed, shipped_one = (Game(source).ruleset for source in (tmp_path / "whole.toml", game))
+    assert printed.tables.tobytes() == shipped_one.tables.tobytes()
 
 
 def test_a_check_says_what_a_variant_changes(warboard, tmp_path):

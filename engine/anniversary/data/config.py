@@ -31,6 +31,7 @@ Die = Annotated[int, whole(0, 6)]
 Ipcs = Annotated[int, whole(0, 500)]
 Round = Annotated[int, whole(1, MAX_ROUNDS)]
 Range = Annotated[int, whole(0, MAX_RANGE)]
+BoardNumber = Annotated[int, whole(1, 2**53)]  # which JavaScript can hold
 Schedule = Annotated[list[Ipcs], Field(min_length=1, max_length=MAX_SCHEDULE)]
 
 
@@ -205,6 +206,7 @@ class Config(Schema):
     revision: int = 0
     edition: Literal["base", "1939"]
     map: str = ""  # the geometry for pictures
+    board: BoardNumber | None = None  # the number from which a generator drew it
 
     victory_cities: Annotated[int, whole(1, MAX_REGIONS)] | None = None
     max_rounds: Round
@@ -238,3 +240,8 @@ class Config(Schema):
     neutrals: Neutrals = Field(default_factory=Neutrals)
     lend_lease: LendLease = Field(default_factory=LendLease)
     politics: Politics | None = None
+
+    def stated(self) -> dict[str, Any]:
+        """What was given, and the revision, as JSON-ready data."""
+        given = self.model_dump(mode="json", exclude_unset=True, exclude_none=True)
+        return given | {"revision": self.revision}

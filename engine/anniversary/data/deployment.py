@@ -40,6 +40,8 @@ def deploy(t: Tables, s: State, position: Position, board: Board) -> None:
             "moved; save a replay to continue from there"
         )
     clear(s)
+    if position.board:
+        _note_board(t, s, position.board)
     _count_units(t, s, position)
     _write_turn(t, s, position, board)
     for name, power in position.powers.items():
@@ -56,6 +58,14 @@ def deploy(t: Tables, s: State, position: Position, board: Board) -> None:
         raise InputError(
             "a fallen France has no turn, no unit and no territory, nor a claim to one"
         )
+
+
+def _note_board(t: Tables, s: State, number: int) -> None:
+    """Make a state on a generated board the one that its task would have."""
+    board = s.board
+    s.drawn, board.number = 1, number
+    board.closed, board.sea, board.cities, board.goal = t.closed, t.sea, t.cities, t.goal
+    board.ipc[:], board.capital[:] = t.ipc[: len(board.ipc)], t.capital
 
 
 def clear(s: State) -> None:

@@ -85,6 +85,8 @@ def export(t: Tables, s: State, config: Config, board: Board) -> dict[str, Any]:
         "turns": s.turns,
         "resumable": s.stage in _RESTING and not s.underway and not s.ending,
     }
+    if config.board:
+        position["board"] = config.board
     if config.politics:
         island = s.japanese_island
         position["lent"] = s.lent

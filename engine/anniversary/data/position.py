@@ -9,7 +9,7 @@ from pydantic import BeforeValidator, Field
 from warboard.configs.errors import InputError, within
 from warboard.configs.schema import Schema, validate
 from warboard.engine.anniversary.data.board import Board
-from warboard.engine.anniversary.data.config import Config, Round
+from warboard.engine.anniversary.data.config import BoardNumber, Config, Round
 from warboard.engine.anniversary.data.tables import left_out
 from warboard.engine.anniversary.data.vocabulary import (
     KIND_NAMES,
@@ -75,6 +75,7 @@ class PowerPosition(Schema):
 
 class Position(Schema):
     format: Literal[1] = 1
+    board: BoardNumber | None = None  # in a generated task
     empty: bool = False  # start without the set-up's units and factories
     round: Round = 1
     turn: PowerName | None = None
@@ -150,7 +151,9 @@ def set_up(config: Config, board: Board) -> Position:
             region(name)["dormant"] = True
     for name in board.listed(left_out(config, board)):
         regions[name] = {"owner": "neutral"}
-    return validate(Position, {"powers": powers, "regions": regions}, board.powers)
+    return validate(
+        Position, {"board": config.board, "powers": powers, "regions": regions}, board.powers
+    )
 
 
 def _craft(force: Mapping[str, int]) -> dict[str, int]:
@@ -166,6 +169,8 @@ _NO_UNITS: dict[str, Any] = {"units": {}, "holds": [], "repairing": {}, "frozen"
 
 def overlay(start: Position, changes: Position, config: Config, board: Board) -> Position:
     """`start` with whatever `changes` states. A region's `units` replace all that it held."""
+    if changes.board not in (None, config.board):
+        raise InputError(f"board: this game is not played on the generated board {changes.board}")
     regions = dict(start.regions)
     if changes.empty:
         regions = {name: region.model_copy(update=_NO_UNITS) for name, region in regions.items()}
@@ -204,7 +209,7 @@ def overlay(start: Position, changes: Position, config: Config, board: Board) ->
     powers = {
         n: power.model_copy(update={"at_war": _enemies(n, wars)}) for n, power in powers.items()
     }
-    return changes.model_copy(update={"regions": regions, "powers": powers})
+    return changes.model_copy(update={"board": config.board, "regions": regions, "powers": powers})
 
 
 def _without_france(region: RegionPosition, german: bool) -> RegionPosition:

@@ -47,7 +47,7 @@ def goal_text(ruleset: Ruleset) -> str:
 def _demands(t: Tables, places: list[str]) -> Iterator[str]:
     if t.goal_needed:
         some = "" if t.goal_needed == len(places) else f"{t.goal_needed} of "
-        yield f"hold {some}{listing(places)}"
+        yield f"hold {some}{listing(places) if places else 'the cities'}"  # which a task draws
     if t.goal_destroy:
         kinds = listing(piece(kind, 2) for kind in each(t.goal_destroy))
         yield f"have destroyed all enemy {'units' if t.goal_destroy == t.in_use else kinds}"

@@ -14,6 +14,7 @@ from warboard.agents.training.value.recipe import Experience, Job, Recipe, Sampl
 from warboard.configs.schema import Schema
 from warboard.engine.anniversary.terms import POWERS
 from warboard.engine.core.state import Ending, allocate, duplicate
+from warboard.engine.game import Game
 from warboard.engine.ruleset import load_ruleset
 
 _MOST_ROUNDS = 60  # of a training game
@@ -50,6 +51,8 @@ class AnniversaryRecipe(Recipe):
         choices = [self.ruleset, *practice.other_games]
         ruleset = load_ruleset(choices[np.random.default_rng(seed).integers(len(choices))])
         check_game(ruleset)
+        if ruleset.generated:
+            ruleset = Game(ruleset, seed).ruleset
         learner = (job.first_side + game + (not axis_first(ruleset))) % 2
         sides = [
             job.weights if side == learner else job.opponent or job.weights for side in range(2)

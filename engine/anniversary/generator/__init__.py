@@ -1,0 +1,1 @@
+"""Tasks: games in which each episode draws its board and forces from its seed."""
