@@ -15,10 +15,11 @@ import sys
 import time
 import uuid
 from collections.abc import Iterator
-from functools import cache
+from functools import cache, partial
 from pathlib import Path
 from typing import Any, Protocol
 
+import llvmlite.binding as llvm
 import numba
 import numpy as np
 import platformdirs
@@ -154,16 +155,17 @@ class FunctionCache(caching.NullCache):
         if hashlib.sha256(code).digest() != checksum:
             return None
         rtsys.initialize(context)  # numba would also import all that compiling needs: half a second
-        links, reduced = pickle.loads(code)
+        links, symbols, reduced = pickle.loads(code)
         for link in links:
             link.load()
-        return compiler.CompileResult._rebuild(context, *reduced)
+        return _rebuilt(context, symbols, *reduced)
 
     def save_overload(self, signature: Any, result: Any) -> None:
         if result.library.has_dynamic_globals:  # it refers to this process's memory
             return
         path = self._path(signature)
-        code = serialize.dumps((links_of(result.library), result._reduce()))
+        symbols = [function.name for function in result.library.get_defined_functions()]
+        code = serialize.dumps((links_of(result.library), symbols, result._reduce()))
         unfinished = path.with_name(f"{path.name}.{uuid.uuid4().hex}")
         try:
             self._folder.mkdir(parents=True, exist_ok=True)
@@ -172,3 +174,16 @@ class FunctionCache(caching.NullCache):
         except OSError:
             with contextlib.suppress(OSError):
                 unfinished.unlink()
+
+
+def _rebuilt(context: Any, symbols: list[str], library: Any, *rest: Any) -> Any:
+    """numba's result from its stored parts, with the LLVM bitcode left unread until it is needed.
+
+    Only a caller that is being compiled needs it. numba reads it at once, to list the symbols.
+    """
+    name, kind, (machine_code, bitcode) = library
+    context.codegen()._engine._defined_symbols.update(symbols)
+    bare = name, kind, (machine_code, llvm.parse_assembly("").as_bitcode())
+    result = compiler.CompileResult._rebuild(context, bare, *rest)
+    result.library._get_module_for_linking = cache(partial(llvm.parse_bitcode, bitcode))
+    return result

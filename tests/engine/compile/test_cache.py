@@ -83,6 +83,13 @@ def test_an_edit_to_a_callee_or_its_constant_recompiles_the_caller(engine, tmp_p
     assert run(engine, cache) == ["7", "0"]
 
 
+def test_a_caller_compiles_against_a_callee_from_the_cache(engine, tmp_path):
+    run(engine, tmp_path / "cache")
+    (engine / "caller.py").write_text(FILES["caller.py"].replace("inner(x)", "inner(x) * 2"))
+    hits = "from warboard.engine.callee import inner; print(len(inner.stats.cache_hits))"
+    assert run(engine, tmp_path / "cache", f"{SCRIPT}; {hits}") == ["22", "0", "1"]
+
+
 def test_the_cache_is_in_the_platforms_folder_unless_one_is_chosen(monkeypatch, tmp_path):
     monkeypatch.setattr(platformdirs, "user_cache_dir", lambda name, **_: str(tmp_path / name))
     monkeypatch.setenv("WARBOARD_CACHE_DIR", "")
