@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from warboard.configs.errors import InputError
+from warboard.configs.errors import InputError, brief
 from warboard.engine import checks
 from warboard.engine import saved as saving
 from warboard.engine.checks import IllegalActionError
@@ -43,6 +43,8 @@ class Batch(Rebinding):
     The arrays are the batch's own buffers, which the next step overwrites: copy what you keep.
     """
 
+    _as_graph = False
+
     def __init__(
         self,
         game: GameSource,
@@ -51,8 +53,10 @@ class Batch(Rebinding):
         threads: int | None = None,
         *,
         position: Positions = None,
+        observation: str = "plain",
         **options: Any,
     ) -> None:
+        self._as_graph = wants_graph(observation)
         self._allocate(load_ruleset(game, **options), size, threads, position)
         self.reset(self._all + checks.whole_number("seed", seed, 0, checks.MAX_SEED - self.size))
 
@@ -93,11 +97,18 @@ class Batch(Rebinding):
         return batch
 
     @property
-    def observations(self) -> Bytes:
-        """Each game from its mover's side."""
+    def observations(self) -> Any:
+        """Each game from its mover's side: bytes, or with `observation="graph"` a dict."""
         if self._behind:
             self._catch_up_all()
+        if self._as_graph:
+            with self._guard:
+                return self._graphs()
         return _read_only(self._observations.reshape(self.size, *self.ruleset.observation_shape))
+
+    @cached_property
+    def _graphs(self) -> Callable[[], Any]:
+        return self.ruleset.features.follow(self._observations)
 
     @property
     def masks(self) -> NDArray[np.bool_]:
@@ -143,12 +154,17 @@ class Batch(Rebinding):
         return _read_only(self._slots["ending"])
 
     @property
-    def final_observations(self) -> Bytes:
+    def final_observations(self) -> Any:
         """Where `done`, the last position from its last mover's side; elsewhere zeros."""
         ended = np.flatnonzero(self.done)
         out = np.zeros((self.size, *self.ruleset.observation_shape), np.uint8)
-        out[ended] = self.observe(self._final_states["seat"][ended], ended, final=True)
-        return out
+        out[ended] = self._observe(self._final_states["seat"][ended], ended, final=True)
+        if not self._as_graph:
+            return out
+        graph = self.ruleset.features.graph(out)
+        for array in graph.values():
+            array[~self.done] = 0
+        return graph
 
     def step(self, actions: ArrayLike, games: ArrayLike | None = None) -> None:
         """Play one action in every game, or in each of `games`: all of them, or none."""
@@ -245,10 +261,12 @@ class Batch(Rebinding):
             self._marks[targets] |= int(Mark.STALE)
             self._behind = True
 
-    def observe(
-        self, seats: ArrayLike, games: ArrayLike | None = None, final: bool = False
-    ) -> Bytes:
+    def observe(self, seats: ArrayLike, games: ArrayLike | None = None, final: bool = False) -> Any:
         """New observations from the given seats' sides; with `final`, of the games just ended."""
+        seen = self._observe(seats, games, final)
+        return self.ruleset.features.graph(seen) if self._as_graph else seen
+
+    def _observe(self, seats: ArrayLike, games: ArrayLike | None, final: bool) -> Bytes:
         chosen = self._select(games, final=final)
         viewers = checks.indices("seats", seats, len(chosen), len(self.ruleset.seats))
         out = np.empty((len(chosen), self._width), np.uint8)
@@ -346,6 +364,13 @@ class Batch(Rebinding):
         if final and not self.done[chosen].all():
             raise InputError("only a game that the last step ended has a final position")
         return chosen
+
+
+def wants_graph(observation: Any) -> bool:
+    """Check the keyword `observation`."""
+    if not isinstance(observation, str) or observation not in ("plain", "graph"):
+        raise InputError(f"observation must be 'plain' or 'graph', not {brief(observation)}")
+    return observation == "graph"
 
 
 def _spread(name: str, sources: Indices, targets: Indices) -> Indices:

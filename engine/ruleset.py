@@ -7,6 +7,7 @@ import os
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Mapping, Sequence
 from functools import cached_property, lru_cache, reduce
+from pkgutil import resolve_name
 from types import ModuleType
 from typing import Any, ClassVar, NamedTuple, cast
 
@@ -55,6 +56,7 @@ class Ruleset(ABC):
     latest_revision: ClassVar[int]  # of the rules
     observers: ClassVar[Sequence[Any]]  # a `play.interface.Observer` for each version
     accounts: ClassVar[Any]  # the module that is its `play.ledger.Accounts`
+    graph_builder: ClassVar[str]  # the import path of what makes its `features`
     state_type: ClassVar[np.dtype[np.void]]
     questions_name_the_seat: ClassVar[bool]
     effort: ClassVar[float]  # roughly, the microseconds that a step takes
@@ -90,6 +92,12 @@ class Ruleset(ABC):
     def observation_high(self) -> Bytes:
         """An upper bound, of at least 1, for each entry of an observation."""
         return self.observers[self.version].high(self)
+
+    @cached_property
+    def features(self) -> Any:
+        """Its `graph.features.Features`: the columns of `observation="graph"`."""
+        # Loaded by name, so that no compiled code's cache depends on the graph.
+        return resolve_name(self.graph_builder)(self)
 
     @property
     def symmetries(self) -> list[Symmetry]:

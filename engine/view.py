@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from functools import cached_property
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -53,6 +53,11 @@ class View:
     @cached_property
     def observations(self) -> Bytes:
         return self._batch._observations_of(self._games)
+
+    @cached_property
+    def graph(self) -> dict[str, NDArray[Any]]:
+        """`observations`, as an environment with `observation="graph"` gives them."""
+        return self.ruleset.features.graph(self.observations)
 
     @cached_property
     def masks(self) -> NDArray[np.bool_]:

@@ -9,7 +9,10 @@ from gymnasium import spaces
 
 from warboard.configs.errors import InputError, brief
 from warboard.configs.names import fold
+from warboard.engine.batch import wants_graph
 from warboard.engine.checks import MAX_SEED, whole_number
+from warboard.engine.core.state import Bytes
+from warboard.engine.graph.features import Features
 from warboard.engine.ruleset import Ruleset
 
 
@@ -22,18 +25,33 @@ def agent_names(ruleset: Ruleset) -> list[str]:
     return names
 
 
-def shaped_space(ruleset: Ruleset) -> spaces.Box:
-    return spaces.Box(0, ruleset.observation_high, dtype=np.uint8)
+def features_for(ruleset: Ruleset, observation: str) -> Features | None:
+    """What the keyword `observation` asks for: the graph's features, or None for plain bytes."""
+    return ruleset.features if wants_graph(observation) else None
 
 
-def flat_space(ruleset: Ruleset) -> spaces.Box:
-    """Flat, because SB3 would take planes for a picture, and transpose and rescale them."""
-    return spaces.Box(0, ruleset.observation_high.reshape(-1), dtype=np.uint8)
+def shown(features: Features | None, observations: Bytes) -> Any:
+    """Plain observations in the form that the caller asked for."""
+    return observations if features is None else features.graph(observations)
 
 
-def masked_space(ruleset: Ruleset) -> spaces.Dict:
+def shaped_space(ruleset: Ruleset, features: Features | None) -> spaces.Space[Any]:
+    if features is None:
+        return spaces.Box(0, ruleset.observation_high, dtype=np.uint8)
+    bounds = features.high.items()
+    return spaces.Dict({key: spaces.Box(0, high, dtype=high.dtype.type) for key, high in bounds})
+
+
+def flat_space(ruleset: Ruleset, features: Features | None) -> spaces.Space[Any]:
+    """Bytes are flat, because SB3 would take planes for a picture, and rescale them."""
+    if features is None:
+        return spaces.Box(0, ruleset.observation_high.reshape(-1), dtype=np.uint8)
+    return shaped_space(ruleset, features)
+
+
+def masked_space(ruleset: Ruleset, features: Features | None) -> spaces.Dict:
     mask = spaces.Box(0, 1, (ruleset.action_count,), np.int8)
-    return spaces.Dict({"observation": shaped_space(ruleset), "action_mask": mask})
+    return spaces.Dict({"observation": shaped_space(ruleset, features), "action_mask": mask})
 
 
 def checked_seed(seed: Any, games: int = 1) -> int | None:

@@ -41,7 +41,7 @@ class Episode(NamedTuple):
     truncated: bool
     length: int  # the learner's decisions
     total: float  # its rewards, with shaping
-    observation: Bytes  # the last position, from the learner's side
+    observation: Any  # the last position, from the learner's side
 
 
 class LearnerGames(Rebinding):
@@ -73,10 +73,12 @@ class LearnerGames(Rebinding):
         threads: int = 1,
         seed: int | None = None,
         position: Positions = None,
+        observation: str = "plain",
         **options: Any,
     ) -> None:
         self.ruleset = ruleset = load_ruleset(game, **options)
         self.sides = sides_of(ruleset)
+        self.features = common.features_for(ruleset, observation)
         if discount not in ("decision", "round"):
             raise InputError(f"discount must be 'decision' or 'round', not {brief(discount)}")
         self.by_round, self.lenient = discount == "round", bool(lenient)
@@ -171,9 +173,9 @@ class LearnerGames(Rebinding):
     def _episode_fields(self) -> Records:
         return self._seating.learners[_EPISODE_FIELDS]
 
-    def observations(self) -> Bytes:
-        """A new array with a flat row a game, from the side of the seat that is asked."""
-        return self._reader.observations()
+    def observations(self) -> Any:
+        """New arrays with a row a game, from the side of the seat that is asked."""
+        return self._reader.observations(self.features is not None)
 
     def masks(self) -> NDArray[np.bool_]:
         return self._reader.masks()
@@ -249,5 +251,6 @@ class LearnerGames(Rebinding):
         for row, game in enumerate(games.tolist()):
             side, seat, result, cut, length, total = self._episode_fields.item(game)
             seen = self._reader.last_observations(games[row : row + 1], np.array([seat]))[0]
+            seen = common.shown(self.features, seen)
             episodes.append(Episode(game, self.sides[side], result, bool(cut), length, total, seen))
         return episodes

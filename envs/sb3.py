@@ -15,7 +15,7 @@ from stable_baselines3.common.vec_env.base_vec_env import VecEnv, VecEnvIndices,
 
 from warboard.configs.errors import InputError
 from warboard.engine import checks
-from warboard.engine.core.state import Bytes, Indices
+from warboard.engine.core.state import Indices
 from warboard.engine.game import Game
 from warboard.engine.ruleset import GameSource
 from warboard.envs import common, rendering
@@ -48,12 +48,12 @@ class SB3VecEnv(VecEnv):
         self._added: dict[str, dict[int, Any]] = {}  # by `set_attr`, with single games' values
         super().__init__(
             self._games.size,
-            common.flat_space(self.ruleset),
+            common.flat_space(self.ruleset, self._games.features),
             gymnasium.spaces.Discrete(self.ruleset.action_count),
         )
         self.metadata = {"render_modes": list(rendering.RENDER_MODES)}
 
-    def reset(self) -> Bytes:
+    def reset(self) -> Any:
         options, games = self._options, np.arange(self.num_envs)
         self._reset_options()
         seeds = None
@@ -178,7 +178,7 @@ class SB3VecEnv(VecEnv):
 
     def _reset_each(
         self, chosen: list[int], seed: int | None = None, options: Options = None
-    ) -> list[tuple[Bytes, dict[str, Any]]]:
+    ) -> list[tuple[Any, dict[str, Any]]]:
         games = np.unique(chosen)
         if not self._games.seeded and len(games) < self.num_envs:
             raise InputError("the first reset must start every game")
@@ -186,8 +186,10 @@ class SB3VecEnv(VecEnv):
         if seeds is None and not self._games.seeded:
             seeds = self._games.first_seed(None) + games
         self._begin(games, seeds, options)
-        observations = self._games.observations()
-        return [(observations[index], self.reset_infos[index]) for index in chosen]
+        seen = self._games.observations()
+        if self._games.features is not None:
+            seen = {index: {key: rows[index] for key, rows in seen.items()} for index in chosen}
+        return [(seen[index], self.reset_infos[index]) for index in chosen]
 
     def _chosen(self, indices: VecEnvIndices) -> list[int]:
         """As in SB3's own classes, a negative index counts from the end."""

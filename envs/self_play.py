@@ -1,5 +1,6 @@
 """Many games in which the learner plays every seat, and the returns of each seat's decisions."""
 
+import math
 from typing import Any
 
 import numpy as np
@@ -10,7 +11,6 @@ from numpy.typing import ArrayLike, NDArray
 from warboard.configs.errors import InputError
 from warboard.engine import checks
 from warboard.engine.batch import Batch
-from warboard.engine.core.state import Bytes
 from warboard.engine.game import Game
 from warboard.engine.play.episodes import next_episode_seed
 from warboard.engine.play.reading import Reader
@@ -37,12 +37,18 @@ class SelfPlayEnv:
         *,
         seed: int | None = None,
         position: Positions = None,
+        observation: str = "plain",
         **options: Any,
     ) -> None:
         self._batch = Batch(load_ruleset(game, **options), num_envs, 0, threads, position=position)
         self.ruleset, self.num_envs = self._batch.ruleset, self._batch.size
         self.num_seats = len(self.ruleset.seats)
-        self.single_observation_space = common.flat_space(self.ruleset)
+        self._features = common.features_for(self.ruleset, observation)
+        self._as_graph, self._width = (
+            bool(self._features),
+            math.prod(self.ruleset.observation_shape),
+        )
+        self.single_observation_space = common.flat_space(self.ruleset, self._features)
         self.single_action_space = spaces.Discrete(self.ruleset.action_count)
         self.observation_space = batch_space(self.single_observation_space, self.num_envs)
         self.action_space = batch_space(self.single_action_space, self.num_envs)
@@ -50,7 +56,7 @@ class SelfPlayEnv:
         self._seeded, self._reader = False, Reader(self._batch)
         self._each_seat = np.tile(np.arange(self.num_seats), self.num_envs)
 
-    def reset(self, *, seed: int | None = None) -> tuple[Bytes, dict[str, Any]]:
+    def reset(self, *, seed: int | None = None) -> tuple[Any, dict[str, Any]]:
         """Game `i` gets the seed `seed + i`. Without one, each derives a seed from its last."""
         if seed is None and self._seeded:
             seeds = np.array([next_episode_seed(last) for last in self._batch.seeds.tolist()])
@@ -59,29 +65,32 @@ class SelfPlayEnv:
         self._batch.reset(seeds)
         self._seeded = True
         info = {"seat": self._batch.seats.astype(np.int64), "action_mask": self.action_masks()}
-        return self._reader.observations(), info
+        return self._reader.observations(self._as_graph), info
 
-    def step(self, actions: ArrayLike) -> tuple[Bytes, Floats, Flags, Flags, dict[str, Any]]:
+    def step(self, actions: ArrayLike) -> tuple[Any, Floats, Flags, Flags, dict[str, Any]]:
         """Each seat that plays is `terminated` or `truncated` once a game, whoever moved last."""
         if not self._seeded:
             raise InputError(f"{self.ruleset.name}: no game is in play; call reset()")
         self._batch.step(actions)
         reader = self._reader
         (seats, done, rewards, terminated, truncated), ended = reader.report()
+        final: Any
         if ended:
             games = done.nonzero()[0].repeat(self.num_seats)
             final = reader.last_observations(games, self._each_seat[: len(games)])
             final = final.reshape(ended, self.num_seats, -1)
         else:
-            final = np.empty((0, self.num_seats, *self.single_observation_space.shape), np.uint8)
+            final = np.empty((0, self.num_seats, self._width), np.uint8)
+        if self._features is not None:
+            final = self._features.graph(final)
         info = {"seat": seats, "action_mask": reader.masks(), "done": done, "final_obs": final}
-        return reader.observations(), rewards, terminated, truncated, info
+        return reader.observations(self._as_graph), rewards, terminated, truncated, info
 
-    def observe_seats(self) -> Bytes:
+    def observe_seats(self) -> Any:
         """(games, seats, features): each position from every seat's side."""
         games = np.arange(self.num_envs).repeat(self.num_seats)
         seen = self._batch.observe(self._each_seat, games)
-        return seen.reshape(self.num_envs, self.num_seats, -1)
+        return common.shown(self._features, seen.reshape(self.num_envs, self.num_seats, -1))
 
     def action_masks(self) -> Flags:
         return self._reader.masks()

@@ -84,7 +84,7 @@ class GymEnv(gymnasium.Env[Any, Any]):
         self._games = _OneGame(game, 1, opponents, **settings)
         self.ruleset, self._over = self._games.ruleset, True
         self.render_mode, self.metadata = render_mode, copy.deepcopy(self.metadata)
-        self.observation_space = common.flat_space(self.ruleset)
+        self.observation_space = common.flat_space(self.ruleset, self._games.features)
         self.action_space = gymnasium.spaces.Discrete(self.ruleset.action_count)
 
     @property
@@ -95,7 +95,7 @@ class GymEnv(gymnasium.Env[Any, Any]):
 
     def reset(
         self, *, seed: int | None = None, options: dict[str, Any] | None = None
-    ) -> tuple[Bytes, dict[str, Any]]:
+    ) -> tuple[Any, dict[str, Any]]:
         with starting_as(options, self._games):
             if seed is None and self._games.seeded:
                 self._games.restart(self._games.all)
@@ -104,9 +104,9 @@ class GymEnv(gymnasium.Env[Any, Any]):
                 super().reset(seed=first)
                 self._games.reset([first])
         self._over, self._side = False, self._games.side(0)
-        return self._games.observation.copy(), self._info()
+        return common.shown(self._games.features, self._games.observation.copy()), self._info()
 
-    def step(self, action: Any) -> tuple[Bytes, float, bool, bool, dict[str, Any]]:
+    def step(self, action: Any) -> tuple[Any, float, bool, bool, dict[str, Any]]:
         games = self._games
         episode = games.answer(action)
         self._over = episode is not None
@@ -116,7 +116,9 @@ class GymEnv(gymnasium.Env[Any, Any]):
         if games.by_round:
             info["rounds"] = games.elapsed.item()
         if episode is None:
-            return games.observation.copy(), reward, False, False, info
+            seen = games.observation
+            shown = seen.copy() if games.features is None else games.features.graph(seen)
+            return shown, reward, False, False, info
         info["result"] = episode.result
         return episode.observation, reward, not episode.truncated, games.cut_off(episode), info
 

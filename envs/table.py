@@ -9,7 +9,6 @@ import numpy as np
 from gymnasium import spaces
 
 from warboard.configs.errors import InputError, unknown
-from warboard.engine.core.state import Bytes
 from warboard.engine.game import SEAT, Game
 from warboard.engine.play.episodes import next_episode_seed
 from warboard.engine.positions import Positions
@@ -18,7 +17,7 @@ from warboard.engine.watched import WatchedGame
 from warboard.envs import common, rendering
 from warboard.envs.replays import Replay
 
-Observation = dict[str, np.ndarray]
+Observation = dict[str, Any]
 
 
 class Table:
@@ -34,11 +33,13 @@ class Table:
         *,
         seed: int | None = None,
         position: Positions = None,
+        observation: str = "plain",
         **options: Any,
     ) -> None:
         self.ruleset = ruleset = load_ruleset(game, **options)
         ruleset.start_from(position)  # which checks every one
         self._position = copy.deepcopy(position)
+        self._features = features = common.features_for(ruleset, observation)
         self.metadata = {
             "name": f"{ruleset.name}-v{ruleset.version}",
             "render_modes": list(rendering.RENDER_MODES),
@@ -50,9 +51,11 @@ class Table:
         self.possible_agents = common.agent_names(ruleset)
         self.agents: list[str] = []
         self._seats = {agent: seat for seat, agent in enumerate(self.possible_agents)}
-        self.observation_spaces = {agent: common.masked_space(ruleset) for agent in self._seats}
+        self.observation_spaces = {
+            agent: common.masked_space(ruleset, features) for agent in self._seats
+        }
         self.action_spaces = {agent: spaces.Discrete(ruleset.action_count) for agent in self._seats}
-        self.state_space = common.shaped_space(ruleset)
+        self.state_space = common.shaped_space(ruleset, features)
         self._renderer = rendering.Renderer(render_mode)
         self._seed = common.checked_seed(seed)
         self._game: WatchedGame | None = None
@@ -79,15 +82,18 @@ class Table:
         if seat is None:
             raise InputError(unknown("agent", agent, self._seats))
         asked = seat == game.facts[SEAT]
+        seen: Any
         if self._every_seat or asked:
             seen = game.observations[seat if self._every_seat else 0].copy()
         else:
             seen = game.observe(seat)
+        if self._features is not None:
+            seen = self._features.graph(seen)
         return {"observation": seen, "action_mask": (game.legal if asked else self._nothing).copy()}
 
-    def state(self) -> Bytes:
+    def state(self) -> Any:
         """The whole public position, always from the first seat's side."""
-        return self.game.observe(0)
+        return common.shown(self._features, self.game.observe(0))
 
     def render(self) -> rendering.Frame:
         return self._renderer.render(self.game)

@@ -11,7 +11,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from warboard.configs.errors import InputError, unknown
 from warboard.engine import checks
-from warboard.engine.core.state import Bytes, Indices
+from warboard.engine.core.state import Indices
 from warboard.engine.game import Game
 from warboard.engine.ruleset import GameSource
 from warboard.envs import common, rendering
@@ -51,12 +51,12 @@ class GymVectorEnv(VectorEnv):
             "render_modes": list(rendering.RENDER_MODES),
             "render_fps": rendering.RENDER_FPS,
         }
-        self.single_observation_space = common.flat_space(self.ruleset)
+        self.single_observation_space = common.flat_space(self.ruleset, self._games.features)
         self.single_action_space = spaces.Discrete(self.ruleset.action_count)
         self.observation_space = batch_space(self.single_observation_space, self.num_envs)
         self.action_space = batch_space(self.single_action_space, self.num_envs)
         self._over = np.zeros(self.num_envs, np.bool_)  # ended, and not yet restarted
-        self._last_observations: dict[int, Bytes] = {}  # of those games
+        self._last_observations: dict[int, Any] = {}  # of those games
         self._every = np.ones(self.num_envs, np.bool_)
         self._sides = np.full(self.num_envs, None, object)
 
@@ -65,7 +65,7 @@ class GymVectorEnv(VectorEnv):
         *,
         seed: int | Sequence[int | None] | None = None,
         options: dict[str, Any] | None = None,
-    ) -> tuple[Bytes, dict[str, Any]]:
+    ) -> tuple[Any, dict[str, Any]]:
         games = np.arange(self.num_envs)
         if options and "reset_mask" in options:
             mask = np.asarray(options["reset_mask"])
@@ -99,7 +99,7 @@ class GymVectorEnv(VectorEnv):
 
     def step(
         self, actions: ArrayLike
-    ) -> tuple[Bytes, NDArray[np.float32], Flags, Flags, dict[str, Any]]:
+    ) -> tuple[Any, NDArray[np.float32], Flags, Flags, dict[str, Any]]:
         games, same_step = self._games, self._mode == AutoresetMode.SAME_STEP
         if self._mode == AutoresetMode.NEXT_STEP and self._last_observations:
             over = self._over.nonzero()[0]
@@ -175,10 +175,14 @@ class GymVectorEnv(VectorEnv):
             self._sides[index] = self._games.side(index)
             self._last_observations.pop(index, None)
 
-    def _observations(self) -> Bytes:
+    def _observations(self) -> Any:
         observations = self._games.observations()
         for index, last in self._last_observations.items():
-            observations[index] = last
+            if self._games.features is None:
+                observations[index] = last
+            else:
+                for key, array in last.items():
+                    observations[key][index] = array
         return observations
 
     def _infos(self) -> dict[str, Any]:

@@ -41,7 +41,7 @@ def _rules(ruleset: Ruleset) -> None:
     batch.copy(0, 1)
     batch.step(batch.sample())
     batch.potentials(batch.seats)
-    batch.observe(batch.seats)
+    ruleset.features.graph(batch.observe(batch.seats))
     batch.run("random", 1)
     make(ruleset).reset()
     single, many = GymEnv(ruleset, max_episode_steps=1), SelfPlayEnv(ruleset)

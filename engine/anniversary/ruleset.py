@@ -55,6 +55,7 @@ class AnniversaryRuleset(Ruleset):
     latest_revision = int(max(Revision))
     observers = (observation,)
     accounts: ClassVar[Any] = accounts
+    graph_builder = "warboard.engine.anniversary.features:build"
     state_type = STATE
     questions_name_the_seat = True
     effort = 2.0

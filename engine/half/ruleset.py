@@ -26,6 +26,7 @@ class HalfRuleset(Ruleset):
     latest_revision = 0
     observers = (observation,)
     accounts: ClassVar[Any] = accounts
+    graph_builder = "warboard.engine.half.features:build"
     state_type = STATE
     questions_name_the_seat = False
     effort = 0.04

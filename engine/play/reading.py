@@ -32,11 +32,15 @@ class Reader(Rebinding):
         self._batch = batch
         self._by_seat = batch.size, len(batch.ruleset.seats)
 
-    def observations(self) -> Bytes:
-        """A flat row for each game, from its mover's side."""
-        if self._batch._behind:
-            self._batch._catch_up_all()
-        return self._batch._observations.copy()
+    def observations(self, as_graph: bool = False) -> Any:
+        """A flat row or a graph for each game, from its mover's side."""
+        batch = self._batch
+        if batch._behind:
+            batch._catch_up_all()
+        if not as_graph:
+            return batch._observations.copy()
+        with batch._guard:  # copying the batch's own costs less than writing new ones
+            return {key: array.copy() for key, array in batch._graphs().items()}
 
     def masks(self) -> Flags:
         return self._masks.copy()
