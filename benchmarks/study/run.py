@@ -1,48 +1,29 @@
 """A study from start to results."""
 
-import sqlite3
-from collections.abc import Callable, Mapping, Sequence
-from contextlib import ExitStack, closing
-from pathlib import Path
-from typing import Any, NamedTuple
+from collections.abc import Mapping, Sequence
+from functools import partial
+from typing import Any
 
 import numpy as np
-from pydantic import Field
 
-from warboard.benchmarks import cluster
 from warboard.benchmarks.study import arms, intervals
 from warboard.benchmarks.study import even as bisection
 from warboard.benchmarks.study.arms import Arm
-from warboard.benchmarks.tournament import database, results, terms
-from warboard.benchmarks.tournament.description import MAX_GAMES, TimeLimit
+from warboard.benchmarks.study.playing import Played, Progress, Settings, arm_player
+from warboard.benchmarks.tournament import database, results
+from warboard.benchmarks.tournament.description import MAX_GAMES
 from warboard.benchmarks.tournament.entrants import AgentSource
 from warboard.benchmarks.tournament.ratings import Floats
 from warboard.benchmarks.tournament.run import FilePath
 from warboard.benchmarks.tournament.runner import Runner
-from warboard.benchmarks.tournament.schedule import Scheduled
-from warboard.benchmarks.tournament.store import Store, check_writable, say_reused
 from warboard.configs.errors import InputError, brief
 from warboard.configs.names import Names
-from warboard.configs.outputs import make_folders
-from warboard.configs.schema import Schema, validate
+from warboard.configs.schema import validate
 from warboard.engine import checks
 from warboard.engine.core import rng
 from warboard.engine.ruleset import GameSource, load_ruleset, sides_of
 
 VERSION = 1
-_SALT = 1  # of the agents' own random choices, which are the same in every arm
-
-
-class _Settings(Schema):
-    games: int = Field(ge=1, le=MAX_GAMES)
-    seed: int = Field(ge=0, le=checks.MAX_SEED)
-    db: Path | None
-    time_limit: TimeLimit
-
-
-class _Played(NamedTuple):
-    points: Floats  # by game
-    row: dict[str, Any]
 
 
 def run_study(
@@ -62,7 +43,7 @@ def run_study(
     threads: int | None = None,
     ray: str | None = None,
     time_limit: float | None = None,
-    progress: Callable[[int, int], None] | None = None,
+    progress: Progress | None = None,
 ) -> dict[str, Any]:
     """Play `games` games in each arm, and compare the arms with the first.
 
@@ -71,7 +52,7 @@ def run_study(
     `agent` or one of `strategies` in its place. `even` is a key and the range to search instead.
     """
     settings = validate(
-        _Settings, {"games": games, "seed": seed, "db": db, "time_limit": time_limit}
+        Settings, {"games": games, "seed": seed, "db": db, "time_limit": time_limit}
     )
     ruleset = database.rules_to_continue(settings.db, database.STUDY, load_ruleset(game))
     against = agent if against is None else against
@@ -98,21 +79,17 @@ def run_study(
         runner.check(arm.entrants)
         if arm.start.opening:
             arm.start.opened(rng.derive(settings.seed, 0))
-    make_folders(settings.db)
 
     found = None
-    with ExitStack() as stack:
-        if ray is not None:
-            stack.enter_context(cluster.connect(ray))
-        connection = stack.enter_context(database.writing(settings.db, database.STUDY))
-        study = _Study(connection, runner, settings, side_name, count, progress)
+    with arm_player(settings.db, runner, count * settings.games, progress) as player:
+        play = partial(player.play, side=side_name, games=settings.games, seed=settings.seed)
         if even is None:
-            played = [study.play(arm) for arm in planned]
+            played = [play(arm) for arm in planned]
         else:
             by_value, fair = {}, 1 / len(sides_of(planned[0].start.ruleset))
 
             def points_at(value: int) -> Floats:
-                by_value[value] = study.play(arm_at(value))
+                by_value[value] = play(arm_at(value))
                 return by_value[value].points
 
             tried = bisection.search(points_at, low, high, fair)
@@ -120,7 +97,6 @@ def run_study(
             found = {"key": key, "score": fair, "value": None, "value_interval": None}
             if crossing := bisection.crossing(tried, fair):
                 found |= results.reported("value", crossing, 1)
-    say_reused(settings.db, study.reused, len(played) * settings.games)
     rows = _compared(played)
     return results.of_game(
         ruleset, VERSION, seed=settings.seed, side=side_name, arms=rows, even=found
@@ -142,78 +118,7 @@ def _range(even: Any) -> tuple[str, int, int]:
     return str(even[0]), low, high
 
 
-class _Study:
-    """Plays the games that the file lacks, an arm at a time."""
-
-    def __init__(
-        self,
-        connection: sqlite3.Connection,
-        runner: Runner,
-        settings: _Settings,
-        side: str,
-        arms: int,
-        progress: Callable[[int, int], None] | None,
-    ) -> None:
-        self._connection, self._runner, self._settings = connection, runner, settings
-        self._side, self._progress = side, progress
-        self.reused = 0
-        self._finished, self._total = 0, arms * settings.games
-
-    def play(self, arm: Arm) -> _Played:
-        settings = self._settings
-        games, seed, sides = settings.games, settings.seed, sides_of(arm.start.ruleset)
-        seating = tuple(int(side != self._side) for side in sides)
-        lineup = terms.study_lineup(
-            self._connection, arm.label, arm.start, arm.entrants, seating, seed, settings.time_limit
-        )
-        store = Store(self._connection, [entrant.name for entrant in arm.entrants])
-        stored = store.played(lineup, games)
-        if lineup.key:
-            seed = rng.derive(seed, lineup.key)
-        missing = (
-            Scheduled(
-                lineup.id, number, rng.derive(seed, number), seating, rng.derive(_SALT, number)
-            )
-            for number in range(games)
-            if not stored[number]
-        )
-        if not stored.all():
-            check_writable(settings.db)
-        self.reused += int(stored.sum())
-        self._count(int(stored.sum()))
-        with closing(self._runner.play(arm.start, arm.entrants, missing)) as updates:
-            for update in updates:
-                store.add(update)
-                self._count(len(update.games))
-
-        outcomes = store.all_outcomes(lineup, games)
-        points = results.shares_of(outcomes["winners"], len(sides))[:, seating.index(0)]
-        forfeits = results.forfeits_by_agent(store, [lineup], games)
-        counts = sorted(store.counts([lineup], games).items())
-        row = {
-            "label": arm.label,
-            "games": games,
-            "distinct_games": results.count_distinct(outcomes["digest"]),
-            "endings": results.count_endings(outcomes),
-            "mean_rounds": round(float(outcomes["rounds"].mean()), 1),
-            "forfeit_reasons": {name: found[:10] for name, found in forfeits.items()},
-            "counts": {name: dict(sorted(sums.items())) for name, sums in counts if sums},
-            "lineup": lineup.id,
-            "agent": arm.entrants[0].name,
-            "against": arm.entrants[1].name,
-            "changes": arm.changes,
-            "position": arm.start.position,
-            "opening": arm.start.opening,
-        }
-        return _Played(points.astype(np.float64), row)
-
-    def _count(self, games: int) -> None:
-        self._finished += games
-        if self._progress is not None:
-            self._progress(self._finished, self._total)
-
-
-def _compared(played: Sequence[_Played]) -> list[dict[str, Any]]:
+def _compared(played: Sequence[Played]) -> list[dict[str, Any]]:
     points = np.array([arm.points for arm in played])
     estimates = zip(played, intervals.scores(points), intervals.differences(points), strict=True)
     return [
