@@ -105,7 +105,7 @@ class SeedRuns:
             if ray is not None:
                 own["threads"] = 1  # each run has one core
             prepare(ruleset, folder, **own)  # refuses bad input before any run has started
-            threads = 1 if ray else torch.get_num_threads()
+            threads = torch.get_num_threads()
             self._tasks.append((ruleset, folder, own, stamp, mark, self._stop_file, threads))
 
     def stop(self) -> None:

@@ -91,7 +91,7 @@ def train(
         typer.Option(
             min=1,
             max=1024,
-            help="For the games, and in PPO for torch too. The default is one for each core.",
+            help="For the games, by default one for each core. In PPO also for torch, by default 1.",
         ),
     ] = None,
     as_json: common.JsonOption = False,
@@ -108,7 +108,6 @@ def train(
     from warboard.configs.files import merge
     from warboard.configs.names import fold
     from warboard.configs.settings import parse_settings
-    from warboard.engine.play.threads import available
 
     first = out if seeds is None else seed_folder(out, seed or 0)
     by_value = holds_value(first) if method is None and resume else fold(method or "") == "value"
@@ -124,7 +123,7 @@ def train(
     teacher = None if imitate is None else {"teacher": imitate}
     flags = {"imitation": teacher, "controls": control or None, "delegate": delegate}
     changes = merge(changes, {key: value for key, value in flags.items() if value is not None})
-    torch.set_num_threads(1 if by_value else threads or available())
+    torch.set_num_threads(1 if by_value else threads or 1)
     options: dict[str, Any] = {
         "minutes": minutes,
         "steps": steps,
