@@ -91,7 +91,7 @@ def train(
         typer.Option(
             min=1,
             max=1024,
-            help="For the games, by default one for each core. In PPO also for torch, by default 1.",
+            help="For the games (default: all cores), and in PPO for torch (default: 1).",
         ),
     ] = None,
     as_json: common.JsonOption = False,

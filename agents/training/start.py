@@ -24,9 +24,9 @@ from warboard.agents.training.settings import (
     shipped_settings,
     shipped_table,
 )
-from warboard.agents.training.state import PPOState, RunState, ValueState
+from warboard.agents.training.state import PPOState, RunState
 from warboard.agents.training.value.recipe import build_recipe
-from warboard.agents.training.value.run import ValueRun
+from warboard.agents.training.value.run import ValueRun, ValueState
 from warboard.agents.training.value.settings import ValueSettings
 from warboard.configs.errors import InputError, within
 from warboard.configs.files import read_config

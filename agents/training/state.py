@@ -3,7 +3,6 @@
 from pydantic import ConfigDict, Field
 
 from warboard.agents.training.settings import RunSettings, Settings
-from warboard.agents.training.value.settings import ValueSettings
 from warboard.configs.schema import Schema
 from warboard.engine.checks import MAX_SEED
 
@@ -92,11 +91,6 @@ class PPOState(RunState):
             return 1.0
         imitation = self.settings.imitation
         return imitation.temperature if imitation and self.imitated else self.temperature
-
-
-class ValueState(RunState):
-    settings: ValueSettings
-    games: int = Field(default=0, ge=0)
 
 
 def snapshot_name(steps: int) -> str:

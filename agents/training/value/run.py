@@ -6,20 +6,27 @@ from concurrent.futures import Future
 from functools import partial
 from pathlib import Path
 
+from pydantic import Field
 from stable_baselines3.common.type_aliases import MaybeCallback
 
 from warboard.agents.networks.checkpoint import Tensors
 from warboard.agents.networks.value import ValueAgent, ValueModel
 from warboard.agents.training.pool import Pool
 from warboard.agents.training.run import Rater, Run, shortened
-from warboard.agents.training.state import ValueState
+from warboard.agents.training.state import RunState
 from warboard.agents.training.value.learner import Learner
 from warboard.agents.training.value.recipe import Experience, Job, build_recipe
+from warboard.agents.training.value.settings import ValueSettings
 from warboard.configs.errors import InputError
 from warboard.engine.ruleset import sides_of
 
 _JOBS_A_WORKER = 2  # one at work and one waiting, so that no worker waits for the learner
 _LOG_SECONDS = 2.0
+
+
+class ValueState(RunState):
+    settings: ValueSettings
+    games: int = Field(default=0, ge=0)
 
 
 class ValueRun(Run):
