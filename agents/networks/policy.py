@@ -67,6 +67,7 @@ class PolicyNetwork(ABC):
     """The shape of a policy and its critic. The weights are kept apart from it."""
 
     Settings: ClassVar[type[Schema]]
+    fits_any_board: ClassVar[bool] = False  # whether its weights have the same shapes on all
     # To play at. Some chance keeps a policy out of ruts, and less than in training spares blunders.
     temperature: ClassVar[float] = 0.5
 

@@ -37,8 +37,10 @@ def load(
     folder: Path, ruleset: Ruleset, any_game: bool = False, own: OwnClass | None = None
 ) -> Checkpoint:
     manifest = read_manifest(folder)
-    manifest.game.check(ruleset, any_game)
+    manifest.game.check_rules(ruleset)
     network = build_network(manifest.network, ruleset, own)
+    if not (any_game and network.fits_any_board):
+        manifest.game.check(ruleset, any_game)
     return Checkpoint(folder, manifest, network, read_weights(folder, manifest, network))
 
 
@@ -50,7 +52,7 @@ def checkpoint_agent(
     delegate: str | None = None,
     network: OwnClass | None = None,
 ) -> Agent:
-    """The player in a checkpoint. With `any_game`, a game of the same shape will do."""
+    """The player in a checkpoint. With `any_game`, any game that its weights fit will do."""
     if not isinstance(any_game, bool):
         raise InputError(f"any_game must be true or false, not {brief(any_game)}")
     checkpoint = load(path, ruleset, any_game, network)
@@ -81,12 +83,13 @@ def shipped_agent(ruleset: Ruleset, temperature: float | None = None) -> Agent:
 
 
 def shipped_folder(ruleset: Ruleset) -> Path:
-    """The shipped network for a game, or for a variant the one with the same observations."""
+    """The shipped network for a game, or else one whose weights fit it."""
     for folder in sorted(
         _shipped_folders(ruleset), key=lambda folder: (folder.name != ruleset.name, folder)
     ):
-        game = read_manifest(folder).game
-        if game.rules == ruleset.family and game.observation_shape == [*ruleset.observation_shape]:
+        manifest = read_manifest(folder)
+        alike = manifest.game.observation_shape == [*ruleset.observation_shape]
+        if alike or build_network(manifest.network, ruleset).fits_any_board:
             return folder
     raise InputError(f"no trained agent is shipped for {ruleset.name}")
 

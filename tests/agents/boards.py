@@ -145,8 +145,8 @@ def play_out(game):
     for name in built_in_agents(game.ruleset):
         try:
             agent = load_agent(name, game.ruleset)
-        except InputError as error:  # a policy's weights are for one board's observations
-            if "no trained agent is shipped" not in str(error):
+        except InputError as error:  # its weights for WWII 1/2 are for two or four players
+            if game.ruleset.family != "wwii-half" or "no trained agent" not in str(error):
                 raise
             continue
         # Compiled code that never returns cannot be interrupted, so a hang ends the process.

@@ -8,9 +8,10 @@ from typing import Annotated, Protocol
 
 import numpy as np
 
-from warboard.agents.anniversary.policy.atlas import ATLAS, ROOM, Atlas, Travel
+from warboard.agents.anniversary.policy.atlas import ATLAS, DRAWN_ATLAS, ROOM, Atlas, Travel, follow
 from warboard.agents.anniversary.policy.forces import Table, all_hits, read
 from warboard.agents.anniversary.policy.from_observation import fill_situation
+from warboard.agents.anniversary.policy.goal import GoalFact, GoalMark, survey_goal
 from warboard.agents.anniversary.policy.prospects import MOVERS, PER_MOVER, find_prospects
 from warboard.agents.anniversary.policy.rows import write_choice, write_place, write_region
 from warboard.agents.anniversary.policy.scales import quantise, size
@@ -26,6 +27,7 @@ from warboard.agents.anniversary.policy.summary import summarise_board, summaris
 from warboard.agents.networks.policy import Legal
 from warboard.engine.anniversary.layout import Column, Fact, Option
 from warboard.engine.anniversary.terms import (
+    CHOICES,
     KINDS,
     NONE,
     Stage,
@@ -33,8 +35,8 @@ from warboard.engine.anniversary.terms import (
 from warboard.engine.compile.addresses import address, array_at
 from warboard.engine.compile.casts import real, wide
 from warboard.engine.compile.linking import Address, separate
-from warboard.engine.compile.program import rule
-from warboard.engine.compile.records import copy_first
+from warboard.engine.compile.program import hot_rule, rule
+from warboard.engine.compile.records import copy_first, copy_record
 from warboard.engine.core.state import Bytes, record_type
 
 SLOTS = 64  # for legal actions. They go from the last action down, so only regions can lack one
@@ -74,6 +76,9 @@ class Sample(Legal, Protocol):
     signals: Annotated[Table, np.int8, (ROOM, SIGNALS)]  # of the neighbours
     border_slots: Annotated[Table, np.int16, (MOST_BORDERS,)]
     border_neighbours: Annotated[Table, np.int16, (MOST_BORDERS,)]
+    # Written only for a network that sees the goal.
+    goal_facts: Annotated[Table, np.int8, (GoalFact.END,)]
+    goal_marks: Annotated[Table, np.int8, (SLOTS, GoalMark.END)]
 
 
 class Scratch(Protocol):
@@ -84,9 +89,15 @@ class Scratch(Protocol):
     prospects: Annotated[Table, np.float32, (ROOM, MOVERS * PER_MOVER)]
     numbers: Annotated[Table, np.float32, (Context.END,)]
     neighbours: Annotated[Table, np.int16, (ROOM,)]  # each region's row of signals, or NONE
+    goal_facts: Annotated[Table, np.float32, (GoalFact.END,)]
+    goal_marks: Annotated[Table, np.float32, (ROOM + CHOICES, GoalMark.END)]  # by action
 
 
-SAMPLE, SCRATCH = record_type(Sample), record_type(Scratch)
+class DrawnScratch(Scratch, Protocol):
+    atlas: Annotated[Atlas, DRAWN_ATLAS]
+
+
+SAMPLE, SCRATCH, DRAWN_SCRATCH = map(record_type, (Sample, Scratch, DrawnScratch))
 
 
 @rule
@@ -163,7 +174,22 @@ def _link_neighbours(a: Atlas, scratch: Scratch, seen: Bytes, region: int, out: 
 
 @separate
 def encode(atlas: Address, kept: Address, observation: Address, sample: Address) -> int:
-    a, scratch = array_at(atlas, ATLAS, 1)[0], array_at(kept, SCRATCH, 1)[0]
+    _encode(array_at(atlas, ATLAS, 1)[0], array_at(kept, SCRATCH, 1)[0], observation, sample)
+    return 0
+
+
+@separate
+def encode_drawn(atlas: Address, kept: Address, observation: Address, sample: Address) -> int:
+    """`encode` for a generated task, with an atlas in the scratch that follows the board."""
+    scratch = array_at(kept, DRAWN_SCRATCH, 1)[0]
+    if not scratch.atlas.regions:
+        copy_record(scratch.atlas, array_at(atlas, DRAWN_ATLAS, 1)[0])
+    _encode(scratch.atlas, scratch, observation, sample)
+    return 0
+
+
+@hot_rule
+def _encode(a: Atlas, scratch: Scratch, observation: Address, sample: Address) -> None:
     seen = array_at(observation, np.uint8, a.regions * Column.END + Fact.END)
     out = array_at(sample, SAMPLE, 1)[0]
     s, prospects, numbers = scratch.situation, scratch.prospects, scratch.numbers
@@ -171,8 +197,12 @@ def encode(atlas: Address, kept: Address, observation: Address, sample: Address)
     # 1. The whole board.
     changed, world_changed = _changes(a, seen, scratch)
     if changed:
+        if a.drawn and world_changed:
+            follow(a, seen)
         fill_situation(a, s, seen, world_changed)
         find_prospects(a, s, seen, prospects)
+        if a.terms.seen:
+            survey_goal(a, s, seen, scratch.goal_facts, scratch.goal_marks)
         summarise_board(a, s, seen, scratch.summary)
     origin, target, kind = _read_order(a, s, seen)
     copy_first(numbers[:], scratch.summary[:], len(numbers))
@@ -181,6 +211,8 @@ def encode(atlas: Address, kept: Address, observation: Address, sample: Address)
         if region != NONE:
             write_place(a, s, seen, prospects, region, numbers[wide(start) :])
     quantise(numbers, out.context)
+    if a.terms.seen:
+        quantise(scratch.goal_facts, out.goal_facts)
 
     # 2. Each legal action that gets a slot.
     row = numbers[:WIDTH]
@@ -194,8 +226,9 @@ def encode(atlas: Address, kept: Address, observation: Address, sample: Address)
         else:
             write_choice(a, s, seen, (origin, target), kind, action - a.regions, row)
         quantise(row, out.features[out.slot_count])
+        if a.terms.seen:
+            quantise(scratch.goal_marks[action], out.goal_marks[out.slot_count])
         if action < a.regions:
             _link_neighbours(a, scratch, seen, action, out)
         out.legal_rows[out.slot_count] = place
         out.slot_count += 1
-    return 0

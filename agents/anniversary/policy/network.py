@@ -5,6 +5,7 @@ from typing import Literal
 from warboard.agents.anniversary.policy import features
 from warboard.agents.anniversary.policy.atlas import ROOM, make_atlas
 from warboard.agents.anniversary.policy.features import MOST_BORDERS, SIGNALS, SLOTS, WIDTH, Context
+from warboard.agents.anniversary.policy.goal import GoalFact, GoalMark
 from warboard.agents.anniversary.policy.scales import ONE
 from warboard.agents.networks import layers
 from warboard.agents.networks.graph import Graph
@@ -35,6 +36,7 @@ class MapSettings(Schema):
     summary_depth: Depth = 2
     critic_width: Width = 64
     critic_depth: Depth = 2
+    sees_goal: bool = False  # all of it. Without this, it sees only which territories are in it
 
 
 class MapNetwork(PolicyNetwork):
@@ -43,6 +45,7 @@ class MapNetwork(PolicyNetwork):
     Settings = MapSettings
     settings: MapSettings
     ruleset: AnniversaryRuleset
+    fits_any_board = True
     temperature = 0.05  # a game has thousands of decisions in which to blunder
 
     def describe(self) -> Graph:
@@ -56,8 +59,11 @@ class MapNetwork(PolicyNetwork):
 
         # 1. The position as a whole.
         facts = read("context", int(Context.END), scale=1 / ONE)
-        summary = mlp(numbered("summary0", sizes.summary_depth), facts, sizes.summary_width)
         critic = facts[: Context.ORIGIN]
+        if sizes.sees_goal:
+            goal = read("goal_facts", int(GoalFact.END), scale=1 / ONE)
+            facts, critic = layers.join(facts, goal), layers.join(critic, goal)
+        summary = mlp(numbered("summary0", sizes.summary_depth), facts, sizes.summary_width)
         critic = mlp(numbered("critic0", sizes.critic_depth), critic, sizes.critic_width)
 
         # 2. Each action, and for a region the sum of its neighbours' messages.
@@ -68,6 +74,8 @@ class MapNetwork(PolicyNetwork):
             targets=Index("border_slots", _BORDERS, _SLOTS),
         )
         actions = layers.join(read("features", WIDTH, _SLOTS, 1 / ONE), messages)
+        if sizes.sees_goal:
+            actions = layers.join(actions, read("goal_marks", int(GoalMark.END), _SLOTS, 1 / ONE))
 
         # 3. The question both shifts what is seen in an action and weighs what comes of it.
         width = sizes.action_width
@@ -86,4 +94,7 @@ class MapNetwork(PolicyNetwork):
         )
 
     def make_encoder(self) -> Encoder:
-        return Encoder(features.encode, make_atlas(self.ruleset), features.SCRATCH.itemsize)
+        atlas = make_atlas(self.ruleset, self.settings.sees_goal)
+        if self.ruleset.generated:
+            return Encoder(features.encode_drawn, atlas, features.DRAWN_SCRATCH.itemsize)
+        return Encoder(features.encode, atlas, features.SCRATCH.itemsize)

@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 
-from warboard.agents.anniversary.policy.atlas import FAR, ROOM, Atlas, Travel
+from warboard.agents.anniversary.policy.atlas import FAR, Atlas, Travel
 from warboard.agents.anniversary.policy.forces import (
     all_hits,
     read,
@@ -30,7 +30,7 @@ def draw(a: Atlas, s: Situation, way: Way, travel: Travel, source: int, handicap
     ways, tolls = s.ways[way], a.tolls[travel, source]
     extra = np.uint8(min(max(handicap, 0), FAR))
     most = np.uint8(FAR - extra)
-    for region in range(ROOM):
+    for region in range(len(tolls)):
         ways[region] = min(ways[region], np.uint8(min(tolls[region], most) + extra))
 
 
