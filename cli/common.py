@@ -1,5 +1,6 @@
 """Options and output that every command shares. Importing this must stay quick."""
 
+import gc
 import importlib.util
 import json
 import os
@@ -7,6 +8,7 @@ import re
 import sys
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager, redirect_stdout
+from functools import cache
 from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
@@ -65,7 +67,17 @@ def load_game(game: "GameSource", settings: list[str] | None = None) -> "Ruleset
     with within("--set"):
         ruleset = varied(ruleset, parse_settings(settings))
     protect_map(ruleset)
+    _keep_libraries()
     return ruleset
+
+
+@cache
+def _keep_libraries() -> None:
+    """Spare the garbage collector what is loaded so far: it takes a tenth of a second at exit.
+
+    It comes before any agent of the user's is loaded, whose files must still be closed at exit.
+    """
+    gc.freeze()
 
 
 def protect_map(ruleset: "Ruleset") -> None:
