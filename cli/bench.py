@@ -171,7 +171,11 @@ def _print_by_game(title: str, cells: Mapping[tuple[str, str], str]) -> None:
     names, games = (list(dict.fromkeys(keys)) for keys in zip(*cells, strict=True))
     for first in range(0, len(games), _GAMES_A_TABLE):
         shown = games[first : first + _GAMES_A_TABLE]
-        rows = [{"": name} | {g: cells.get((name, g), "") for g in shown} for name in names]
+        rows = [
+            {"": name} | {g: cells.get((name, g), "") for g in shown}
+            for name in names
+            if any((name, g) in cells for g in shown)
+        ]
         _print_table(title, rows, {key: itemgetter(key) for key in ("", *shown)}, labels=1)
 
 

@@ -10,8 +10,8 @@ from warboard.benchmarks.speed import peers as peer_workloads
 from warboard.benchmarks.speed.workload import LIBRARY, Row, summarise
 from warboard.engine.ruleset import Ruleset
 
-PASS_SECONDS = 0.5  # at least
-_CALL_SHARE = 0.05  # of that, for a pass of a single call
+PASS_SECONDS = 0.25  # at least
+_CALL_SHARE = 0.1  # of that, for a pass of a single call
 
 
 class _Comparison(NamedTuple):
@@ -58,7 +58,7 @@ def run_benchmark(
         workloads += theirs
         report("warming up")
         for workload in workloads:
-            workload.warm_up(2 * PASS_SECONDS)
+            workload.warm_up(4 * PASS_SECONDS)
         tallies = []
         for number in range(passes):
             report(f"pass {number + 1} of {passes}")
