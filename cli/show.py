@@ -34,13 +34,16 @@ def show(
         ),
     ] = None,
     position: PositionOption = None,
+    seed: Annotated[
+        int, typer.Option(metavar="S", help="Decides the board of a generated task.")
+    ] = 0,
     settings: SetOption = None,
     as_json: JsonOption = False,
 ) -> None:
     """Show a game's set-up, or any position."""
     if out is not None:
         check_suffix(out, POSITION_FORMATS)
-    shown = start_game(game, settings, position)
+    shown = start_game(game, settings, position, seed)
     if out is not None:
         write_position(shown, out)
     if as_json:

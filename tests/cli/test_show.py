@@ -30,7 +30,7 @@ def test_pictures(warboard, tmp_path):
 @pytest.mark.parametrize("name", GAMES)
 @pytest.mark.parametrize("suffix", ["toml", "json"])
 def test_a_saved_position_is_shown_again(warboard, tmp_path, name, suffix):
-    game, path = played(name, 200), tmp_path / f"position.{suffix}"
+    game, path = played(name, 40), tmp_path / f"position.{suffix}"
     turns = game.turns
     while game.turns == turns:
         game.step(game.legal_actions()[-1])

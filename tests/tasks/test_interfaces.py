@@ -148,3 +148,7 @@ def test_briefings_and_pictures_are_of_the_board_in_play():
         assert {name for name in env.ruleset.regions if f"\n{name} (" in briefing} == set(regions)
         assert pictures.svg(env.game) == pictures.svg(ordinary("land", seed))
     assert "hold 2 of the cities" in goal_text(env.ruleset)
+
+
+def test_show_draws_the_board_of_a_seed(warboard):
+    assert warboard("show", "sea", "--seed", 5, "--json").json == Game("sea", 5).position()
