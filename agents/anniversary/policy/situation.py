@@ -6,12 +6,7 @@ from typing import Annotated, Protocol
 import numpy as np
 
 from warboard.agents.anniversary.policy.atlas import ROOM, Atlas, Travel
-from warboard.agents.anniversary.policy.forces import (
-    PARTS,
-    Force,
-    Table,
-    read,
-)
+from warboard.agents.anniversary.policy.forces import PARTS, Force, Table, read
 from warboard.engine.anniversary.layout import PIECES, Column
 from warboard.engine.anniversary.terms import Kind, Phase
 from warboard.engine.compile import planes

@@ -10,9 +10,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from warboard.agents.half.expert.network import Floats, Network
-from warboard.engine.compile import bits, planes
+from warboard.engine.compile import planes
 from warboard.engine.compile.casts import real, wide
 from warboard.engine.compile.program import hot_rule, rule
+from warboard.engine.compile.sets import each
 from warboard.engine.core.state import Bytes, record_type
 from warboard.engine.half import board
 from warboard.engine.half.state import MOST_ARMIES, MOST_SEATS, OWNER_SHIFT, SQUARES, State, Tables
@@ -69,10 +70,7 @@ def read(t: Tables, s: State, net: Network, seat: int, c: Contacts) -> None:
         own, total = held_by(cells, place), 0.0
         c.foes[place] = taken & ~own
         for direction in range(DIRECTIONS):
-            forces = facing(own, c.foes[place], direction)
-            while forces:
-                square = bits.lowest(forces)
-                forces = board.without_lowest(forces)
+            for square in each(wide(facing(own, c.foes[place], direction))):
                 other = cells[(square + STEPS[direction]) & (SQUARES - 1)]
                 total += _worth(net, cells[np.uint64(square)], other)
         c.totals[place] = total
@@ -81,10 +79,8 @@ def read(t: Tables, s: State, net: Network, seat: int, c: Contacts) -> None:
 @rule
 def add_raise(t: Tables, net: Network, c: Contacts, square: int, times: int) -> None:
     """Count one army of the first place on an empty square, in the totals alone."""
-    foes = t.neighbours[square] & c.foes[0]
-    while foes:
-        other = wide(c.cells[bits.lowest(foes)])
-        foes = board.without_lowest(foes)
+    for foe in each(wide(t.neighbours[square] & c.foes[0])):
+        other = wide(c.cells[foe])
         c.totals[0] += times * _worth(net, 1, other)
         c.totals[other >> OWNER_SHIFT] += times * _worth(net, other, 1)
 
@@ -100,9 +96,8 @@ def of_pair(net: Network, c: Contacts, cell: int, other: int) -> float:
 def of_force(t: Tables, net: Network, c: Contacts, square: int, cell: int) -> float:
     """The same for all the pairs that `cell` would make on a square."""
     total, foes = 0.0, t.neighbours[square] & c.foes[cell >> OWNER_SHIFT]
-    while foes:
-        total += of_pair(net, c, cell, c.cells[np.uint64(bits.lowest(foes))])
-        foes = board.without_lowest(foes)
+    for foe in each(wide(foes)):
+        total += of_pair(net, c, cell, c.cells[np.uint64(foe)])
     return total
 
 
@@ -113,14 +108,10 @@ def tabulate(t: Tables, net: Network, c: Contacts, table: Floats) -> None:
         for armies in range(MOST_ARMIES + 1):
             table[square, armies] = 0.0
     foes, pairs = c.foes[0], table[SQUARES]
-    while foes:
-        foe = bits.lowest(foes)
-        foes = board.without_lowest(foes)
+    for foe in each(wide(foes)):
         for armies in range(MOST_ARMIES + 1):
             pairs[armies] = of_pair(net, c, armies, c.cells[foe])
-        squares = t.neighbours[foe]
-        while squares:
-            row = table[np.uint64(bits.lowest(squares))]
-            squares = board.without_lowest(squares)
+        for square in each(wide(t.neighbours[foe])):
+            row = table[np.uint64(square)]
             for armies in range(MOST_ARMIES + 1):
                 row[armies] += pairs[armies]

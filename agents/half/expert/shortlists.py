@@ -19,6 +19,7 @@ from warboard.agents.half.worth import place_of
 from warboard.engine.compile import bits
 from warboard.engine.compile.casts import wide
 from warboard.engine.compile.program import hot_rule, rule
+from warboard.engine.compile.sets import each
 from warboard.engine.core.state import Bytes, Indices, record_type
 from warboard.engine.half import board, ending
 from warboard.engine.half.state import (
@@ -139,9 +140,7 @@ def best_sending(t: Tables, s: State, net: Network, w: Workspace, again: bool) -
         _linearise_here(t, s, net, w, s.seat)
     a, forces = w.activations, s.open_squares
     best, best_odds = bits.lowest(forces), -math.inf
-    while forces:
-        force = bits.lowest(forces)
-        forces = board.without_lowest(forces)
+    for force in each(wide(forces)):
         square = t.to_frame[s.turn, t.to_board[s.seat, force]]
         odds = _with_one_more(t, s, net, a, square)
         if odds > best_odds:
@@ -158,9 +157,7 @@ def _list_squares(
     t: Tables, net: Network, a: Activations, empty: np.uint64, c: Shortlist, wanted: int
 ) -> None:
     _begin(c, wanted)
-    while empty:
-        square = bits.lowest(empty)
-        empty = board.without_lowest(empty)
+    for square in each(wide(empty)):
         odds = estimate(a, a.accumulator, row(net, 0, square, 1), row(net, 0, 0, 0))
         _offer(c, odds + contacts.of_force(t, net, a.contacts, square, 1), square, square, square)
 
@@ -208,10 +205,7 @@ def _score_sending(t: Tables, s: State, net: Network, w: Workspace, odds: float)
         place = place_of(t, s.turn, owner)
         sign, found = -1.0 if place else 1.0, 0
         gains, squares = w.receiving[place], w.receivers[place]
-        forces = board.forces_below_ten(s, s.turn, owner)
-        while forces:
-            square = bits.lowest(forces)
-            forces = board.without_lowest(forces)
+        for square in each(wide(board.forces_below_ten(s, s.turn, owner))):
             gain, rank = _with_one_more(t, s, net, w.activations, square) - odds, found
             while rank and sign * gains[rank - 1] < sign * gain:
                 gains[rank], squares[rank] = gains[rank - 1], squares[rank - 1]
@@ -347,14 +341,10 @@ def list_moves(
             reachable = board.only(t.to_frame[seat, s.target])
 
     # 3. Each step from one to another.
-    while sources:
-        source = bits.lowest(sources)
-        sources = board.without_lowest(sources)
+    for source in each(wide(sources)):
         targets = t.neighbours[source] & reachable
         _score_leaving(t, s, net, w, source)
-        while targets:
-            target = bits.lowest(targets)
-            targets = board.without_lowest(targets)
+        for target in each(wide(targets)):
             if enemies & board.only(target):
                 _score_invasions(t, s, net, w, c, below, source, target)
             else:

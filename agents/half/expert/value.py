@@ -13,9 +13,9 @@ from warboard.agents.half.expert.contacts import CONTACTS, Contacts
 from warboard.agents.half.expert.network import LAYERS, UNIT, UNITS, WIDTH, Floats, Lanes, Network
 from warboard.agents.half.expert.weights import HORIZON_OF
 from warboard.agents.half.worth import place_of
-from warboard.engine.compile import bits
 from warboard.engine.compile.casts import real, wide
 from warboard.engine.compile.program import hot_rule, rule
+from warboard.engine.compile.sets import each
 from warboard.engine.core.state import Ending
 from warboard.engine.half import board, ending
 from warboard.engine.half.state import ARMIES_MASK, MOST_SEATS, OWNER_SHIFT, State, Tables
@@ -101,10 +101,8 @@ def read(t: Tables, s: State, net: Network, seat: int, horizon: int, a: Activati
     a.seat, a.horizon = seat, horizon
     nothing = row(net, 0, 0, 0)
     change(a.accumulator, net.context[horizon, seat], nothing, nothing)
-    forces = ~board.empty_squares(s, seat)
-    while forces:
-        add(a.accumulator, row_on(t, s, net, seat, bits.lowest(forces), 0), 1)
-        forces = board.without_lowest(forces)
+    for square in each(wide(~board.empty_squares(s, seat))):
+        add(a.accumulator, row_on(t, s, net, seat, square, 0), 1)
     contacts.read(t, s, net, seat, a.contacts)
 
 
@@ -127,10 +125,8 @@ def _forward(t: Tables, net: Network, a: Activations) -> None:
                 total += a.hidden[layer - 1, lower] * net.deeper[layer, unit, lower]
             a.hidden[layer, unit] = max(total, 0.0)
     for place in range(t.seats):
-        logit = (
-            _relu_dot(a.accumulator, net.direct[a.horizon, place])
-            + net.tempo[a.horizon, a.seat, place]
-        )
+        logit = _relu_dot(a.accumulator, net.direct[a.horizon, place])
+        logit += net.tempo[a.horizon, a.seat, place]
         for unit in range(units):
             logit += a.hidden[layers - 1, unit] * net.last[unit, place]
         a.logits[place] = logit + net.lead[a.horizon] * a.contacts.totals[place]

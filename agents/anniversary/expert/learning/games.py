@@ -94,9 +94,8 @@ def _note_position(
             if found.prior_odds == standing.UNJUDGED:
                 continue
             evaluations += 1
-            stake = (
-                2 + b.worth[region] * (1 - found.ownership) / 2 + found.stakes[Stake.JOINT_ATTACK]
-            )
+            stake = 2 + b.worth[region] * (1 - found.ownership) / 2
+            stake += found.stakes[Stake.JOINT_ATTACK]
             stake += 2 * found.stakes[Stake.GARRISON] + 4 * found.stakes[Stake.ENGAGED]
             if rng.below(play.stream, 1000) < 1000 * stake / _FULL_STAKE and play.rows < len(rows):
                 row = rows[play.rows]

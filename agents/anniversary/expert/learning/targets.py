@@ -38,9 +38,8 @@ def samples(
     moments = turns["round_number"] * POWERS + turns["place"]
     later = np.searchsorted(moments, moments + POWERS)
     battles = _returns(turns["gains"], turns["battles"], later, discount, td_lambda)
-    ownership = _returns(
-        (1 - discount) * turns["collected"], turns["ownership"], later, discount, td_lambda
-    )
+    collected = (1 - discount) * turns["collected"]
+    ownership = _returns(collected, turns["ownership"], later, discount, td_lambda)
     rows = rows[later[rows["turn"]] < len(turns)]
     found, places = rows["evaluation"], (rows["turn"], rows["region"])
     return {

@@ -148,7 +148,6 @@ def settle(t: Tables, s: State, p: Plan, region: int) -> None:
         accumulate(spot.victors, spot.defence, 1.0)
 
     # 3. Aircraft without a deck, and who holds the region.
-    spot.free_decks = decks
     if at_sea:
         spot.gain += min(decks, 0.0) * _STRANDED * t.cost[Kind.FIGHTER]
     elif spot.enemy != NONE:
@@ -181,9 +180,8 @@ def appraise(t: Tables, p: Plan, region: int, found: Evaluation) -> float:
     if chance < 1 and spot.enemy != Power.NEUTRAL and spot.enemy != NONE:
         guard: Force = temporary(FORCE)
         scaled(guard, spot.defence, spot.remnant)
-        value -= (1 - chance) * value_of_holding(
-            t, b, p.net, region, spot.enemy, guard, False, found
-        )
+        kept = value_of_holding(t, b, p.net, region, spot.enemy, guard, False, found)
+        value -= (1 - chance) * kept
         value -= (1 - chance) * enemy_extra * found.battles
     return value
 

@@ -112,7 +112,6 @@ class Spot(Protocol):
     chance: Real
     remnant: Real  # the share of the defenders left if they win
     gain: Real
-    free_decks: Real
 
     value: Real
     tried: Real  # the value under the change being tried

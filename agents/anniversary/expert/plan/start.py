@@ -248,10 +248,7 @@ def begin(t: Tables, s: State, p: Plan) -> None:
     for territory in each(p.board.held[0] | p.board.held[1]):
         side = wide(has(p.board.held[1], territory))
         standing.value_to(t, p.board, p.net, territory, side, found)
-        p.spots[territory].peril, p.spots[territory].ownership = (
-            found.peril,
-            found.ownership,
-        )
+        p.spots[territory].peril, p.spots[territory].ownership = (found.peril, found.ownership)
 
     # 2. The mover's units as pieces, and what they could attack.
     for region in each(s.present[s.power]):

@@ -14,15 +14,7 @@ from warboard.engine.anniversary.state import (
     Tables,
     record_dtype,
 )
-from warboard.engine.anniversary.terms import (
-    AIRCRAFT,
-    ALLIES,
-    AXIS,
-    KINDS,
-    OWNERS,
-    POWERS,
-    Kind,
-)
+from warboard.engine.anniversary.terms import AIRCRAFT, ALLIES, AXIS, KINDS, OWNERS, POWERS, Kind
 from warboard.engine.compile.program import hot_rule, rule
 from warboard.engine.compile.records import clear_record
 from warboard.engine.compile.sets import STORED, Regions, each, empty, has, only

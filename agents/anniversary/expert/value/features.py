@@ -225,13 +225,7 @@ def _describe_garrison(guard: Force, at_sea: bool, x: Features) -> None:
 
 @rule
 def describe(
-    t: Tables,
-    b: Board,
-    region: int,
-    holder: int,
-    guard: Force,
-    shared: bool,
-    found: Evaluation,
+    t: Tables, b: Board, region: int, holder: int, guard: Force, shared: bool, found: Evaluation
 ) -> None:
     """Fill in all but the network's answers. With `shared`, enemies in the zone itself count."""
     x: Features = temporary(FEATURES)
