@@ -30,7 +30,8 @@ def precompile(rulesets: Sequence[Ruleset]) -> None:
         for name in reversed(built_in_agents(ruleset)):
             tasks[f"{name} for {ruleset.name}"] = partial(_agent, ruleset, name)
         tasks[f"the tools of {ruleset.name}"] = partial(_tools, ruleset)
-    for failed in compile_together(tasks, threads.available()) if COMPILED else ():
+    # One more than the cores, as these tasks often wait for code that another is compiling.
+    for failed in compile_together(tasks, threads.available() + 1) if COMPILED else ():
         tasks[failed]()  # here, where its error can be seen
 
 

@@ -25,11 +25,10 @@ _RUN_TASK = "import pickle, sys; pickle.load(sys.stdin.buffer)()"
 _IS_HELPER = "WARBOARD_COMPILE_HELPER"
 
 
-def compile_together(tasks: Mapping[str, Task], cores: int) -> list[str]:
+def compile_together(tasks: Mapping[str, Task], at_once: int) -> list[str]:
     """Run picklable tasks for the code that they compile. Returns the names of those that failed.
 
-    This process takes the first, and its errors are raised. There is a helper for every core, this
-    one's too, as a task often has to wait for code that another is compiling.
+    `at_once` counts this process, which takes the first task and raises its own tasks' errors.
     """
     waiting, left, failed = deque(tasks.items()), dict.fromkeys(tasks), []
     processes: list[subprocess.Popen[bytes]] = []
@@ -56,8 +55,8 @@ def compile_together(tasks: Mapping[str, Task], cores: int) -> list[str]:
         except (OSError, pickle.PicklingError):
             failed.append(name)
 
-    alone = cores == 1 or _IS_HELPER in os.environ or not cache.is_writable()
-    helpers = 0 if alone else min(cores, len(tasks) - 1, _MOST_HELPERS)
+    alone = _IS_HELPER in os.environ or not cache.is_writable()
+    helpers = 0 if alone else min(at_once - 1, len(tasks) - 1, _MOST_HELPERS)
     name, first = waiting.popleft()
     with (
         trigger_event("numba:compiler_lock"),  # so that `pauses` counts all of this as compiling
