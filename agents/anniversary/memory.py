@@ -9,7 +9,7 @@ from typing import Annotated, Protocol
 
 import numpy as np
 
-from warboard.agents.anniversary.assessment.forces import FORCE, Force, Real
+from warboard.agents.anniversary.forces import FORCE, Force, Real
 from warboard.agents.anniversary.weights import Field
 from warboard.engine.anniversary.state import (
     MAX_REGIONS,

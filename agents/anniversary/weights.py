@@ -5,7 +5,7 @@ from typing import Annotated, Protocol
 
 import numpy as np
 
-from warboard.agents.anniversary.assessment.forces import Real
+from warboard.agents.anniversary.forces import Real
 from warboard.engine.anniversary.state import MAX_REGIONS, Byte, Numbers, record_dtype
 from warboard.engine.anniversary.terms import AXIS, KINDS, OWNERS
 from warboard.engine.compile.casts import wide

@@ -27,6 +27,7 @@ _Real = Annotated[float, np.float32]
 MOST_OUTPUTS = 8
 NO_COUNT = -1  # in the place of a count: there is one row
 UNSIGNED, SIGNED, REAL = range(3)  # what an input's field holds
+_LINKED = tuple(map(int, (Layer.TABLE_SUM, Layer.GATHER, Layer.SCATTER, Layer.POOL)))
 
 
 class Matrix(Protocol):
@@ -233,13 +234,11 @@ def _rows(matrix: Matrix, counts: NDArray[np.int16]) -> int:
 def forward(program: Program, given: Bytes, room: Floats) -> None:
     """Run a network on the bytes of a sample. `room` is best aligned to 64 bytes."""
     sample, size = address(given), len(given)
-    work, whole = (
-        array_at(address(room), np.float32, len(room)),
-        array_at(sample, np.int16, size // 2),
-    )
+    work = array_at(address(room), np.float32, len(room))
+    integers = array_at(sample, np.int16, size // 2)  # for the sample's counts and indices
     weights = array_at(program.weights, np.float32, program.weight_count)
     for step in array_at(program.steps, STEP, program.step_count):
-        layer, rows = step.layer, _rows(step.out, whole)
+        layer, rows = step.layer, _rows(step.out, integers)
         if layer == Layer.DENSE:
             _dense(step, rows, weights, work)
         elif layer == Layer.INPUT and step.option == UNSIGNED:
@@ -253,10 +252,12 @@ def forward(program: Program, given: Bytes, room: Floats) -> None:
         elif layer == Layer.TANH or layer == Layer.SQRT:
             _curve(step, rows, work)
         elif layer == Layer.PICK:
-            _pick(step, rows, whole, work)
-        else:
+            _pick(step, rows, integers, work)
+        elif layer in _LINKED:
             source = weights if layer == Layer.TABLE_SUM else work
-            _linked(step, rows, _rows(step.other, whole), whole, source, work)
+            _linked(step, rows, _rows(step.other, integers), integers, source, work)
+        else:
+            raise NotImplementedError("a layer has no compiled form")
 
 
 @hot_rule

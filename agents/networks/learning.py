@@ -97,7 +97,7 @@ class _TableSum(torch.autograd.Function):
 
 @jit
 def _sums(rows: np.ndarray, sources: Indices, targets: Indices, size: int) -> np.ndarray:
-    """So many rows, to each of `targets` of which the row at its source is added."""
+    """`size` rows of sums. For each link, `rows[source]` is added to the row `target`."""
     found = np.zeros((size, rows.shape[1]), rows.dtype)
     for link in range(len(sources)):
         source, target = np.uint64(sources[link]), np.uint64(targets[link])

@@ -97,7 +97,11 @@ class ValueModel(ABC):
 
 
 def with_present_keys(table: Mapping[str, Any]) -> dict[str, Any]:
-    """A key of a former name replaces the present one, as it can only have been laid over that."""
+    """The table with former keys renamed.
+
+    If it has both names, the former wins: the present one came from the shipped settings, and the
+    former from a user's file that was merged over them.
+    """
     found = dict(table)
     for key, setting in table.items():
         if fold(key) in _FORMER_KEYS:

@@ -143,12 +143,7 @@ def play_out(game):
     """Each shipped agent, at its default budget, plays every side. Returns their decisions."""
     decisions = {}
     for name in built_in_agents(game.ruleset):
-        try:
-            agent = load_agent(name, game.ruleset)
-        except InputError as error:  # its weights for WWII 1/2 are for two or four players
-            if game.ruleset.family != "wwii-half" or "no trained agent" not in str(error):
-                raise
-            continue
+        agent = load_agent(name, game.ruleset)
         # Compiled code that never returns cannot be interrupted, so a hang ends the process.
         faulthandler.dump_traceback_later(_HANG_SECONDS, exit=True, file=sys.__stderr__)
         try:

@@ -5,13 +5,11 @@ import pytest
 from tests.agents.boards import play_out, start
 from warboard.engine import Game, load_ruleset
 
-SEARCHERS = {"search", "expert"}
-
 
 @pytest.mark.parametrize(("kind", "count"), [("board", 40), ("position", 16), ("squares", 16)])
 def test_random_boards_and_positions_are_played_to_the_end(kind, count):
     played = [play_out(start(kind, number)) for number in range(count)]
-    assert all(decisions.keys() > SEARCHERS for decisions in played)
+    assert all(decisions.keys() > {"search", "expert", "trained"} for decisions in played)
     assert sum(decisions["expert"] for decisions in played) > 20 * count
 
 

@@ -1,1 +1,1 @@
-"""Reading a position: forces and their battles, threats, prizes, and the mover's own units."""
+"""Reading a position: threats, distances, prizes, and the mover's own units."""

@@ -1,7 +1,8 @@
 """The mover's own units: which may move, how far, and which must stay on guard."""
 
-from warboard.agents.anniversary.assessment import forces, threats
-from warboard.agents.anniversary.assessment.forces import FORCE, Force
+from warboard.agents.anniversary import forces
+from warboard.agents.anniversary.assessment import threats
+from warboard.agents.anniversary.forces import FORCE, Force
 from warboard.agents.anniversary.memory import MAX_GROUPS, Group, Memory
 from warboard.agents.anniversary.weights import Weights
 from warboard.engine.anniversary.movement import land, reach

@@ -2,7 +2,8 @@
 
 import math
 
-from warboard.agents.anniversary.assessment import forces, threats
+from warboard.agents.anniversary import forces
+from warboard.agents.anniversary.assessment import threats
 from warboard.agents.anniversary.assessment.distances import flow
 from warboard.agents.anniversary.memory import NO_PULL, Memory
 from warboard.agents.anniversary.weights import Weights

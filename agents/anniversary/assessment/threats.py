@@ -1,7 +1,7 @@
 """What the enemy could bring against each region before the mover's next turn."""
 
-from warboard.agents.anniversary.assessment import forces
-from warboard.agents.anniversary.assessment.forces import FORCE, Force
+from warboard.agents.anniversary import forces
+from warboard.agents.anniversary.forces import FORCE, Force
 from warboard.agents.anniversary.memory import Memory
 from warboard.agents.anniversary.weights import Weights
 from warboard.engine.anniversary.movement import reach

@@ -61,7 +61,7 @@ class Model(ValueModel):
         weights = {name.removesuffix("_weight"): tensor.T.copy() for name, tensor in layers}
         weights["last_bias"][Stake.EXPOSURE] = -0.8
         leads = [name in _FIRST_LEADS for name in network.SUMMARY.names or ()]
-        return weights | {network.RESULT: np.array([0, *leads], np.float32)}
+        return weights | {network.RESULT_TENSOR: np.array([0, *leads], np.float32)}
 
     def agent(self, weights: Tensors, budget: int | None = None) -> "ExpertAgent":
         return ExpertAgent(self, weights, BUDGET if budget is None else budget)

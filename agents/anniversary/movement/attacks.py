@@ -1,7 +1,8 @@
 """The combat move: complete the attacks begun, then begin the most profitable one left."""
 
-from warboard.agents.anniversary.assessment import forces, groups, threats
-from warboard.agents.anniversary.assessment.forces import FORCE, Force
+from warboard.agents.anniversary import forces
+from warboard.agents.anniversary.assessment import groups, threats
+from warboard.agents.anniversary.forces import FORCE, Force
 from warboard.agents.anniversary.memory import Group, Memory
 from warboard.agents.anniversary.movement import ferries, fleets, orders
 from warboard.agents.anniversary.weights import Weights

@@ -2,10 +2,11 @@
 
 import math
 
-from warboard.agents.anniversary.assessment import forces, groups, threats
+from warboard.agents.anniversary import forces
+from warboard.agents.anniversary.assessment import groups, threats
 from warboard.agents.anniversary.assessment.distances import flow
-from warboard.agents.anniversary.assessment.forces import FORCE, Force
 from warboard.agents.anniversary.assessment.groups import BEARABLE, IPCS_PER_PULL, WARSHIPS
+from warboard.agents.anniversary.forces import FORCE, Force
 from warboard.agents.anniversary.memory import NO_PULL, Group, Memory
 from warboard.agents.anniversary.movement import orders
 from warboard.agents.anniversary.weights import Weights

@@ -1,11 +1,11 @@
 """The noncombat move: guard the cities, ferry, advance, fall back, and land the aircraft."""
 
-from warboard.agents.anniversary.assessment import forces, groups, outlook, threats
-from warboard.agents.anniversary.assessment.forces import FORCE, Force
+from warboard.agents.anniversary import forces
+from warboard.agents.anniversary.assessment import docks, groups, outlook, threats
 from warboard.agents.anniversary.assessment.groups import BEARABLE, IPCS_PER_PULL
+from warboard.agents.anniversary.forces import FORCE, Force
 from warboard.agents.anniversary.memory import Group, Memory
 from warboard.agents.anniversary.movement import ferries, fleets, orders
-from warboard.agents.anniversary.script import docks
 from warboard.agents.anniversary.weights import Weights
 from warboard.engine.anniversary.movement import landing, reach
 from warboard.engine.anniversary.state import State, Tables

@@ -5,7 +5,7 @@ from typing import Annotated, Protocol
 
 import numpy as np
 
-from warboard.agents.anniversary.assessment import forces
+from warboard.agents.anniversary import forces
 from warboard.agents.anniversary.policy.forces import PARTS, Force, Table, add
 from warboard.engine.anniversary.data.records import fields, settled
 from warboard.engine.anniversary.layout import PIECES, Column

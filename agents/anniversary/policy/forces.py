@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from warboard.agents.anniversary.assessment.forces import estimate, gain
+from warboard.agents.anniversary.forces import estimate, gain
 from warboard.engine.compile.casts import real
 from warboard.engine.compile.jit import inlined
 from warboard.engine.compile.program import hot_rule

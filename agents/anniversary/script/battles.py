@@ -1,7 +1,7 @@
 """Choices in battle: engaging, scrambling, submerging, casualties and retreat."""
 
-from warboard.agents.anniversary.assessment import forces
-from warboard.agents.anniversary.assessment.forces import FORCE, Force
+from warboard.agents.anniversary import forces
+from warboard.agents.anniversary.forces import FORCE, Force
 from warboard.agents.anniversary.weights import Weights
 from warboard.engine.anniversary.state import State, Tables
 from warboard.engine.anniversary.terms import (

@@ -4,12 +4,12 @@ from typing import Annotated, Protocol
 
 import numpy as np
 
-from warboard.agents.anniversary.assessment import forces, groups, threats
-from warboard.agents.anniversary.assessment.forces import FORCE, Force, Real
+from warboard.agents.anniversary import forces
+from warboard.agents.anniversary.assessment import docks, groups, threats
 from warboard.agents.anniversary.assessment.groups import BEARABLE, WARSHIPS
+from warboard.agents.anniversary.forces import FORCE, Force, Real
 from warboard.agents.anniversary.memory import Memory
 from warboard.agents.anniversary.movement.ferries import TROOPS
-from warboard.agents.anniversary.script import docks
 from warboard.agents.anniversary.weights import Weights
 from warboard.engine.anniversary import purchase
 from warboard.engine.anniversary.movement import reach

@@ -1,6 +1,6 @@
 """Answering the questions of a move with the order that the memory holds."""
 
-from warboard.agents.anniversary.assessment import forces
+from warboard.agents.anniversary import forces
 from warboard.agents.anniversary.memory import Memory
 from warboard.agents.anniversary.script.amounts import amount
 from warboard.engine.anniversary.machinery import questions

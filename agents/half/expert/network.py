@@ -84,7 +84,8 @@ class Network(Protocol):
     context: Annotated[Lanes, np.int16, (HORIZONS, MOST_SEATS, WIDTH)]  # [horizon, seat]
     middle: Annotated[Lanes, np.int16, (UNITS, WIDTH)]  # the first hidden layer
     direct: Annotated[Lanes, np.int16, (HORIZONS, MOST_SEATS, WIDTH)]  # [horizon, place]
-    contacts: Annotated[NDArray[np.float32], np.float32, (_CELLS, _CELLS)]  # armies, to the first
+    # [a force, an enemy beside it]: the armies that this contact is worth to the force's owner.
+    contacts: Annotated[NDArray[np.float32], np.float32, (_CELLS, _CELLS)]
     lead: Annotated[Floats, np.float64, (HORIZONS,)]  # logits for each army
     biases: Annotated[Floats, np.float64, (HORIZONS, LAYERS, UNITS)]
     last: Annotated[Floats, np.float64, (UNITS, MOST_SEATS)]

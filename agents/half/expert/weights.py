@@ -1,8 +1,13 @@
 """The weights that are learned and stored, and how the network's layers share them.
 
-The accumulator holds one *view* of the board for each place, made with the same weights. The last
-lane of a view is fixed, and counts its armies. The layers above mostly share their weights among
-the places too.
+- A *place* is a seat, counted in order of play from the one whose turn has ended.
+- A *lane* is one number of the accumulator, which is the network's first layer.
+- A *view* is the lanes that show the board as one place sees it. All views come from the same
+  weights. The last lane of each is fixed, and counts that place's armies.
+- A *zone* is a ring of squares round one capital, or else the rest of the board.
+- A *spot* is the squares that share a row of weights: a single one, if it is near a capital.
+- An *orbit* is the weights that trade jobs when the places are rotated. Each is drawn towards
+  the mean of its orbit, so that what is learned for one place serves the others.
 
 Among four, a view has few lanes. It tells apart only the squares round its own capital, and feeds
 only its own logit.
@@ -27,7 +32,7 @@ HORIZON_OF = np.searchsorted(_ROUNDS, np.arange(_ROUNDS[-1] + 2))
 
 _CONTACT_SCALE = 0.3  # armies for each 1.0 of a weight
 _RINGS = 4  # round a capital, which is the first
-_APART = 0.4  # how far a weight may differ from those that do its job for the other places
+_APART = 0.4  # the share that a weight keeps of its difference from its orbit's mean
 # How fast a far spot learns. Were it as fast as a near one, its noise would outweigh an invasion.
 _FAR_DETAIL = 0.1
 _FIRST_LEAD = 0.1  # logits for each army, before any learning
@@ -111,7 +116,7 @@ def spot_of(seats: int) -> Indices:
 
 
 def _orbits(size: Size) -> dict[str, Indices]:
-    """For each weight, the flat indices of it and of those that do its job for the other places."""
+    """By tensor: the flat indices of each weight's orbit, along a new first axis."""
     seats, orbits = size.seats, {}
     indices = {
         name: np.arange(np.prod(shape)).reshape(shape) for name, shape in shapes(size).items()
@@ -140,10 +145,10 @@ def constants(size: Size) -> dict[str, NDArray[Any]]:
     counted = np.zeros((seats, MOST_ARMIES, width))
     counted[0, :, -1] = np.arange(1, MOST_ARMIES + 1) / ARMIES_IN_ONE
     near = _is_near(zone, seats)[:, None, None, None]
-    heeded = ((zone < _RINGS) | (seats == 2))[:, None, None, None]
+    told_apart = ((zone < _RINGS) | (seats == 2))[:, None, None, None]
     floats = {
-        "zone_scale": np.where(near, 1.0, 0.4) * heeded,
-        "spot_scale": np.where(near, 0.35 * heeded, _FAR_DETAIL * (seats == 2)),
+        "zone_scale": np.where(near, 1.0, 0.4) * told_apart,
+        "spot_scale": np.where(near, 0.35 * told_apart, _FAR_DETAIL * (seats == 2)),
         "army_scale": np.array([1.0] + [0.5] * (MOST_ARMIES - 1))[:, None],
         "widen": np.eye(width)[:-1],  # makes room for the lane that counts
         "counted": counted,
@@ -151,11 +156,12 @@ def constants(size: Size) -> dict[str, NDArray[Any]]:
         "learned": 1 - lanes.sum(0),
         "places": np.eye(seats),
     }
+    # A mask for each dense layer, of the views that may feed each place's units.
     linked = np.ones((2, 2)) if seats == 2 else np.eye(seats)  # [place, view]
     for name in (*size.layers(), "direct", "last"):
         floats[f"links {name}"] = np.kron(linked, np.ones(np.array(shapes(size)[name]) // seats))
     indices = {"zone": zone, "views": (seen * MOST_ARMIES + armies).ravel()}
-    indices |= {f"like {name}": orbits.ravel() for name, orbits in _orbits(size).items()}
+    indices |= {f"orbit {name}": orbits.ravel() for name, orbits in _orbits(size).items()}
     return indices | {name: array.astype(np.float32) for name, array in floats.items()}
 
 
@@ -167,11 +173,11 @@ def unfold(
     size: Size, weights: Mapping[str, Any], c: Mapping[str, Any], take: Any = _take
 ) -> dict[str, Any]:
     """The tensors of `network.graph`. For torch's tensors, `take` is `torch.index_select`."""
-    # 1. Draw each weight towards those that do its job for the other places.
+    # 1. Draw each weight towards its orbit's mean.
     seats, w = size.seats, dict(weights)
     for name, own in weights.items():
-        if f"like {name}" in c:
-            shared = take(own.reshape(-1), 0, c[f"like {name}"]).reshape(-1, *own.shape).mean(0)
+        if f"orbit {name}" in c:
+            shared = take(own.reshape(-1), 0, c[f"orbit {name}"]).reshape(-1, *own.shape).mean(0)
             w[name] = shared + _APART * (own - shared)
 
     # 2. In one view, each army adds a step to its force's row. A whole row is every place's view.

@@ -4,7 +4,6 @@ from typing import Annotated, Any, Protocol
 
 import numpy as np
 
-from warboard.agents.anniversary.assessment.forces import Real
 from warboard.agents.anniversary.expert import turn
 from warboard.agents.anniversary.expert.style import Style
 from warboard.agents.anniversary.expert.value import standing
@@ -12,6 +11,7 @@ from warboard.agents.anniversary.expert.value.board import BOARD, Board
 from warboard.agents.anniversary.expert.value.features import EVALUATION, Evaluation, Stake
 from warboard.agents.anniversary.expert.value.network import SUMMARY, Summary
 from warboard.agents.anniversary.expert.value.survey import survey, worth_factor
+from warboard.agents.anniversary.forces import Real
 from warboard.agents.anniversary.search.rollouts import loop, sign_of
 from warboard.agents.anniversary.weights import side_number
 from warboard.engine.anniversary import rules

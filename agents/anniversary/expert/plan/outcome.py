@@ -1,13 +1,13 @@
 """What a plan leads to in each region, and what a change to it is worth."""
 
-from warboard.agents.anniversary.assessment import forces
-from warboard.agents.anniversary.assessment.forces import FORCE, Force
+from warboard.agents.anniversary import forces
 from warboard.agents.anniversary.expert.plan import jobs, shipping
 from warboard.agents.anniversary.expert.plan.record import Plan, Spot, pull_row
 from warboard.agents.anniversary.expert.value import board, standing
 from warboard.agents.anniversary.expert.value.board import STACK, Stack
 from warboard.agents.anniversary.expert.value.features import EVALUATION, Evaluation
 from warboard.agents.anniversary.expert.value.network import value_of_holding
+from warboard.agents.anniversary.forces import FORCE, Force
 from warboard.engine.anniversary.state import State, Tables
 from warboard.engine.anniversary.terms import (
     AIRCRAFT,

@@ -5,10 +5,10 @@ from typing import Annotated, Protocol
 
 import numpy as np
 
-from warboard.agents.anniversary.assessment.forces import FORCE, Force, Real
 from warboard.agents.anniversary.expert.style import STYLE, Style
 from warboard.agents.anniversary.expert.value.board import BOARD, Board
 from warboard.agents.anniversary.expert.value.network import NETWORKS, Networks
+from warboard.agents.anniversary.forces import FORCE, Force, Real
 from warboard.engine.anniversary.state import (
     MAX_RANGE,
     MAX_REGIONS,

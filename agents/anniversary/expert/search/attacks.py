@@ -1,10 +1,10 @@
 """Changes to the attacks: making one, and calling one off."""
 
-from warboard.agents.anniversary.assessment import forces
-from warboard.agents.anniversary.assessment.forces import FORCE, Force
+from warboard.agents.anniversary import forces
 from warboard.agents.anniversary.expert.plan import jobs, outcome
 from warboard.agents.anniversary.expert.plan.record import Group, Plan
 from warboard.agents.anniversary.expert.search import chance, moves, voyages
+from warboard.agents.anniversary.forces import FORCE, Force
 from warboard.engine.anniversary.state import State, Tables
 from warboard.engine.anniversary.terms import (
     AIRCRAFT,

@@ -5,7 +5,7 @@ from typing import Annotated, Any, Protocol
 
 import numpy as np
 
-from warboard.agents.anniversary.assessment.forces import FORCE, Force, Real
+from warboard.agents.anniversary.forces import FORCE, Force, Real
 from warboard.engine.anniversary.state import (
     MAX_REGIONS,
     Numbers,

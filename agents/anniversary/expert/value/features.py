@@ -9,8 +9,7 @@ from typing import Annotated, Protocol
 
 import numpy as np
 
-from warboard.agents.anniversary.assessment import forces
-from warboard.agents.anniversary.assessment.forces import FORCE, Force, Real
+from warboard.agents.anniversary import forces
 from warboard.agents.anniversary.expert.value.board import (
     CONTEXT,
     Board,
@@ -19,6 +18,7 @@ from warboard.agents.anniversary.expert.value.board import (
     powers_of,
     unsigned,
 )
+from warboard.agents.anniversary.forces import FORCE, Force, Real
 from warboard.agents.anniversary.weights import side_number
 from warboard.engine.anniversary.state import MAX_REGIONS, Numbers, Tables, record_dtype
 from warboard.engine.anniversary.terms import KINDS, NONE, OWNERS, POWERS, Kind, Power

@@ -6,7 +6,6 @@ from typing import Annotated, Any, Protocol
 
 import numpy as np
 
-from warboard.agents.anniversary.assessment.forces import Force, Real
 from warboard.agents.anniversary.expert.value.board import Board
 from warboard.agents.anniversary.expert.value.features import (
     EVALUATION,
@@ -15,6 +14,7 @@ from warboard.agents.anniversary.expert.value.features import (
     Evaluation,
     describe,
 )
+from warboard.agents.anniversary.forces import Force, Real
 from warboard.agents.networks import kernels
 from warboard.agents.networks.graph import Graph
 from warboard.agents.networks.kernels import PROGRAM, Program
@@ -29,8 +29,9 @@ HIDDEN_NAMES = ("first", "second", "third", "fourth", "fifth", "sixth")
 MOST_WIDTH = 1024
 OWNERSHIP = STAKES  # the last output. Each of the others is the share of a stake
 _MOST_LOGIT = 30.0
-# The name under which a checkpoint has the bias of the result's network, and then its weights.
-RESULT = "signs"
+# A checkpoint stores `RESULT_GRAPH` as one tensor: its bias, and then a weight for each field of
+# `Summary`. This is that tensor's name in every checkpoint, so it cannot change.
+RESULT_TENSOR = "signs"
 
 
 class Summary(Protocol):
@@ -69,7 +70,8 @@ RESULT_GRAPH = Graph(
 
 def layer_tensors(graph: Graph, stored: Mapping[str, Any]) -> dict[str, Any]:
     """From a checkpoint's arrays or tensors, which have a layer's inputs on the first axis."""
-    stored = {**stored, "result_bias": stored[RESULT][:1], "result": stored[RESULT][1:, None]}
+    result = stored[RESULT_TENSOR]
+    stored = {**stored, "result_bias": result[:1], "result": result[1:, None]}
     return {name: stored[name.removesuffix("_weight")].swapaxes(0, -1) for name in graph.shapes()}
 
 

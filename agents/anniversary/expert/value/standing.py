@@ -1,9 +1,9 @@
 """The value of each region of a surveyed board, and the summary of them all."""
 
-from warboard.agents.anniversary.assessment.forces import FORCE, Force
 from warboard.agents.anniversary.expert.value.board import Board, garrison, powers_of
 from warboard.agents.anniversary.expert.value.features import Evaluation
 from warboard.agents.anniversary.expert.value.network import Networks, Summary, value_of_holding
+from warboard.agents.anniversary.forces import FORCE, Force
 from warboard.engine.anniversary import victory
 from warboard.engine.anniversary.state import State, Tables
 from warboard.engine.anniversary.terms import ALLIES, AXIS, NONE

@@ -6,8 +6,8 @@ from typing import Annotated, Protocol
 import numpy as np
 
 from warboard.agents.anniversary.assessment.distances import fill_rings
-from warboard.agents.anniversary.assessment.forces import FORCE, Force, Real
 from warboard.agents.anniversary.expert.value.board import Board, onward, powers_of
+from warboard.agents.anniversary.forces import FORCE, Force, Real
 from warboard.agents.anniversary.weights import side_number
 from warboard.engine.anniversary.movement import reach
 from warboard.engine.anniversary.relations import has_tech, near

@@ -4,7 +4,8 @@ from typing import Any
 
 import numpy as np
 
-from warboard.agents.anniversary.assessment import forces, outlook
+from warboard.agents.anniversary import forces
+from warboard.agents.anniversary.assessment import outlook
 from warboard.agents.anniversary.expert.style import Style
 from warboard.agents.anniversary.expert.value import surroundings
 from warboard.agents.anniversary.expert.value.board import (

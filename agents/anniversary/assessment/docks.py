@@ -1,8 +1,9 @@
 """Where new ships are launched, and whether they would survive there."""
 
-from warboard.agents.anniversary.assessment import forces, groups, threats
-from warboard.agents.anniversary.assessment.forces import FORCE, Force
+from warboard.agents.anniversary import forces
+from warboard.agents.anniversary.assessment import groups, threats
 from warboard.agents.anniversary.assessment.groups import BEARABLE, IPCS_PER_PULL, WARSHIPS
+from warboard.agents.anniversary.forces import FORCE, Force
 from warboard.agents.anniversary.memory import Memory
 from warboard.agents.anniversary.weights import Weights
 from warboard.engine.anniversary.movement import reach
