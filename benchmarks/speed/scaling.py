@@ -80,7 +80,7 @@ def _seconds(workload: Workload, steps: int) -> float:
 
 def memory(ruleset: Ruleset) -> Row:
     """The memory of ten times the games, and what a long run adds to the process."""
-    small, large = _allocated(ruleset, (100, 1000))
+    _, small, large = _allocated(ruleset, (1, 100, 1000))  # the first also loads the code
     batch, resident = Batch(ruleset, 2, threads=1), []
     for steps in (GROWTH_STEPS // 10, GROWTH_STEPS):  # first, touch every page that it has
         for _ in range(steps):
