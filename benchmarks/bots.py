@@ -6,7 +6,7 @@ python -m warboard.benchmarks.bots AGENT GAMES
 import sys
 import time
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 import numpy as np
 
@@ -69,7 +69,7 @@ def count(game: Game, actions: Log) -> Counter[str]:
     for action in actions:
         now = game.round
         game.step(action)
-        for event in game.log:
+        for event in _with_joint_defence(game.log):
             if event.kind == EventKind.ATTACKERS:
                 attackers, defenders = event, None
             elif event.kind == EventKind.DEFENDERS and attackers is not None:
@@ -91,6 +91,17 @@ def count(game: Game, actions: Log) -> Counter[str]:
         found["the Axis wins"] = int(game.results[game.ruleset.sides.index("axis")] > 0)
         found["the round limit is reached"] = game.ending != Ending.RULES
     return found
+
+
+def _with_joint_defence(log: Iterable[Event]) -> list[Event]:
+    """The log has each owner's defenders apart, and the audit needs all that defend a region."""
+    events: list[Event] = []
+    for event in log:
+        if events and event.kind == events[-1].kind == EventKind.DEFENDERS:
+            units = Counter(events.pop().units) + Counter(event.units)
+            event = Event(event.kind, region=event.region, units=units)
+        events.append(event)
+    return events
 
 
 def _milestone(event: Event, now: int) -> str | None:
