@@ -24,6 +24,8 @@ def headings(ruleset: Any) -> Headings:
     powers = [name if has(t.playing, power) else None for power, name in enumerate(names)]
     sides = [name and names.side(name) for name in powers]
     capitals = [None if home == NOWHERE else ruleset.regions[home] for home in t.capital.tolist()]
+    for name in ruleset.with_capitals if ruleset.generated else ():
+        capitals[names.find(name)] = "varies by board"
     return Headings(powers, sides, capitals, KIND_NAMES, "IPCs")
 
 

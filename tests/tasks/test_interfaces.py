@@ -8,7 +8,7 @@ import pytest
 
 from tests.tasks.support import TASKS, open_regions
 from warboard.agents import load_agent
-from warboard.benchmarks import run_tournament, stored_game
+from warboard.benchmarks import run_tournament, stored_game, tournament_stats
 from warboard.engine import Batch, Game, InputError, View, load_ruleset
 from warboard.engine.anniversary.words.goals import goal_text
 from warboard.engine.tally import Tallier
@@ -126,6 +126,8 @@ def test_a_tournament_stores_counts_and_reports_games_on_many_boards(tmp_path):
     options = {"games": 8, "db": db, "html": tmp_path / "report.html"}
     results = run_tournament(ruleset, ["general", "random"], **options)
     assert (results["standings"][0]["agent"], results["distinct_games"]) == ("general", 8)
+    falls = {(row["agent"], row["power"]) for row in tournament_stats(db)["capitals"]}
+    assert {("random", "red"), ("random", "blue")} <= falls
     stored = [stored_game(db, number) for number in range(8)]
     games = [each.replay() for each in stored]
     assert all(game.done for game in games)

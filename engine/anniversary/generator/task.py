@@ -42,6 +42,7 @@ class Task(AnniversaryRuleset):
         blank = Board(config.regions, powers)
         self._settings = make_settings(drawing, config, blank)
         self._shared_config, self.cities_are_goal = config, drawing.generator.cities_are_goal
+        self.with_capitals = [name for name, own in drawing.generator.powers.items() if own.capital]
 
         # Any one board checks the rest of the config, and gives what does not depend on the board.
         layout = allocate(LAYOUT, 1)
