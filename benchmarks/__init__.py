@@ -6,12 +6,14 @@ from typing import TYPE_CHECKING, Any
 if TYPE_CHECKING:
     from warboard.benchmarks.stats.summary import tournament_stats
     from warboard.benchmarks.study.run import run_study
+    from warboard.benchmarks.suite.run import run_suite
     from warboard.benchmarks.tournament.run import run_tournament
     from warboard.benchmarks.tournament.store import stored_game
 
-__all__ = ["run_study", "run_tournament", "stored_game", "tournament_stats"]
+__all__ = ["run_study", "run_suite", "run_tournament", "stored_game", "tournament_stats"]
 _MODULES = {
     "run_study": "study.run",
+    "run_suite": "suite.run",
     "run_tournament": "tournament.run",
     "stored_game": "tournament.store",
     "tournament_stats": "stats.summary",

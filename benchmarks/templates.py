@@ -1,4 +1,4 @@
-"""Filling in the templates of the report and the statistics page."""
+"""Filling in the templates of the pages of results."""
 
 from collections.abc import Mapping
 from pathlib import Path
@@ -35,9 +35,9 @@ def _shown(value: Any) -> Any:
 
 
 def render(template: str, /, **values: Any) -> bytes:
-    """One of the pages in `tournament` or `stats`. A name that is not defined is an error."""
+    """A page of `tournament`, `stats` or `suite`. A name that is not defined is an error."""
     templates = _Templates(
-        loader=jinja2.FileSystemLoader([_HERE / "tournament", _HERE / "stats"]),
+        loader=jinja2.FileSystemLoader([_HERE / name for name in ("tournament", "stats", "suite")]),
         autoescape=True,
         undefined=jinja2.StrictUndefined,
         finalize=_shown,

@@ -18,6 +18,7 @@ from warboard.configs.errors import InputError
 COMMANDS: list[str] = [
     "train",
     "tournament",
+    "suite",
     "study",
     "stats",
     "triplea",

@@ -31,9 +31,13 @@ def ticks(least: float, most: float, finest: float = 0.002) -> Ticks:
     return {step * number: f"{step * number:g}" for number in numbers}
 
 
+def coloured(lines: Sequence[Series]) -> list[Series]:
+    return [line._replace(colour=colour) for line, colour in zip(lines, cycle(_COLOURS))]
+
+
 def line_chart(title: str, x_title: str, xs: Ticks, ys: Ticks, lines: Sequence[Series]) -> str:
     """A picture with a title and a key."""
-    lines = [line._replace(colour=colour) for line, colour in zip(lines, cycle(_COLOURS))]
+    lines = coloured(lines)
     key = (_text(578, 54 + 20 * row, s.label, "start", s.colour) for row, s in enumerate(lines))
     return (
         '<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 760 420" color="#222"'

@@ -15,7 +15,7 @@ from tests.agents.training.test_training import weights_name
 from tests.agents.training.value.test_value_training import use_toy
 from tests.benchmarks.tournament.test_store import SLOW, count, query
 from tests.cli.test_train import SMALL
-from warboard.benchmarks import cluster, run_study, run_tournament
+from warboard.benchmarks import cluster, run_study, run_suite, run_tournament
 from warboard.configs import InputError
 from warboard.engine import load_ruleset
 
@@ -80,6 +80,13 @@ def test_a_study_has_the_same_results(address):
     def run(**options):
         sweep = {"max_rounds": [2, 5]}
         return run_study("wwii-half", "random", sweep=sweep, openings=["pass"], games=20, **options)
+
+    assert run(ray="local") == run()
+
+
+def test_the_suite_has_the_same_results(address):
+    def run(**options):
+        return run_suite("greedy", tasks=["economy"], games=20, **options)
 
     assert run(ray="local") == run()
 

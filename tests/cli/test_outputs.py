@@ -35,7 +35,7 @@ CARELESS = AGENT.replace(
         return view""",
 )
 # Parameters that are files to read. Every other file of a command must be named in its `writes`.
-INPUTS = {"file", "position", "map_file", "jars"}
+INPUTS = {"file", "position", "map_file", "jars", "compare"}
 
 
 @pytest.fixture

@@ -14,6 +14,7 @@ LOADERS = {
         *(stored.replay, stored.checkpoint, stored.sb3_zip, stored.strategy, stored.training),
         *(stored.value_checkpoint, stored.value_training, stored.tournament, stored.dataset),
         *(results.database, results.study, results.statistics, results.triplea_match),
+        results.suite,
     )
 }
 

@@ -1,4 +1,4 @@
-"""The cases for the stored games of tournaments, studies and matches against TripleA."""
+"""The cases for the stored games of tournaments, studies and TripleA, and the suite's results."""
 
 import json
 import sqlite3
@@ -6,7 +6,7 @@ from contextlib import closing, suppress
 
 from tests.fuzz.games import ANNIVERSARY, FIXTURES, HALF, accepted, shipped_rules
 from tests.fuzz.mutations import NUMBERS, ODD_VALUES, damaged, mutated, write
-from warboard.benchmarks import run_study, run_tournament, stored_game, tournament_stats
+from warboard.benchmarks import run_study, run_suite, run_tournament, stored_game, tournament_stats
 from warboard.benchmarks.stats import outputs
 from warboard.benchmarks.tournament import wording
 from warboard.benchmarks.tournament.store import ALL, list_games
@@ -59,6 +59,14 @@ def triplea_match(random, folder):
     games = read_record(write(folder / "match.json", mutated(match, random), random)).games
     if len(games) >= 2:  # a match plays on until it has whole sets
         json.dumps(summarise(games[:2]), allow_nan=False)
+
+
+def suite(random, folder):
+    stored = json.loads((FIXTURES / "suite-1.json").read_text())
+    other = write(folder / "other.json", mutated(stored, random), random)
+    page = folder / "suite.html"
+    results = run_suite("random", tasks=["economy"], games=2, compare=[other], html=page)
+    json.dumps(results, allow_nan=False)
 
 
 def _new_file(folder):

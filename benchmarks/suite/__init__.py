@@ -1,0 +1,1 @@
+"""The suite: a method's normalised scores on fixed tasks, against fixed opponents."""
