@@ -28,7 +28,7 @@ class _Seen(Protocol):
 
 
 class _Mask(Protocol):
-    flags: Annotated[Bytes, np.uint8, (MOST_ACTIONS,)]
+    legal: Annotated[Bytes, np.uint8, (MOST_ACTIONS,)]
 
 
 _SEEN, _MASK = record_type(_Seen), record_type(_Mask)
@@ -49,7 +49,7 @@ def look(t: Any, s: Any, actor: Actor, cache: Bytes, identity: int, sample: Byte
     observer.update(t, s, stale, observation)
     seen.identity, seen.decisions = identity, s.decisions
     mask: _Mask = temporary(_MASK)
-    flags = array_at(address(mask.flags), np.uint8, actor.action_count)
+    flags = array_at(address(mask.legal), np.uint8, actor.action_count)
     rules.write_mask(t, s, flags)
     encode(actor, cache[(2 * CACHE_LINE + size - 1) & -CACHE_LINE :], observation, flags, sample)
 
@@ -60,7 +60,7 @@ def _choose(t: Any, s: Any, actor: Actor, cache: Bytes, seed: int, identity: int
     look(t, s, actor, cache, identity, sample)
     work = new_work(program)
     forward(program, sample, work)
-    logits, stride = work[program.outputs[LOGITS] :], program.strides[LOGITS]
+    logits, stride = work[program.outputs[LOGITS] :], program.output_strides[LOGITS]
     row = draw(logits, stride, legal_in(sample).legal_count, actor.temperature, seed)[0]
     return wide(legal_in(sample).legal[row])
 

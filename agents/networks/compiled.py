@@ -35,7 +35,9 @@ class CompiledGraph:
         program["step_count"], program["weight_count"] = len(steps), self._weight_count
         program["room"] = self._room + LANES  # the last lanes of a slice may pass the last row
         for place, node in enumerate(graph.outputs.values()):
-            program["outputs"][0, place], program["strides"][0, place] = self._matrices[node][:2]
+            program["outputs"][0, place], program["output_strides"][0, place] = self._matrices[
+                node
+            ][:2]
         self.set_weights(weights)
 
     def __reduce__(self) -> tuple[Any, ...]:

@@ -120,7 +120,7 @@ def evaluate_all(programs: Records, samples: Bytes, logits: Floats, values: Floa
         forward(program, samples[k], work)
         head, scores = legal_in(samples[k]), work[program.outputs[LOGITS] :]
         for row in range(head.legal_count):
-            logits[k, head.legal[row]] = scores[row * program.strides[LOGITS]]
+            logits[k, head.legal[row]] = scores[row * program.output_strides[LOGITS]]
         values[k] = work[program.outputs[VALUE]]
 
 

@@ -63,7 +63,7 @@ class Program(Protocol):
     weight_count: _Whole
     room: _Whole  # the length of `work`
     outputs: Annotated[Indices, np.int64, (MOST_OUTPUTS,)]  # where each begins in `work`
-    strides: Annotated[Indices, np.int64, (MOST_OUTPUTS,)]
+    output_strides: Annotated[Indices, np.int64, (MOST_OUTPUTS,)]
 
 
 STEP, PROGRAM = record_type(Step), record_type(Program)

@@ -47,7 +47,7 @@ def _decide(r: Recorder, game: int, sample: Bytes, seed: int) -> tuple[int, floa
     if program.step_count:
         work = new_work(program)
         forward(program, sample, work)
-        logits, stride = work[program.outputs[LOGITS] :], program.strides[LOGITS]
+        logits, stride = work[program.outputs[LOGITS] :], program.output_strides[LOGITS]
         value = work[program.outputs[VALUE]]
     else:
         width = actor.action_count + 1

@@ -204,7 +204,8 @@ def test_ctrl_c_ends_an_endless_run_and_leaves_the_batch_playable(name, agent, t
 def test_the_loop_plays_the_same_games_with_compilation_off():
     script = """
 from warboard.engine import Batch
-for name, agent, steps in [("wwii-half", "search", 12), ("war-in-china", "general", 20)]:
+cases = [("wwii-half", "search", 12), ("war-in-china", "general", 20), ("land", "trained", 2)]
+for name, agent, steps in cases:
     batch = Batch(name, 2, threads=1)
     batch.run(agent, steps, [0])
     batch.copy(0, 1, seeds=5)

@@ -62,7 +62,7 @@ def run(programs, sample, rows, out):
     kernels.forward(program, sample, work)
     for row in range(rows):
         for column in range(out.shape[1]):
-            out[row, column] = work[program.outputs[0] + row * program.strides[0] + column]
+            out[row, column] = work[program.outputs[0] + row * program.output_strides[0] + column]
 
 
 @pytest.mark.parametrize("name", NETWORKS)
