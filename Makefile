@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 LOWEST ?= build/lowest
-PACKAGES := agents benchmarks cli configs engine envs web
+PACKAGES := agents benchmarks cli configs engine envs families web
 INSTALL := $(BIN)/python install.py $(if $(CUDA),--cuda)
 PYTEST := -m pytest --numprocesses auto --maxprocesses 8 --dist worksteal
 DEMO := runs/demo-$(shell date +%Y%m%d-%H%M%S)

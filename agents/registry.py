@@ -21,7 +21,7 @@ from warboard.configs.errors import InputError, unknown, within
 from warboard.configs.names import fold
 from warboard.configs.settings import parse_value
 from warboard.engine.ruleset import GameSource, Ruleset, load_ruleset
-from warboard.envs.families import family_of
+from warboard.families import family_of
 
 # What makes an agent, here or in a family's table, is a class or a function. It gets the spec's
 # options as keywords, and also `ruleset` and `path` if it has parameters so named.

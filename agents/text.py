@@ -15,7 +15,7 @@ from warboard.engine.notation.player import COUNTS, Terms, TextPlayer
 from warboard.engine.play import players
 from warboard.engine.ruleset import Ruleset
 from warboard.engine.view import View
-from warboard.envs.orders import briefer_of
+from warboard.families import briefer_of
 
 # An agent is not told when a game ends, so past this the longest unseen are forgotten.
 _MOST_GAMES = 2**14

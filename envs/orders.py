@@ -1,25 +1,13 @@
 """Orders as text and as dicts, in any game. `warboard.agents.orders` exports these."""
 
 from collections.abc import Sequence
-from pkgutil import resolve_name
 from typing import Any
 
 from warboard.engine.game import Game
-from warboard.engine.notation.language import Language, Written
+from warboard.engine.notation.language import Written
 from warboard.engine.notation.order import Order
-from warboard.engine.notation.player import Briefer
 from warboard.engine.ruleset import GameSource, Ruleset, load_ruleset
-from warboard.envs.families import family_of
-
-
-def language_of(ruleset: Ruleset) -> Language:
-    language: Language = resolve_name(family_of(ruleset).language)(ruleset)
-    return language
-
-
-def briefer_of(ruleset: Ruleset) -> Briefer:
-    briefer: Briefer = resolve_name(family_of(ruleset).briefer)(ruleset)
-    return briefer
+from warboard.families import language_of
 
 
 def carry_out(game: Game, *orders: Written) -> None:

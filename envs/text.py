@@ -16,7 +16,7 @@ from warboard.engine.play import players
 from warboard.engine.ruleset import GameSource
 from warboard.engine.view import View
 from warboard.envs.aec import TurnEnv
-from warboard.envs.orders import briefer_of
+from warboard.families import briefer_of
 
 
 class Briefing(str):

@@ -10,7 +10,7 @@ import zipfile
 from pathlib import Path
 
 ROOT = Path(__file__).parents[1]
-PACKAGES = ["agents", "benchmarks", "cli", "configs", "engine", "envs", "web"]
+PACKAGES = ["agents", "benchmarks", "cli", "configs", "engine", "envs", "families", "web"]
 WITHOUT_EXTRAS = """
 import sys
 for extra in "torch", "stable_baselines3", "sb3_contrib", "tensorboard", "ray", "jax":

@@ -25,7 +25,8 @@ _INPUTS = (*_WEIGHTS, ".toml", ".py")
 _LONGEST_NAME = 500
 # In an editable install these lie among the user's files.
 _OURS = [
-    ROOT.resolve().with_name(name) for name in ("agents", "benchmarks", "configs", "engine", "envs")
+    ROOT.resolve().with_name(name)
+    for name in ("agents", "benchmarks", "configs", "engine", "envs", "families")
 ]
 
 _opened: ContextVar[dict[Path, bool]] = ContextVar("opened")

@@ -7,7 +7,6 @@ from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
 
-from warboard import agents, engine, envs
 from warboard.agents.base import Agent
 from warboard.agents.identity.files import REFERENCE_BOTS, Sources, watching_files
 from warboard.agents.identity.state import State, file_of, is_users, state_of
@@ -15,7 +14,7 @@ from warboard.agents.registry import Spec, make_agent, source_path
 from warboard.configs.errors import InputError
 from warboard.configs.files import ROOT, read_toml
 from warboard.engine.ruleset import Ruleset
-from warboard.envs.families import family_of
+from warboard.families import family_of
 
 # The reference bots keep their moves, so their code is no part of a fingerprint. To mend a fault
 # in one, change this. It is the version of Warboard whose files they then cease to continue.
@@ -118,7 +117,7 @@ def _improves(kind: type, ruleset: Ruleset) -> bool:
 @cache
 def _shipped_code() -> str:
     """A digest of all of Warboard that an agent can run or read: its code and its weights."""
-    packages = [Path(package.__path__[0]) for package in (agents, engine, envs)]
+    packages = [ROOT.with_name(name) for name in ("agents", "engine", "envs", "families")]
     patterns = "*.py", "*.json", "*.safetensors"
     files = [file for package in packages for each in patterns for file in package.rglob(each)]
     return _digest(sorted(_digests([*files, *_STRATEGIES.glob("*.toml")]).values()))

@@ -17,7 +17,7 @@ from warboard.configs.errors import InputError, brief, unknown, within
 from warboard.configs.schema import Schema, validate
 from warboard.engine.core.state import Records, record_type
 from warboard.engine.ruleset import Ruleset
-from warboard.envs.families import FAMILIES
+from warboard.families import FAMILIES
 
 OWN = "own"  # the kind of a user's torch module
 MOST_ACTIONS = 383

@@ -19,7 +19,7 @@ from warboard.agents.registry import is_built_in, load_agent
 from warboard.configs.errors import InputError, brief
 from warboard.engine.ruleset import Ruleset
 from warboard.envs.controls import DEFAULT_DELEGATE, Controls
-from warboard.envs.families import family_of
+from warboard.families import family_of
 
 
 @dataclass(frozen=True)

@@ -1,6 +1,6 @@
 """A learned value: what a game provides to play one, and reading one from a checkpoint.
 
-A game's `ValueModel` is named as `value` in `envs/families.py`. Nothing here needs torch.
+A game's `ValueModel` is named as `value` in `families/__init__.py`. Nothing here needs torch.
 """
 
 from abc import ABC, abstractmethod
@@ -22,7 +22,7 @@ from warboard.engine import checks
 from warboard.engine.play.policies import Compiled
 from warboard.engine.ruleset import Ruleset
 from warboard.engine.view import View
-from warboard.envs.families import family_of
+from warboard.families import family_of
 
 KIND = "value"
 _MOST_WEIGHT = 1_000_000  # so that no layer overflows float32

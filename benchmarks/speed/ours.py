@@ -12,7 +12,7 @@ from warboard.benchmarks.speed.workload import LIBRARY, Tally, Workload
 from warboard.engine import Batch, View
 from warboard.engine.play.slots import SLOT
 from warboard.engine.ruleset import Ruleset, load_ruleset
-from warboard.envs.families import family_of
+from warboard.families import family_of
 
 SMALL_GAME_SIZES = (512, 1024, 4096)
 _LARGE_GAME_SIZES = (16, 32, 64)

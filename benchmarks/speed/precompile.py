@@ -18,7 +18,7 @@ from warboard.engine.play.policies import policy_of
 from warboard.engine.ruleset import Ruleset
 from warboard.engine.tally import Tallier
 from warboard.envs import GymEnv, SelfPlayEnv, make
-from warboard.envs.families import family_of
+from warboard.families import family_of
 
 
 def precompile(rulesets: Sequence[Ruleset]) -> None:

@@ -20,7 +20,7 @@ from warboard.engine.play.ledger import BY_KIND, Ledger, Measure
 from warboard.engine.ruleset import sides_of
 from warboard.engine.tally import Tallier
 from warboard.envs.drawing import palette
-from warboard.envs.families import family_of
+from warboard.families import family_of
 
 VERSION = 2
 FLOWS = ("income", "bought", "lost", "destroyed", "attacks", "captures", "luck")

@@ -11,7 +11,7 @@ from warboard.engine.ruleset import Ruleset
 from warboard.envs.drawing import bitmap, vector
 from warboard.envs.drawing.names import printable
 from warboard.envs.drawing.scene import Painter, Scene
-from warboard.envs.families import family_of
+from warboard.families import family_of
 
 
 @lru_cache(maxsize=8)

@@ -3,7 +3,7 @@
 from pkgutil import resolve_name
 
 from warboard.engine.ruleset import Ruleset
-from warboard.envs.families import family_of
+from warboard.families import family_of
 from warboard.web.desks.base import Desk
 
 

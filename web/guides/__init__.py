@@ -4,7 +4,7 @@ from functools import lru_cache
 from pkgutil import resolve_name
 
 from warboard.engine.ruleset import Ruleset
-from warboard.envs.families import family_of
+from warboard.families import family_of
 from warboard.web.guides.base import Guide
 
 

@@ -1,6 +1,6 @@
 """What a game provides for `warboard train --method value`: its training games, and its loss.
 
-A game's `Recipe` is named as `value_recipe` in `envs/families.py`. Its settings are
+A game's `Recipe` is named as `value_recipe` in `families/__init__.py`. Its settings are
 `configs/training/FAMILY-value.toml`, or `FAMILY-value-4p.toml`, if there is one, for four sides.
 The tables [network] and [practice] are the game's own. The others are in `settings.py`.
 """
@@ -21,7 +21,7 @@ from warboard.agents.training.value.settings import ValueSettings
 from warboard.configs.errors import InputError, within
 from warboard.configs.schema import Schema, validate
 from warboard.engine.ruleset import Ruleset
-from warboard.envs.families import family_of
+from warboard.families import family_of
 
 Samples = dict[str, NDArray[Any]]  # plain numbers of any type and shape, with equal first axes
 

@@ -39,7 +39,7 @@ from warboard.benchmarks.tournament.starts import Start
 from warboard.engine import Game, View, load_ruleset
 from warboard.engine.anniversary.orders.standing import Habit, RetreatWhen
 from warboard.envs import Replay
-from warboard.envs.orders import language_of
+from warboard.families import language_of
 
 DOCS = Path(__file__).parents[3] / "docs"
 ARMY = {"infantry": 3, "aa_gun": 1}

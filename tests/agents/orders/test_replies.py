@@ -7,7 +7,7 @@ from warboard.configs.names import Names
 from warboard.engine import load_ruleset
 from warboard.engine.half.orders import HalfLanguage
 from warboard.engine.notation.replies import orders_in
-from warboard.envs.orders import language_of
+from warboard.families import language_of
 
 ORDERS = ["move 3 infantry, 1 tank from Germany to Poland", "raid England from Germany"]
 MOVE, RAID = ORDERS

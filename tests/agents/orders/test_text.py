@@ -18,7 +18,7 @@ from warboard.benchmarks import run_tournament
 from warboard.engine import Game, InputError, View, load_ruleset
 from warboard.engine.anniversary.words.goals import goal_text
 from warboard.envs import make_text
-from warboard.envs.orders import briefer_of
+from warboard.families import briefer_of
 
 EXAMPLE = Path(__file__).parents[3] / "examples/text_player.py"
 reply_to = runpy.run_path(str(EXAMPLE))["reply"]

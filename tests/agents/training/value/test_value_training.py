@@ -15,7 +15,7 @@ from warboard.agents.training import Score, prepare, start
 from warboard.agents.training.trainee import Mean
 from warboard.engine import InputError, load_ruleset
 from warboard.engine.compile.interrupts import listen
-from warboard.envs.families import FAMILIES
+from warboard.families import FAMILIES
 
 GAME = load_ruleset("wwii-half", max_rounds=12)
 FIXTURE = Path(__file__).parents[3] / "fixtures" / "value-v1"

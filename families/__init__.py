@@ -1,12 +1,16 @@
 """The one table of what the layers above the engine have for each family of games.
 
 A family is a set of rules, and the `rules` key of a game's config. Each entry is the import path
-of a piece, which `pkgutil.resolve_name` loads when it is first needed.
+of a piece, which `pkgutil.resolve_name` loads when it is first needed. The table lies apart from
+`envs`, as importing that loads Gymnasium and PettingZoo.
 """
 
 from collections.abc import Mapping
+from pkgutil import resolve_name
 from typing import NamedTuple
 
+from warboard.engine.notation.language import Language
+from warboard.engine.notation.player import Briefer
 from warboard.engine.ruleset import Ruleset
 
 
@@ -73,3 +77,13 @@ FAMILIES = {
 
 def family_of(ruleset: Ruleset) -> Family:
     return FAMILIES[ruleset.family]
+
+
+def language_of(ruleset: Ruleset) -> Language:
+    language: Language = resolve_name(family_of(ruleset).language)(ruleset)
+    return language
+
+
+def briefer_of(ruleset: Ruleset) -> Briefer:
+    briefer: Briefer = resolve_name(family_of(ruleset).briefer)(ruleset)
+    return briefer
