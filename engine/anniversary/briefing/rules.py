@@ -6,10 +6,9 @@ from warboard.engine.anniversary.briefing.layout import short_name
 from warboard.engine.anniversary.data.catalogue import catalogue
 from warboard.engine.anniversary.data.vocabulary import KIND_NAMES
 from warboard.engine.anniversary.ruleset import AnniversaryRuleset
-from warboard.engine.anniversary.state import Tables
 from warboard.engine.anniversary.terms import DAMAGED, NONE
 from warboard.engine.anniversary.words.plain import unit_name
-from warboard.engine.compile.sets import has
+from warboard.engine.compile.sets import each, has
 
 _NOTES = {
     "paratrooper": "can be airlifted",
@@ -51,24 +50,29 @@ def rules_in_brief(rules: AnniversaryRuleset) -> str:
             "attacked must now use the rest of their range to land, on a carrier or in land that "
             "was friendly when the turn began: not in land just taken.",
             "Crossing the sea: one `land` order has your transports fetch, carry and unload a "
-            "force. If enemy warships lie off that coast, first order warships or aircraft there.",
+            "force. If enemy warships lie off that coast, first order warships or aircraft there. "
+            "Submarines and transports block no ship.",
             f"Mobilise: place what you bought at {sites} that you have held all turn, or ships in "
             "the sea beside them. Each has room equal to its territory's IPCs, less damage.",
-            " ".join(_particulars(t)),
+            " ".join(_particulars(rules)),
             f"Units, as cost/attack/defence/move{'/room used' * t.variant}:",
             *_units(rules),
         ]
     )
 
 
-def _particulars(t: Tables) -> Iterator[str]:
+def _particulars(rules: AnniversaryRuleset) -> Iterator[str]:
+    t = rules._tables
     if t.variant:  # V-CAP-1, V-FRA-1, V-NEU-1, V-CBT-1
-        yield "Losing a capital costs some cash, but if France's falls, France is out and Britain"
-        yield "inherits most of what is left. Neutrals that are listed as targets need no"
+        yield "Losing a capital costs some cash, but if France's falls, France is out: Germany"
+        yield "gets its North Africa and some of its ships, and Britain the rest. Dormant minors"
+        yield f"join their side in round {t.minors_join_round}. Neutrals listed as targets need no"
         yield "declaration. In a fortified territory infantry and artillery may defend at"
         yield f"{t.fortified_defence}."
     else:  # B-CAP-5, B-CAP-6
         yield "Whoever takes a capital takes its cash, and its power can then neither buy nor earn."
+    if short := [rules.regions[region] for region in each(t.one_round)]:
+        yield f"A battle lasts only one round in {', '.join(short)}."
     if t.two_hit_units:  # V-PRO-4
         yield "A damaged unit is weaker and slower until you pay to repair it when you mobilise."
 

@@ -107,7 +107,10 @@ def _voyages(
                 plan = _Voyage(d, ship, port, beach, None if aboard else origin, target, load)
                 voyages[-len(load), length, plan.likeness, port, beach, load] = plan.make
     if not voyages:
-        refuse(f"no transport with room can take it from {names[origin]} to {names[target]}")
+        refuse(
+            f"no transport with room can take it from {names[origin]} to {names[target]}; if an "
+            "earlier order took the only one in reach, give this one first"
+        )
     return (voyages[key] for key in sorted(voyages))
 
 
