@@ -92,7 +92,8 @@ class Record:
     def _draw(self) -> list[int]:
         position, layers, powers = next(self._frames)
         if not self._cards:  # the first frame has every layer
-            self._cards = {power: len(layers) + 1 + n for n, power in enumerate(powers)}
+            listed = enumerate(self._painter.colours, len(layers) + 1)  # as in the layout
+            self._cards = {power: slot for slot, power in listed}
         guide, status = self.guide, min(self._cards.values()) - 1
         contents: dict[int, Any] = {
             slot: (vector.markup(layer), "\n".join(map(guide.plain, layer.note.split("\n"))))

@@ -32,7 +32,8 @@ class World:
         start, map_name = Game(ruleset).position(), ruleset.config.get("map")
         regions = start["regions"]
         borders = {name: region["borders"] for name, region in regions.items()}
-        self.colours = palette.colours_of(ruleset)
+        colours = palette.colours_of(ruleset)
+        self.colours = {power: colours[power] for power in start["powers"]}  # in order of play
         names = Names("region", regions)
         self._fortified = {
             names.spelt(name): [names.spelt(other) for other in facing]
