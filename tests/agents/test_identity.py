@@ -170,9 +170,9 @@ def test_warboards_code_counts_for_all_but_the_reference_bots(spec, code, improv
     assert (known(spec) != before) == improves
 
 
-@pytest.mark.parametrize("file", ["half/search.py", "expert/shipped/weights.safetensors"])
+@pytest.mark.parametrize("file", ["engine/game.py", "agents/shipped/weights.safetensors"])
 def test_any_edit_to_that_code_or_its_weights_is_noticed(file, monkeypatch, tmp_path):
-    monkeypatch.setattr(fingerprints.agents, "__path__", [str(tmp_path)])
+    monkeypatch.setattr(fingerprints, "ROOT", tmp_path / "configs")
     (tmp_path / file).parent.mkdir(parents=True)
     digests = set()
     for text in "ab":

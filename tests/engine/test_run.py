@@ -204,7 +204,7 @@ def test_ctrl_c_ends_an_endless_run_and_leaves_the_batch_playable(name, agent, t
 def test_the_loop_plays_the_same_games_with_compilation_off():
     script = """
 from warboard.engine import Batch
-cases = [("wwii-half", "search", 12), ("war-in-china", "general", 20), ("land", "trained", 2)]
+cases = [("wwii-half", "search", 12), ("war-in-china", "general", 20), ("wwii-half", "trained", 9)]
 for name, agent, steps in cases:
     batch = Batch(name, 2, threads=1)
     batch.run(agent, steps, [0])

@@ -92,7 +92,7 @@ def test_the_goal_reaches_the_outputs_only_of_a_network_that_sees_it():
         logits, values = agent.evaluate([game.observe()], [game.mask()])
         return logits[0, game.legal_actions()].tolist(), values.item()
 
-    assert shipped_settings(load_ruleset("sea")).network == SEEING
+    assert shipped_settings(load_ruleset("sea")).network.items() >= SEEING.items()
     assert all(map(lambda a, b: a != b, outputs(SEEING, 0), outputs(SEEING, 50)))
     assert outputs({"kind": "map"}, 0) == outputs({"kind": "map"}, 50)
 

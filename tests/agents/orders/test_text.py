@@ -289,8 +289,9 @@ def test_a_bots_play_can_be_given_as_replies(game):
     env, bot = started(game, max_rounds=3), load_agent("greedy", game)
     for agent in env.agent_iter():
         trial, actions = env.game.clone(), []
-        moment = env._briefer.phase(trial)
-        while not trial.done and env._briefer.phase(trial) == moment:
+        phase = briefer_of(trial.ruleset).phase
+        moment = phase(trial)
+        while not trial.done and phase(trial) == moment:
             actions.append(bot.act(View.of(trial))[0])
             trial.step(actions[-1])
         text = "\n".join(map(str, orders_of(env.game, actions)))

@@ -115,7 +115,7 @@ def test_a_stopped_run_keeps_what_it_learned_and_resumes_to_its_planned_end(tmp_
         if run.state.steps == 128:
             run.stop()
 
-    run = prepare(SHORT, tmp_path, steps=256, changes=SMALL)
+    run = prepare(SHORT, tmp_path, steps=256, changes=SMALL | {"averaging": 0})
     if gently:
         run.learn(report=report)
     else:
