@@ -151,10 +151,12 @@ def _train(
             if os.path.exists(stop_file):
                 run.stop()
 
-    threading.Thread(target=watch, daemon=True).start()
+    watcher = threading.Thread(target=watch)
+    watcher.start()
     try:
         learn(run)
     finally:
         ended.set()
+        watcher.join()  # a thread that frees tensors as Python exits aborts the process
         mark.unlink(missing_ok=True)
     return summary(run)
