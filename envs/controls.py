@@ -7,7 +7,7 @@ from numpy.typing import NDArray
 
 from warboard.configs.errors import InputError, brief, within
 from warboard.configs.names import Names
-from warboard.engine.ruleset import Ruleset
+from warboard.engine.ruleset import Ruleset, sides_of
 from warboard.engine.view import View, topics_of
 
 DEFAULT_DELEGATE = "greedy"
@@ -39,3 +39,15 @@ class Controls:
     def cover(self, view: View) -> NDArray[np.bool_]:
         """Whether each row's question is the learner's."""
         return self.covered[topics_of(view)]
+
+
+def sides_to_learn(ruleset: Ruleset, side: str | None, controls: Controls | None) -> list[int]:
+    """By their order of play: the side named, or else each in which `controls` have a power."""
+    sides = sides_of(ruleset)
+    able = [k for k, name in enumerate(sides) if controls is None or name in controls.sides]
+    if side is None:
+        return able
+    named = Names("side", sides).find(str(side))
+    if named not in able:
+        raise InputError(f"controls: names no power of the {sides[named]}")
+    return [named]

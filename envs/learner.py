@@ -9,7 +9,6 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from warboard.configs.errors import InputError, brief
-from warboard.configs.names import Names
 from warboard.engine import checks
 from warboard.engine.batch import Batch
 from warboard.engine.core.state import Bytes, Indices, Records, allocate
@@ -24,7 +23,7 @@ from warboard.engine.play.warming import warm_up
 from warboard.engine.positions import Positions
 from warboard.engine.ruleset import GameSource, load_ruleset, sides_of
 from warboard.envs import common
-from warboard.envs.controls import DEFAULT_DELEGATE, Controls
+from warboard.envs.controls import DEFAULT_DELEGATE, Controls, sides_to_learn
 from warboard.envs.opponents import Opponents, cumulative_shares, resolve
 
 _NOBODY = Uniform()
@@ -108,13 +107,10 @@ class LearnerGames(Rebinding):
     def _terms(self, side: str | None, controls: str | Sequence[str] | None) -> Records:
         """Those that say which questions are the learner's, and how its steps are counted."""
         ruleset, sides, terms = self.ruleset, self.sides, allocate(TERMS, 1)
-        fixed, topics = -1 if side is None else Names("side", sides).find(str(side)), ruleset.topics
-        if controls is not None:
-            chosen = Controls(ruleset, controls)
-            able = [index for index, name in enumerate(sides) if name in chosen.sides]
-            if fixed >= 0 and fixed not in able:
-                raise InputError(f"controls: names no power of the {sides[fixed]}")
-            fixed = able[0] if len(able) == 1 else fixed
+        chosen = None if controls is None else Controls(ruleset, controls)
+        learned, topics = sides_to_learn(ruleset, side, chosen), ruleset.topics
+        fixed = learned[0] if len(learned) == 1 else -1
+        if chosen is not None:
             terms["delegated"][0, : len(topics)] = ~chosen.covered
         terms["fixed_side"], terms["sides"], terms["topics"] = fixed, len(sides), len(topics)
         terms["first_seat"][0, : len(sides)] = [ruleset.sides.index(name) for name in sides]

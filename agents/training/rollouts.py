@@ -10,13 +10,13 @@ from warboard.agents.networks.agent import Delegation
 from warboard.agents.training.buffer import RolloutBuffer
 from warboard.agents.training.settings import Settings
 from warboard.configs.errors import InputError
-from warboard.configs.names import Names
 from warboard.engine.batch import Batch
 from warboard.engine.core.state import Indices
 from warboard.engine.play.places import CALLER, OVER
 from warboard.engine.play.seating import Seating
 from warboard.engine.ruleset import sides_of
 from warboard.engine.view import View
+from warboard.envs.controls import sides_to_learn
 from warboard.envs.opponents import cumulative_shares
 
 _LEARNER, _DELEGATE = range(2)  # the first of the seating's agents
@@ -57,22 +57,13 @@ class Rollouts:
         self._side_of_topic = np.array([sides.index(ruleset.sides[t.seat]) for t in ruleset.topics])
         self._controls = delegation and delegation.controls
         delegate = delegation.delegate if delegation else buffer
-        self.learned_sides = self._sides_to_learn(sides, settings.side)
+        self.learned_sides = np.array(sides_to_learn(ruleset, settings.side, self._controls))
         self._roster = [Opponent("", buffer, True), Opponent("", delegate)]
         self._seating = Seating(batch, [buffer, delegate])
         self._all = np.arange(len(batch))
         self._players = np.zeros((len(batch), len(sides)), np.int64)  # by side, in the roster
         self._episodes = self._all.copy()  # counted from each game's number, to spread the sides
         self._unasked = np.zeros(len(batch), np.int64)  # games in a row without a decision
-
-    def _sides_to_learn(self, sides: list[str], fixed: str | None) -> Indices:
-        able = [k for k, s in enumerate(sides) if not self._controls or s in self._controls.sides]
-        if fixed is None:
-            return np.array(able)
-        side = Names("side", sides).find(fixed)
-        if side not in able:
-            raise InputError(f"controls: names no power of the {sides[side]}")
-        return np.array([side])
 
     def set_opponents(self, opponents: Sequence[Opponent], weights: Sequence[float]) -> None:
         """Whom new games draw from. Games in play keep their opponents."""
