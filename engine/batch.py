@@ -99,16 +99,22 @@ class Batch(Rebinding):
     @property
     def observations(self) -> Any:
         """Each game from its mover's side: bytes, or with `observation="graph"` a dict."""
+        if self._as_graph:
+            return self._graphs()
         if self._behind:
             self._catch_up_all()
-        if self._as_graph:
-            with self._guard:
-                return self._graphs()
         return _read_only(self._observations.reshape(self.size, *self.ruleset.observation_shape))
 
+    def _graphs(self) -> Any:
+        with self._guard:
+            if self._behind:
+                self._catch_up_all()
+            return self._follow()
+
     @cached_property
-    def _graphs(self) -> Callable[[], Any]:
-        return self.ruleset.features.follow(self._observations)
+    def _follow(self) -> Callable[[], Any]:
+        identities = self._slots["identity"]
+        return self.ruleset.features.follow(self._observations, self._states, identities)
 
     @property
     def masks(self) -> NDArray[np.bool_]:

@@ -44,6 +44,7 @@ def _rules(ruleset: Ruleset) -> None:
     batch.potentials(batch.seats)
     ruleset.features.graph(batch.observe(batch.seats))
     batch.run("random", 1)
+    _ = Batch(ruleset, observation="graph").observations
     make(ruleset).reset()
     single, many = GymEnv(ruleset, max_episode_steps=1), SelfPlayEnv(ruleset)
     single.step(single.reset()[1]["action_mask"].argmax())

@@ -81,8 +81,9 @@ def build(ruleset: AnniversaryRuleset) -> Features:
         actions=regions,
         borders=ruleset.adjacency[np.ix_(regions, regions)],
         viewers=[facts + Fact.VIEWER + power for power in order],
-        closers=(regions * Column.END + Column.CLOSED).tolist() if ruleset.generated else (),
         row_bytes=Column.END,
+        closer=Column.CLOSED if ruleset.generated else None,
+        last_is_gated=True,
     )
     return Features(ruleset.observation_shape, description)
 

@@ -7,13 +7,12 @@ that into tables of its own before it works on the game.
 
 from typing import Any
 
-from warboard.engine.anniversary.state import TABLES, State, Tables
+from warboard.engine.anniversary.state import MAX_DRAWN_REGIONS, TABLES, State, Tables
 from warboard.engine.anniversary.terms import OWNERS
 from warboard.engine.compile.jit import generic
 from warboard.engine.compile.linking import call, element
 from warboard.engine.compile.program import hot_rule, rule
 from warboard.engine.compile.records import copy_before, copy_first, temporary
-from warboard.engine.compile.sets import empty, has
 from warboard.engine.core.state import Records
 
 
@@ -28,9 +27,13 @@ def working_tables(tables: Records) -> Any:
 
 @rule
 def _copy_shared(t: Tables, shared: Tables) -> None:
-    """A drawn board has no canals and no objectives."""
+    """A drawn board has no canals and no objectives.
+
+    So every border is a sea lane if it joins two sea zones, and ships are kept to those anyway.
+    """
     copy_before(t, shared, "borders")
     copy_first(t.borders, shared.borders, shared.region_count)
+    copy_first(t.sea_lanes, shared.borders, shared.region_count)
     copy_first(t.fortified_borders, shared.fortified_borders, shared.region_count)
 
 
@@ -46,9 +49,7 @@ def _write_board(t: Tables, s: State) -> None:
     t.fitted, t.closed, t.sea = board.number, board.closed, board.sea
     t.cities, t.goal = board.cities, board.goal
     copy_first(t.capital, board.capital, OWNERS)
-    for region in range(t.region_count):
-        t.ipc[region] = board.ipc[region]
-        t.sea_lanes[region] = t.borders[region] & board.sea if has(board.sea, region) else empty()
+    copy_first(t.ipc[:], board.ipc[:], MAX_DRAWN_REGIONS)
 
 
 @hot_rule

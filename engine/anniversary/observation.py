@@ -100,8 +100,9 @@ def _write_unit(t: Tables, s: State, viewer: int, unit: Unit, out: Bytes) -> Non
 
 @hot_rule
 def _mark(out: Bytes, regions: Regions, column: int, value: int) -> None:
-    for region in each(regions):
-        out[np.uint64(region * Column.END + column)] += value
+    if regions:  # most are empty, which this finds sooner than the loop
+        for region in each(regions):
+            out[np.uint64(region * Column.END + column)] += value
 
 
 @rule
@@ -162,15 +163,18 @@ def _write_turn(t: Tables, s: State, regions: Regions, out: Bytes) -> None:
 
 
 @rule
-def _write_rows(t: Tables, s: State, viewer: int, regions: Regions, out: Bytes) -> None:
-    regions &= t.everywhere
-    if t.everywhere & ~regions:
+def _write_rows(
+    t: Tables, s: State, viewer: int, regions: Regions, every: bool, out: Bytes
+) -> None:
+    """With `every`, no unit stands outside `regions`."""
+    if not every:
         for region in each(regions):
             _clear(out, region * Column.END, Column.END)
             for unit in units_in(s, region):
                 _write_unit(t, s, viewer, unit, out)
     else:  # going through the units in memory order is faster than following every list
-        _clear(out, 0, t.region_count * Column.END)
+        for region in each(regions):
+            _clear(out, region * Column.END, Column.END)
         for number in range(s.unit_top):
             if s.units[number].region != NOWHERE:
                 _write_unit(t, s, viewer, s.units[number], out)
@@ -312,13 +316,16 @@ def _only_chose(s: State, before: Bytes, facts: int) -> bool:
 def _write(t: Tables, s: State, viewer: int, whole: bool, observation: Bytes) -> None:
     """One entry point for two uses, as each would compile all of this module."""
     facts = t.region_count * Column.END
-    regions = t.everywhere if whole else s.changed
-    if t.everywhere & ~regions and _only_chose(s, observation, facts):
-        _write_focus(s, regions & t.everywhere, observation)
+    regions = t.everywhere & (t.everywhere if whole else s.changed)
+    every = not t.everywhere & ~regions
+    powers = _EVERYONE if every else _changed_ledgers(s)
+    if t.generator and not whole:  # closed regions and absent powers stay as they were drawn
+        regions, powers = regions & ~t.closed, powers & t.playing
+    if not every and _only_chose(s, observation, facts):
+        _write_focus(s, regions, observation)
     else:
-        _write_rows(t, s, viewer, regions, observation)
+        _write_rows(t, s, viewer, regions, every, observation)
     _write_question(t, s, viewer, observation, facts)
-    powers = _changed_ledgers(s) if t.everywhere & ~regions else _EVERYONE
     if powers:
         _write_ledgers(t, s, powers, observation, facts)
 

@@ -24,7 +24,7 @@ class Feature(NamedTuple):
     name: str
     offset: int | None = None
     values: Floats | None = None  # for each value of the byte. The first is 0
-    constant: ArrayLike = 0  # without a byte: its value, which may differ by row
+    constant: ArrayLike = 0  # without a byte: its value, which may differ by row or else by viewer
 
 
 def amount(name: str, offset: int | None) -> Feature:
@@ -60,5 +60,8 @@ class Description(NamedTuple):
     actions: Indices  # the one that names each region
     borders: NDArray[np.bool_]  # (regions, regions)
     viewers: Sequence[int] = ()  # the place of each one's flag. None, if all see alike
-    closers: Sequence[int] = ()  # by region, the byte that takes it out of play. Or else none
-    row_bytes: int = 0  # with those: the observation begins with a row of so many for each
+    # Unless this is 0, the observation begins with a row of so many bytes for each action that
+    # names a region, and a state's `changed` has the rows that its last step may have changed.
+    row_bytes: int = 0
+    closer: int | None = None  # the byte of such a row that takes its region out of play
+    last_is_gated: bool = False  # all bytes of the last block are 0 while its first is

@@ -10,13 +10,26 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from warboard.configs.errors import InputError
-from warboard.engine.compile.jit import bind
-from warboard.engine.core.state import Bytes, Indices, Records, aligned_bytes, allocate, frozen
+from warboard.engine.compile.jit import bind, entry_point
+from warboard.engine.compile.linking import start_of
+from warboard.engine.compile.sets import STORED
+from warboard.engine.core.state import (
+    Bytes,
+    Indices,
+    Records,
+    aligned_bytes,
+    allocate,
+    duplicate,
+    frozen,
+)
 from warboard.engine.graph import writing
-from warboard.engine.graph.columns import Description, Feature, Floats
-from warboard.engine.graph.writing import CELL, NO_REGION, NO_VIEWER, SPAN
+from warboard.engine.graph.columns import Description, Feature
+from warboard.engine.graph.records import SHOWN
+from warboard.engine.graph.wiring import Wiring, shape_of
 
 Graph = dict[str, NDArray[Any]]
+
+_STEP = np.dtype([("number", np.int64), ("decisions", np.uint32), ("changed", STORED)], align=True)
 
 
 class Features:
@@ -33,11 +46,8 @@ class Features:
         self.regions, self.globals = names["regions"], names["globals"]
         self.options = names.get("options", ())
         self.actions = frozen(description.actions)
-        self._shapes = {
-            key: (*(() if block.rows is None else block.rows.shape), len(names[key]))
-            for key, block in blocks.items()
-        }
-        self._starts = np.cumsum([0, *map(math.prod, self._shapes.values())]).tolist()
+        self._shapes = {key: shape_of(block) for key, block in blocks.items()}
+        self._wiring = Wiring(description, self._width)
 
     def graph(self, observations: ArrayLike) -> Graph:
         """New arrays for a plain observation, or for any array of them, flat or not."""
@@ -47,19 +57,34 @@ class Features:
             given = f"{seen.dtype} of shape {seen.shape}"
             raise InputError(f"observations must be uint8 and end in shape {shape}, not {given}")
         rows = np.ascontiguousarray(seen).reshape(-1, self._width)
-        graph, buffers = self._allocate(seen.shape[:-axes])
-        self._write(_read_only(rows), np.empty((1, self._width), np.uint8), *buffers)
+        graph, arrays = self._allocate(seen.shape[:-axes])
+        self._write_new(_read_only(rows), *arrays)
         return graph
 
-    def follow(self, rows: Bytes) -> Callable[[], Graph]:
-        """For a buffer of flat observations: a function that keeps one graph up to date."""
-        graph, buffers = self._allocate((len(rows),))
-        shown = aligned_bytes(rows.size).reshape(rows.shape)
-        write = partial(self._write, _read_only(rows), shown, *buffers)
+    def follow(self, rows: Bytes, states: Records, identities: Indices) -> Callable[[], Graph]:
+        """For a batch's flat observations: a function that keeps one graph up to date.
+
+        Whenever it is called, the observations must be those of `states`.
+        """
+        wiring, games = self._wiring, len(rows)
+        graph, (numbers, exists, edges) = self._allocate((games,))
+        kept, shown = aligned_bytes(games * wiring.kept_bytes), allocate(SHOWN, games)
+        arrays = {"numbers": numbers, "exists": exists, "edges": edges, "kept": kept}
+        record = duplicate(wiring.record)
+        record["games"] = games
+        for name, array in arrays.items():
+            record[name][0] = start_of(array)
+
+        # The kernel takes fields of records, even where one game's would be contiguous.
+        spare, seen = np.zeros(games + 1, _STEP), _read_only(rows)
+        fields = spare["number"], spare["decisions"], spare["changed"]
+        changed = states["changed"] if self._description.row_bytes else spare["changed"]
+        kernel = entry_point(writing.update, record, shown, seen, *fields)
+        update = partial(kernel, record, shown, seen, identities, states["decisions"], changed)
         shared = {key: _read_only(array) for key, array in graph.items()}
 
-        def current() -> Graph:
-            write()
+        def current(_held: object = (wiring, arrays)) -> Graph:  # the record has only addresses
+            update()
             return shared.copy()
 
         return current
@@ -74,82 +99,25 @@ class Features:
         return bounds
 
     def _allocate(self, shape: tuple[int, ...]) -> tuple[Graph, tuple[NDArray[Any], ...]]:
-        """A graph that has yet to be written, and its arrays as the kernel takes them."""
-        games, regions = math.prod(shape), len(self.actions)
-        numbers = np.empty(games * self._starts[-1], np.float32)
-        exists = np.empty((games, regions), np.int8)
-        edges = np.empty((games, regions, regions), np.int8)
+        """A graph that has yet to be written, and its arrays as the kernels take them."""
+        games, regions, starts = math.prod(shape), len(self.actions), self._wiring.starts
+        numbers = np.empty(games * starts[-1], np.float32)
+        exists = np.empty(games * regions, np.int8)
+        edges = np.empty(games * regions * regions, np.int8)
         graph: Graph = {
             key: numbers[games * start : games * end].reshape(shape + own)
             for (key, own), (start, end) in zip(
-                self._shapes.items(), pairwise(self._starts), strict=True
+                self._shapes.items(), pairwise(starts), strict=False
             )
         }
         graph["edges"] = edges.reshape(*shape, regions, regions)
         graph["exists"] = exists.reshape(*shape, regions)
-        watched = np.empty((games, 1 + len(self._spans)), np.uint32)
-        return graph, (np.full(games, NO_VIEWER), watched, numbers, exists, edges)
+        return graph, (numbers, exists, edges)
 
     @cached_property
-    def _spans(self) -> Indices:
-        """The last overlaps the one before. A region that may close has whole spans of its own."""
-        firsts = np.minimum(np.arange(0, self._width, SPAN), self._width - SPAN)
-        regions = np.full_like(firsts, NO_REGION)
-        closing = np.arange(len(self._description.closers))
-        owners = closing.repeat(self._description.row_bytes // SPAN)
-        regions[: len(owners)] = owners
-        return np.stack([firsts, regions], axis=1)
-
-    @cached_property
-    def _write(self) -> Callable[..., None]:
-        description, scales = self._description, dict[bytes, int]()
-        viewers = range(max(len(description.viewers), 1))
-        offsets, cells = zip(*(self._cells(viewer, scales) for viewer in viewers), strict=True)
-        ends = np.cumsum([0, *map(len, cells)])
-        first_cells = [
-            ends[viewer] + np.searchsorted(offsets[viewer], np.arange(self._width + 1))
-            for viewer in viewers
-        ]
-        joined = allocate(CELL, ends[-1])
-        joined[:] = np.concatenate(cells)
-        fixed = (
-            joined,
-            np.array(first_cells, np.uint32),
-            np.array([np.frombuffer(scale, np.float32) for scale in scales]),
-            np.array([self._blank(viewer) for viewer in viewers], np.float32),
-            np.array(self._starts),
-            self._spans,
-            np.ascontiguousarray(description.borders, np.int8),
-            np.array(description.viewers, np.int64),
-            np.array(description.closers, np.int64),
-        )
-        rows = np.empty((0, self._width), np.uint8)
-        return bind(writing.write, fixed, (_read_only(rows), rows, *self._allocate((0,))[1]))
-
-    def _cells(self, viewer: int, scales: dict[bytes, int]) -> tuple[NDArray[np.int64], Records]:
-        """In the order of their bytes, whose offsets come first. It adds to `scales`."""
-        offsets, found = [], []
-        for number, block in enumerate(self._description.blocks.values()):
-            features = block.by_viewer[viewer]
-            rows = np.zeros(1, np.int64) if block.rows is None else block.rows
-            for column, feature in enumerate(features):
-                if feature.offset is not None and feature.values is not None:
-                    cells = np.empty(len(rows), CELL)
-                    cells["place"] = np.arange(len(rows)) * len(features) + column
-                    cells["block"] = number
-                    cells["scale"] = scales.setdefault(feature.values.tobytes(), len(scales))
-                    offsets.append(rows + feature.offset)
-                    found.append(cells)
-        every = np.concatenate(offsets)
-        return np.sort(every), np.concatenate(found)[np.argsort(every, kind="stable")]
-
-    def _blank(self, viewer: int) -> Floats:
-        parts = []
-        for key, block in self._description.blocks.items():
-            parts.append(np.zeros(self._shapes[key], np.float32))
-            for column, feature in enumerate(block.by_viewer[viewer]):
-                parts[-1][..., column] = feature.constant
-        return np.concatenate([part.ravel() for part in parts])
+    def _write_new(self) -> Callable[..., None]:
+        rows = _read_only(np.empty((0, self._width), np.uint8))
+        return bind(writing.write_new, (self._wiring.record,), (rows, *self._allocate((0,))[1]))
 
     def __reduce__(self) -> tuple[Any, ...]:
         return Features, (self._observation_shape, self._description)

@@ -35,12 +35,12 @@ class Reader(Rebinding):
     def observations(self, as_graph: bool = False) -> Any:
         """A flat row or a graph for each game, from its mover's side."""
         batch = self._batch
+        if as_graph:
+            with batch._guard:  # copying the batch's own costs less than writing new ones
+                return {key: array.copy() for key, array in batch._graphs().items()}
         if batch._behind:
             batch._catch_up_all()
-        if not as_graph:
-            return batch._observations.copy()
-        with batch._guard:  # copying the batch's own costs less than writing new ones
-            return {key: array.copy() for key, array in batch._graphs().items()}
+        return batch._observations.copy()
 
     def masks(self) -> Flags:
         return self._masks.copy()

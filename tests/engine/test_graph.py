@@ -1,7 +1,10 @@
 """The graph observation says what the plain one does, in named and scaled columns."""
 
 import copy
+import os
 import pickle
+import subprocess
+import sys
 
 import numpy as np
 import pytest
@@ -61,6 +64,54 @@ def test_a_batchs_running_graph_is_what_its_observations_give_afresh(name):
     assert ended
     assert_same(View(batch).graph, batch.observations)
     assert_same(batch.observe([1], [2]), features.graph(plain.observe([1], [2])))
+
+
+@pytest.mark.parametrize("name", ["landing", "fall-of-france", "wwii-half-4p"])
+@pytest.mark.parametrize("size", [1, 5])
+def test_a_running_graph_follows_whatever_is_done_to_its_batch(name, size):
+    batch, random = Batch(name, size, observation="graph"), np.random.default_rng(size)
+    saved = batch.save()
+
+    def step_some():
+        games = np.flatnonzero(random.random(size) < 0.5)
+        batch.step(batch.sample()[games], games)
+
+    changes = [
+        *[lambda: batch.step(batch.sample())] * 6,
+        step_some,
+        lambda: batch.run("random", int(random.choice([1, 1, 2, 60]))),
+        lambda: batch.copy(int(random.integers(size)), 0),
+        lambda: batch.load(saved),
+        lambda: batch.reset([random.integers(3)], [size - 1]),
+    ]
+    for step in range(400):
+        for number in random.integers(len(changes), size=random.choice([0, 1, 1, 1, 2])):
+            changes[number]()
+        if step % 50 == 49:
+            saved = batch.save()
+        assert_same(batch.observations, batch.observe(batch.seats))
+
+
+@every_game
+def test_every_number_is_what_the_description_says(name):
+    batch = Batch(name, 4, observation="graph")
+    features = batch.ruleset.features
+    description = features._description
+    for steps in [1, 1, 1, 90] * 3:
+        batch.run("random", steps)
+        graph = batch.observations
+        for game, seen in enumerate(View(batch).observations.reshape(4, -1)):
+            viewer = seen[list(description.viewers)].argmax() if description.viewers else 0
+            for key, block in description.blocks.items():
+                rows = np.array(0) if block.rows is None else block.rows
+                columns = [
+                    f.constant if f.offset is None else f.values[seen[rows + f.offset]]
+                    for f in block.by_viewer[viewer]
+                ]
+                expected = np.stack(np.broadcast_arrays(*columns), -1).astype(np.float32)
+                if key == "regions":
+                    expected[graph["exists"][game] == 0] = 0
+                np.testing.assert_array_equal(graph[key][game], expected, err_msg=key)
 
 
 @every_game
@@ -265,3 +316,21 @@ def test_a_batchs_graph_cannot_be_written_and_a_copy_has_its_own():
 def test_another_kind_of_observation_is_refused(kind):
     with pytest.raises(InputError, match="observation must be 'plain' or 'graph'"):
         Batch("wwii-half", observation=kind)
+
+
+def test_graphs_are_the_same_with_compilation_off():
+    script = """
+from warboard.engine import Batch
+batch = Batch("land", 2, observation="graph")
+for _ in range(30):
+    batch.step(batch.sample())
+    for graph in (batch.observations, batch.observe(batch.seats)):
+        print([array.nonzero()[-1].sum() + array.sum() for array in graph.values()])
+"""
+    compiled, plain = (
+        subprocess.check_output(
+            [sys.executable, "-c", script], env=os.environ | {"NUMBA_DISABLE_JIT": off}
+        )
+        for off in "01"
+    )
+    assert compiled == plain
