@@ -214,6 +214,10 @@ _RATES: dict[str, Callable[[_Row], str]] = {
 }
 _LINES: dict[str, Callable[[_Row], str]] = {
     "copying": lambda row: "{game}: copy and step run at {share:.0%} of step alone".format(**row),
+    "graphs": lambda row: (
+        "{game} in batches of {size} steps at {ratio:.2f}x the rate of {against} with graph"
+        " observations, and {plain_ratio:.2f}x with plain ones"
+    ).format(**row),
     "threads": lambda row: _GAIN.format(method="step", **row),
     "run_threads": lambda row: _GAIN.format(method="run", **row),
     "growth": lambda row: (

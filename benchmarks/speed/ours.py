@@ -42,14 +42,18 @@ def workloads(ruleset: Ruleset) -> list[Workload]:
     return [*found, resolve_name(family_of(ruleset).workload)(ruleset)]
 
 
-def batch_workload(ruleset: Ruleset, size: int, threads: int = 1, seed: int = 0) -> Workload:
-    batch = Batch(ruleset, size, seed, threads)
+def batch_workload(
+    ruleset: Ruleset, size: int, threads: int = 1, seed: int = 0, observation: str = "plain"
+) -> Workload:
+    batch = Batch(ruleset, size, seed, threads, observation=observation)
 
     def step(tally: Tally) -> None:
         turns, asked = batch.turns, time.perf_counter()
         actions = batch.sample()
         started = time.perf_counter()
         batch.step(actions)
+        if observation == "graph":  # a step writes the bytes, and reading writes the graph
+            _ = batch.observations
         tally.seconds += time.perf_counter() - started
         tally.choosing_seconds += started - asked
         tally.decisions += size

@@ -5,7 +5,7 @@ from collections.abc import Callable, Collection, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from warboard.benchmarks.speed import adapters, calls, machine, ours, scaling, startup
+from warboard.benchmarks.speed import adapters, calls, graphs, machine, ours, scaling, startup
 from warboard.benchmarks.speed import peers as peer_workloads
 from warboard.benchmarks.speed.workload import LIBRARY, Row, summarise
 from warboard.engine.ruleset import Ruleset
@@ -75,6 +75,12 @@ def run_benchmark(
         "memory": [_memory(ruleset) for ruleset in rulesets],
         "missing_peers": missing,
     }
+    by_name = {ruleset.name: ruleset for ruleset in (*rulesets, *others)}
+    if by_name.keys() >= {graphs.TASK, graphs.FULL_GAME}:
+        report("graph observations")
+        pair = by_name[graphs.TASK], by_name[graphs.FULL_GAME]
+        with machine.one_core():
+            result["graphs"] = [graphs.against_full_game(*pair, PASS_SECONDS, passes)]
     if command is not None:
         result["calls"], seconds = [], _CALL_SHARE * PASS_SECONDS
         with machine.one_core(), tempfile.TemporaryDirectory() as folder:

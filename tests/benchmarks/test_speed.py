@@ -12,6 +12,7 @@ from warboard.agents.registry import built_in_agents
 from warboard.benchmarks.speed import (
     adapters,
     calls,
+    graphs,
     machine,
     ours,
     peers,
@@ -21,7 +22,8 @@ from warboard.benchmarks.speed import (
     startup,
 )
 from warboard.benchmarks.speed.workload import Tally, Workload
-from warboard.engine import load_ruleset
+from warboard.cli import bench
+from warboard.engine import Batch, load_ruleset
 from warboard.engine.play import threads
 
 SHORT = load_ruleset("wwii-half", max_rounds=2)
@@ -169,6 +171,33 @@ def test_the_large_games_workloads_include_the_reference_battle():
     tally = batch.run(0)
     assert 7 * tally.games <= tally.turns < tally.decisions
     assert odds.run(0).simulations == 100_000
+
+
+def test_a_tasks_graphs_are_timed_with_their_reading_and_against_the_full_game(
+    warboard, monkeypatch
+):
+    clock, step, read = [0.0], Batch.step, Batch._graphs
+
+    def timed_step(batch, actions):
+        clock[0] += {"skirmish": 3, "aa-1939": 12}[batch.ruleset.name]
+        step(batch, actions)
+
+    def timed_read(batch):
+        clock[0] += 1
+        return read(batch)
+
+    monkeypatch.setattr(Batch, "step", timed_step)
+    monkeypatch.setattr(Batch, "_graphs", timed_read)
+    monkeypatch.setattr(ours.time, "perf_counter", lambda: clock[0])
+    monkeypatch.setattr(ours, "workloads", lambda ruleset: [ours.batch_workload(ruleset, 1)])
+    monkeypatch.setattr(run, "_copying", lambda ruleset, rows: {"game": "", "share": 1})
+    monkeypatch.setattr(adapters, "workloads", lambda ruleset: [])
+    monkeypatch.setattr(bench, "_print_by_game", lambda title, cells: None)
+    monkeypatch.setattr(graphs, "SIZE", 2)
+    monkeypatch.setattr(run, "PASS_SECONDS", 0)
+    options = "--no-peers", "--no-calls", "--passes=1", "--set=max_rounds=1"
+    printed = " ".join(warboard("bench", "aa-1939", "skirmish", *options).out.split())
+    assert "3.00x the rate of aa-1939 with graph observations, and 4.00x with plain" in printed
 
 
 def test_training_is_timed_apart_from_its_environment(warboard, brief, monkeypatch):
