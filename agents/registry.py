@@ -3,7 +3,7 @@
 import inspect
 import os
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from pathlib import Path
 from pkgutil import resolve_name
@@ -11,8 +11,11 @@ from typing import Any
 
 from warboard.agents.base import Agent
 from warboard.agents.user_code import (
+    AGENT,
     CLASS_IN_FILE,
     CLASS_IN_MODULE,
+    EVALUATOR,
+    Role,
     class_in_file,
     describe_error,
     load_class,
@@ -70,7 +73,7 @@ def may_run_code(text: str, ruleset: Ruleset) -> bool:
     spec = Spec.parse(text)
     path = source_path(spec, ruleset)
     is_data = path is not None and (path.is_dir() or path.suffix.lower() != ".py")
-    names_code = "delegate" in spec.options or "network" in spec.options
+    names_code = not spec.options.keys().isdisjoint(("delegate", "evaluator", "network"))
     return names_code or not (is_data or is_built_in(text, ruleset))
 
 
@@ -84,12 +87,23 @@ def load_agent(spec: str | os.PathLike[str], ruleset: GameSource) -> Agent:
 
 
 def make_agent(spec: Spec, ruleset: Ruleset) -> Agent:
-    maker, path = _find(spec, ruleset)
-    with within(f"agent {spec.source}"):
-        agent = _make(maker, spec.options, {"ruleset": ruleset, "path": path})
-        if not callable(getattr(agent, "act", None)):
-            raise InputError("it has no method act(view)")
-    return agent
+    return _made_for(AGENT, spec, ruleset)
+
+
+def load_evaluator(text: str, ruleset: Ruleset, options: Mapping[str, Any]) -> Any:
+    """It is named as an agent is, and gets `options` besides those in `text`."""
+    spec = Spec.parse(text)
+    spec.options.update(options)
+    return _made_for(EVALUATOR, spec, ruleset)
+
+
+def _made_for(role: Role, spec: Spec, ruleset: Ruleset) -> Any:
+    maker, path = _find(role, spec, ruleset)
+    with within(f"{role.name} {spec.source}"):
+        made = _make(maker, spec.options, {"ruleset": ruleset, "path": path})
+        if not callable(getattr(made, role.method, None)):
+            raise InputError(f"it has no method {role.method}(view)")
+    return made
 
 
 def source_path(spec: Spec, ruleset: Ruleset) -> Path | None:
@@ -108,7 +122,7 @@ def _built_in(source: str, ruleset: Ruleset) -> str | None:
     return makers.get(fold(source))
 
 
-def _find(spec: Spec, ruleset: Ruleset) -> tuple[Callable[..., Agent], Path | None]:
+def _find(role: Role, spec: Spec, ruleset: Ruleset) -> tuple[Callable[..., Agent], Path | None]:
     """What makes the agent, and the path of the data that it is made from."""
     source = spec.source
     if maker := _built_in(source, ruleset):
@@ -118,15 +132,15 @@ def _find(spec: Spec, ruleset: Ruleset) -> tuple[Callable[..., Agent], Path | No
         kind = _kind_of_folder(path) if path.is_dir() else path.suffix.lower()
         if kind == ".py":
             in_file = CLASS_IN_FILE.fullmatch(source)
-            return class_in_file(path, in_file[2] if in_file else None), None
+            return class_in_file(path, in_file[2] if in_file else None, role), None
         if kind not in _FROM_PATH:
             raise InputError(f"{source}: not a Python file or a saved agent")
         return resolve_name(_FROM_PATH[kind]), path
     if re.search(r"[/\\]|\.(py|toml|zip)(:|$)", source):
-        raise InputError(f"agent {source}: no such file or folder")
+        raise InputError(f"{role.name} {source}: no such file or folder")
     if CLASS_IN_MODULE.fullmatch(source):
-        return _class_in_module(source, ruleset), None
-    raise InputError(unknown("agent", source, built_in_agents(ruleset)))
+        return _class_in_module(role, source, ruleset), None
+    raise InputError(unknown(role.name, source, built_in_agents(ruleset)))
 
 
 def _kind_of_folder(folder: Path) -> str:
@@ -134,13 +148,13 @@ def _kind_of_folder(folder: Path) -> str:
     return "/value" if holds_value(folder) else "/"
 
 
-def _class_in_module(source: str, ruleset: Ruleset) -> Callable[..., Agent]:
+def _class_in_module(role: Role, source: str, ruleset: Ruleset) -> Callable[..., Agent]:
     try:
         return load_class(source)
     except InputError as error:
         if _built_in(source.partition(":")[0], ruleset):
-            raise InputError(f"agent {source}: options are written key=value") from None
-        raise InputError(f"agent {error}") from error.__cause__
+            raise InputError(f"{role.name} {source}: options are written key=value") from None
+        raise InputError(f"{role.name} {error}") from error.__cause__
 
 
 def _make(maker: Callable[..., Agent], options: dict[str, Any], offered: dict[str, Any]) -> Agent:

@@ -14,7 +14,7 @@ from contextlib import contextmanager
 from functools import cache
 from importlib.machinery import SourceFileLoader
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from warboard.agents.base import Agent
 from warboard.configs.errors import InputError, brief, unknown
@@ -25,6 +25,27 @@ CLASS_IN_MODULE = re.compile(r"\w+(\.\w+)*:\w+")
 _STDLIB = Path(inspect.__file__).resolve().parent
 _first_files: dict[str, Path] = {}  # by module name
 _imported: set[str] = set()  # the names of the modules that came in with users' files
+
+
+class Role(NamedTuple):
+    """What a user's class is wanted as, and the method that it must then have."""
+
+    name: str
+    method: str
+
+
+AGENT, EVALUATOR = Role("agent", "act"), Role("evaluator", "win_chances")
+
+
+def check_own_class(own: object) -> None:
+    """For a checkpoint or settings of a user's torch module."""
+    if own is None:
+        raise InputError(
+            "it is a class of your own, which no file chooses; name it, as --network module:Class "
+            "to train and as DIR:network=module:Class to play"
+        )
+    if importlib.util.find_spec("torch") is None:
+        raise InputError("a class of your own needs torch: in a clone, python install.py train")
 
 
 def is_installed(path: str | Path) -> bool:
@@ -129,24 +150,25 @@ def _folder_for(module: str) -> tempfile.TemporaryDirectory[str]:
     return tempfile.TemporaryDirectory(prefix=module)
 
 
-def class_in_file(path: Path, name: str | None) -> Callable[..., Agent]:
+def class_in_file(path: Path, name: str | None, role: Role) -> Callable[..., Agent]:
     path = path.resolve()
-    module = _import_file(path, f"agent {path}")
+    place = f"{role.name} {path}"
+    module = _import_file(path, place)
     if name is not None:
-        return _member(module, name, f"agent {path}")
+        return _member(module, name, place)
     classes: set[Any] = {
         member
         for member in vars(module).values()
         if inspect.isclass(member)
         and member.__module__ == module.__name__
-        and hasattr(member, "act")
+        and hasattr(member, role.method)
         and not inspect.isabstract(member)
     }
     if not classes:
-        raise InputError(f"agent {path}: it defines no class with a method act(view)")
+        raise InputError(f"{place}: it defines no class with a method {role.method}(view)")
     if len(classes) > 1:
         names = sorted(member.__name__ for member in classes)
-        raise InputError(f"agent {path}: choose one of {', '.join(names)}, as {path}:{names[0]}")
+        raise InputError(f"{place}: choose one of {', '.join(names)}, as {path}:{names[0]}")
     return classes.pop()
 
 

@@ -52,7 +52,7 @@ def train(
     ] = None,
     network: Annotated[
         str | None,
-        typer.Option(metavar="MODULE:CLASS", help="Train a torch module of your own with PPO."),
+        typer.Option(metavar="MODULE:CLASS", help="Train a torch module of your own."),
     ] = None,
     opponent: Annotated[
         list[str] | None,

@@ -35,7 +35,8 @@ MODULES = {
 RESULTS = {
     "agents.networks.agent:NetworkAgent": ["evaluate", "module"],
     "agents.training:Run": ["learn", "stop"],
-    "agents.networks.value:ValueAgent": ["win_chances"],
+    "agents.networks.value:ValueAgent": ["candidates", "win_chances", "with_evaluator"],
+    "agents.networks.choosing:Candidate": ["later_orders", "orders"],
     "envs.aec:TurnEnv": None,
     "envs.parallel:TurnParallelEnv": None,
     "envs.learner:LearnerGames": ["__init__"],  # the keywords of the single-learner adapters

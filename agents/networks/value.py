@@ -13,18 +13,26 @@ import numpy as np
 from numpy.typing import NDArray
 
 from warboard.agents.base import Agent
-from warboard.agents.networks import calibration, checkpoint
+from warboard.agents.networks import calibration, checkpoint, choosing
 from warboard.agents.networks.checkpoint import Tensors
-from warboard.configs.errors import InputError, brief, within
+from warboard.agents.networks.choosing import CANDIDATES, DICE, Candidate, Evaluator
+from warboard.agents.networks.policy import OwnClass
+from warboard.agents.registry import load_evaluator
+from warboard.agents.user_code import check_own_class
+from warboard.configs.errors import InputError, brief, unknown, within
 from warboard.configs.names import fold
 from warboard.configs.schema import Schema, validate
-from warboard.engine import checks
-from warboard.engine.play.policies import Compiled
+from warboard.engine import checks, turns
+from warboard.engine.core.state import Indices
+from warboard.engine.game import Game
+from warboard.engine.play.policies import Compiled, Policy
 from warboard.engine.ruleset import Ruleset
 from warboard.engine.view import View
 from warboard.families import family_of
 
 KIND = "value"
+OWN_KIND = "own-value"  # a user's torch module, which judges the turns of `expert`
+_OPTIONS = "budget", "evaluator", "candidates", "dice"
 _MOST_WEIGHT = 1_000_000  # so that no layer overflows float32
 # The keys of [network] and [practice] that checkpoints and users' files may have by a former name.
 _FORMER_KEYS = {
@@ -43,6 +51,7 @@ _FORMER_KEYS = {
 class ValueAgent(Compiled, Agent):
     """A search over a learned value."""
 
+    budget: int
     folder: Path | None = None  # of its checkpoint
     measurements: Sequence[calibration.Measurement] = ()
 
@@ -61,6 +70,71 @@ class ValueAgent(Compiled, Agent):
         """Whether those chances were measured to come true in this game, from this start."""
         return position is None and any(found.is_of(ruleset) for found in self.measurements)
 
+    def varied_policy(self, ruleset: Ruleset) -> Policy:
+        """A policy whose turn depends on its decision seeds: other seeds give other good turns.
+
+        Like `compiled_policy`, it must be able to begin at any question, with a memory of zeros.
+        """
+        return self.compiled_policy(ruleset)
+
+    def candidates(
+        self, view: View, count: int = CANDIDATES, dice: int = DICE
+    ) -> list[list[Candidate]]:
+        """For each row, up to `count` ways to play the rest of the turn, its own choice first.
+
+        A turn with chance in it leads to `dice` positions, and any other to one.
+        """
+        if not isinstance(view, View):
+            raise InputError(f"expected a View, such as View.of(game), not {brief(view)}")
+        count = checks.whole_number("count", count, 1, choosing.MOST)
+        dice = checks.whole_number("dice", dice, 1, choosing.MOST)
+        found = self._openings(view, count)
+        return choosing.played_out(view, found, self.compiled_policy(view.ruleset), dice)
+
+    def with_evaluator(
+        self, evaluator: Evaluator, candidates: int = CANDIDATES, dice: int = DICE
+    ) -> "EvaluatedAgent":
+        """A new agent, which plays whichever of this one's candidates `evaluator` rates best."""
+        return EvaluatedAgent(self, evaluator, candidates, dice)
+
+    def _openings(self, view: View, count: int) -> list[list[turns.Opening]]:
+        own, varied = self.compiled_policy(view.ruleset), self.varied_policy(view.ruleset)
+        return turns.openings(view, own, varied, count)
+
+
+class EvaluatedAgent(ValueAgent):
+    """It follows the turn that it chose up to the first dice or card, and then chooses again."""
+
+    def __init__(
+        self, proposer: ValueAgent, evaluator: Evaluator, candidates: int, dice: int
+    ) -> None:
+        choosing.check_evaluator(evaluator)
+        self.proposer, self.evaluator, self.budget = proposer, evaluator, proposer.budget
+        self.count = checks.whole_number("candidates", candidates, 1, choosing.MOST)
+        self.dice = checks.whole_number("dice", dice, 1, choosing.MOST)
+        self._plans = choosing.Plans()
+
+    def compiled_policy(self, ruleset: Ruleset) -> Policy:
+        """The proposer's. It is never seated, as this class has an `act` of its own."""
+        return self.proposer.compiled_policy(ruleset)
+
+    def varied_policy(self, ruleset: Ruleset) -> Policy:
+        return self.proposer.varied_policy(ruleset)
+
+    def raw_chances(self, view: View) -> NDArray[np.float64]:
+        return choosing.chances_by(self.evaluator, view)[:, 0]
+
+    def act(self, view: View) -> Indices:
+        return self._plans.follow(view, lambda new: [one for (one,) in self._openings(new, 1)])
+
+    def _openings(self, view: View, count: int) -> list[list[turns.Opening]]:
+        found = super()._openings(view, max(count, self.count))
+        judged, policy = [each[: self.count] for each in found], self.compiled_policy(view.ruleset)
+        chosen = choosing.best(view, judged, policy, self.dice, self.evaluator)
+        for each, best in zip(found, chosen, strict=True):
+            each.insert(0, each.pop(best))
+        return [each[:count] for each in found]
+
 
 class ValueModel(ABC):
     """The shape of a value for one game, and the agent that searches with it. It has no weights."""
@@ -70,6 +144,7 @@ class ValueModel(ABC):
     Settings: ClassVar[type[Schema]]
     # Stored with the weights. Raise it when old weights would mean something else.
     version: ClassVar[int] = 1
+    own: OwnClass | None = None  # as the caller named it, if it is a user's torch module
 
     def __init__(self, ruleset: Ruleset, settings: Any) -> None:
         self.ruleset = ruleset
@@ -115,31 +190,48 @@ def _model_class(ruleset: Ruleset) -> type[ValueModel]:
     return resolve_name(family_of(ruleset).value)
 
 
-def build_model(ruleset: Ruleset, network: Mapping[str, Any]) -> ValueModel:
-    model = _model_class(ruleset)
+def build_model(
+    ruleset: Ruleset, network: Mapping[str, Any], own: OwnClass | None = None
+) -> ValueModel:
+    """The model that a [network] table describes. One of `OWN_KIND` needs its class."""
     with within("network"):
+        if network.get("kind") == OWN_KIND:
+            model = _own_model_class(own)
+            return model(ruleset, validate(model.Settings, dict(network)), own)
+        if own is not None:
+            raise InputError("it is the game's own value, which takes no class of your own")
+        model = _model_class(ruleset)
         return model(ruleset, validate(model.Settings, with_present_keys(network)))
+
+
+def _own_model_class(own: OwnClass | None) -> Any:
+    check_own_class(own)
+    return resolve_name("warboard.agents.networks.own_value:OwnValue")  # it imports torch
 
 
 def holds_value(folder: Path) -> bool:
     try:
-        return checkpoint.read_manifest(folder).network.get("kind") == KIND
+        return checkpoint.read_manifest(folder).network.get("kind") in (KIND, OWN_KIND)
     except InputError:
         return False
 
 
-def load(folder: Path, ruleset: Ruleset) -> tuple[ValueModel, Tensors]:
-    """A value reads states and not observations, so any game in which its shapes fit will do."""
+def load(folder: Path, ruleset: Ruleset, own: OwnClass | None = None) -> tuple[ValueModel, Tensors]:
+    """Any game of the same rules in which its shapes fit will do."""
     manifest = checkpoint.read_manifest(folder)
     table, trained = dict(manifest.network), manifest.game.name
-    if table.pop("kind", None) != KIND:
+    if table.get("kind") == OWN_KIND:
+        manifest.game.check_rules(ruleset)  # only this kind reads observations
+        known = _own_model_class(own).version
+    elif table.pop("kind", None) == KIND:
+        known = _model_class(ruleset).version
+    else:
         raise InputError("it holds a policy that PPO trained, not a value")
     if manifest.game.rules != ruleset.family:
         raise InputError(f"it was trained on {trained}, not {ruleset.name}")
-    found, known = table.pop("version", None), _model_class(ruleset).version
-    if found != known:
+    if (found := table.pop("version", None)) != known:
         raise InputError(f"its value has version {brief(found)}, but this Warboard reads {known}")
-    model = build_model(ruleset, table)
+    model = build_model(ruleset, table, own)
     with within(f"its weights, from {trained}, cannot play {ruleset.name}"):
         weights = checkpoint.read_weights(folder, manifest, model)
     for name, tensor in weights.items():
@@ -148,13 +240,39 @@ def load(folder: Path, ruleset: Ruleset) -> tuple[ValueModel, Tensors]:
     return model, weights
 
 
-def value_agent(path: Path, ruleset: Ruleset, budget: int | None = None) -> ValueAgent:
+def value_agent(
+    path: Path,
+    ruleset: Ruleset,
+    budget: int | None = None,
+    *,
+    network: OwnClass | None = None,
+    evaluator: str | None = None,
+    candidates: int | None = None,
+    dice: int | None = None,
+    **options: Any,
+) -> ValueAgent:
+    """`evaluator` is a spec, and `options` are further ones for it."""
+    if options and evaluator is None:
+        raise InputError(unknown("option", next(iter(options)), _OPTIONS))
     if budget is not None:
         budget = checks.whole_number("budget", budget, 1, 2**31 - 1)
-    model, weights = load(path, ruleset)
+    model, weights = load(path, ruleset, network)
     agent = model.agent(weights, budget)
     agent.folder = path
     agent.measurements = calibration.read(path, checkpoint.read_manifest(path).weights)
+    if evaluator is not None:
+        agent = agent.with_evaluator(load_evaluator(str(evaluator), ruleset, options))
+    if not isinstance(agent, EvaluatedAgent):
+        if candidates is not None or dice is not None:
+            raise InputError("candidates and dice are for an evaluator; name one as evaluator=")
+        return agent
+    if candidates is not None:
+        agent.count = checks.whole_number("candidates", candidates, 1, choosing.MOST)
+    if dice is not None:
+        agent.dice = checks.whole_number("dice", dice, 1, choosing.MOST)
+    # A bad answer is refused now, rather than forfeiting every game of a tournament.
+    if not (game := Game(ruleset)).done:
+        agent.raw_chances(View.of([game] * 3))
     return agent
 
 
@@ -165,5 +283,5 @@ def expert_folder(ruleset: Ruleset) -> Path:
     return folder
 
 
-def expert_agent(ruleset: Ruleset, budget: int | None = None) -> ValueAgent:
-    return value_agent(expert_folder(ruleset), ruleset, budget)
+def expert_agent(ruleset: Ruleset, budget: int | None = None, **options: Any) -> ValueAgent:
+    return value_agent(expert_folder(ruleset), ruleset, budget, **options)

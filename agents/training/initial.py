@@ -47,10 +47,10 @@ def for_ppo(init: str | os.PathLike[str], ruleset: Ruleset, own: OwnClass | None
         return Initial(network.table(), weights, state.stage_temperature())
 
 
-def for_value(init: str | os.PathLike[str], ruleset: Ruleset) -> Initial:
+def for_value(init: str | os.PathLike[str], ruleset: Ruleset, own: OwnClass | None) -> Initial:
     with within(f"init {init}"):
         path = value.expert_folder(ruleset) if _is(init, "expert") else _path(init, "expert")
-        model, weights = value.load(path, ruleset)
+        model, weights = value.load(path, ruleset, own)
         return Initial(model.settings.model_dump(), weights)
 
 

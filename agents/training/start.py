@@ -10,6 +10,7 @@ from typing import Any, TypeVar
 import torch
 
 from warboard.agents.networks import checkpoint, saved_policy, value
+from warboard.agents.networks.own_value import OwnValue
 from warboard.agents.networks.policy import OWN, OwnClass, PolicyNetwork, build_network
 from warboard.agents.registry import load_agent, may_run_code
 from warboard.agents.training import buffer, initial
@@ -25,11 +26,12 @@ from warboard.agents.training.settings import (
     shipped_table,
 )
 from warboard.agents.training.state import PPOState, RunState
+from warboard.agents.training.value.own import OwnRecipe
 from warboard.agents.training.value.recipe import build_recipe
 from warboard.agents.training.value.run import ValueRun, ValueState
 from warboard.agents.training.value.settings import ValueSettings
 from warboard.configs.errors import InputError, within
-from warboard.configs.files import read_config
+from warboard.configs.files import locate, read_config
 from warboard.configs.names import Names, fold
 from warboard.configs.schema import validate
 from warboard.engine import revisions
@@ -108,9 +110,7 @@ def prepare(
     )
     if method != ValueRun.method:
         return _ppo_run(request, self_play, network, threads or available())
-    if network is not None:
-        raise InputError("a network of your own is for PPO, not for value learning")
-    return _value_run(request, threads or available())
+    return _value_run(request, network, threads or available())
 
 
 def _ppo_run(request: _Request, self_play: bool, own: OwnClass | None, threads: int) -> Run:
@@ -145,32 +145,37 @@ def _ppo_run(request: _Request, self_play: bool, own: OwnClass | None, threads: 
     return run
 
 
-def _value_run(request: _Request, threads: int) -> Run:
+def _value_run(request: _Request, own: OwnClass | None, threads: int) -> Run:
     ruleset = request.ruleset
     if request.resumed is not None:
-        begun, weights = value.load(request.folder, ruleset)
+        begun, weights = value.load(request.folder, ruleset, own)
         state = _resumed_state(ValueState, request, request.resumed)
-        model = value.build_model(ruleset, state.settings.network)
+        model = value.build_model(ruleset, state.settings.network, own)
         if model.settings != begun.settings:
             raise InputError("a resumed run cannot change its network")
         optimizer = checkpoint.read_optimizer(request.folder, request.resumed)
     else:
-        settings = _shipped_value_settings(ruleset)
-        first = None if request.init is None else initial.for_value(request.init, ruleset)
+        settings = _shipped_value_settings(ruleset, own is not None)
+        first = None if request.init is None else initial.for_value(request.init, ruleset, own)
         if first is not None:
             settings = settings.model_copy(update={"network": first.network})
         settings = changed(settings, request.config, request.changes)
         state = ValueState(seed=request.seed or 0, self_play=True, settings=settings)
-        model = value.build_model(ruleset, settings.network)
+        model = value.build_model(ruleset, settings.network, own)
         weights = first.weights_for(model) if first else model.first_weights(state.seed)
         optimizer = {}
     for name in ("gate", "evaluation"):
         with within(name):
             model.agent(weights, getattr(state.settings, name).budget)
+    if own is not None and state.settings.archive.size:
+        raise InputError("archive: the games of a network of your own all start from the set-up")
     _finish(state, request)
-    return ValueRun(
+    run = ValueRun(
         request.folder, request.stamp, state, model, weights, optimizer, request.device, threads
     )
+    if own is not None:
+        run.agent_options["network"] = own
+    return run
 
 
 def checked_config(path: Path, ruleset: Ruleset) -> tuple[RunSettings, RunSettings]:
@@ -184,14 +189,24 @@ def checked_config(path: Path, ruleset: Ruleset) -> tuple[RunSettings, RunSettin
         with within(path):
             build_network(settings.network, ruleset)
         return settings, usual
-    usual_value = _shipped_value_settings(ruleset)
+    network = table.get("network")
+    is_own = isinstance(network, Mapping) and network.get("kind") == value.OWN_KIND
+    usual_value = _shipped_value_settings(ruleset, is_own)
     given = changed(usual_value, path, None)
     with within(path):
-        build_recipe(ruleset, given)
+        if is_own:  # its class is not named here
+            with within("network"):
+                validate(OwnValue.Settings, given.network)
+            with within("practice"):
+                validate(OwnRecipe.Practice, given.practice)
+        else:
+            build_recipe(ruleset, given)
     return given, usual_value
 
 
-def _shipped_value_settings(ruleset: Ruleset) -> ValueSettings:
+def _shipped_value_settings(ruleset: Ruleset, own: bool) -> ValueSettings:
+    if own:
+        return validate(ValueSettings, read_config(locate("training", "own-value"), "training"))
     return validate(ValueSettings, shipped_table(ruleset, "-value"))
 
 

@@ -36,11 +36,18 @@ class ExpertAgent(ValueAgent):
         settings["budget"] = self.budget
         self._policy = Policy(turn.choose, 10.0 + self.budget, settings, turn.MEMORY)
         self._judge = Policy(turn.first_seats_chance, 10.0 + 4 * self.budget, settings)
+        varied = allocate(settings.dtype, 1)
+        varied[:], varied["varied"] = settings, True
+        self._varied = Policy(turn.choose, self._policy.effort, varied, turn.MEMORY)
 
     def compiled_policy(self, ruleset: Ruleset) -> Policy:
         if seats_of(ruleset) != self._seats:
             raise InputError(f"these weights are for {self._seats} players, not {ruleset.name}")
         return self._policy
+
+    def varied_policy(self, ruleset: Ruleset) -> Policy:
+        self.compiled_policy(ruleset)
+        return self._varied
 
     def raw_chances(self, view: View) -> NDArray[np.float64]:
         self.compiled_policy(view.ruleset)

@@ -8,13 +8,14 @@ from warboard.agents.half import choices
 from warboard.agents.half.expert import shortlists, tree
 from warboard.agents.half.expert.network import Floats, Network
 from warboard.agents.half.expert.shortlists import Workspace
-from warboard.agents.half.expert.tree import Tree
+from warboard.agents.half.expert.tree import Node, Tree
 from warboard.agents.half.expert.value import NO_VICTIMS
 from warboard.engine.compile.casts import wide
 from warboard.engine.compile.interrupts import listen
 from warboard.engine.compile.linking import separate
 from warboard.engine.compile.program import rule
 from warboard.engine.compile.records import temporary
+from warboard.engine.core import rng
 from warboard.engine.core.state import Bytes, record_type
 from warboard.engine.half import rules
 from warboard.engine.half.state import NOWHERE, PASS, STATE, Question, State, Tables
@@ -22,12 +23,15 @@ from warboard.engine.half.state import NOWHERE, PASS, STATE, Question, State, Ta
 MOST_BUDGET = 20_000
 _RAISE_SHARE = 4  # one part in so many of a turn's budget is kept for the raise
 _BETWEEN_LISTENS = MOST_BUDGET  # positions between two calls of `listen`, on average
+# Of a hundred varied turns, those that pass over the best move or raise, and again over each next.
+_OTHER_MOVES, _OTHER_RAISES = 75, 40
 CERTAIN = 2**52  # a policy can answer only in whole numbers
 
 
 class Settings(Protocol):
     net: Annotated[Network, Network]
     budget: Annotated[int, np.int64]
+    varied: Annotated[int, np.int64]  # whether the decision's seed draws one of the good plans
     workspaces: Annotated[Any, Workspace, (0,)]  # none: it gives their type, which has the size
 
 
@@ -56,10 +60,25 @@ def _search(t: Tables, s: State, settings: Settings, budget: int) -> Tree:
 
 
 @rule
-def _remember_best(t: Tables, s: State, settings: Settings, budget: int, plan: Bytes) -> None:
+def _drawn(root: Node, seed: int) -> int:
+    """An edge by its rank, so that the draw is as varied in a won game as in a close one."""
+    edge, passed = root.best, 0  # a bit for each edge
+    for rank in range(1, root.tried):
+        if rng.derive(seed, rank) % 100 >= (_OTHER_MOVES if root.moves else _OTHER_RAISES):
+            break
+        passed, highest = passed | 1 << edge, -1.0
+        for other in range(root.tried):
+            if not passed >> other & 1 and tree.utility(root, other) > highest:
+                edge, highest = other, tree.utility(root, other)
+    return edge
+
+
+@rule
+def _remember(t: Tables, s: State, settings: Settings, budget: int, seed: int, plan: Bytes) -> None:
     nodes = _search(t, s, settings, budget)
+    edge = _drawn(nodes[0], seed) if settings.varied else nodes[0].best
     for part in range(3):
-        plan[part] = nodes[0].shortlist.plans[nodes[0].best, part]
+        plan[part] = nodes[0].shortlist.plans[edge, part]
 
 
 @rule
@@ -84,7 +103,7 @@ def choose(t: Tables, s: State, settings: Settings, m: Memory, seed: int, identi
     for_raise = settings.budget // _RAISE_SHARE
     other: Memory = temporary(MEMORY)
     if s.question == Question.RAISE:
-        _remember_best(t, s, settings, for_raise, other.plan)
+        _remember(t, s, settings, for_raise, seed, other.plan)
         return choices.answer(s, other.plan)
 
     # A move takes three questions. It is searched once, from the first of them.
@@ -93,11 +112,11 @@ def choose(t: Tables, s: State, settings: Settings, m: Memory, seed: int, identi
     start.question, start.source, start.target = Question.FROM, NOWHERE, NOWHERE
     rules.begin(t, start, wide(0))
     if m.key != rules.key(t, start):
-        _remember_best(t, start, settings, settings.budget - for_raise, m.plan)
+        _remember(t, start, settings, settings.budget - for_raise, seed, m.plan)
         m.key = rules.key(t, start)
     if _agrees(t, s, m.plan):
         return choices.answer(s, m.plan)
-    _remember_best(t, s, settings, settings.budget - for_raise, other.plan)
+    _remember(t, s, settings, settings.budget - for_raise, seed, other.plan)
     return choices.answer(s, other.plan)
 
 

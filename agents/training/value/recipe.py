@@ -16,6 +16,7 @@ from numpy.typing import NDArray
 from torch import Tensor
 
 from warboard.agents.networks.checkpoint import Tensors
+from warboard.agents.networks.policy import OwnClass
 from warboard.agents.networks.value import ValueModel, build_model
 from warboard.agents.training.value.settings import ValueSettings
 from warboard.configs.errors import InputError, within
@@ -26,6 +27,7 @@ from warboard.families import family_of
 Samples = dict[str, NDArray[Any]]  # plain numbers of any type and shape, with equal first axes
 
 _MOST_JOB_BYTES = 8 * 2**30
+_OWN = "warboard.agents.training.value.own:OwnRecipe"  # for a user's torch module, in any game
 
 
 @dataclass(frozen=True)
@@ -87,9 +89,9 @@ class Recipe(ABC):
         """
 
 
-def build_recipe(ruleset: Ruleset, settings: ValueSettings) -> Recipe:
-    model = build_model(ruleset, settings.network)
-    kind: type[Recipe] = resolve_name(family_of(ruleset).value_recipe)
+def build_recipe(ruleset: Ruleset, settings: ValueSettings, own: OwnClass | None = None) -> Recipe:
+    model = build_model(ruleset, settings.network, own)
+    kind: type[Recipe] = resolve_name(family_of(ruleset).value_recipe if own is None else _OWN)
     with within("practice"):
         recipe = kind(model, validate(kind.Practice, settings.practice))
     games, most = settings.self_play.games_per_job, _MOST_JOB_BYTES // recipe.game_bytes()

@@ -50,7 +50,9 @@ class ValueRun(Run):
         if settings.evaluation.budget is not None:
             self.agent_options["budget"] = settings.evaluation.budget
         self._model = model
-        self._recipe = build_recipe(shortened(model.ruleset, settings.max_rounds), settings)
+        self._recipe = build_recipe(
+            shortened(model.ruleset, settings.max_rounds), settings, model.own
+        )
         self._learner = Learner(self._recipe, settings, weights, optimizer, device)
         self._trainee = self._learner.trainee
         self._pool = Pool(state.pool, folder, model, league.pool_size, league.focus)

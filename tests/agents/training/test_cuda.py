@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 import torch
 
-from tests.agents.training.own_network import Mine
+from tests.agents.training.own_network import GraphValue, Mine, Value
 from tests.agents.training.test_training import SELF_PLAY, SMALL
 from warboard.agents import load_agent
 from warboard.agents.training import prepare
@@ -26,6 +26,8 @@ RUNS = {
     "value for two": ("wwii-half", {"changes": VALUE, "method": "value"}),
     "value for four": ("wwii-half-4p", {"changes": VALUE, "method": "value"}),
     "value in 1939": ("aa-1939", {"changes": VALUE | QUICK, "method": "value"}),
+    "own value": ("wwii-half", {"changes": VALUE, "method": "value", "network": Value}),
+    "own graph value": ("land", {"changes": VALUE, "method": "value", "network": GraphValue}),
 }
 
 

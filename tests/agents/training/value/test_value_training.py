@@ -236,7 +236,6 @@ def test_a_value_of_another_version_is_refused(monkeypatch):
     [
         ({"method": "valeu"}, "did you mean 'value'"),
         ({"threads": 0}, "threads"),
-        ({"network": "mine:Net"}, "for PPO"),
         ({"init": "greedy"}, "expected `expert` or the path"),
         ({"init": FIXTURE.with_name("checkpoint-v1")}, "not a value"),
         ({"init": FIXTURE, "method": "ppo"}, "holds a value"),
