@@ -14,7 +14,7 @@ import pytest
 
 from warboard.agents import load_agent
 from warboard.benchmarks import run_tournament, stored_game
-from warboard.engine import Batch, View
+from warboard.engine import Batch, View, load_ruleset
 from warboard.engine.play.seating import Seating
 from warboard.engine.ruleset import sides_of
 from warboard.envs import GymVectorEnv
@@ -22,6 +22,12 @@ from warboard.envs import GymVectorEnv
 RELEASED = Path(__file__).parent / "fixtures" / "released-play.json"
 SMALL = ["wwii-half", "wwii-half-4p"]
 LARGE = ["aa-1939", "aa-1941", "aa-1942", "fall-of-france", "war-in-china"]
+# What restores each shipped game that has changed since, as CHANGELOG.md says.
+RESTORED = {"war-in-china": {"powers": {"china": {"units": {"Sikang": "2 infantry"}}}}}
+
+
+def released(game):
+    return load_ruleset(game, **RESTORED[game]) if game in RESTORED else game
 
 
 def digest(arrays):
@@ -98,7 +104,7 @@ def cases(folder):
     def add(play, game, *arguments, **options):
         shown = [part for part in arguments if part is not folder]
         name = " ".join(map(str, [play.__name__, game, *shown, *options.values()]))
-        found[name] = lambda: digest(play(game, *arguments, **options))
+        found[name] = lambda: digest(play(released(game), *arguments, **options))
 
     for game in SMALL:
         add(stepped, game, "sample", 16, 3000)

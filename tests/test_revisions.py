@@ -36,6 +36,7 @@ NEXT = {
 STALEMATES = [
     *("tournament", "war-in-china", "random", "random", "--games", "4", "--set", "max_rounds=2"),
     *("--set", "units.infantry.attack=0", "--set", "units.infantry.defence=0"),
+    *("--set", "powers.china.units.Sikang.infantry=2"),  # as the scenario then was
 ]
 
 
@@ -190,7 +191,8 @@ def test_the_same_command_finishes_a_tournament_as_its_revision_would_have(tmp_p
     assert execute(db, select) == whole
     assert (results["revision"], results["config"]["revision"]) == (0, 0)
     assert list(results["changes"]) == [
-        *("max_rounds", "units.infantry.attack", "units.infantry.defence")
+        *("max_rounds", "units.infantry.attack", "units.infantry.defence"),
+        "powers.china.units.Sikang.infantry",
     ]
     assert "(revision 0 of the rules)" in " ".join(warboard(*STALEMATES, "--db", db).out.split())
 

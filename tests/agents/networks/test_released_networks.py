@@ -6,7 +6,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from tests.test_released_play import LARGE, SMALL, digest
+from tests.test_released_play import LARGE, SMALL, digest, released
 from warboard.agents import load_agent
 from warboard.agents.anniversary.policy.atlas import Travel
 from warboard.agents.anniversary.policy.features import SIGNALS, SLOTS, WIDTH
@@ -35,7 +35,7 @@ def as_released(sample, network):
 
 def features(game, steps):
     """The bytes that a network is given, in games that `greedy` plays with some random moves."""
-    batch = Batch(game, 2, seed=7, threads=1)
+    batch = Batch(released(game), 2, seed=7, threads=1)
     network = build_network({"kind": "squares" if game in SMALL else "map"}, batch.ruleset)
     agent = load_agent("greedy", batch.ruleset)
     for step in range(steps):
