@@ -1,6 +1,6 @@
 """Learn a value of your own on a task, and let it choose among the turns of `expert`.
 
-python examples/own_value.py [TASK] [--updates N] [--games N] [--out DIR]
+python examples/own_value.py [TASK] [--updates N] [--games N] [--budget B] [--out DIR]
 
 Once it is trained, the result is an agent:
 
@@ -109,6 +109,7 @@ if __name__ == "__main__":
     parser.add_argument("task", nargs="?", default="land")
     parser.add_argument("--updates", type=int, default=60)
     parser.add_argument("--games", type=int, default=400, help="against expert, on unseen boards")
+    parser.add_argument("--budget", type=int, help="of both players in those games")
     parser.add_argument("--out", type=Path, default=Path("runs/value"))
     options = parser.parse_args()
 
@@ -116,7 +117,9 @@ if __name__ == "__main__":
     options.out.mkdir(parents=True, exist_ok=True)
     weights = options.out / f"{options.task}.pt"
     torch.save(train(load_ruleset(options.task), options.updates).state_dict(), weights)
-    agents = {"mine": f"expert:evaluator={__file__}:Judge,weights={weights}", "expert": "expert"}
-    results = run_tournament(load_ruleset(options.task, split="test"), agents, games=options.games)
+    ruleset = load_ruleset(options.task, split="test")
+    expert = load_agent(f"expert:budget={options.budget}" if options.budget else "expert", ruleset)
+    agents = {"mine": expert.with_evaluator(Judge(ruleset, weights)), "expert": expert}
+    results = run_tournament(ruleset, agents, games=options.games)
     row = next(row for row in results["standings"] if row["agent"] == "mine")
     print("{:.1%} ({:.1%} to {:.1%}) against expert".format(row["score"], *row["score_interval"]))

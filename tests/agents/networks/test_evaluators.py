@@ -204,7 +204,7 @@ def test_it_plays_in_tournaments_and_the_suite():
 
 def test_the_example_learns_a_value_and_plays_expert_with_it(monkeypatch, capsys):
     example = ROOT / "examples/own_value.py"
-    monkeypatch.setattr(sys, "argv", [example.name, "--updates=1", "--games=2"])
+    monkeypatch.setattr(sys, "argv", [example.name, "--updates=1", "--games=2", "--budget=50"])
     runpy.run_path(str(example), run_name="__main__")
     assert "%) against expert" in capsys.readouterr().out
     agent = load_agent(f"expert:evaluator={example}:Judge,weights=runs/value/land.pt", "land")
