@@ -1,5 +1,6 @@
 """A network laid out for `kernels.forward`: a step for each layer, and the weights in one array."""
 
+from collections import defaultdict
 from collections.abc import Mapping
 from typing import Any
 
@@ -27,7 +28,13 @@ class CompiledGraph:
         self._matrices: dict[Node, _Matrix] = {}
         self._weight_starts: dict[Node, int] = {}
         self._room = self._weight_count = 0
-        steps = [step for node in graph.nodes for step in self._lay_out(node)]
+        self._free: defaultdict[int, list[int]] = defaultdict(list)  # starts, by length
+        steps, finished = [], _finished_by(graph)
+        for node in graph.nodes:
+            steps += self._lay_out(node)
+            for done in finished[node]:
+                start, stride = self._matrices[done][:2]
+                self._free[done.rows.most * stride].append(start)
         self._steps = np.array(steps, STEP)
         self._weights = aligned_bytes(4 * self._weight_count).view(np.float32)
         self.program = program = allocate(PROGRAM, 1)
@@ -63,8 +70,7 @@ class CompiledGraph:
             return []
         # The second part of a join is stored in whole lanes too, from wherever the first ends.
         stride = _padded(x[2] + _padded(other[2]) if node.layer == Layer.JOIN else node.width)
-        out = self._matrices[node] = self._room, stride, node.width, count
-        self._room += node.rows.most * stride
+        out = self._matrices[node] = self._place(node.rows.most * stride), stride, node.width, count
 
         def step(layer: Layer, *places: _Matrix, weights: int = 0, option: int = 0) -> Any:
             return layer, *places, weights, option, node.times, node.plus, node.least
@@ -88,9 +94,19 @@ class CompiledGraph:
                 return [step(Layer.AFFINE, left, x, x), step(Layer.AFFINE, right, other, other)]
             case Layer.POOL:
                 other = x
-            case Layer.ADD | Layer.MULTIPLY if node.inputs[1].rows == ONE_ROW:
+            case Layer.NEIGHBOURS if node.targets:
+                targets = self.graph.field(node.targets.field)[1] // 2
+                return [step(node.layer, out, x, other, option=targets)]
+            case Layer.ADD | Layer.MULTIPLY | Layer.GATE if node.inputs[1].rows == ONE_ROW:
                 other = other[0], 0, *other[2:]
         return [step(node.layer, out, x, other, option=node.start)]
+
+    def _place(self, length: int) -> int:
+        """In `work`. A place that is used again is likely to be in the processor's cache."""
+        if self._free[length]:
+            return self._free[length].pop()
+        self._room += length
+        return self._room - length
 
     def _reserve(self, node: Node, rows: int) -> int:
         self._weight_starts[node] = start = self._weight_count
@@ -99,6 +115,20 @@ class CompiledGraph:
 
     def _count(self, rows: Rows) -> int:
         return NO_COUNT if rows == ONE_ROW else self.graph.field(rows.counted_by)[1] // 2
+
+
+def _finished_by(graph: Graph) -> defaultdict[Node, list[Node]]:
+    """For each node, those that nothing reads after it. A slice lies in its input's place."""
+
+    def whole(node: Node) -> Node:
+        return whole(node.inputs[0]) if node.layer == Layer.COLUMNS else node
+
+    last = {whole(given): node for node in graph.nodes for given in node.inputs}
+    outputs, finished = set(map(whole, graph.outputs.values())), defaultdict(list)
+    for given, reader in last.items():
+        if given not in outputs:
+            finished[reader].append(given)
+    return finished
 
 
 def _padded(width: int) -> int:

@@ -6,7 +6,7 @@ from collections.abc import Iterable
 import numpy as np
 from numpy.typing import NDArray
 
-from warboard.agents.networks.layers import Layer, Node
+from warboard.agents.networks.layers import Index, Layer, Node
 from warboard.configs.errors import InputError
 
 Tensors = dict[str, NDArray[np.float32]]
@@ -19,7 +19,7 @@ class Graph:
 
     def __init__(self, sample: np.dtype[np.void], **outputs: Node) -> None:
         self.sample, self.outputs = sample, outputs
-        self.nodes = list(_in_order(outputs.values(), {}))
+        self.nodes = list(in_order(outputs.values()))
         count = sum(map(math.prod, self.shapes().values()))
         if count > MOST_WEIGHTS:
             raise InputError(f"its {count:,} weights are past the limit of {MOST_WEIGHTS:,}")
@@ -35,6 +35,9 @@ class Graph:
         number = kind.base[0].base if kind.base.names else kind.base
         row = kind.base.itemsize // number.itemsize if kind.base.names else (1, *kind.shape)[-1]
         return number, offset, row
+
+    def indices(self) -> set[Index]:
+        return {index for node in self.nodes for index in (node.index, node.targets) if index}
 
     def shapes(self) -> dict[str, tuple[int, ...]]:
         shapes: dict[str, tuple[int, ...]] = {}
@@ -58,9 +61,10 @@ class Graph:
         return weights
 
 
-def _in_order(nodes: Iterable[Node], done: dict[Node, None]) -> dict[Node, None]:
+def in_order(nodes: Iterable[Node], done: dict[Node, None] | None = None) -> dict[Node, None]:
     """Each node once, after its inputs."""
+    done = {} if done is None else done
     for node in nodes:
         if node not in done:
-            _in_order(node.inputs, done)[node] = None
+            in_order(node.inputs, done)[node] = None
     return done

@@ -28,6 +28,8 @@ MOST_OUTPUTS = 8
 NO_COUNT = -1  # in the place of a count: there is one row
 UNSIGNED, SIGNED, REAL = range(3)  # what an input's field holds
 _LINKED = tuple(map(int, (Layer.TABLE_SUM, Layer.GATHER, Layer.SCATTER, Layer.POOL)))
+_ELEMENTWISE = tuple(map(int, (Layer.AFFINE, Layer.ADD, Layer.MULTIPLY, Layer.SCALE, Layer.GATE)))
+_HUGE = 1e30
 
 
 class Matrix(Protocol):
@@ -48,7 +50,7 @@ class Step(Protocol):
     x: Annotated[Matrix, MATRIX]
     other: Annotated[Matrix, MATRIX]  # a second node, or an index in the sample
     weights: _Whole  # where they begin. A dense layer has its biases, and then a row for each input
-    option: _Whole  # what an input holds, or the first column of PICK
+    option: _Whole  # what an input holds, the first column of PICK, or the targets of NEIGHBOURS
     times: _Real
     plus: _Real
     least: _Real
@@ -175,13 +177,17 @@ def _dense(step: Step, rows: int, weights: Floats, work: Floats) -> None:
 def _elementwise(step: Step, rows: int, work: Floats) -> None:
     out, x, other, layer = step.out, step.x, step.other, step.layer
     times, plus, least = repeat(step.times), repeat(step.plus), repeat(step.least)
-    for column in range(0, out.width, LANES):
-        for row in range(rows):
+    if layer == Layer.SCALE:
+        times = repeat(work[other.start])
+    for row in range(rows):
+        for column in range(0, out.width, LANES):
             lanes = load(work, x.start + row * x.stride + column)
-            if layer == Layer.AFFINE:
+            if layer == Layer.AFFINE or layer == Layer.SCALE:
                 lanes = at_least(lanes * times + plus, least)
             else:
                 second = load(work, other.start + row * other.stride + column)
+                if layer == Layer.GATE:
+                    second = at_least(second * repeat(-_HUGE), repeat(-1)) * repeat(-1)
                 lanes = lanes + second if layer == Layer.ADD else lanes * second
             store(work, out.start + row * out.stride + column, lanes)
 
@@ -218,6 +224,18 @@ def _linked(
 
 
 @rule
+def _neighbours(step: Step, rows: int, edges: int, index: NDArray[np.int16], work: Floats) -> None:
+    out, x = step.out, step.x
+    for start in range(out.start, out.start + rows * out.stride, LANES):
+        store(work, start, repeat(0))
+    for edge in range(edges):
+        origin = x.start + x.stride * index[np.uint64(step.other.start + edge)]
+        target = out.start + out.stride * index[np.uint64(step.option + edge)]
+        for column in range(0, out.width, LANES):
+            store(work, target + column, load(work, target + column) + load(work, origin + column))
+
+
+@rule
 def _pick(step: Step, rows: int, index: NDArray[np.int16], work: Floats) -> None:
     for row in range(rows):
         column = index[step.other.start + row] - step.option
@@ -247,8 +265,10 @@ def forward(program: Program, given: Bytes, room: Floats) -> None:
             _read(step, rows, array_at(sample, np.int8, size), work)
         elif layer == Layer.INPUT:
             _read(step, rows, array_at(sample, np.float32, size // 4), work)
-        elif layer == Layer.AFFINE or layer == Layer.ADD or layer == Layer.MULTIPLY:
+        elif layer in _ELEMENTWISE:
             _elementwise(step, rows, work)
+        elif layer == Layer.NEIGHBOURS:
+            _neighbours(step, rows, _rows(step.other, integers), integers, work)
         elif layer == Layer.TANH or layer == Layer.SQRT:
             _curve(step, rows, work)
         elif layer == Layer.PICK:

@@ -34,6 +34,9 @@ class Layer(IntEnum):
     SCATTER = auto()
     POOL = auto()
     PICK = auto()
+    NEIGHBOURS = auto()
+    SCALE = auto()  # by one number
+    GATE = auto()
 
 
 class Rows(NamedTuple):
@@ -56,7 +59,10 @@ class Index(NamedTuple):
 
 @dataclass(frozen=True, eq=False)
 class Node:
-    """`+` and `*` take a number, or a node of the same width with the same rows or just one."""
+    """`+` and `*` take a number, or a node of the same width with the same rows or just one.
+
+    `*` also takes a node that is one number.
+    """
 
     layer: Layer
     rows: Rows
@@ -64,6 +70,7 @@ class Node:
     inputs: tuple["Node", ...] = ()
     name: str = ""  # of its weights, or of an input's field
     index: Index | None = None
+    targets: Index | None = None  # of NEIGHBOURS, whose sources are `index`
     start: int = 0  # the first of COLUMNS or of PICK
     size: int = 0  # the rows of a table
     gain: float = 0.0  # how large its first weights are
@@ -77,9 +84,11 @@ class Node:
         )
 
     def __mul__(self, other: "Node | float") -> "Node":
-        if isinstance(other, Node):
-            return _paired(Layer.MULTIPLY, self, other)
-        return _affine(self, other, 0)
+        if not isinstance(other, Node):
+            return _affine(self, other, 0)
+        if other.rows == ONE_ROW and other.width == 1 < self.width:
+            return Node(Layer.SCALE, self.rows, self.width, (self, other))
+        return _paired(Layer.MULTIPLY, self, other)
 
     def __getitem__(self, columns: slice) -> "Node":
         start, stop, _ = columns.indices(self.width)
@@ -112,7 +121,7 @@ def dense(
     gain = (RELU_GAIN if activation else 1.0) if gain is None else gain
     node = Node(Layer.DENSE, x.rows, width, (x,), name, gain=gain)
     if activation == "tanh":
-        return Node(Layer.TANH, x.rows, width, (node,))
+        return tanh(node)
     return replace(node, least=0.0) if activation else node
 
 
@@ -130,6 +139,15 @@ def table_sum(name: str, index: Index, size: int, width: int, gain: float = 0.1)
 
 def relu(x: Node, least: float = 0.0) -> Node:
     return Node(Layer.AFFINE, x.rows, x.width, (x,), least=least)
+
+
+def gate(x: Node, other: Node) -> Node:
+    """`x` where `other`, the output of a ReLU, is above zero."""
+    return _paired(Layer.GATE, x, other)
+
+
+def tanh(x: Node) -> Node:
+    return Node(Layer.TANH, x.rows, x.width, (x,))
 
 
 def sqrt(x: Node) -> Node:
@@ -157,7 +175,9 @@ def scatter(x: Node, index: Index) -> Node:
 
 def neighbour_sum(x: Node, sources: Index, targets: Index) -> Node:
     """Each edge adds the row of `x` at its source to the row at its target."""
-    return scatter(gather(x, sources), targets)
+    _require(x.rows == sources.target and sources.rows == targets.rows, Layer.NEIGHBOURS)
+    rows = targets.target or ONE_ROW
+    return Node(Layer.NEIGHBOURS, rows, x.width, (x,), index=sources, targets=targets)
 
 
 def pool(x: Node) -> Node:

@@ -59,10 +59,12 @@ def _layer(
             return x.tanh()
         case Layer.SQRT:
             return x.sqrt()
-        case Layer.ADD | Layer.MULTIPLY:
+        case Layer.ADD | Layer.MULTIPLY | Layer.SCALE | Layer.GATE:
             other = inputs[1]
             if node.inputs[1].rows != node.rows:
                 other = other.index_select(0, batch.owners[node.rows])
+            if node.layer == Layer.GATE:
+                other = other > 0
             return x + other if node.layer == Layer.ADD else x * other
         case Layer.COLUMNS:
             return x[:, node.start : node.start + node.width]
@@ -73,6 +75,10 @@ def _layer(
         case Layer.SCATTER | Layer.POOL:
             targets = index if node.index else batch.owners[node.inputs[0].rows]
             return x.new_zeros(batch.count(node.rows), node.width).index_add_(0, targets, x)
+        case Layer.NEIGHBOURS:
+            assert node.targets is not None
+            sums, targets = x.new_zeros(batch.count(node.rows), node.width), node.targets.field
+            return sums.index_add_(0, batch.fields[targets], x.index_select(0, index))
         case Layer.PICK:
             columns = index - node.start
             inside = (columns >= 0) & (columns < x.shape[1])
@@ -125,7 +131,7 @@ def minibatch(
 
     inputs = {node.name: node.rows for node in graph.nodes if node.layer == Layer.INPUT}
     fields = {name: take(name, rows, graph.field(name)[2]) for name, rows in inputs.items()}
-    for index in {*more, *(node.index for node in graph.nodes if node.index)}:
+    for index in {*more, *graph.indices()}:
         fields[index.field] = take(index.field, index.rows, 1)[:, 0].astype(np.int64)
         if index.target is not None:
             starts = count(index.target).cumsum() - count(index.target)

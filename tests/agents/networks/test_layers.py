@@ -8,6 +8,7 @@ import torch
 
 from warboard.agents.networks import kernels, layers, learning
 from warboard.agents.networks.compiled import CompiledGraph
+from warboard.agents.networks.gradients import gradients, with_transposes
 from warboard.agents.networks.graph import Graph
 from warboard.agents.networks.layers import Index, Layer, Rows, dense, read
 from warboard.engine import InputError
@@ -23,6 +24,7 @@ SAMPLE = np.dtype(
         ("kinds", np.int16, (9,)),
         ("counts", np.uint8, (150,)),
         ("features", np.int8, (9, 21)),
+        ("floats", np.float32, (9, 5)),
         ("named", [("first", np.float32), ("rest", np.float32, (2,))]),
     ],
     align=True,
@@ -36,6 +38,8 @@ NETWORKS = {
     "arithmetic": layers.relu((EACH * 3 + 1) * EACH + dense("a", layers.sqrt(WHOLE), 21), -2),
     "slices": layers.join(EACH[3:20], layers.relu(EACH * WHOLE[119:])[2:]),
     "neighbours": layers.neighbour_sum(dense("a", EACH, 18), SOURCES, TARGETS),
+    "edges": layers.scatter(layers.gather(EACH, SOURCES), TARGETS),
+    "gate": layers.gate(EACH * WHOLE[7:8], dense("a", EACH, 21, "relu")),
     "pool": layers.pool(EACH),
     "pick": layers.pick(dense("a", WHOLE, 6), KINDS, 3),
 }
@@ -51,6 +55,7 @@ def samples(count=30):
     made["counts"] = generator.integers(-200, 256, (count, 150)).clip(0)
     made["features"] = generator.integers(-128, 128, (count, 9, 21))
     made["named"]["first"], made["named"]["rest"] = 1.5, generator.normal(size=(count, 2))
+    made["floats"] = generator.normal(size=(count, 9, 5))
     return made
 
 
@@ -83,6 +88,26 @@ def test_the_compiled_form_gives_the_outputs_of_torch(name):
     expected = learning.forward(graph, tensors, learning.minibatch(graph, stored, chosen))["out"]
     assert expected.std() > 0.05
     np.testing.assert_allclose(np.concatenate(found), expected, atol=1e-4, rtol=1e-5)
+
+
+def test_a_gradient_as_layers_is_that_of_torch():
+    floats = read("floats", 5, PLACES)
+    x = dense("a", floats * read("named", 1), 18, "relu")
+    near = layers.join(x, layers.neighbour_sum(x, SOURCES, TARGETS))
+    x += dense("d", layers.relu(dense("b", near, 7) + dense("c", layers.pool(x) * 0.2, 7)), 18)
+    whole = layers.pool(x * dense("e", layers.pool(floats), 18)) * 0.01
+    out = dense("f", whole, 1, "tanh") * dense("g", whole, 1) + 2
+    graph, made = Graph(SAMPLE, out=out), samples(10)
+    weights, stored = graph.first_weights(0), made.view(np.uint8).reshape(len(made), -1)
+    batch = learning.minibatch(graph, stored, np.array([9]))
+    given = batch.fields["floats"].requires_grad_()
+    tensors = {key: torch.tensor(tensor) for key, tensor in weights.items()}
+    learning.forward(graph, tensors, batch)["out"].backward()
+    back = Graph(SAMPLE, out=gradients(out, [floats])[0])
+    compiled, found = CompiledGraph(back, with_transposes(weights)), np.empty((9, 5), np.float32)
+    run(compiled.program, stored[9], 9, found)
+    assert given.grad.std() > 1e-3
+    np.testing.assert_allclose(found, given.grad, atol=1e-5, rtol=1e-4)
 
 
 def test_a_table_has_the_gradient_of_its_sums():
