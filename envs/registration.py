@@ -8,6 +8,7 @@ VERSIONS = {
     "wwii-half": 0,
     "wwii-half-4p": 0,
     "aa-1939": 0,
+    "aa-1939-even": 0,
     "aa-1941": 0,
     "aa-1942": 0,
     "fall-of-france": 0,

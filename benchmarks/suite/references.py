@@ -20,7 +20,7 @@ from warboard.engine import Batch
 _BOTS = "random", "greedy", "general"
 _SEED = 1_000_000_007  # so that a suite with the usual seeds plays other games
 _GAMES, _LONG_GAMES = 10_000, 1000
-_LONG_TASKS = "aa-1939", "aa-1941", "aa-1942"
+_LONG_TASKS = "aa-1939", "aa-1939-even", "aa-1941", "aa-1942"
 _SIGNATURE_GAMES, _SIGNATURE_STEPS = 8, 300
 
 

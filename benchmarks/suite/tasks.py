@@ -45,7 +45,7 @@ class Task(NamedTuple):
 
 
 _GENERATED = "land", "sea", "landing", "air", "economy", "skirmish"
-_FIXED = "fall-of-france", "war-in-china", "aa-1939", "aa-1941", "aa-1942"
+_FIXED = "fall-of-france", "war-in-china", "aa-1939", "aa-1939-even", "aa-1941", "aa-1942"
 TASKS = {
     **{name: Task(name, "general", True) for name in _GENERATED},
     **{name: Task(name, "general", False) for name in _FIXED},
