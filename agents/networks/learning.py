@@ -77,8 +77,8 @@ def _layer(
             return x.new_zeros(batch.count(node.rows), node.width).index_add_(0, targets, x)
         case Layer.NEIGHBOURS:
             assert node.targets is not None
-            sums, targets = x.new_zeros(batch.count(node.rows), node.width), node.targets.field
-            return sums.index_add_(0, batch.fields[targets], x.index_select(0, index))
+            sums = x.new_zeros(batch.count(node.rows), node.width)
+            return sums.index_add_(0, batch.fields[node.targets.field], x.index_select(0, index))
         case Layer.PICK:
             columns = index - node.start
             inside = (columns >= 0) & (columns < x.shape[1])

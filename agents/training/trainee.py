@@ -32,8 +32,8 @@ class Mean:
             return
         self.updates += 1
         kept = min(self._averaging, self.updates / (self.updates + self._lag))
-        for name, mean in self.tensors.items():
-            mean.lerp_(self._parameters[name].detach(), 1 - kept)
+        latest = [self._parameters[name].detach() for name in self.tensors]
+        torch._foreach_lerp_(list(self.tensors.values()), latest, 1 - kept)
 
     def weights(self) -> Tensors:
         return as_arrays(self.tensors)

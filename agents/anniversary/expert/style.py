@@ -42,6 +42,14 @@ class Style(Schema):
     fleet_buying: _Amount
     queue: _Amount
     building: _Amount
+    # For the board's network. A stored value that has none lacks these keys.
+    pricing: _Amount = 1.0
+    judging: _Amount = 5.0
+    margin: _Toll = 2.0
+    ending: _Amount = 0.6
+    noise: _Amount = 2.5
+    first_climb: _Amount = 12.0
+    trial_climb: _Amount = 100.0
 
 
 STYLE = np.dtype([(name, np.float32) for name in Style.model_fields], align=True)

@@ -9,10 +9,12 @@ import numpy as np
 
 from warboard.agents.anniversary import weights
 from warboard.agents.anniversary.expert import orders, rehearsal
-from warboard.agents.anniversary.expert.plan import start
+from warboard.agents.anniversary.expert.judging import ending, verdict
+from warboard.agents.anniversary.expert.judging.verdict import VERDICT, Verdict
+from warboard.agents.anniversary.expert.plan import outcome, start
 from warboard.agents.anniversary.expert.plan.record import PLAN, Plan
 from warboard.agents.anniversary.expert.rehearsal import REHEARSAL, Rehearsal
-from warboard.agents.anniversary.expert.search import factories, purchases
+from warboard.agents.anniversary.expert.search import factories, purchases, trials
 from warboard.agents.anniversary.expert.search.climb import climb
 from warboard.agents.anniversary.expert.style import STYLE, Style
 from warboard.agents.anniversary.expert.value import network, standing
@@ -20,12 +22,21 @@ from warboard.agents.anniversary.expert.value.board import BOARD, Board
 from warboard.agents.anniversary.expert.value.features import EVALUATION, Evaluation
 from warboard.agents.anniversary.expert.value.network import NETWORKS, SUMMARY, Networks, Summary
 from warboard.agents.anniversary.expert.value.survey import survey
+from warboard.agents.anniversary.forces import Real
 from warboard.agents.anniversary.memory import MEMORY, Memory
-from warboard.agents.anniversary.script import answers
+from warboard.agents.anniversary.script import answers, battles
 from warboard.agents.anniversary.script.amounts import amount
 from warboard.agents.anniversary.script.changes import moment_of
 from warboard.engine.anniversary import rules
-from warboard.engine.anniversary.state import Mask, Numbers, State, Tables, record_dtype
+from warboard.engine.anniversary.machinery.questions import action_of
+from warboard.engine.anniversary.state import (
+    Byte,
+    Mask,
+    Numbers,
+    State,
+    Tables,
+    record_dtype,
+)
 from warboard.engine.anniversary.terms import (
     FIRST_KIND,
     FIRST_POWER,
@@ -38,10 +49,11 @@ from warboard.engine.anniversary.terms import (
     Stage,
     Verb,
 )
-from warboard.engine.compile.casts import wide
+from warboard.engine.compile.casts import real, wide
 from warboard.engine.compile.linking import separate
 from warboard.engine.compile.program import rule
 from warboard.engine.compile.records import clear_record, copy_record, temporary
+from warboard.engine.compile.sets import has
 from warboard.engine.core import rng
 from warboard.engine.core.state import Ending
 
@@ -57,6 +69,8 @@ class Settings(Protocol):
     style: Annotated[Style, STYLE]
     script: Annotated[weights.Strategies, weights.STRATEGIES]
     budget: Mask
+    priced: Byte  # whether it has the board's network
+    variety: Real  # how much the prices are shaken, for turns that differ
 
 
 class Kept(Protocol):
@@ -76,14 +90,19 @@ SETTINGS, KEPT, _WORK = record_dtype(Settings), record_dtype(Kept), record_dtype
 
 
 @rule
-def _search(t: Tables, s: State, work: _Work, budget: int) -> None:
+def _search(t: Tables, s: State, work: _Work, settings: Settings, v: Verdict) -> None:
     p = work.plan
     start.begin(t, s, p)
     purchases.add_new_units(t, s, p, work.basket)
-    start.appraise(t, s, p)
     share = _COMBAT if p.fighting else _PLACING if s.phase == Phase.MOBILISE else _NONCOMBAT
     size = min(p.group_count + _OVERHEAD, 3 * _USUAL_SIZE)
-    climb(t, s, p, budget * WORK * share * size // (100 * _USUAL_SIZE))
+    allowed = settings.budget * WORK * share * size // (100 * _USUAL_SIZE)
+    if p.priced:
+        trials.improve(t, s, p, v, allowed, real(settings.variety))
+    else:
+        outcome.settle_all(t, s, p)
+        start.appraise(t, s, p)
+        climb(t, s, p, allowed - p.work, 1.0)
 
 
 @rule
@@ -147,7 +166,7 @@ def _carry_out(t: Tables, r: Rehearsal, p: Plan) -> None:
 
 
 @rule
-def _buy(t: Tables, s: State, work: _Work, budget: int, seed: int) -> None:
+def _buy(t: Tables, s: State, work: _Work, settings: Settings, v: Verdict, seed: int) -> None:
     """Plan the turn with the script's purchase, and then buy what that plan has."""
     r, p, basket, power = work.rehearsal, work.plan, work.basket, wide(s.power)
     # 1. Let the script buy, and take its purchase back as a proposal.
@@ -159,8 +178,8 @@ def _buy(t: Tables, s: State, work: _Work, budget: int, seed: int) -> None:
     r.game.cash[power], r.game.aid[power] = s.cash[power], s.aid[power]
     # 2. Plan the turn, which may change the purchase.
     planned = moment_of(r.game)
-    _search(t, r.game, work, budget)
-    basket[: Kind.FACTORY] = 0
+    _search(t, r.game, work, settings, v)
+    basket[:] = 0
     for index in range(p.first_new, p.piece_count):
         piece = p.pieces[index]
         basket[piece.job.kind] += piece.job.end != NOWHERE and not piece.owned
@@ -176,11 +195,17 @@ def _buy(t: Tables, s: State, work: _Work, budget: int, seed: int) -> None:
 
 
 @rule
-def _plan(t: Tables, s: State, settings: Settings, kept: Kept, seed: int) -> None:
-    work: _Work = temporary(_WORK)
-    r, p = work.rehearsal, work.plan
+def _equip(p: Plan, settings: Settings) -> None:
     copy_record(p.net, settings.net)
     copy_record(p.style, settings.style)
+    p.priced = settings.priced
+
+
+@rule
+def _plan(t: Tables, s: State, settings: Settings, kept: Kept, v: Verdict, seed: int) -> None:
+    work: _Work = temporary(_WORK)
+    r, p = work.rehearsal, work.plan
+    _equip(p, settings)
     copy_record(r.weights, settings.script)
     clear_record(r.memory)
     rng.start(p.stream, seed)
@@ -188,9 +213,9 @@ def _plan(t: Tables, s: State, settings: Settings, kept: Kept, seed: int) -> Non
     p.buying = s.stage == Stage.BUY
     rehearsal.begin(t, s, r, seed)
     if p.buying:
-        _buy(t, s, work, settings.budget, seed)
+        _buy(t, s, work, settings, v, seed)
     else:
-        _search(t, r.game, work, settings.budget)
+        _search(t, r.game, work, settings, v)
         _carry_out(t, r, p)
     copy_record(kept.answers, r.answers)
 
@@ -203,8 +228,24 @@ def _rehearsed(t: Tables, s: State, kept: Kept) -> int:
     return NONE
 
 
+@separate  # so that its plan and that of `_plan` are never on the stack together
+def _fights_on(t: Tables, s: State, settings: Settings, v: Verdict) -> int:
+    """1 if the battle is worth its losses for the chance that it decides the game."""
+    region = wide(s.battle.region)
+    if not has(s.choices, Verb.FIGHT - FIRST_KIND) or not has(ending.counted(t, s), region):
+        return 0
+    p: Plan = temporary(PLAN)
+    _equip(p, settings)
+    wins, gain = battles.prospects(t, s)
+    return wide(gain + wins * verdict.stake_in(t, s, p, v, region) > 0)
+
+
 @separate
-def choose(t: Tables, s: State, settings: Settings, kept: Kept, seed: int, identity: int) -> int:
+def decide(
+    t: Tables, s: State, settings: Settings, kept: Kept, v: Verdict, seed: int, identity: int
+) -> int:
+    """If this question made it plan, `v` has the verdict on that plan."""
+    v.given = False
     action = _rehearsed(t, s, kept)
     if action != NONE:
         return action
@@ -212,10 +253,25 @@ def choose(t: Tables, s: State, settings: Settings, kept: Kept, seed: int, ident
     if not placing and s.stage != Stage.FROM:
         action = answers.choose(t, s, settings.script, kept.memory, seed, identity)
         answer = action - t.region_count + FIRST_KIND
+        retreats = s.stage == Stage.RETREAT and answer != Verb.FIGHT
+        if retreats and settings.priced and _fights_on(t, s, settings, v):
+            return action_of(t, wide(Verb.FIGHT))
         if s.stage != Stage.BUY or answer == Verb.REPAIR or answer == Verb.LEND_LEASE:
             return action
-    _plan(t, s, settings, kept, seed)
+    _plan(t, s, settings, kept, v, seed)
     return wide(kept.answers.actions[0])
+
+
+@separate
+def choose(t: Tables, s: State, settings: Settings, kept: Kept, seed: int, identity: int) -> int:
+    return decide(t, s, settings, kept, temporary(VERDICT), seed, identity)
+
+
+@separate
+def judge(t: Tables, s: State, settings: Settings, v: Verdict) -> None:
+    p: Plan = temporary(PLAN)
+    _equip(p, settings)
+    verdict.of_position(t, s, p, v)
 
 
 @separate
@@ -223,6 +279,10 @@ def axis_chance(
     t: Tables, s: State, settings: Settings, memory: Any, seed: int, identity: int
 ) -> int:
     """In parts of `CERTAIN`. A position within a turn is judged as if that turn were to begin."""
+    if settings.priced:
+        v: Verdict = temporary(VERDICT)
+        judge(t, s, settings, v)
+        return wide(CERTAIN * (1 + v.result * (1 - 2 * v.side)) / 2)
     b: Board = temporary(BOARD)
     summary: Summary = temporary(SUMMARY)
     found: Evaluation = temporary(EVALUATION)

@@ -44,7 +44,7 @@ def _chance_at_sea(t: Tables, s: State, zone: int, scramblers: int) -> float:
 
 
 @rule
-def _prospects(t: Tables, s: State) -> tuple[float, float]:
+def prospects(t: Tables, s: State) -> tuple[float, float]:
     """The attacker's chance in the battle under way, and the IPCs that fighting on should gain."""
     attack: Force = temporary(FORCE)
     defence: Force = temporary(FORCE)
@@ -62,7 +62,7 @@ def _prospects(t: Tables, s: State) -> tuple[float, float]:
 @rule
 def _retreat(t: Tables, s: State, w: Weights) -> int:
     if has(s.choices, Verb.FIGHT - FIRST_KIND):
-        wins, gain = _prospects(t, s)
+        wins, gain = prospects(t, s)
         if wins >= w.retreat or gain >= 0:
             return wide(Verb.FIGHT)
     best, most = wide(Verb.RETREAT), -1
@@ -88,7 +88,7 @@ def answer(t: Tables, s: State, w: Weights) -> int:
                 return zone
         return wide(Verb.DONE)
     if stage == Stage.SUBMERGE:
-        wins = _prospects(t, s)[0]
+        wins = prospects(t, s)[0]
         losing = wins < w.retreat if s.asked == s.power else wins > 0.5
         return wide(Verb.ALL) if losing else wide(Verb.DONE)
     if stage == Stage.RETREAT:

@@ -67,15 +67,15 @@ def keeps_transports_from_bombers_and_aircraft_from_tanks(play):
     return not any(count(table, region, "united_kingdom") for region in ("SZ 7", "Belorussia"))
 
 
-def takes_a_weak_territory_and_leaves_a_strong_one(play):
+def attacks_a_weak_territory_and_leaves_a_strong_one(play):
     regions = {
         "East Poland": {"owner": "germany", "units": "germany: 9 infantry, 4 tank"},
         "Baltic States": "soviet_union: 1 infantry",
         "Ukraine": "soviet_union: 20 infantry",
     }
     table = play(Table("aa-1941", regions))
-    rash = any("attacks Ukraine" in line for line in table.log)
-    return table.owner("Baltic States") == "germany" and not rash
+    attacked = [any(f"attacks {name} " in line for line in table.log) for name in regions]
+    return attacked == [False, True, False]
 
 
 def spends_its_money(play):
@@ -117,7 +117,7 @@ def passing(game):
         drops_paratroopers,
         lands_to_take_a_capital,
         keeps_transports_from_bombers_and_aircraft_from_tanks,
-        takes_a_weak_territory_and_leaves_a_strong_one,
+        attacks_a_weak_territory_and_leaves_a_strong_one,
         spends_its_money,
         attacks_but_sends_no_bare_infantry_into_libya,
     ],

@@ -1,7 +1,7 @@
 """What a plan leads to in each region, and what a change to it is worth."""
 
 from warboard.agents.anniversary import forces
-from warboard.agents.anniversary.expert.plan import jobs, shipping
+from warboard.agents.anniversary.expert.plan import holdings, jobs, shipping
 from warboard.agents.anniversary.expert.plan.record import Plan, Spot, pull_row
 from warboard.agents.anniversary.expert.value import board, standing
 from warboard.agents.anniversary.expert.value.board import STACK, Stack
@@ -33,7 +33,7 @@ _TRIAL = 3  # the work of a change, besides the regions that it has judged
 
 @hot_rule
 def pull_on(t: Tables, p: Plan, kind: int, region: int) -> float:
-    if kind == Kind.TRANSPORT:  # it depends on the cargo, and is in the job's bonus
+    if kind == Kind.TRANSPORT or kind == Kind.FACTORY:  # theirs is in the job's bonus
         return 0.0
     return real(p.pulls[pull_row(kind), region] * t.cost[kind])
 
@@ -113,12 +113,13 @@ def settle(t: Tables, s: State, p: Plan, region: int) -> None:
     stack = board.stack_of(b, region, p.power)
     clear_record(stack)
     spot.fought, spot.chance, spot.gain, decks = 0, 0.0, 0.0, real(spot.decks)
-    b.left[1 - p.side, region] = 1.0
+    b.left[1 - p.side, region], spot.pull = 1.0, 0.0
 
     # 1. The units that come without a fight.
     for kind in each(spot.ending_kinds):
         number = real(spot.ending[kind])
         spot.gain += number * pull_on(t, p, kind, region)
+        spot.pull += number * pull_on(t, p, kind, region)
         decks += number * (t.aircraft[kind] - has(CARRIER_AIRCRAFT, kind))
         if at_sea and has(LAND_UNITS, kind):
             stack.guard.baggage += number * t.cost[kind]
@@ -127,13 +128,14 @@ def settle(t: Tables, s: State, p: Plan, region: int) -> None:
 
     # 2. The survivors of a battle, by its chance, or a neutral that joins.
     if spot.sent_kinds:
-        share = _fight(t, s, p, region, spot)
+        spot.survivors = share = _fight(t, s, p, region, spot)
         victors: Stack = temporary(STACK)
         clear_record(victors)
         for kind in each(spot.sent_kinds & ~AIRCRAFT):
             number = real(spot.sent[kind])
             turned_back = (1 - spot.chance) * p.style.troops * t.cost[kind] * (not at_sea)
             spot.gain += number * (pull_on(t, p, kind, region) - turned_back)
+            spot.pull += number * (pull_on(t, p, kind, region) - turned_back)
             decks += number * t.aircraft[kind]
             board.add_units(
                 t, b, victors, kind, number * (1.0 if kind == Kind.TRANSPORT else share)
@@ -160,30 +162,53 @@ def settle(t: Tables, s: State, p: Plan, region: int) -> None:
         board.note_presence(t, b, region, 1 - p.side)
 
 
-@rule
-def appraise(t: Tables, p: Plan, region: int, found: Evaluation) -> float:
-    """A region's part of the plan's worth to the mover."""
+@hot_rule
+def _outcomes(t: Tables, p: Plan, region: int, found: Evaluation) -> float:
     b, spot, side = p.board, p.spots[region], wide(p.side)
     own_extra, enemy_extra = p.style.own_battles - 1, p.style.enemy_battles - 1
     p.work += 1
     if not spot.fought:
         value = standing.value_to(t, b, p.net, region, side, found) + own_extra * found.battles
+        holdings.note(p, True, 1.0, found)
         if spot.enemy != NONE or has(t.sea, region):
             value -= standing.value_to(t, b, p.net, region, 1 - side, found)
             value -= enemy_extra * found.battles
+            holdings.note(p, False, 1.0, found)
         return spot.gain + value
     value, chance = real(spot.gain), real(spot.chance)
     chance = 1.0 if chance > _SURE else 0.0 if chance < 1 - _SURE else chance
     if chance > 0 and spot.victors.worth + spot.victors.air_worth + spot.victors.baggage > 0:
         value += chance * value_of_holding(t, b, p.net, region, p.power, spot.victors, False, found)
         value += chance * own_extra * found.battles
+        holdings.note(p, True, chance, found)
     if chance < 1 and spot.enemy != Power.NEUTRAL and spot.enemy != NONE:
         guard: Force = temporary(FORCE)
         scaled(guard, spot.defence, spot.remnant)
         kept = value_of_holding(t, b, p.net, region, spot.enemy, guard, False, found)
         value -= (1 - chance) * kept
         value -= (1 - chance) * enemy_extra * found.battles
+        holdings.note(p, False, 1 - chance, found)
     return value
+
+
+@rule
+def appraise_locally(t: Tables, p: Plan, region: int, found: Evaluation) -> float:
+    """A region's worth to the mover without the prices. In a priced plan it fills `p.holding`."""
+    if p.priced:
+        clear_record(p.holding)
+    value = _outcomes(t, p, region, found)
+    if p.priced:
+        holdings.finish(t, p, region)
+    return value
+
+
+@rule
+def appraise(t: Tables, p: Plan, region: int, found: Evaluation) -> float:
+    """A region's part of the plan's worth to the mover."""
+    value = appraise_locally(t, p, region, found)
+    if p.spots[region].stake:
+        value += p.spots[region].stake * holdings.chance_to_keep(t, p, region)
+    return value + holdings.worth(p, region) if p.priced else value
 
 
 @rule
@@ -196,6 +221,12 @@ def settle_touched(t: Tables, s: State, p: Plan) -> None:
                 jobs.count_sent(t, p, shore, Kind.INFANTRY, 0)
     for territory in each(p.touched & ~t.sea):
         settle(t, s, p, territory)
+
+
+@rule
+def settle_all(t: Tables, s: State, p: Plan) -> None:
+    p.touched |= s.present[s.power]
+    settle_touched(t, s, p)
 
 
 @rule
@@ -220,7 +251,7 @@ def _affected(t: Tables, p: Plan) -> Regions:
 @rule
 def begin_trial(p: Plan) -> None:
     p.trial += 1
-    p.changed_count, p.bonus = 0, 0.0
+    p.changed_count, p.bonus, p.money_before = 0, 0.0, p.money
     p.touched = p.marches_changed = p.blitzes_changed = empty()
     p.work += 1
 
@@ -243,6 +274,7 @@ def judge(t: Tables, s: State, p: Plan) -> bool:
     settle_touched(t, s, p)
     queue = shipping.queue_cost(p) if p.touched & p.roads else real(p.queue)
     affected, gain = _affected(t, p), p.bonus + p.queue - queue
+    gain += p.savings_price * (p.money - p.money_before)
     for region in each(affected):
         spot = p.spots[region]
         spot.tried = appraise(t, p, region, found)

@@ -8,6 +8,13 @@ import numpy as np
 from warboard.agents.anniversary.expert.style import STYLE, Style
 from warboard.agents.anniversary.expert.value.board import BOARD, Board
 from warboard.agents.anniversary.expert.value.network import NETWORKS, Networks
+from warboard.agents.anniversary.expert.value.sample import (
+    ARMS,
+    HOLDING,
+    HOLDING_SIZE,
+    Arms,
+    Holding,
+)
 from warboard.agents.anniversary.forces import FORCE, Force, Real
 from warboard.engine.anniversary.state import (
     MAX_RANGE,
@@ -63,6 +70,7 @@ JOB = record_dtype(Job)
 class Piece(Protocol):
     job: Annotated[Job, JOB]
     before: Annotated[Job, JOB]  # to go back to, if the change being tried is dropped
+    best: Annotated[Job, JOB]  # in the best plan that the board's network has judged
     trial: Money  # the number of the last change that touched it
     group: Short  # NONE for a new unit
     unit: Short
@@ -111,12 +119,17 @@ class Spot(Protocol):
     fought: Byte
     chance: Real
     remnant: Real  # the share of the defenders left if they win
+    survivors: Real  # the share of the mover's land units or ships left if it wins
     gain: Real
+    pull: Real  # the part of `gain` that is for where units stand
 
     value: Real
     tried: Real  # the value under the change being tried
     peril: Real  # before the plan
     ownership: Real
+    # For a territory that may decide the game as this round ends.
+    stake: Real  # the IPCs that holding it then is worth
+    kept: Real  # the chance of that, in the plan that was last looked at
 
 
 class Plan(Protocol):
@@ -136,6 +149,7 @@ class Plan(Protocol):
     first_new: Short
     piece_count: Short
     origins: RegionSet
+    theatre: RegionSet  # where a climb tries its changes
     targets: RegionSet  # holds every region that could be attacked
     havens: RegionSet  # where land units may end the noncombat move
     claims: RegionSet
@@ -150,10 +164,21 @@ class Plan(Protocol):
     trial: Money
     changed_count: Short
     bonus: Real
+    money_before: Money
     touched: RegionSet
     marches_changed: RegionSet  # the units that could move one space from there
     blitzes_changed: RegionSet  # and those that could move two
     changed: Annotated[Numbers, np.int16, (MAX_PIECES,)]
+
+    # What the board's network says each `Holding` is worth, if there is such a network.
+    priced: Byte
+    late: Mask  # the powers that have yet to move in this round
+    savings_price: Real
+    holding: Annotated[Holding, HOLDING]  # of the region that was judged last
+    arms: Annotated[Sequence[Arms], ARMS, (KINDS,)]
+    others: Annotated[Sequence[Arms], ARMS, (2 * MAX_REGIONS,)]  # by region: allies, then enemies
+    rows: Annotated[Numbers, np.int16, (MAX_REGIONS,)]  # each region's in the sample
+    prices: Annotated[Numbers, np.float32, (MAX_REGIONS * HOLDING_SIZE,)]
 
     charted: Annotated[RegionSets, STORED, (2,)]  # origins whose `flights` are valid
     # What standing in a region is worth, for each IPC of a unit's price.

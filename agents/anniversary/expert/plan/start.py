@@ -229,6 +229,16 @@ def _find_calm(t: Tables, p: Plan) -> None:
 
 
 @rule
+def idle(t: Tables, s: State, p: Plan, turn: int) -> None:
+    """A plan that only judges: the position before `turn`, a place in the order of play."""
+    p.power = t.order[(turn + t.turn_count - 1) % t.turn_count]
+    p.side, p.fighting, p.buying, p.work = side_number(p.power), False, False, 0
+    p.sites = p.targets = empty()
+    survey(t, s, p.board, p.style, turn)
+    _clear_spots(t, s, p)
+
+
+@rule
 def begin(t: Tables, s: State, p: Plan) -> None:
     """New units come after this, and then `appraise`."""
     p.power, p.side = s.power, side_number(s.power)
@@ -237,7 +247,8 @@ def begin(t: Tables, s: State, p: Plan) -> None:
     p.charted[0] = p.charted[1] = p.origins = p.targets = empty()
     p.claims = worth_claiming(t, s, s.claimable & t.everywhere)
     p.sites = empty() if s.power == Power.CHINA else s.sites & t.everywhere
-    p.havens = s.friendly | p.claims
+    p.havens, p.theatre = s.friendly | p.claims, t.everywhere & ~t.closed
+    p.savings_price = 0.0
     outcome.begin_trial(p)
 
     # 1. The board as the next power will find it, and how safe each territory is.
@@ -264,10 +275,9 @@ def begin(t: Tables, s: State, p: Plan) -> None:
 
 @rule
 def appraise(t: Tables, s: State, p: Plan) -> None:
+    """After `outcome.settle_all`."""
     found: Evaluation = temporary(EVALUATION)
-    p.touched |= s.present[s.power]
-    outcome.settle_touched(t, s, p)
-    for region in range(t.region_count):
+    for region in each(t.everywhere & ~t.closed):
         p.spots[region].value = outcome.appraise(t, p, region, found)
     p.queue = shipping.queue_cost(p)
     outcome.begin_trial(p)

@@ -27,6 +27,7 @@ _SCREEN = FOOT | 1 << Kind.DESTROYER | 1 << Kind.SUBMARINE
 _HEAVY = (LAND_UNITS | SHIPS) & ~_LIFTS & ~_SCREEN & ~CARRIERS
 _FLIERS = AIRCRAFT & ~_LIFTS
 _HOPELESS = 0.25  # the chance below which an attack is not worth judging
+_WORTH_A_TRY = 10.0  # unless it is worth so many IPCs by ending or saving the game
 
 
 @rule
@@ -146,7 +147,10 @@ def make(t: Tables, s: State, p: Plan, target: int) -> bool:
     if spot.landed:
         _cover_landings(t, s, p, target)
     p.work += 2 + p.changed_count // 4
-    return done or _chance(t, s, p, target) >= _HOPELESS
+    if done:
+        return True
+    odds = _chance(t, s, p, target)
+    return odds >= _HOPELESS or odds * spot.stake > _WORTH_A_TRY
 
 
 @rule

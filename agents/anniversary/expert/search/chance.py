@@ -18,6 +18,12 @@ def likely(p: Plan, percent: int) -> bool:
 
 
 @rule
+def normal(p: Plan) -> float:
+    """Nearly normal, with a deviation of 1."""
+    return (below(p, 1001) + below(p, 1001) + below(p, 1001)) / 500 - 3
+
+
+@rule
 def any_of(p: Plan, regions: Regions) -> int:
     """One of a set of regions or of kinds, or NOWHERE if it is empty."""
     place = rng.below(p.stream, size(regions))

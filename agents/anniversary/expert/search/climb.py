@@ -27,7 +27,7 @@ def _judge(t: Tables, s: State, p: Plan) -> int:
 
 @rule
 def _try_attacks(t: Tables, s: State, p: Plan) -> int:
-    gains, waiting = 0, p.targets & t.everywhere
+    gains, waiting = 0, p.targets & p.theatre
     while waiting:
         target = chance.any_of(p, waiting)
         waiting &= ~only(target)
@@ -47,7 +47,7 @@ def _try_attacks(t: Tables, s: State, p: Plan) -> int:
 def _stacks(t: Tables, p: Plan) -> Regions:
     """Where the plan leaves much, or leaves something of worth in danger."""
     found = empty()
-    for region in each(p.havens | t.sea):
+    for region in each((p.havens | t.sea) & p.theatre):
         spot = p.spots[region]
         if spot.ending_kinds and has(p.board.powers[region], p.power):
             guard = p.board.stacks[region * OWNERS + p.power].guard
@@ -61,7 +61,7 @@ def _stacks(t: Tables, p: Plan) -> Regions:
 @rule
 def _try_marches(t: Tables, s: State, p: Plan) -> int:
     gains = 0
-    for origin in each(p.origins):
+    for origin in each(p.origins & p.theatre):
         if chance.likely(p, 25):
             attacks.call_off_from(t, s, p, origin)
         moves.march(t, s, p, origin)
@@ -82,6 +82,8 @@ def _try_groups(t: Tables, s: State, p: Plan) -> int:
     gains = 0
     for number in range(p.group_count):
         group = p.groups[number]
+        if not has(p.theatre, group.origin):
+            continue
         if group.kind == Kind.TRANSPORT:
             for _ in range(2):
                 zone = voyages.ferry(t, s, p, group.start)
@@ -97,7 +99,7 @@ def _try_groups(t: Tables, s: State, p: Plan) -> int:
 @rule
 def _try_new_units(t: Tables, s: State, p: Plan) -> int:
     gains = 0
-    for _ in range(5 if p.piece_count > p.first_new and p.sites else 0):
+    for _ in range(5 if p.piece_count > p.first_new and p.sites & p.theatre else 0):
         purchases.place_elsewhere(t, s, p)
         gains += _judge(t, s, p)
         if p.buying:
@@ -107,18 +109,19 @@ def _try_new_units(t: Tables, s: State, p: Plan) -> int:
 
 
 @rule
-def climb(t: Tables, s: State, p: Plan, work: int) -> None:
+def climb(t: Tables, s: State, p: Plan, work: int, heat: float) -> None:
     """Whole sweeps, at least one, until so many regions have been judged or nothing helps.
 
     A sweep that does no work has nothing to try, and is the last. So `work` bounds their number.
     """
-    idle = 0
+    idle, began = 0, wide(p.work)
     while idle < 2 + _PATIENCE * work // 10_000:
         listen()
         before = wide(p.work)
-        p.tolerance = p.style.temperature * max(1 - p.work / (_COOLING * work + 1), 0.0)
+        warmth = max(1 - (before - began) / (_COOLING * work + 1), 0.0)
+        p.tolerance = heat * p.style.temperature * warmth
         gains = _try_attacks(t, s, p) + _try_marches(t, s, p)
         gains += _try_groups(t, s, p) + _try_new_units(t, s, p)
         idle = 0 if gains or p.tolerance else idle + 1
-        if p.work >= work or p.work == before:
+        if p.work - began >= work or p.work == before:
             break

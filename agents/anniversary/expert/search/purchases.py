@@ -115,21 +115,26 @@ def _repair_bill(t: Tables, s: State, p: Plan) -> int:
 
 
 @rule
-def _budget(t: Tables, s: State, p: Plan, basket: Numbers) -> None:
-    """Count the money, and decide on a factory."""
-    p.cash = max(s.cash[p.power] - _repair_bill(t, s, p), 0)
-    p.money = p.cash + s.aid[p.power]
+def _add_factory(t: Tables, s: State, p: Plan) -> None:
+    """If one would pay. The search may give it up for units, as it may any other purchase."""
     price = purchase.price(t, s, Kind.FACTORY)
     able = p.buying and has(t.for_sale[p.power], Kind.FACTORY) and price <= p.money
-    able = able and not s.unplaced[p.power, Kind.FACTORY]
-    basket[Kind.FACTORY] = able and factories.best_site(t, s, p)[1] > 0
-    p.money -= price * basket[Kind.FACTORY]
+    if not able or s.unplaced[p.power, Kind.FACTORY]:
+        return
+    site, gain = factories.best_site(t, s, p)
+    if gain > 0:
+        piece = p.pieces[_add_blank(p, NONE, False)]
+        piece.job.kind, piece.job.end, piece.job.via = Kind.FACTORY, site, site
+        piece.job.bonus = gain + price * (p.style.spending + 2 * p.style.script_bonus)
+        jobs.count(t, s, p, piece, 1)
 
 
 @rule
 def add_new_units(t: Tables, s: State, p: Plan, basket: Numbers) -> None:
     """Place the unplaced, and a proposed purchase, anywhere that they fit."""
-    _budget(t, s, p, basket)
+    p.cash = max(s.cash[p.power] - _repair_bill(t, s, p), 0)
+    p.money = p.cash + s.aid[p.power]
+    _add_factory(t, s, p)
     for kind in range(Kind.FACTORY - 1, -1, -1 if p.power != Power.CHINA else KINDS):
         for number in range(s.unplaced[p.power, kind] + basket[kind]):
             if p.piece_count - p.first_new < MAX_NEW - _SPARE:
@@ -179,7 +184,7 @@ def place_elsewhere(t: Tables, s: State, p: Plan) -> None:
         near(t, p.sites) & s.open_sea if sort == SHIPS else p.sites | _places_for(t, s, p, kind)
     )
     region, everyone = chance.any_of(p, places & ~only(source)), chance.likely(p, 50)
-    if region == NOWHERE:
+    if region == NOWHERE or kind == Kind.FACTORY:
         return
     for index in range(p.first_new, p.piece_count if chance.likely(p, 30) else 0):
         job = p.pieces[index].job

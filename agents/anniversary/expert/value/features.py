@@ -193,6 +193,17 @@ def _outcome(attack: Force, defence: Force, one_round: bool) -> tuple[float, flo
     return battle[0], battle[1], forces.gain(attack, defence, battle), battle[2]
 
 
+@rule
+def peril(t: Tables, b: Board, territory: int, holder: int, guard: Force, powers: int) -> float:
+    """The chance that the strongest of some powers would take a territory."""
+    armies: _Armies = temporary(_ARMIES)
+    enemies = _muster(t, b, territory, 1 - side_number(holder), False, armies)
+    enemy = _strongest(armies, enemies & b.foes[holder] & powers, False)[0]
+    if enemy == NONE:
+        return 0.0
+    return _outcome(armies.by_power[enemy], guard, has(t.one_round, territory))[1]
+
+
 @hot_rule
 def _describe_place(t: Tables, b: Board, region: int, holder: int, x: Features) -> None:
     side = side_number(holder)

@@ -1,4 +1,4 @@
-"""The value's two networks: one that all regions share, and one for the chance of winning."""
+"""The regions' network, and the chance of winning of a value that has no board's network."""
 
 import math
 from collections.abc import Mapping, Sequence
@@ -70,14 +70,18 @@ RESULT_GRAPH = Graph(
 
 def layer_tensors(graph: Graph, stored: Mapping[str, Any]) -> dict[str, Any]:
     """From a checkpoint's arrays or tensors, which have a layer's inputs on the first axis."""
-    result = stored[RESULT_TENSOR]
-    stored = {**stored, "result_bias": result[:1], "result": result[1:, None]}
+    if graph is RESULT_GRAPH:
+        result = stored[RESULT_TENSOR]
+        stored = {"result_bias": result[:1], "result": result[1:, None]}
     return {name: stored[name.removesuffix("_weight")].swapaxes(0, -1) for name in graph.shapes()}
 
 
 class Networks(Protocol):
     region: Annotated[Program, PROGRAM]
+    # A value has either the first of these or the other two, which are the board's network.
     result: Annotated[Program, PROGRAM]
+    judging: Annotated[Program, PROGRAM]
+    pricing: Annotated[Program, PROGRAM]
 
 
 class _Room(Protocol):

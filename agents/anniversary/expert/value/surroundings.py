@@ -1,4 +1,4 @@
-"""What bears on a region from more than a march away. A search takes it as fixed."""
+"""What bears on a region from more than a march away. A climb takes it as fixed."""
 
 from collections.abc import Sequence
 from typing import Annotated, Protocol
@@ -31,6 +31,7 @@ from warboard.engine.anniversary.terms import (
     Kind,
     Tech,
 )
+from warboard.engine.compile.casts import real
 from warboard.engine.compile.program import rule
 from warboard.engine.compile.records import clear_record, temporary, units_in
 from warboard.engine.compile.sets import STORED, Regions, each, empty, has, only
@@ -129,19 +130,23 @@ def _add_landings(t: Tables, s: State, b: Board, power: int, zone: int, transpor
                 room -= loaded
         zones = passable & ~zones
     if force.hits > 0:
-        _spread(b, power, force, 1.0, near(t, passable | onward(b, side, passable)) & ~t.sea)
+        shores = near(t, passable | onward(b, side, passable)) & ~t.sea
+        _spread(b, power, force, real(b.left[side, zone]), shores)
 
 
 @rule
-def find_distant_threats(t: Tables, s: State, b: Board) -> None:
+def find_distant_threats(t: Tables, s: State, b: Board, powers: int) -> None:
+    """Of these powers, in place of what the board had for them."""
     scratch: _Scratch = temporary(_SCRATCH)
     counts = scratch.counts
     for side in range(2):
         fill_rings(t, scratch.near_land[side], b.held[side], t.everywhere)
-    for power in each(t.playing):
+    for region in range(t.region_count):
+        b.distant[region] &= ~powers
+    for power in each(t.playing & powers):
         _find_decks(t, s, b, power, scratch)
         for origin in each(s.present[power] & ~s.dormant):
-            kinds = 0
+            kinds, left = 0, real(b.left[side_number(power), origin])
             for unit in units_in(s, origin):
                 if unit.owner == power:
                     counts[unit.kind] = counts[unit.kind] + 1 if has(kinds, unit.kind) else 1
@@ -149,12 +154,12 @@ def find_distant_threats(t: Tables, s: State, b: Board) -> None:
             for kind in each(kinds & AIRCRAFT):
                 if t.attack[kind]:
                     regions = _strike_range(t, s, scratch, origin, power, kind)
-                    _spread(b, power, b.profiles[kind], 1.0 * counts[kind], regions)
+                    _spread(b, power, b.profiles[kind], left * counts[kind], regions)
             if has(kinds, Kind.TRANSPORT):
                 _add_landings(t, s, b, power, origin, counts[Kind.TRANSPORT])
             airborne = has(kinds, Kind.TRANSPORT_PLANE) and has(kinds, Kind.PARATROOPER)
             if airborne and has(t.cities, origin):  # V-UNIT-3
-                drops = 1.0 * min(counts[Kind.TRANSPORT_PLANE], counts[Kind.PARATROOPER])
+                drops = left * min(counts[Kind.TRANSPORT_PLANE], counts[Kind.PARATROOPER])
                 regions = reach.fly(t, origin, t.drop_range, ~t.closed) & ~t.sea
                 _spread(b, power, b.profiles[Kind.PARATROOPER], drops, regions)
 

@@ -30,12 +30,12 @@ from warboard.engine.anniversary.terms import (
     Kind,
     Power,
 )
-from warboard.engine.compile.casts import real
+from warboard.engine.compile.casts import real, wide
 from warboard.engine.compile.program import rule
 from warboard.engine.compile.records import clear_record
 from warboard.engine.compile.sets import each, empty, has, only
 
-_GOAL = 6.0  # the cities that a territory of a scenario's goal is worth
+_GOAL = 6.0  # the factor on the worth of a territory or a unit that a scenario's goal names
 _AT_THE_LIMIT = 16.0  # added to the factor on a city's worth in the last round
 _NEAR_VICTORY = 3  # the cities short of victory from which that factor rises
 _RUIN = 3.0  # the factor on a capital's worth where its loss ends an economy (B-CAP-6)
@@ -90,6 +90,9 @@ def worth_factor(style: Style, kind: int) -> float:
 def _describe_kinds(t: Tables, b: Board, style: Style) -> None:
     for index in range(2 * KINDS):
         profile, times = b.profiles[index], worth_factor(style, index % KINDS)
+        whole = t.whole[index % KINDS]
+        if t.goal_preserve[whole] or has(t.goal_destroy, whole):  # S-GOAL-4, S-GOAL-5
+            times *= _GOAL
         forces.describe(t, profile, index % KINDS, index // KINDS)
         profile.worth *= times
         profile.air_worth *= times
@@ -162,5 +165,5 @@ def survey(t: Tables, s: State, b: Board, style: Style, turn: int) -> None:
     _describe_kinds(t, b, style)
     _count_units(t, s, b)
     _appraise(t, s, b, style)
-    surroundings.find_distant_threats(t, s, b)
+    surroundings.find_distant_threats(t, s, b, wide(t.playing))
     surroundings.find_contexts(t, s, b)

@@ -14,6 +14,10 @@ from warboard.engine import Game, View
 
 FIXTURES = Path(__file__).parents[3] / "fixtures"
 RECORDED = json.loads((FIXTURES / "value-v1-outputs.json").read_text())
+# A value with the board's network, in the same game.
+RECORDED["value-anniversary-board-v1"] = RECORDED["value-anniversary-v1"] | {
+    "chances": json.loads((FIXTURES / "value-board-v1-chances.json").read_text())
+}
 
 
 def chances(folder, recorded):
