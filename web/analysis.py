@@ -31,6 +31,7 @@ LEAST_SWING = 0.03
 _SPLIT_STEPS = 200  # the largest changes that came with dice or a card
 _LEAST_SPLIT = 0.005
 _COPIES = 48
+_ALTERNATIVE_DICE = 8
 _AT_ONCE = 128
 
 _Result = tuple[str, EventKind, str | None]  # in which region what happened to which power
@@ -97,13 +98,29 @@ def analyse(record: Record, analyst: Analyst, side: str | None = None) -> dict[s
         kept += list(alike)[:MOST_SWINGS]
     if second := len(sides) == 2 and side == sides[1]:
         chances = [1 - chance for chance in chances]
-        kept = [swing._replace(change=-swing.change) for swing in kept]
+    sign = -1 if second else 1
     return {
         "analyst": analyst.name,
         "side": sides[second],
         "points": _line(record, dict(zip(moments, chances, strict=True))),
-        "swings": [swing._asdict() for swing in sorted(kept)],
+        "swings": [
+            swing._replace(change=sign * swing.change)._asdict()
+            | _alternative(record, analyst, swing, sign)
+            for swing in sorted(kept)
+        ],
     }
+
+
+def _alternative(record: Record, analyst: Analyst, swing: _Swing, sign: int) -> dict[str, Any]:
+    """How an analyst that has `candidates` would have played the turn, and the mean change."""
+    if swing.cause != "decision" or not hasattr(analyst.agent, "candidates"):
+        return {}
+    game = record.game_at(record.turns()[swing.turn]["start"])
+    with _blaming(analyst):
+        ((turn,),) = analyst.agent.candidates(View.of(game), count=1, dice=_ALTERNATIVE_DICE)
+    before, *after = _chances(analyst, [game, *turn.positions])
+    change = round(sign * float(np.mean(after) - before), 3)
+    return {"instead": {"orders": turn.orders.splitlines(), "change": change}}
 
 
 def _line(record: Record, chances: dict[int, float]) -> list[list[float]]:

@@ -178,6 +178,22 @@ def test_a_swing_says_what_the_turn_did_from_the_persons_side(tab, tmp_path):
 
 
 @pytest.mark.parametrize("screen", ["laptop"])
+def test_a_swing_of_decisions_says_what_expert_would_have_done(tab, tmp_path):
+    game = Game("aa-1941", seed=1)
+    while game.turns == 0:  # Germany does nothing
+        game.step("done")
+    replay, expert = Replay.of(game), load_analyst(None, game.ruleset)
+    expert.agent.calibrated_for = lambda *_: True
+    open_page(tab, tmp_path, lambda: (replay, replay_page(replay, expert)))
+    tab.press("Swings")
+    text = tab.text("#swings").replace("\N{MINUS SIGN}", "-")
+    done, instead = map(int, re.findall(r"([+-]\d+)% for Axis", text))
+    assert done + 10 < instead
+    tab.tap(tab.page.locator("#swings summary", has_text="What expert would have done"))
+    assert "buy " in tab.text("#swings details ul")
+
+
+@pytest.mark.parametrize("screen", ["laptop"])
 def test_the_keys_and_the_timeline(tab, tmp_path):
     replay = open_page(tab, tmp_path, small_game)
     tab.tap(tab.page.locator("#timeline"))

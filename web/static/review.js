@@ -124,16 +124,17 @@ function reviewChances(viewer, onSeek, { analyst, side, points, swings }) {
   const { record, layout } = viewer;
   const chanceAt = (moment) => points.findLast(([at]) => at <= moment)[1];
   const stops = swings.map(({ at, turn, entry }) => ({ moment: at, turn, entry }));
+  const sizeOf = (change) =>
+    `${change < 0 ? "−" : "+"}${percent(Math.abs(change))} for ${layout.names[side]}`;
   const describe = (stop, index) => {
     const { cause, change } = swings[index];
     const { round, power, summary } = record.turns[stop.turn];
-    const size = `${change > 0 ? "+" : "−"}${percent(Math.abs(change))} for ${layout.names[side]}`;
     const why = cause === "luck" ? "Luck" : `Decisions by ${layout.names[power]}`;
     const entry = record.entryAt(stop);
     const turn = summary.slice(0, MOST_SUMMARY_LINES).join(". ") || "It only moved";
     const told = entry ? `${cause === "luck" ? "" : "Mostly at: "}${entry.text}` : turn;
     const what = `Round ${round}. ${told}`;
-    return [html("b", { className: cause }, `${why}: ${size}`), html("small", {}, what)];
+    return [html("b", { className: cause }, `${why}: ${sizeOf(change)}`), html("small", {}, what)];
   };
   const decorate = (chart) =>
     stops.forEach((stop, index) => {
@@ -170,6 +171,12 @@ function reviewChances(viewer, onSeek, { analyst, side, points, swings }) {
   const key = ["luck", "decision"].map((cause) => html("span", { className: cause }, cause));
   if (!stops.length) byId("swings").append(html("p", {}, "The chance of winning never swung."));
   const swingList = new StopList(viewer, byId("swings"), stops, describe, onSeek);
+  swings.forEach(({ instead }, index) => {
+    if (!instead) return;
+    const heading = html("summary", {}, `What ${analyst} would have done: ${sizeOf(instead.change)}`);
+    const orders = instead.orders.map((order) => html("li", {}, order));
+    swingList.items[index].append(html("details", {}, heading, html("ul", {}, orders)));
+  });
   return () => {
     const { moment } = viewer.stop;
     chart.mark(moment, [html("output", {}, percent(chanceAt(moment))), ...key]);
