@@ -27,7 +27,7 @@ _Real = Annotated[float, np.float32]
 MOST_OUTPUTS = 8
 NO_COUNT = -1  # in the place of a count: there is one row
 UNSIGNED, SIGNED, REAL = range(3)  # what an input's field holds
-_LINKED = tuple(map(int, (Layer.TABLE_SUM, Layer.GATHER, Layer.SCATTER, Layer.POOL)))
+_LINKED = tuple(map(int, (Layer.TABLE_SUM, Layer.SCATTER, Layer.POOL)))
 _ELEMENTWISE = tuple(map(int, (Layer.AFFINE, Layer.ADD, Layer.MULTIPLY, Layer.SCALE, Layer.GATE)))
 _HUGE = 1e30
 
@@ -215,9 +215,9 @@ def _linked(
         store(work, start, repeat(0))
     for link in range(links):
         named = 0 if layer == Layer.POOL else wide(index[step.other.start + link])
-        backwards = layer == Layer.GATHER or layer == Layer.TABLE_SUM
+        backwards = layer == Layer.TABLE_SUM
         origin = x.start + x.stride * (named if backwards else link)
-        target = out.start + out.stride * (link * (layer == Layer.GATHER) if backwards else named)
+        target = out.start + out.stride * (0 if backwards else named)
         for column in range(0, out.width, LANES):
             total = load(work, target + column) + load(source, origin + column)
             store(work, target + column, total)

@@ -30,7 +30,6 @@ class Layer(IntEnum):
     MULTIPLY = auto()
     COLUMNS = auto()
     JOIN = auto()
-    GATHER = auto()
     SCATTER = auto()
     POOL = auto()
     PICK = auto()
@@ -159,12 +158,6 @@ def join(x: Node, other: Node) -> Node:
     """Side by side."""
     _require(x.rows == other.rows, Layer.JOIN)
     return Node(Layer.JOIN, x.rows, x.width + other.width, (x, other))
-
-
-def gather(x: Node, index: Index) -> Node:
-    """For each row of `index`, the row of `x` that it names."""
-    _require(x.rows == index.target, Layer.GATHER)
-    return Node(Layer.GATHER, index.rows, x.width, (x,), index=index)
 
 
 def scatter(x: Node, index: Index) -> Node:

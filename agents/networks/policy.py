@@ -3,7 +3,6 @@
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Mapping
 from functools import cached_property
-from importlib.util import find_spec
 from pkgutil import resolve_name
 from typing import Annotated, Any, ClassVar, NamedTuple, Protocol
 
@@ -13,6 +12,7 @@ from pydantic import Field
 
 from warboard.agents.networks.graph import Graph, Tensors
 from warboard.agents.networks.layers import Index, Rows
+from warboard.agents.user_code import check_own_class
 from warboard.configs.errors import InputError, brief, unknown, within
 from warboard.configs.schema import Schema, validate
 from warboard.engine.core.state import Records, record_type
@@ -120,12 +120,6 @@ def build_network(
 
 
 def _own_network(table: Mapping[str, Any], ruleset: Ruleset, own: OwnClass | None) -> PolicyNetwork:
-    if own is None:
-        raise InputError(
-            "it is a class of your own, which no file chooses; name it, as --network module:Class "
-            "to train and as DIR:network=module:Class to play"
-        )
-    if find_spec("torch") is None:
-        raise InputError("a class of your own needs torch: in a clone, python install.py train")
+    check_own_class(own)
     network_class = resolve_name("warboard.agents.networks.own:OwnNetwork")  # it imports torch
     return network_class(validate(network_class.Settings, dict(table)), ruleset, own)

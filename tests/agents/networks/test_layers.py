@@ -25,6 +25,7 @@ SAMPLE = np.dtype(
         ("counts", np.uint8, (150,)),
         ("features", np.int8, (9, 21)),
         ("floats", np.float32, (9, 5)),
+        ("weights", np.int8, (20, 3)),
         ("named", [("first", np.float32), ("rest", np.float32, (2,))]),
     ],
     align=True,
@@ -38,7 +39,7 @@ NETWORKS = {
     "arithmetic": layers.relu((EACH * 3 + 1) * EACH + dense("a", layers.sqrt(WHOLE), 21), -2),
     "slices": layers.join(EACH[3:20], layers.relu(EACH * WHOLE[119:])[2:]),
     "neighbours": layers.neighbour_sum(dense("a", EACH, 18), SOURCES, TARGETS),
-    "edges": layers.scatter(layers.gather(EACH, SOURCES), TARGETS),
+    "scatter": layers.scatter(read("weights", 3, EDGES), TARGETS),
     "gate": layers.gate(EACH * WHOLE[7:8], dense("a", EACH, 21, "relu")),
     "pool": layers.pool(EACH),
     "pick": layers.pick(dense("a", WHOLE, 6), KINDS, 3),
@@ -56,6 +57,7 @@ def samples(count=30):
     made["features"] = generator.integers(-128, 128, (count, 9, 21))
     made["named"]["first"], made["named"]["rest"] = 1.5, generator.normal(size=(count, 2))
     made["floats"] = generator.normal(size=(count, 9, 5))
+    made["weights"] = generator.integers(-5, 5, (count, 20, 3))
     return made
 
 
@@ -125,7 +127,7 @@ def test_those_networks_have_every_layer():
 
 
 def test_layers_that_do_not_fit_and_too_many_weights_are_refused():
-    for make in (lambda: EACH + WHOLE, lambda: layers.gather(WHOLE, SOURCES)):
+    for make in (lambda: EACH + WHOLE, lambda: layers.scatter(WHOLE, SOURCES)):
         with pytest.raises(ValueError, match="do not fit"):
             make()
     with pytest.raises(InputError, match="past the limit"):

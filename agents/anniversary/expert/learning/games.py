@@ -132,9 +132,8 @@ def _note_position(
             stake = 2 + b.worth[region] * (1 - found.ownership) / 2
             stake += found.stakes[Stake.JOINT_ATTACK]
             stake += 2 * found.stakes[Stake.GARRISON] + 4 * found.stakes[Stake.ENGAGED]
-            if rng.below(play.stream, 1000) < 1000 * stake / _FULL_STAKE and play.counts.rows < len(
-                rows
-            ):
+            drawn = rng.below(play.stream, 1000) < 1000 * stake / _FULL_STAKE
+            if drawn and play.counts.rows < len(rows):
                 row = rows[play.counts.rows]
                 copy_record(row.evaluation, found)
                 row.worth, row.turn, row.region, row.sign = b.worth[region], at, region, sign
