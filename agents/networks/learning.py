@@ -70,8 +70,6 @@ def _layer(
             return x[:, node.start : node.start + node.width]
         case Layer.JOIN:
             return torch.cat(inputs, dim=1)
-        case Layer.GATHER:
-            return x.index_select(0, index)
         case Layer.SCATTER | Layer.POOL:
             targets = index if node.index else batch.owners[node.inputs[0].rows]
             return x.new_zeros(batch.count(node.rows), node.width).index_add_(0, targets, x)
@@ -113,9 +111,17 @@ def _sums(rows: np.ndarray, sources: Indices, targets: Indices, size: int) -> np
 
 
 def minibatch(
-    graph: Graph, samples: Bytes, chosen: Indices, device: str = "cpu", more: Sequence[Index] = ()
+    graph: Graph,
+    samples: Bytes,
+    chosen: Indices,
+    device: str = "cpu",
+    more: Sequence[Index] = (),
+    given: Mapping[str, Tensor] = {},
 ) -> Minibatch:
-    """What the graph reads, and `more`, of the `chosen` samples. Each is a row of bytes."""
+    """What the graph reads, and `more`, of the `chosen` samples. Each is a row of bytes.
+
+    `given` has the inputs that are not in the samples.
+    """
     counts = {ONE_ROW: np.ones(len(chosen), np.int64)}
 
     def take(field: str, rows: Rows, width: int) -> np.ndarray:
@@ -129,7 +135,8 @@ def minibatch(
             counts[rows] = take(rows.counted_by, ONE_ROW, 1)[:, 0].astype(np.int64)
         return counts[rows]
 
-    inputs = {node.name: node.rows for node in graph.nodes if node.layer == Layer.INPUT}
+    read = (node for node in graph.nodes if node.layer == Layer.INPUT)
+    inputs = {node.name: node.rows for node in read if node.name not in given}
     fields = {name: take(name, rows, graph.field(name)[2]) for name, rows in inputs.items()}
     for index in {*more, *graph.indices()}:
         fields[index.field] = take(index.field, index.rows, 1)[:, 0].astype(np.int64)
@@ -139,7 +146,7 @@ def minibatch(
     owners = {rows: np.arange(len(chosen)).repeat(each) for rows, each in counts.items()}
     return Minibatch(
         len(chosen),
-        {name: torch.from_numpy(array).to(device) for name, array in fields.items()},
+        {name: torch.from_numpy(array).to(device) for name, array in fields.items()} | {**given},
         {rows: torch.from_numpy(array).to(device) for rows, array in owners.items()},
     )
 

@@ -11,8 +11,10 @@ import numpy as np
 from llvmlite import ir
 from numba import types
 from numba.core import cgutils
-from numba.extending import lower_builtin, models, register_model, type_callable
+from numba.extending import lower_builtin, type_callable
 from numpy.typing import NDArray
+
+from warboard.engine.compile.registers import Register, arithmetic, place
 
 LANES = 16
 
@@ -37,24 +39,18 @@ def at_least(lanes: Lanes, least: Lanes) -> Lanes:
     return np.where(lanes < least, least, lanes)
 
 
+def where_positive(tested: Lanes, lanes: Lanes) -> Lanes:
+    """Zero in the other lanes."""
+    return np.where(tested > 0, lanes, np.float32(0))
+
+
 def nonzero(lanes: Lanes) -> np.uint64:
     """A bit for each lane that is not zero."""
     return np.uint64(sum(1 << lane for lane in np.flatnonzero(lanes).tolist()))
 
 
-class _LanesType(types.Type):
-    def __init__(self) -> None:
-        super().__init__("lanes")
-
-
-_LANES, _VECTOR = _LanesType(), ir.VectorType(ir.FloatType(), LANES)
-
-
-@register_model(_LanesType)
-class _LanesModel(models.PrimitiveModel):
-    def __init__(self, manager: Any, kind: Any) -> None:
-        super().__init__(manager, kind, _VECTOR)
-
+_VECTOR = ir.VectorType(ir.FloatType(), LANES)
+_LANES = Register("lanes", _VECTOR)
 
 type_callable(load)(lambda _: lambda numbers, start: _LANES(numbers, types.int64))
 type_callable(store)(
@@ -62,29 +58,25 @@ type_callable(store)(
 )
 type_callable(repeat)(lambda _: lambda number: _LANES(types.float32))
 type_callable(at_least)(lambda _: lambda lanes, least: _LANES(_LANES, _LANES))
+type_callable(where_positive)(lambda _: lambda tested, lanes: _LANES(_LANES, _LANES))
 type_callable(nonzero)(lambda _: lambda lanes: types.uint64(_LANES))
-
-
-def _place(context: Any, builder: Any, kind: Any, numbers: Any, start: Any) -> Any:
-    array = context.make_array(kind)(context, builder, numbers)
-    for index in (start, builder.add(start, start.type(LANES - 1))) * context.enable_boundscheck:
-        cgutils.do_boundscheck(context, builder, index, array.nitems)
-    vector = ir.VectorType(context.get_data_type(kind.dtype), LANES)
-    return builder.bitcast(builder.gep(array.data, [start]), vector.as_pointer())
+arithmetic(_LANES, "fadd", operator.add, operator.iadd)
+arithmetic(_LANES, "fmul", operator.mul)
 
 
 @lower_builtin(load, types.Array, types.int64)
 def _load(context: Any, builder: Any, signature: Any, args: Any) -> Any:
     kind = signature.args[0]
-    numbers = builder.load(_place(context, builder, kind, *args), align=1)
+    numbers = builder.load(place(context, builder, kind, args[0], args[1], LANES), align=1)
     if kind.dtype == types.float32:
         return numbers
     return (builder.sitofp if kind.dtype.signed else builder.uitofp)(numbers, _VECTOR)
 
 
-@lower_builtin(store, types.Array, types.int64, _LanesType)
+@lower_builtin(store, types.Array, types.int64, _LANES)
 def _store(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-    builder.store(args[2], _place(context, builder, signature.args[0], *args[:2]), align=4)
+    target = place(context, builder, signature.args[0], args[0], args[1], LANES)
+    builder.store(args[2], target, align=4)
     return context.get_dummy_value()
 
 
@@ -94,24 +86,17 @@ def _repeat(context: Any, builder: Any, signature: Any, args: Any) -> Any:
     return builder.shuffle_vector(first, first, ir.VectorType(cgutils.int32_t, LANES)(None))
 
 
-@lower_builtin(at_least, _LanesType, _LanesType)
+@lower_builtin(at_least, _LANES, _LANES)
 def _at_least(context: Any, builder: Any, signature: Any, args: Any) -> Any:
     return builder.select(builder.fcmp_ordered("<", *args), args[1], args[0])
 
 
-@lower_builtin(nonzero, _LanesType)
+@lower_builtin(where_positive, _LANES, _LANES)
+def _where_positive(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+    return builder.select(builder.fcmp_ordered(">", args[0], _VECTOR(None)), args[1], _VECTOR(None))
+
+
+@lower_builtin(nonzero, _LANES)
 def _nonzero(context: Any, builder: Any, signature: Any, args: Any) -> Any:
     flags = builder.fcmp_unordered("!=", args[0], _VECTOR(None))
     return builder.zext(builder.bitcast(flags, ir.IntType(LANES)), ir.IntType(64))
-
-
-def _arithmetic(function: Any, instruction: str) -> None:
-    type_callable(function)(lambda _: lambda a, b: _LANES if a == b == _LANES else None)
-    lower_builtin(function, _LanesType, _LanesType)(
-        lambda context, builder, signature, args: getattr(builder, instruction)(*args)
-    )
-
-
-_arithmetic(operator.add, "fadd")
-_arithmetic(operator.iadd, "fadd")
-_arithmetic(operator.mul, "fmul")

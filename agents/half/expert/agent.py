@@ -59,6 +59,7 @@ class Settings(Schema):
 
     width: StrictInt = Field(128, ge=32, le=2048, multiple_of=32)
     hidden: list[_Units] = Field([32], min_length=1, max_length=6)
+    patterns: StrictInt = Field(0, ge=0, le=512, multiple_of=32)
 
 
 class Model(ValueModel):
@@ -66,7 +67,8 @@ class Model(ValueModel):
 
     @property
     def size(self) -> Size:
-        return Size(len(self.ruleset.seats), self.settings.width, tuple(self.settings.hidden))
+        given = self.settings
+        return Size(len(self.ruleset.seats), given.width, tuple(given.hidden), given.patterns)
 
     @classmethod
     def shipped(cls, ruleset: Ruleset) -> Path:

@@ -9,12 +9,13 @@ The record's type has the network's size in it, so each size is compiled once.
 """
 
 from functools import cache
-from itertools import permutations
 from typing import Annotated, Protocol, get_type_hints
 
 import numpy as np
 from numpy.typing import NDArray
 
+from warboard.agents.half.expert import deck
+from warboard.agents.half.expert.patterns import CELLS, POOLED, cells_of
 from warboard.agents.half.expert.weights import (
     ARMIES_IN_ONE,
     HORIZONS,
@@ -26,15 +27,17 @@ from warboard.agents.half.expert.weights import (
 )
 from warboard.agents.networks.graph import Graph
 from warboard.agents.networks.layers import ONE_ROW, Index, Rows, dense, read, relu, table_sum
-from warboard.engine.core.state import Records, allocate, record_type
-from warboard.engine.half.state import MOST_ARMIES, MOST_SEATS, OWNER_SHIFT, SQUARES
+from warboard.engine.compile.shorts import Shorts
+from warboard.engine.core.state import Bytes, Records, allocate, record_type
+from warboard.engine.half.state import MOST_ARMIES, MOST_SEATS, SQUARES
 
-UNIT = 512  # 1.0 in the accumulator. Whole numbers add exactly, and in any order
-WIDTH, LAYERS, UNITS = "width", "layers", "units"  # in a shape, for `sized` to fill in
-_CELLS = MOST_SEATS << OWNER_SHIFT
-_FORCES, _CONTACTS = Rows("force_count", SQUARES), Rows("contact_count", 8 * SQUARES)
+UNIT = 512  # 1.0 in the first layer. Whole numbers add exactly, and in any order
+FINE = 2048  # 1.0 in the weights that read it
+# In a shape, for `sized` to fill in. The first layer is the accumulator and then the patterns.
+WIDTH, PATTERNS, FIRST, LAYERS, UNITS = "width", "patterns", "first", "layers", "units"
+_FORCES = Rows("force_count", SQUARES)
+_ZONES = 4 * MOST_SEATS + 1
 
-Lanes = NDArray[np.int16]
 Floats = NDArray[np.float64]
 
 
@@ -45,10 +48,7 @@ class Sample(Protocol):
     horizon: Annotated[int, np.int16]
     context: Annotated[int, np.int16]  # [horizon, seat]
     force_count: Annotated[int, np.int16]
-    contact_count: Annotated[int, np.int16]
-    forces: Annotated[Lanes, np.int16, (_FORCES.most,)]  # [place, spot, armies]
-    # For each force and each enemy beside it: [place, whether it moves first, armies, theirs].
-    contacts: Annotated[Lanes, np.int16, (_CONTACTS.most,)]
+    forces: Annotated[Shorts, np.int16, (_FORCES.most,)]  # [place, spot, armies]
 
 
 SAMPLE = record_type(Sample)
@@ -56,36 +56,41 @@ SAMPLE = record_type(Sample)
 
 @cache
 def graph(size: Size) -> Graph:
-    """Besides the logits, by place, its outputs are each layer's sums before its ReLU."""
+    """Besides the logits, by place, its outputs are each layer's sums before its ReLU.
+
+    `loss.forward` gives it the inputs `patterns` and `deck`, which have weights of their own.
+    """
     seats, horizon, context = size.seats, Index("horizon", ONE_ROW), Index("context", ONE_ROW)
     rows = seats * (int(spot_of(seats).max()) + 1) * MOST_ARMIES
     accumulator = table_sum("rows", Index("forces", _FORCES), rows, size.width)
     accumulator += table_sum("context", context, HORIZONS * seats, size.width)
+    accumulator += read("deck", size.width)
     first = x = relu(accumulator)
-    sums = {}
+    patterns, sums = read("patterns", size.pooled), {}
     for name, width in size.layers().items():
         sums[name] = dense(name, x, width) + table_sum(f"{name}_horizon", horizon, HORIZONS, width)
+        if x is first:
+            sums[name] += dense("from_patterns", patterns, width)
         x = relu(sums[name])
-    pairs = seats * 2 * MOST_ARMIES**2
-    leads = read("army_leads", seats) + table_sum(
-        "pairs", Index("contacts", _CONTACTS), pairs, seats
-    )
+    leads = read("army_leads", seats) + dense("worths", patterns, seats)
     logits = dense("direct", first, seats) + dense("last", x, seats)
     logits += leads * table_sum("lead", horizon, HORIZONS, seats)
     logits += table_sum("tempo", context, HORIZONS * seats, seats)
-    return Graph(SAMPLE, logits=logits, accumulator=accumulator, **sums)
+    return Graph(SAMPLE, logits=logits, accumulator=accumulator, patterns=patterns, **sums)
 
 
 class Network(Protocol):
-    """Whole numbers are in `UNIT`s. A layer that is narrower than the widest is filled with 0."""
+    """A layer that is narrower than the widest is filled with 0. So are the rows of no force."""
 
-    # [owner's place, square, armies]. No armies add nothing.
-    rows: Annotated[Lanes, np.int16, (MOST_SEATS, SQUARES, MOST_ARMIES + 1, WIDTH)]
-    context: Annotated[Lanes, np.int16, (HORIZONS, MOST_SEATS, WIDTH)]  # [horizon, seat]
-    middle: Annotated[Lanes, np.int16, (UNITS, WIDTH)]  # the first hidden layer
-    direct: Annotated[Lanes, np.int16, (HORIZONS, MOST_SEATS, WIDTH)]  # [horizon, place]
-    # [a force, an enemy beside it]: the armies that this contact is worth to the force's owner.
-    contacts: Annotated[NDArray[np.float32], np.float32, (_CELLS, _CELLS)]
+    rows: Annotated[Shorts, np.int16, (SQUARES, CELLS, WIDTH)]
+    context: Annotated[Shorts, np.int16, (HORIZONS, MOST_SEATS, WIDTH)]  # [horizon, seat]
+    messages: Annotated[Shorts, np.int16, (CELLS, CELLS, PATTERNS)]  # [the square's, a neighbour's]
+    homes: Annotated[Shorts, np.int16, (_ZONES, CELLS, PATTERNS)]
+    middle: Annotated[Shorts, np.int16, (UNITS, FIRST)]  # the first hidden layer
+    direct: Annotated[Shorts, np.int16, (MOST_SEATS, FIRST)]  # by place
+    worths: Annotated[Shorts, np.int16, (MOST_SEATS, FIRST)]  # likewise, in `UNIT`s of an army
+    deck: Annotated[NDArray[np.float32], np.float32, (deck.FACTS, FIRST)]
+    zones: Annotated[Bytes, np.uint8, (SQUARES,)]
     lead: Annotated[Floats, np.float64, (HORIZONS,)]  # logits for each army
     biases: Annotated[Floats, np.float64, (HORIZONS, LAYERS, UNITS)]
     last: Annotated[Floats, np.float64, (UNITS, MOST_SEATS)]
@@ -96,7 +101,8 @@ class Network(Protocol):
 @cache
 def sized(protocol: type, size: Size) -> np.dtype[np.void]:
     """`record_type` for one whose shapes depend on the size, or that holds another such."""
-    lengths = {WIDTH: size.width, LAYERS: len(size.hidden), UNITS: max(size.hidden)}
+    lengths = {WIDTH: size.width, PATTERNS: size.pooled, FIRST: size.width + size.pooled}
+    lengths |= {LAYERS: len(size.hidden), UNITS: max(size.hidden)}
     fields = []
     for name, hint in get_type_hints(protocol, include_extras=True).items():
         kind, shape = (*hint.__metadata__, ())[:2]
@@ -105,32 +111,26 @@ def sized(protocol: type, size: Size) -> np.dtype[np.void]:
     return np.dtype(fields, align=True)
 
 
-def _by_cells(pairs: NDArray[np.float32], seats: int) -> NDArray[np.float32]:
-    """The first place has just moved, so it is the last to move again."""
-    worths = pairs.reshape(seats, 2, MOST_ARMIES, MOST_ARMIES, seats)[0, ..., 0]
-    table = np.zeros((MOST_SEATS, 1 << OWNER_SHIFT) * 2, np.float32)
-    for place, other in permutations(range(MOST_SEATS), 2):
-        first = (place - 1) % MOST_SEATS < (other - 1) % MOST_SEATS
-        table[place, 1 : MOST_ARMIES + 1, other, 1 : MOST_ARMIES + 1] = worths[int(first)]
-    return table.reshape(_CELLS, _CELLS)
-
-
-def _rounded(weights: NDArray[np.float32]) -> NDArray[np.float32]:
-    return np.rint(weights * UNIT).clip(-(2**15), 2**15 - 1)
+def _rounded(weights: NDArray[np.float32], unit: float) -> NDArray[np.float32]:
+    return np.rint(weights * unit).clip(-(2**15), 2**15 - 1)
 
 
 def write(size: Size, weights: Tensors, records: Records) -> Records:
     """Fill one record of `Network`."""
-    seats, w, net = size.seats, unfold(size, weights, constants(size)), records[0]
-    # The lanes that count armies let `direct` take in the lead in armies too.
-    lanes, lead = constants(size)["lanes"] * ARMIES_IN_ONE, w["lead"][:, 0]
-    direct = w["direct_weight"] + lead[:, None, None] * (lanes - lanes.mean(0))
-    rows = _rounded(w["rows"]).reshape(seats, -1, MOST_ARMIES, size.width)
-    net["rows"][:seats, :, 1:] = rows[:, spot_of(seats)]
-    net["context"][:, :seats] = _rounded(w["context"]).reshape(HORIZONS, seats, -1)
-    net["middle"][: size.hidden[0]] = _rounded(w["middle_weight"])
-    net["direct"][:, :seats] = _rounded(direct)
-    net["contacts"], net["lead"] = _by_cells(w["pairs"], seats), lead
+    seats, c, net = size.seats, constants(size), records[0]
+    w, cells, a_square = unfold(size, weights, c), cells_of(seats), UNIT * POOLED
+    rows = _rounded(w["rows"], UNIT).reshape(seats, -1, MOST_ARMIES, size.width).swapaxes(0, 1)
+    net["rows"][:, cells[1:]] = rows[spot_of(seats)].reshape(SQUARES, -1, size.width)
+    net["context"][:, :seats] = _rounded(w["context"], UNIT).reshape(HORIZONS, seats, -1)
+    net["messages"][cells[:, None], cells] = _rounded(w["messages"], a_square)
+    net["homes"][: len(w["homes"]), cells] = _rounded(w["homes"], a_square)
+    net["deck"] = w["deck"] * np.repeat([UNIT, a_square], [size.width, size.pooled])
+    middle = np.hstack([w["middle_weight"], w["from_patterns_weight"]])
+    net["middle"][: size.hidden[0]] = _rounded(middle, FINE)
+    net["direct"][:seats, : size.width] = _rounded(w["direct_weight"], FINE)
+    counted = (c["lanes"] - c["lanes"].mean(0)) * ARMIES_IN_ONE
+    net["worths"][:seats] = _rounded(np.hstack([counted, w["worths_weight"]]), UNIT)
+    net["zones"], net["lead"] = c["home"], w["lead"][:, 0]
     for layer, (name, width) in enumerate(size.layers().items()):
         net["biases"][:, layer, :width] = w[f"{name}_horizon"]
         if layer:

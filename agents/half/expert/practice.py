@@ -16,7 +16,7 @@ from typing import Annotated, Any, Protocol
 import numpy as np
 from pydantic import Field, StrictInt
 
-from warboard.agents.half.expert import starts, tree, value
+from warboard.agents.half.expert import corrections, starts, tree, value
 from warboard.agents.half.expert.network import Floats, Network
 from warboard.agents.half.expert.shortlists import Workspace
 from warboard.agents.half.expert.tree import FAILURE, SUCCESS, Node, Tree
@@ -51,6 +51,7 @@ class Practice(Schema):
     random_turns: _Share
     ganging_up: _Share = 0.0
     td_lambda: _Share
+    td_lambda_fall: _Share = 0.0
     judged: _Share
 
 
@@ -105,7 +106,7 @@ def _follow(
     edge = _explore(root, noise, stream)
     plan = root.shortlist.plans[edge]
     limit = tree.limit_of(t, s, plan)
-    tree.finish_move(t, s, net, w, plan)
+    tree.finish_move(t, s, root.below, net, w, plan)
     node = nodes[root.children[edge, SUCCESS if s.last_card < limit else FAILURE]]
     edge = _explore(node, noise, stream)
     if node.shortlist.plans[edge, 0] != PASS:
@@ -193,6 +194,7 @@ def play_game(
     # 2. The turns. The learner searches each, whoever plays it, as the targets need that.
     decided = 2.0 if starts.uniform(stream) < practice.played_out else practice.decided
     w.victims = _draw_victims(t, practice.ganging_up, stream)
+    corrections.forget(w.corrections)  # they then last from turn to turn
     nodes, played = tree.room_for(practice.budget), 0
     while s.question != Question.NONE:
         turn, net = turns[played], learners[0]

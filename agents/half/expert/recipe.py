@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from warboard.agents.half.expert import network, practice
+from warboard.agents.half.expert import features, network, practice
 from warboard.agents.half.expert.agent import Model
 from warboard.agents.half.expert.loss import losses
 from warboard.agents.half.expert.network import sized
@@ -33,6 +33,7 @@ class HalfRecipe(Recipe):
         size, settings = self.model.size, allocate(practice.PRACTICE, 1)
         for key, setting in self.practice.model_dump().items():
             settings[key] = setting
+        settings["td_lambda"] *= 1 - self.practice.td_lambda_fall * job.progress
         learner = network.compiled(size, job.weights)
         opponent = learner if job.opponent is None else network.compiled(size, job.opponent)
         archived = ruleset.start[:0] if job.starts is None else job.starts
@@ -89,5 +90,6 @@ def _samples(turns: Records, rows: Any, seats: int) -> Samples:
         "boards": (places << OWNER_SHIFT | cells & ARMIES_MASK) * (cells > 0),
         "horizons": turns["horizon"][rows].astype(np.uint8),
         "movers": movers,
+        "decks": features.of_decks(turns["after"])[rows],
         "targets": (targets / targets.sum(1, keepdims=True)).astype(np.float32),
     }

@@ -6,7 +6,7 @@ gives it the best chance of winning. Armies are sent by the quick estimate, with
 is ever drawn from the game's own stream, so the search cannot see the deck.
 
 Each pass drops the worse edges and adds a turn to all the others. Plans are thus compared at one
-depth. That matters because the value does not know the deck, and its error changes with each turn.
+depth. That matters because the value's error changes with each turn.
 """
 
 import math
@@ -17,7 +17,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from warboard.agents.half import choices
-from warboard.agents.half.expert import shortlists, value
+from warboard.agents.half.expert import deck, shortlists, value
 from warboard.agents.half.expert.network import Floats, Network
 from warboard.agents.half.expert.shortlists import SHORTLIST, WIDEST, Shortlist, Workspace
 from warboard.engine.compile.casts import wide
@@ -32,9 +32,7 @@ from warboard.engine.half.state import (
     MOST_SEATS,
     ONE_ARMY,
     PASS,
-    RANKS,
     STATE,
-    SUITS,
     Question,
     State,
     Tables,
@@ -42,10 +40,9 @@ from warboard.engine.half.state import (
 
 SUCCESS, FAILURE = 0, 1  # a plan without an invasion always succeeds
 
-_ACE = LOWEST_RANK + RANKS - 1
 _FEWEST_MOVES = 3  # tried at the root, whatever the budget
 _RAISES, _FIRST_RAISES = 2, 8  # tried in the tree, and at its root
-_FIRST_PASS, _GROWTH = 20, 2.5  # the least budget for one pass, and its factor for each more
+_FIRST_PASS, _GROWTH = 32, 5.0  # the least budget for one pass, and its factor for each more
 _BRANCHING = 1.4  # outcomes of a move, on average
 _LEAST_SHARE = 0.2  # a line that is less likely than this to deserve a turn gets none
 _BETWEEN_LISTENS = 4096  # nodes in a search that need not call `listen`
@@ -54,7 +51,9 @@ _BETWEEN_LISTENS = 4096  # nodes in a search that need not call `listen`
 class Node(Protocol):
     s: Annotated[State, STATE]
     shortlist: Annotated[Shortlist, SHORTLIST]
-    below: Annotated[Floats, np.float64, (_ACE + 2,)]  # the unseen cards expected below each rank
+    below: Annotated[
+        Floats, np.float64, (deck.LENGTH,)
+    ]  # the unseen cards expected below each rank
     mover: Annotated[int, np.int64]
     victim: Annotated[int, np.int64]  # as `value.victim_of` gives it
     horizon: Annotated[int, np.int64]
@@ -81,49 +80,31 @@ def room_for(budget: int) -> Any:
 
 
 @rule
-def finish_move(t: Tables, s: State, net: Network, w: Workspace, plan: Bytes) -> None:
+def finish_move(
+    t: Tables, s: State, below: Floats, net: Network, w: Workspace, plan: Bytes
+) -> None:
     """Play a move from any of its questions, and send the armies that it leaves to be sent."""
     rules.step(t, s, choices.answer(s, plan))
     while s.question == Question.TO or s.question == Question.AMOUNT:
         rules.step(t, s, choices.answer(s, plan))
-    finish_sending(t, s, net, w)
+    finish_sending(t, s, below, net, w)
 
 
 @rule
-def finish_sending(t: Tables, s: State, net: Network, w: Workspace) -> None:
+def finish_sending(t: Tables, s: State, below: Floats, net: Network, w: Workspace) -> None:
     sender = -1
     while s.question == Question.SEND:
         again, sender = s.seat == sender, wide(s.seat)
-        rules.step(t, s, shortlists.best_sending(t, s, net, w, again))
+        rules.step(t, s, shortlists.best_sending(t, s, below, net, w, again))
 
 
 @rule
 def limit_of(t: Tables, s: State, plan: Bytes) -> int:
     """H-9: the lowest card on which a move fails. Above the ace unless it invades."""
     if plan[0] == PASS or not board.holds_enemy(s, t.to_board[s.turn, plan[1]], s.turn):
-        return _ACE + 1
+        return deck.ACE + 1
     defenders = board.armies_on(s, t.to_board[s.turn, plan[1]])
     return wide(t.chart[plan[2] - ONE_ARMY + 1, defenders])
-
-
-@rule
-def _count_cards(node: Node) -> None:
-    for rank in range(_ACE + 2):
-        lower = rank - 1 - LOWEST_RANK
-        node.below[rank] = node.below[rank - 1] + node.s.unseen[lower] if lower >= 0 else 0.0
-
-
-@rule
-def _turn_card(node: Node, limit: int, outcome: int) -> None:
-    """Take one card from the deck, shared among the ranks that give this outcome."""
-    lower, cards = node.below[limit], node.below[-1]
-    for rank in range(_ACE + 2):
-        if node.s.cards_left == RANKS * SUITS:  # H-10
-            node.below[rank] = SUITS * max(rank - LOWEST_RANK, 0)
-        elif outcome == SUCCESS:
-            node.below[rank] -= min(node.below[rank], lower) / max(lower, 1.0)
-        else:
-            node.below[rank] -= max(node.below[rank] - lower, 0.0) / max(cards - lower, 1.0)
 
 
 @rule
@@ -138,7 +119,7 @@ def _attach(t: Tables, tree: Tree, parent: int, edge: int, outcome: int, index: 
     above.children[edge, outcome] = index
     rules.copy(t, node.s, above.s)
     node.mover, node.victim, node.horizon = above.mover, above.victim, above.horizon
-    for rank in range(_ACE + 2):
+    for rank in range(deck.LENGTH):
         node.below[rank] = above.below[rank]
     return node
 
@@ -175,10 +156,10 @@ def _open_raises(t: Tables, net: Network, w: Workspace, node: Node, wanted: int)
     s, c, a = node.s, node.shortlist, w.activations
     node.moves, node.tried = False, 0
     if s.question == Question.RAISE:
-        shortlists.list_raises(t, s, net, w, c, wanted)
+        shortlists.list_raises(t, s, node.below, net, w, c, wanted)
     else:
         c.found, c.plans[0, 0] = 1, PASS
-        value.read(t, s, net, node.mover, node.horizon, a)
+        value.read(t, s, node.below, net, node.mover, node.horizon, a)
     after: State = temporary(STATE)
     for _ in range(c.found):
         edge = _add_edge(node)
@@ -192,9 +173,9 @@ def _open_raises(t: Tables, net: Network, w: Workspace, node: Node, wanted: int)
         elif square == PASS:
             value.evaluate(t, after, net, a, node.chances[edge])
         else:
-            value.add_raise(t, net, a, square, 1)
+            value.put(net, a, square, 1)
             value.evaluate(t, after, net, a, node.chances[edge])
-            value.add_raise(t, net, a, square, -1)
+            value.put(net, a, square, 0)
     _settle(node)
 
 
@@ -225,13 +206,14 @@ def _try_move(t: Tables, net: Network, w: Workspace, tree: Tree, index: int, use
             child = _attach(t, tree, index, edge, outcome, used)
             used += 1
             # The lowest card and the ace stand for all with the same outcome.
-            child.s.next_card = LOWEST_RANK if outcome == SUCCESS else _ACE
+            child.s.next_card = LOWEST_RANK if outcome == SUCCESS else deck.ACE
             child.s.unseen[child.s.next_card - LOWEST_RANK] = 1
-            finish_move(t, child.s, net, w, plan)
-            if limit <= _ACE:
-                _turn_card(child, limit, outcome)
+            if limit <= deck.ACE:
+                deck.turn_card(child.below, limit, outcome == SUCCESS)
+            finish_move(t, child.s, child.below, net, w, plan)
             _open_raises(t, net, w, child, _RAISES)
     _gather(tree, node, edge)
+    shortlists.note_outcome(node.s, w, node.shortlist, edge, utility(node, edge))
     return used
 
 
@@ -242,7 +224,7 @@ def _open_moves(
     node = tree[index]
     _take_turn(t, w, node)
     node.moves, node.tried = True, 0
-    shortlists.list_moves(t, node.s, net, w, node.shortlist, node.below, wanted)
+    shortlists.list_moves(t, node.s, node.below, net, w, node.shortlist, wanted)
     for _ in range(node.shortlist.found):
         used = _try_move(t, net, w, tree, index, used)
     return used
@@ -288,7 +270,9 @@ def _plan_pass(tree: Tree, used: int, turns: float, width: int) -> int:
 
 
 @rule
-def _deepen(t: Tables, net: Network, w: Workspace, tree: Tree, planned: int, replies: int) -> int:
+def _deepen(
+    t: Tables, net: Network, w: Workspace, tree: Tree, planned: int, first: int, replies: int
+) -> int:
     """A child comes after its parent, so going backwards backs the new chances up to the root."""
     used = planned
     for index in range(planned - 1, -1, -1):
@@ -300,7 +284,9 @@ def _deepen(t: Tables, net: Network, w: Workspace, tree: Tree, planned: int, rep
                 child = _attach(t, tree, index, edge, SUCCESS, used)
                 if node.shortlist.plans[edge, 0] != PASS:
                     rules.step(t, child.s, node.shortlist.plans[edge, 0])
-                used = _open_moves(t, net, w, tree, used, replies, used + 1)
+                used = _open_moves(
+                    t, net, w, tree, used, first if used == planned else replies, used + 1
+                )
             _gather(tree, node, edge)
     return used
 
@@ -316,24 +302,24 @@ def search(t: Tables, s: State, net: Network, w: Workspace, tree: Tree, budget: 
     rules.copy(t, root.s, s)
     rules.reseed(t, root.s, 0)
     _take_turn(t, w, root)
-    _count_cards(root)
-    moves = min(_FEWEST_MOVES + budget // 12, WIDEST)
+    deck.count(root.s, root.below)
+    moves = min(max(wide(2 * math.sqrt(budget)), _FEWEST_MOVES), WIDEST)
     if s.question >= Question.SEND:
-        finish_sending(t, root.s, net, w)
+        finish_sending(t, root.s, root.below, net, w)
         _open_raises(t, net, w, root, _FIRST_RAISES)
     else:
         used = _open_moves(t, net, w, tree, 0, moves, used)
 
     # 2. The passes, which share what is left of the budget.
-    passes, replies = 0, max(moves // 4, 2)
+    passes, replies = 0, max(moves // 5, 2)
     while budget >= _FIRST_PASS * _GROWTH**passes:
         passes += 1
     for done in range(passes):
         turns = max((budget - used) / (passes - done) / (1 + _BRANCHING * replies), 2.0)
         width = max(wide(turns / _BRANCHING ** (done + root.moves)), 2)
         lines = _plan_pass(tree, used, turns, width)
-        if used + lines * (1 + 2 * replies) > len(tree):
+        if used + 2 * moves + lines * (1 + 2 * replies) > len(tree):
             break
-        used = _deepen(t, net, w, tree, used, replies)
+        used = _deepen(t, net, w, tree, used, moves, replies)
         if used > _BETWEEN_LISTENS:
             listen()

@@ -5,7 +5,7 @@ from typing import Annotated, Any, Protocol
 import numpy as np
 
 from warboard.agents.half import choices
-from warboard.agents.half.expert import shortlists, tree
+from warboard.agents.half.expert import corrections, deck, shortlists, tree
 from warboard.agents.half.expert.network import Floats, Network
 from warboard.agents.half.expert.shortlists import Workspace
 from warboard.agents.half.expert.tree import Node, Tree
@@ -55,6 +55,7 @@ def _listen_at_times(settings: Settings, seed: int) -> None:
 def _search(t: Tables, s: State, settings: Settings, budget: int) -> Tree:
     w: Workspace = temporary(settings.workspaces.dtype)
     w.victims, nodes = NO_VICTIMS, tree.room_for(budget)
+    corrections.forget(w.corrections)
     tree.search(t, s, settings.net, w, nodes, budget)
     return nodes
 
@@ -98,8 +99,9 @@ def choose(t: Tables, s: State, settings: Settings, m: Memory, seed: int, identi
     _listen_at_times(settings, seed)
     if s.question == Question.SEND:
         w: Workspace = temporary(settings.workspaces.dtype)
-        w.victims = NO_VICTIMS
-        return shortlists.best_sending(t, s, settings.net, w, False)
+        w.victims, below = NO_VICTIMS, np.empty(deck.LENGTH)
+        deck.count(s, below)
+        return shortlists.best_sending(t, s, below, settings.net, w, False)
     for_raise = settings.budget // _RAISE_SHARE
     other: Memory = temporary(MEMORY)
     if s.question == Question.RAISE:

@@ -20,6 +20,8 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from warboard.agents.half.expert import deck, patterns
+from warboard.engine.compile.shorts import BLOCK
 from warboard.engine.core.state import Indices
 from warboard.engine.half.state import MOST_ARMIES, SQUARES
 
@@ -30,7 +32,6 @@ _ROUNDS = (0, 1, 2, 3, 5, 8, 12, 20, 32, 56, 100)
 HORIZONS = len(_ROUNDS) + 1
 HORIZON_OF = np.searchsorted(_ROUNDS, np.arange(_ROUNDS[-1] + 2))
 
-_CONTACT_SCALE = 0.3  # armies for each 1.0 of a weight
 _RINGS = 4  # round a capital, which is the first
 _APART = 0.4  # the share that a weight keeps of its difference from its orbit's mean
 # How fast a far spot learns. Were it as fast as a near one, its noise would outweigh an invasion.
@@ -44,6 +45,11 @@ class Size(NamedTuple):
     seats: int
     width: int  # of the accumulator
     hidden: tuple[int, ...]
+    patterns: int  # their lanes. With 0 only the contacts are left, and the deck is not seen
+
+    @property
+    def pooled(self) -> int:
+        return max(self.patterns, BLOCK)
 
     def layers(self) -> dict[str, int]:
         """The width of each hidden layer, by the name of its weights."""
@@ -52,10 +58,13 @@ class Size(NamedTuple):
 
 def shapes(size: Size) -> dict[str, tuple[int, ...]]:
     """A force's row is the sum of what its spot, its zone and the whole board give it."""
-    seats, width, hidden = size
+    seats, width, hidden, lanes = size
     force, layers = (seats, MOST_ARMIES, width // seats - 1), dict[str, tuple[int, ...]]()
     for (name, units), inputs in zip(size.layers().items(), (width, *hidden), strict=False):
         layers |= {name: (units, inputs), f"{name}_bias": (HORIZONS, units)}
+    if lanes:
+        layers |= patterns.shapes(seats, lanes, _RINGS * seats + 1)
+        layers |= {"from_patterns": (hidden[0], lanes), "deck": (deck.FACTS, width + lanes)}
     return {
         "spots": (int(spot_of(seats).max()) + 1, *force),
         "zones": (_RINGS * seats + 1, *force),
@@ -85,6 +94,11 @@ def first_weights(size: Size, seed: int) -> Tensors:
     for name, orbits in _orbits(size).items():
         weights[name][:] = 0.1 if name.endswith("bias") else weights[name].take(orbits.min(0))
     weights["lead"][:] = _FIRST_LEAD
+    # The contacts pass through a ReLU, which has no gradient at 0.
+    weights["contacts"][:] = rng.normal(0, 0.003, weights["contacts"].shape)
+    if size.patterns:
+        patterns.fill_first(weights, rng)
+        weights["from_patterns"][:] = rng.normal(0, 0.02, weights["from_patterns"].shape)
     return weights
 
 
@@ -155,12 +169,17 @@ def constants(size: Size) -> dict[str, NDArray[Any]]:
         "lanes": lanes,
         "learned": 1 - lanes.sum(0),
         "places": np.eye(seats),
+        "facts": np.ones((deck.FACTS, 1)),
+        "units": np.ones((size.hidden[0], 1)),
     }
     # A mask for each dense layer, of the views that may feed each place's units.
     linked = np.ones((2, 2)) if seats == 2 else np.eye(seats)  # [place, view]
     for name in (*size.layers(), "direct", "last"):
         floats[f"links {name}"] = np.kron(linked, np.ones(np.array(shapes(size)[name]) // seats))
     indices = {"zone": zone, "views": (seen * MOST_ARMIES + armies).ravel()}
+    floats |= patterns.constants(seats, size.patterns)
+    floats["deck_lanes"] = np.append(floats["learned"], floats["learned_lanes"].sum(0))
+    indices["home"] = _zone_of(seats) * bool(size.patterns)
     indices |= {f"orbit {name}": orbits.ravel() for name, orbits in _orbits(size).items()}
     return indices | {name: array.astype(np.float32) for name, array in floats.items()}
 
@@ -186,11 +205,9 @@ def unfold(
     view = steps.cumsum(2).reshape(-1, size.width // seats - 1) @ c["widen"]
     view = view.reshape(-1, *c["counted"].shape) + c["counted"]
     context = (w["bias"] + w["horizons"][:, None] + w["seats"]) * c["learned"]
-    pairs = w["contacts"].reshape(-1, 1) * _CONTACT_SCALE * c["places"][:, None]
-    layers = {
+    layers = patterns.unfold(w, c) | {
         "rows": take(view.reshape(-1, size.width // seats), 0, c["views"]).reshape(-1, size.width),
         "context": context.reshape(-1, size.width),
-        "pairs": pairs.reshape(-1, seats),
         "lead": w["lead"][:, None] * c["places"].sum(0),
         "tempo": w["tempo"].reshape(-1, seats),
     }
@@ -200,4 +217,9 @@ def unfold(
         links = c[f"links {name}"].T if name == "last" else c[f"links {name}"]
         layers[f"{name}_weight"] = (w[name].T if name == "last" else w[name]) * links
         layers[f"{name}_bias"] = 0 * links[:, 0]
+    blank = 0 * c["deck_lanes"]
+    layers["deck"] = w.get("deck", blank * c["facts"]) * c["deck_lanes"]
+    layers["from_patterns_weight"] = w.get("from_patterns", blank[size.width :] * c["units"])
+    layers["from_patterns_bias"] = layers["middle_bias"]
+    layers["worths_bias"] = layers["direct_bias"]
     return layers | {f"{name}_horizon": w[f"{name}_bias"] for name in size.layers()}

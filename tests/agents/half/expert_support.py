@@ -8,6 +8,8 @@ from warboard.engine import Batch
 from warboard.engine.compile.jit import jit
 from warboard.engine.core.state import allocate
 
+SPREADS = {"contacts": 1.0, "worths": 0.3, "deck": 0.3}
+
 
 def scrambled(name, size, steps, **options):
     batch = Batch(name, size, **options)
@@ -16,7 +18,7 @@ def scrambled(name, size, steps, **options):
 
 
 def usual(seats):
-    return weights.Size(seats, 128, (32,))
+    return weights.Size(seats, 128, (32,), 32)
 
 
 def first_value(seats):
@@ -26,16 +28,21 @@ def first_value(seats):
 def random_value(size):
     rng, tensors = np.random.default_rng(0), weights.first_weights(size, 0)
     for name, array in tensors.items():
-        array += rng.normal(0, 1.0 if name == "contacts" else 0.02, array.shape)
+        array += rng.normal(0, SPREADS.get(name, 0.02), array.shape)
     return size, tensors
 
 
-def searched(game, value, budget, victims=0):
+def workspace_for(value, victims=0):
+    workspace = allocate(network.sized(Workspace, value[0]), 1)
+    workspace["victims"] = victims
+    return workspace
+
+
+def searched(game, value, budget, workspace=None):
     """The nodes of a search with a size and its weights."""
     nodes = np.zeros(3 * budget + 7, tree.NODE)
-    workspaces = allocate(network.sized(Workspace, value[0]), 1)
-    workspaces["victims"] = victims
-    _search(game.ruleset.tables, game._state, network.compiled(*value), workspaces, nodes, budget)
+    workspace = workspace_for(value) if workspace is None else workspace
+    _search(game.ruleset.tables, game._state, network.compiled(*value), workspace, nodes, budget)
     return nodes
 
 

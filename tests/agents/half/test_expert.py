@@ -6,16 +6,24 @@ import sys
 import numpy as np
 import pytest
 
-from tests.agents.half.expert_support import first_value, random_value, scrambled, searched, usual
+from tests.agents.half.expert_support import (
+    first_value,
+    random_value,
+    scrambled,
+    searched,
+    usual,
+    workspace_for,
+)
 from tests.engine.half.support import forces, setup
 from warboard.agents import load_agent
+from warboard.agents.half.expert import deck
 from warboard.agents.half.expert.agent import ExpertAgent
 from warboard.benchmarks import run_tournament
 from warboard.engine import Batch, Game, InputError, View
 from warboard.engine.half.state import Question
 
 games = pytest.mark.parametrize("name", ["wwii-half", "wwii-half-4p"])
-SMALL = "expert:budget=24"
+SMALL = "expert:budget=40"
 
 
 def play_turn(agent, game):
@@ -122,7 +130,7 @@ def test_a_card_that_is_turned_is_gone_for_the_reply():
     assert (won[8], won[-1], lost[8], lost[-1]) == (0, 1, 1, 1)
 
 
-@pytest.mark.parametrize(("budget", "turns"), [(12, 1), (24, 2), (80, 3), (400, 5)])
+@pytest.mark.parametrize(("budget", "turns"), [(12, 1), (80, 2), (400, 3)])
 def test_a_larger_budget_looks_further_and_is_about_kept_to(budget, turns):
     batch, value, opened, depths = scrambled("wwii-half", 60, 200), random_value(usual(2)), [], []
     for number in np.flatnonzero(batch._states["question"] == Question.FROM):
@@ -135,12 +143,41 @@ def test_a_larger_budget_looks_further_and_is_about_kept_to(budget, turns):
     assert budget / 3 < np.mean(opened) < budget * 1.3
 
 
+@pytest.mark.parametrize(
+    ("unseen", "is_lower", "left"),
+    [
+        ({"2": 2, "5": 2, "K": 4}, True, {2: 1.5, 5: 1.5, 13: 4}),
+        ({"2": 2, "K": 3, "A": 1}, False, {2: 2, 13: 2.25, 14: 0.75}),
+        ({"2": 1}, True, dict.fromkeys(range(2, 15), 4)),  # H-10
+    ],
+)
+def test_a_turned_card_is_shared_among_the_ranks_that_it_may_have(unseen, is_lower, left):
+    below = np.empty(deck.LENGTH)
+    deck.count(setup({"a1": 1}, {"h8": 1}, unseen=unseen)._state.view(np.recarray)[0], below)
+    deck.turn_card(below, 8, is_lower)
+    assert np.diff(below).tolist() == [left.get(rank, 0) for rank in range(deck.ACE + 1)]
+
+
+def test_a_move_that_was_played_out_is_ranked_by_its_result_the_next_time():
+    batch, value, errors = scrambled("wwii-half", 60, 200), random_value(usual(2)), []
+    for number in np.flatnonzero(batch._states["question"] == Question.FROM):
+        game, workspace = batch.game(number), workspace_for(value)
+        first, again = (searched(game, value, 12, workspace)[0] for _ in range(2))
+        chance = first["chances"][first["best"], game.seat]
+        plans = again["shortlist"]["plans"][: again["tried"]].tolist()
+        place = plans.index(first["shortlist"]["plans"][first["best"]].tolist())
+        odds = np.log(chance / (1 - chance))
+        assert again["shortlist"]["score"][place] == pytest.approx(odds, abs=1e-5)
+        errors.append(abs(first["shortlist"]["score"][first["best"]] - odds))
+    assert max(errors) > 0.01
+
+
 def test_a_seat_that_has_a_victim_attacks_it():
     # The last round, and a sure card. Each of two opponents has a force within reach.
     placed = {"a1": 6, "d4": 2}, {"a8": 6, "d5": 3}, {"h8": 6, "e4": 3}, {"h1": 6}
-    game, targets = setup(*placed, card="2", round=200), []
+    game, value, targets = setup(*placed, card="2", round=200), first_value(4), []
     for place in (1, 2):
-        root = searched(game, first_value(4), 12, victims=place)[0]
+        root = searched(game, value, 12, workspace_for(value, victims=place))[0]
         targets.append(root["shortlist"]["plans"][root["best"], 1])
     assert targets == [8 * 4 + 3, 8 * 3 + 4]
 

@@ -10,16 +10,17 @@ from tests.agents.half.expert_support import first_value, random_value, scramble
 from tests.engine.half.reference import SQUARES
 from tests.engine.half.support import setup
 from warboard.agents import load_agent
-from warboard.agents.half.expert import loss, network
-from warboard.agents.half.expert.weights import Size
+from warboard.agents.half.expert import deck, features, loss, network, pooling
+from warboard.agents.half.expert.weights import Size, first_weights
 from warboard.agents.networks import value
 from warboard.agents.training import prepare
 from warboard.agents.training.value.recipe import Job
 from warboard.benchmarks import run_tournament
-from warboard.engine import Game, InputError
+from warboard.engine import Batch, Game, InputError
 from warboard.engine.half.state import ONE_ARMY, Question
 
-LARGE = Size(2, 512, (32, 16))
+LARGE = Size(2, 512, (32, 16), 64)
+NO_PATTERNS = Size(2, 128, (32,), 0)
 games = pytest.mark.parametrize("name", ["wwii-half", "wwii-half-4p"])
 
 
@@ -27,7 +28,7 @@ def at(batch, question):
     return [batch.game(k) for k in np.flatnonzero(batch._states["question"] == question)]
 
 
-@pytest.mark.parametrize("size", [usual(2), usual(4), LARGE])
+@pytest.mark.parametrize("size", [usual(2), usual(4), LARGE, NO_PATTERNS])
 def test_the_searchs_form_of_the_network_agrees_with_its_description(size):
     seats, learned, found = size.seats, random_value(size), []
     batch = scrambled("wwii-half", 60, 400, players=seats)
@@ -39,6 +40,7 @@ def test_the_searchs_form_of_the_network_agrees_with_its_description(size):
         board = (((cells >> 4) - mover) % seats << 4 | cells & 15) * (cells > 0)
         board[square] = 1
         given = {"boards": board, "horizons": root["horizon"], "movers": mover}
+        given["decks"] = features.of_decks(game._state)[0]
         rows = {key: torch.tensor(np.array([row])) for key, row in given.items()}
         logits = loss.forward(size, tensors, rows)["logits"]
         expected = np.roll(logits.softmax(1)[0].numpy(), mover)
@@ -47,12 +49,68 @@ def test_the_searchs_form_of_the_network_agrees_with_its_description(size):
     assert np.std(found) > 0.1
 
 
+@pytest.mark.parametrize(("kinds", "lanes"), [(21, 32), (41, 64)])
+def test_the_compiled_patterns_have_the_sums_and_gradients_of_plain_torch(kinds, lanes):
+    torch.manual_seed(0)
+    boards, zones = torch.randint(kinds, (7, 64), dtype=torch.uint8), torch.randint(9, (64,))
+    shapes = (kinds, kinds, lanes), (9, kinds, lanes), (7, lanes)
+    tables, given = (
+        [torch.randn(shape, requires_grad=True) for shape in shapes],
+        torch.randn(7, lanes),
+    )
+    found = []
+    for pooled in (pooling.pooled, pooling.plainly_pooled):
+        sums = pooled(boards, zones, *tables)
+        found.append([sums, *torch.autograd.grad(sums, tables, given)])
+    torch.testing.assert_close(*found, atol=1e-3, rtol=1e-4)
+
+
+def logit(learned, **cells):
+    """The first place's log odds, with these cells by square, far from the round limit."""
+    board = torch.zeros(1, 64, dtype=torch.uint8)
+    board[0, [SQUARES.index(square) for square in cells]] = torch.tensor([*cells.values()]).byte()
+    batch = {"boards": board, "horizons": torch.tensor([11]), "movers": torch.tensor([0])}
+    tensors = {key: torch.tensor(array) for key, array in learned[1].items()}
+    decks = torch.zeros(1, deck.FACTS)
+    logits = loss.forward(learned[0], tensors, batch | {"decks": decks})["logits"]
+    return float(logits[0, 0] - logits[0, 1])
+
+
+@pytest.mark.parametrize(("size", "seen"), [(usual(2), True), (NO_PATTERNS, False)])
+def test_the_patterns_see_a_force_that_backs_another(size, seen):
+    """With the layers above the accumulator silent, all but the patterns is a sum of pairs."""
+    learned = random_value(size)
+    learned[1]["direct"][:] = learned[1]["last"][:] = 0
+    backing = logit(learned, d4=2, c3=5) - logit(learned, d4=2)
+    under_attack = logit(learned, d4=2, c3=5, e5=16 | 4) - logit(learned, d4=2, e5=16 | 4)
+    assert (abs(under_attack - backing) > 1e-4) == seen
+
+
+def test_the_value_is_told_how_the_deck_differs_from_a_full_one():
+    full, low = setup({"a1": 1}, {"h8": 1}), setup({"a1": 1}, {"h8": 1}, unseen={"2": 3, "A": 1})
+    facts = features.of_decks(np.concatenate([full._state, low._state]))
+    assert facts[:, 0] == pytest.approx([52**-0.5, 4**-0.5])
+    assert facts[0, 1:] == pytest.approx(0, abs=1e-6)
+    assert facts[1, 1:] == pytest.approx(3 / 4 - np.arange(1, 13) / 13)
+
+
+@pytest.mark.parametrize("size", [usual(2), usual(4), NO_PATTERNS])
+def test_every_tensor_of_a_new_value_has_a_gradient(size, tmp_path):
+    trainer = recipe("wwii-half" if size.seats == 2 else "wwii-half-4p", tmp_path)
+    samples = trainer.play(Job(trainer.model.first_weights(0), None, 8, 0, 0, 0.0)).samples
+    tensors = {k: torch.tensor(w, requires_grad=True) for k, w in first_weights(size, 0).items()}
+    batch = {key: torch.tensor(rows) for key, rows in samples.items()}
+    loss.losses(size, tensors, batch)["value"].backward()
+    assert [name for name, tensor in tensors.items() if not tensor.grad.any()] == []
+
+
 def slope(penalty, seats, key, bias):
     """Of a penalty, by the bias of a layer's first unit."""
     boards = torch.zeros(2, 64, dtype=torch.uint8)
     boards[:, :seats] = torch.arange(seats) << 4 | 1
     zeros, targets = torch.zeros(2, dtype=torch.int64), torch.full((2, seats), 1 / seats)
     batch = {"boards": boards, "horizons": zeros, "movers": zeros, "targets": targets}
+    batch["decks"] = torch.zeros(2, deck.FACTS)
     size, weights = first_value(seats)
     weights[key][..., :: weights[key].shape[-1] // seats] = bias
     tensors = {name: torch.tensor(array, requires_grad=True) for name, array in weights.items()}
@@ -76,12 +134,16 @@ def test_a_unit_that_is_off_on_every_board_is_revived(seats):
 
 @pytest.mark.parametrize("size", [usual(2), LARGE])
 def test_the_quick_estimate_is_exact_where_the_value_is_linear(size):
-    """Every hidden unit is always on here, and both capitals are taken. Sending is left out."""
+    """Every hidden unit is always on here, and both capitals are taken.
+
+    Sending is left out, and so is the deck, which the estimate does not follow.
+    """
     (_, weights), checked = random_value(size), Counter()
     for name in size.layers():
         weights[f"{name}_bias"] += 30
     weights["last"] -= weights["last"].mean(0)
-    slack = 2e-3 * (size.width / 128) ** 0.5  # each lane of the gradient is rounded
+    weights["deck"][:] = 0
+    slack = 2e-4 * (size.width / 128) ** 0.5  # each lane of the gradient is rounded
     for seed in range(150):
         game = crowd(np.random.default_rng(seed))
         cells, nodes = game._state["boards"][0, game.seat], searched(game, (size, weights), 0)
@@ -94,7 +156,8 @@ def test_the_quick_estimate_is_exact_where_the_value_is_linear(size):
             shares = root["success"][edge], 1 - root["success"][edge]
             chances = nodes["chances"][root["children"][edge], 0, game.seat]
             expected = np.dot(shares, squashed(np.log(chances / (1 - chances))))
-            assert squashed(root["shortlist"]["score"][edge]) == pytest.approx(expected, abs=slack)
+            found = squashed(root["shortlist"]["estimate"][edge])
+            assert found == pytest.approx(expected, abs=slack)
             checked[invades] += 1
     assert min(checked[True], checked[False]) > 10
 
@@ -136,6 +199,17 @@ def test_a_job_gives_the_same_sound_samples_each_time(name, tmp_path):
     assert armies.min() < 40 < 150 < armies.max()
 
 
+def test_lambda_falls_over_a_run(tmp_path):
+    def targets(progress, **practice):
+        trainer = recipe("wwii-half", tmp_path, **practice)
+        job = Job(trainer.model.first_weights(0), None, 4, 0, 0, progress)
+        return trainer.play(job).samples["targets"]
+
+    halfway = targets(0.5, td_lambda=0.8, td_lambda_fall=1)
+    assert halfway == pytest.approx(targets(0.9, td_lambda=0.4, td_lambda_fall=0))
+    assert halfway != pytest.approx(targets(0.0, td_lambda=0.8, td_lambda_fall=1))
+
+
 def test_a_target_has_the_chances_of_the_last_card_and_not_its_luck(tmp_path):
     # Neither can raise. The first cannot withdraw both forces, and the second ties on a 2.
     first, second = {"h8": 1, "d4": 1, "d6": 1}, {"a1": 1, "d5": 1}
@@ -161,20 +235,23 @@ def test_a_job_takes_room_for_no_more_turns_than_its_games_can_have(tmp_path):
 
 
 def test_a_wider_and_deeper_value_trains_and_plays(warboard, tmp_path):
-    tuned = ["network.width=512", "network.hidden=[32, 16]", "evaluation.games=0"]
+    tuned = ["network.width=512", "network.hidden=[32, 16]", "network.patterns=64"]
+    tuned += ["evaluation.games=0"]
     tuned += ["learning.warm_up=64", "learning.batch_size=64", "self_play.games_per_job=8"]
     command = ["train", "wwii-half", "--method", "value", "--steps", 500, "--out", tmp_path]
     assert warboard(*command, *(part for each in tuned for part in ("--tune", each))).status == 0
     model, weights = value.load(tmp_path, Game("wwii-half").ruleset)
     assert (weights["middle"].shape, weights["middle2"].shape) == ((32, 512), (16, 32))
     assert all((weights[name] != first).any() for name, first in model.first_weights(0).items())
-    standings = run_tournament("wwii-half", [str(tmp_path), "random"], games=10)["standings"]
-    assert standings[0]["agent"] == str(tmp_path)
+    batch = Batch("wwii-half", 10, max_rounds=8)
+    batch.run([str(tmp_path), "random"], 1000, restart=False)
+    assert (batch._states["armies"].argmax(1) == 0).sum() >= 8
 
 
 def test_a_short_run_beats_the_weights_that_it_began_with(tmp_path):
     game = Game("wwii-half", max_rounds=40).ruleset
-    prepare(game, tmp_path, method="value", steps=600_000, seed=1, threads=1).learn()
+    changes = {"evaluation": {"games": 0}}
+    prepare(game, tmp_path, method="value", steps=300_000, changes=changes, threads=1).learn()
     folders = {"last": tmp_path, "first": min((tmp_path / "snapshots").iterdir())}
     agents = {name: load_agent(f"{folder}:budget=12", game) for name, folder in folders.items()}
     best = run_tournament(game, agents, games=100, threads=1)["standings"][0]

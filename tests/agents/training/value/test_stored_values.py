@@ -6,9 +6,11 @@ from pathlib import Path
 
 import numpy as np
 import pytest
+import torch
 
 from warboard.agents import load_agent
-from warboard.agents.networks import checkpoint
+from warboard.agents.half.expert import deck, loss
+from warboard.agents.networks import checkpoint, value
 from warboard.agents.training import prepare
 from warboard.engine import Game, View
 
@@ -18,6 +20,7 @@ RECORDED = json.loads((FIXTURES / "value-v1-outputs.json").read_text())
 RECORDED["value-anniversary-board-v1"] = RECORDED["value-anniversary-v1"] | {
     "chances": json.loads((FIXTURES / "value-board-v1-chances.json").read_text())
 }
+HALF_LOGITS = json.loads((FIXTURES / "value-half-v1-logits.json").read_text())
 
 
 def chances(folder, recorded):
@@ -32,8 +35,19 @@ def chances(folder, recorded):
 
 @pytest.mark.parametrize("name", RECORDED)
 def test_it_gives_the_same_chances(name):
-    recorded = RECORDED[name]
-    assert chances(FIXTURES / name, recorded) == pytest.approx(recorded["chances"], abs=1e-5)
+    """In WWII 1/2 they pass through a search, which is free to change. The next test is exact."""
+    recorded, slack = RECORDED[name], 0.02 if name in HALF_LOGITS else 1e-5
+    assert chances(FIXTURES / name, recorded) == pytest.approx(recorded["chances"], abs=slack)
+
+
+@pytest.mark.parametrize("name", HALF_LOGITS)
+def test_it_gives_the_same_logits(name):
+    model, weights = value.load(FIXTURES / name, Game(RECORDED[name]["game"]).ruleset)
+    batch = {key: torch.tensor(rows) for key, rows in HALF_LOGITS[name].items()}
+    batch |= {"boards": batch["boards"].byte(), "decks": torch.ones(12, deck.FACTS)}
+    tensors = {key: torch.tensor(array) for key, array in weights.items()}
+    found = loss.forward(model.size, tensors, batch)["logits"]
+    torch.testing.assert_close(found, batch["logits"], atol=1e-4, rtol=0)
 
 
 @pytest.mark.parametrize("name", RECORDED)
