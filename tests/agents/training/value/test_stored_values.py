@@ -1,4 +1,4 @@
-"""Values that commit 96dc085 trained and stored give the chances that it gave, and resume."""
+"""Stored values give the chances that they gave when they were trained, and resume."""
 
 import json
 import shutil
@@ -21,6 +21,12 @@ RECORDED["value-anniversary-board-v1"] = RECORDED["value-anniversary-v1"] | {
     "chances": json.loads((FIXTURES / "value-board-v1-chances.json").read_text())
 }
 HALF_LOGITS = json.loads((FIXTURES / "value-half-v1-logits.json").read_text())
+# A value with patterns and the deck, in the same game and on the same boards.
+PATTERNS = json.loads((FIXTURES / "value-half-patterns-v1-outputs.json").read_text())
+RECORDED["value-half-patterns-v1"] = RECORDED["value-half-v1"] | {"chances": PATTERNS["chances"]}
+HALF_LOGITS["value-half-patterns-v1"] = HALF_LOGITS["value-half-v1"] | {
+    "logits": PATTERNS["logits"]
+}
 
 
 def chances(folder, recorded):
