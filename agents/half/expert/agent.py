@@ -17,10 +17,10 @@ from warboard.configs.errors import InputError
 from warboard.configs.schema import Schema
 from warboard.engine import View, checks
 from warboard.engine.core.state import allocate
-from warboard.engine.play.policies import Policy
+from warboard.engine.play.policies import Planner, Policy
 from warboard.engine.ruleset import Ruleset
 
-BUDGET = 80
+BUDGET = 200
 _Units = Annotated[StrictInt, Field(ge=4, le=1024, multiple_of=4)]  # as many for each seat
 
 
@@ -34,7 +34,7 @@ class ExpertAgent(ValueAgent):
         settings = allocate(network.sized(turn.Settings, size), 1)
         network.write(size, weights, settings["net"])
         settings["budget"] = self.budget
-        self._policy = Policy(turn.choose, 10.0 + self.budget, settings, turn.MEMORY)
+        self._policy = Planner(turn.choose, 10.0 + self.budget, settings, turn.MEMORY)
         self._judge = Policy(turn.first_seats_chance, 10.0 + 4 * self.budget, settings)
         varied = allocate(settings.dtype, 1)
         varied[:], varied["varied"] = settings, True

@@ -64,6 +64,19 @@ def test_it_depends_on_the_public_position_alone(name):
     assert batch._states.tobytes() == before
 
 
+def test_a_move_is_searched_once_though_each_question_comes_in_a_new_view():
+    batch = scrambled("wwii-half", 60, 150)
+    games = [batch.game(n) for n in np.flatnonzero(batch._states["question"] == Question.FROM)]
+    agent, fresh = (load_agent(SMALL, "wwii-half") for _ in range(2))
+    for game in games:
+        game.step(agent.act(View.of(game))[0])
+    games = [game for game in games if game._state["question"] == Question.TO]
+    planned = fresh.act(View.of(games)).tolist()
+    agent._policy._settings["net"]["rows"] = 0  # a new search would now find other moves
+    assert agent.act(View.of(games)).tolist() == planned
+    assert agent.act(View.of([game.clone() for game in games])).tolist() != planned
+
+
 @pytest.mark.parametrize(
     "options",
     [
