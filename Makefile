@@ -18,7 +18,7 @@ help:
 	@echo "On Linux, CUDA=1 makes the first of these take torch with CUDA, which is several GB."
 
 demo: .venv/train.installed
-	$(BIN)/warboard train wwii-half --method value --minutes 1 --seed 0 --out $(DEMO)
+	$(BIN)/warboard train wwii-half --method value --config quick-value --minutes 1 --seed 0 --out $(DEMO)
 	$(BIN)/warboard tournament wwii-half $(DEMO) random greedy search --games 100 --seed 0 \
 		--anchor greedy --html $(DEMO).html
 
