@@ -6,6 +6,7 @@ python -m warboard.benchmarks.calibration FILE.sqlite AGENT [--record]
 import argparse
 import os
 from collections.abc import Iterator
+from functools import partial
 
 import numpy as np
 from numpy.typing import NDArray
@@ -20,6 +21,8 @@ from warboard.engine import Game, View
 
 _BANDS = 5
 _SLOPES = [step / 20 for step in range(5, 81)]
+_SHIFTS = sorted((step / 20 for step in range(-60, 61)), key=abs)
+_SWEEPS = 8
 _LEAST_GAMES = 100  # in a band, to tell whether its chance comes true
 _LEAST_TOLD = 0.9  # the share of the positions that must lie in such bands
 _MOST_ERROR = 0.08  # between such a band's chance and its score
@@ -88,14 +91,27 @@ def fault(rows: Forecasts) -> str | None:
     return None if error < _MOST_BRIER * blind else "it does too little better than the mean"
 
 
-def _sharpened(rows: Forecasts, slope: float) -> Forecasts:
+def _corrected(rows: Forecasts, slope: float, shift: float) -> Forecasts:
     rows = rows.copy()
-    rows["chance"] = calibration.sharpened(rows["chance"], slope)
+    rows["chance"] = calibration.corrected(rows["chance"], slope, shift)
     return rows
 
 
+def _fit(rows: Forecasts) -> tuple[float, float]:
+    """The slope and the shift with the least Brier score, found by turns."""
+
+    def brier(slope: float, shift: float) -> float:
+        return brier_scores(_corrected(rows, slope, shift))[0]
+
+    slope, shift = 1.0, 0.0
+    for _ in range(_SWEEPS):
+        slope = min(_SLOPES, key=partial(brier, shift=shift))
+        shift = min(_SHIFTS, key=partial(brier, slope))
+    return slope, shift
+
+
 def record(db: str | os.PathLike[str], spec: str) -> Forecasts:
-    """Fit a value's slope to the first half of the games, and return the forecasts for the rest.
+    """Fit a value's chances to the first half of the games, and return the forecasts for the rest.
 
     Its checkpoint then counts as calibrated for this game if those come true, and otherwise not.
     """
@@ -107,12 +123,12 @@ def record(db: str | os.PathLike[str], spec: str) -> Forecasts:
     first = rows["game"] < np.unique(rows["game"]).mean()
     if not first.any():
         raise InputError(f"{db}: --record needs more than one game")
-    slope = min(_SLOPES, key=lambda slope: brier_scores(_sharpened(rows[first], slope))[0])
-    rows = _sharpened(rows[~first], slope)
+    slope, shift = _fit(rows[first])
+    rows = _corrected(rows[~first], slope, shift)
     kept = [old for old in agent.measurements if not old.is_of(ruleset)]
     if fault(rows) is None:
-        game, config = ruleset.name, ruleset.config
-        kept.append(Measurement(game=game, config=config, slope=slope, bands=bands(rows)))
+        game, config, found = ruleset.name, ruleset.config, bands(rows)
+        kept.append(Measurement(game=game, config=config, slope=slope, shift=shift, bands=found))
     calibration.write(agent.folder, checkpoint.read_manifest(agent.folder).weights, kept)
     return rows
 

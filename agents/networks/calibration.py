@@ -4,6 +4,7 @@
 """
 
 import json
+import math
 from pathlib import Path
 from typing import Any, Literal
 
@@ -33,8 +34,9 @@ class Measurement(Schema):
 
     game: str
     config: dict[str, Any]
-    slope: float = Field(gt=0, le=10)  # for `sharpened`
-    bands: list[Band]  # in other games than those to which the slope was fitted
+    slope: float = Field(gt=0, le=10)  # for `corrected`
+    shift: float = Field(0.0, ge=-10, le=10)
+    bands: list[Band]  # in other games than those to which these were fitted
 
     def is_of(self, ruleset: Ruleset) -> bool:
         configs = restore_ruleset(self.game, self.config).config, ruleset.config
@@ -48,9 +50,10 @@ class _Calibration(Schema):
     measurements: list[Measurement]
 
 
-def sharpened(chances: NDArray[Any], slope: float) -> NDArray[Any]:
-    """With their log odds multiplied by `slope`, which is temperature scaling."""
-    return chances**slope / (chances**slope + (1 - chances).clip(0) ** slope)
+def corrected(chances: NDArray[Any], slope: float, shift: float) -> NDArray[Any]:
+    """Platt scaling of the log odds. A value that plays many games may favour a side in one."""
+    wins = chances**slope * math.exp(shift)
+    return wins / (wins + (1 - chances).clip(0) ** slope)
 
 
 def read(folder: Path, weights: str) -> list[Measurement]:

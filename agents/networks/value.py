@@ -63,7 +63,8 @@ class ValueAgent(Compiled, Agent):
         """For each row, the chance that the first side wins."""
         for measurement in self.measurements:
             if measurement.is_of(view.ruleset):
-                return calibration.sharpened(self.raw_chances(view), measurement.slope)
+                slope, shift = measurement.slope, measurement.shift
+                return calibration.corrected(self.raw_chances(view), slope, shift)
         return self.raw_chances(view)
 
     def calibrated_for(self, ruleset: Ruleset, position: Mapping[str, Any] | None = None) -> bool:

@@ -69,6 +69,10 @@ def test_a_record_corrects_the_chances_for_its_weights_rules_and_start_alone(tmp
     assert agent.calibrated_for(load_ruleset(game, seats="sides"))
     assert not agent.calibrated_for(load_ruleset(game, max_rounds=2))
     assert not agent.calibrated_for(game, {"empty": True})
+    biased = invented(100, (0.05, 0.125), (0.79, 0.91))  # the odds are e times too low
+    assert fault(biased)
+    odds = np.e * raw / (1 - raw)
+    assert recorded(biased, biased).win_chances(view) == pytest.approx(odds / (1 + odds), abs=0.01)
     assert not recorded(timid, FALSE).calibrated_for(game)
     assert recorded(TRUE, TRUE).calibrated_for(game)
     model, weights = value.load(folder, game)
