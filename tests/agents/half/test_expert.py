@@ -210,7 +210,7 @@ def test_the_side_with_far_more_armies_is_the_favourite(name):
 
 @games
 def test_it_beats_greedy(name):
-    best = run_tournament(name, [SMALL, "greedy"], games=24, threads=1)["standings"][0]
+    best = run_tournament(name, [SMALL, "greedy"], games=192, threads=1)["standings"][0]
     assert best["agent"] == SMALL
     assert best["score"] > 0.75
 
