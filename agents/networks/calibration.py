@@ -39,6 +39,8 @@ class Measurement(Schema):
     bands: list[Band]  # in other games than those to which these were fitted
 
     def is_of(self, ruleset: Ruleset) -> bool:
+        if self.game != ruleset.name:  # restoring every measured game would be slow
+            return False
         configs = restore_ruleset(self.game, self.config).config, ruleset.config
         ours, theirs = ({**config, **dict.fromkeys(_NOT_PLAY)} for config in configs)
         return ours == theirs

@@ -80,9 +80,12 @@ def test_a_record_corrects_the_chances_for_its_weights_rules_and_start_alone(tmp
     assert not load_agent(folder, game).calibrated_for(game)
 
 
-@pytest.mark.parametrize("name", ["wwii-half", "wwii-half-4p", "aa-1939", "fall-of-france"])
+PASSED = ["wwii-half", "aa-1941", "fall-of-france", "land", "skirmish"]
+
+
+@pytest.mark.parametrize("name", [*PASSED, "wwii-half-4p", "aa-1939", "war-in-china"])
 def test_the_shipped_experts_are_calibrated_only_where_that_was_measured(name):
-    assert load_agent("expert", name).calibrated_for(load_ruleset(name)) == (name == "wwii-half")
+    assert load_agent("expert", name).calibrated_for(load_ruleset(name)) == (name in PASSED)
 
 
 def test_a_version_1_record_still_opens():
