@@ -35,7 +35,8 @@ class ExpertAgent(ValueAgent):
         network.write(size, weights, settings["net"])
         settings["budget"] = self.budget
         self._policy = Planner(turn.choose, 10.0 + self.budget, settings, turn.MEMORY)
-        self._judge = Policy(turn.first_seats_chance, 10.0 + 4 * self.budget, settings)
+        judging = min(self.budget, turn.JUDGING_BUDGET)
+        self._judge = Policy(turn.first_seats_chance, 10.0 + 4 * judging, settings)
         varied = allocate(settings.dtype, 1)
         varied[:], varied["varied"] = settings, True
         self._varied = Policy(turn.choose, self._policy.effort, varied, turn.MEMORY)

@@ -21,6 +21,7 @@ from warboard.engine.half import rules
 from warboard.engine.half.state import NOWHERE, PASS, STATE, Question, State, Tables
 
 MOST_BUDGET = 20_000
+JUDGING_BUDGET = 50  # the most for a chance of winning, of which a replay asks thousands
 _RAISE_SHARE = 4  # one part in so many of a turn's budget is kept for the raise
 _BETWEEN_LISTENS = MOST_BUDGET  # positions between two calls of `listen`, on average
 # Of a hundred varied turns, those that pass over the best move or raise, and again over each next.
@@ -127,6 +128,6 @@ def first_seats_chance(
     t: Tables, s: State, settings: Settings, memory: Any, seed: int, identity: int
 ) -> int:
     _listen_at_times(settings, seed)
-    nodes = _search(t, s, settings, settings.budget)
+    nodes = _search(t, s, settings, min(settings.budget, JUDGING_BUDGET))
     chances: Floats = nodes[0].chances[nodes[0].best]
     return wide(chances[0] * CERTAIN)
