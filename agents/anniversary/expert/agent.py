@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 from pydantic import Field, StrictInt
 
 from warboard.agents.anniversary.bots import check_game
-from warboard.agents.anniversary.expert import turn
+from warboard.agents.anniversary.expert import style, turn
 from warboard.agents.anniversary.expert.style import Style
 from warboard.agents.anniversary.expert.value import board_network, network
 from warboard.agents.anniversary.expert.value.features import Stake
@@ -67,6 +67,7 @@ class Model(ValueModel):
         weights = {name.removesuffix("_weight"): tensor.T.copy() for name, tensor in layers}
         weights["last_bias"][Stake.EXPOSURE] = -0.8
         if self.board:
+            weights[style.TENSOR] = np.zeros(style.POWERS, np.float32)
             return weights | board_network.first_weights(self.board.learning, seed)
         leads = [name in _FIRST_LEADS for name in network.SUMMARY.names or ()]
         return weights | {network.RESULT_TENSOR: np.array([0, *leads], np.float32)}
@@ -94,8 +95,7 @@ class SearchSettings:
         self.records, self._networks = allocate(turn.SETTINGS, len(weights)), []
         self.records["budget"], self.records["priced"] = budget, model.board is not None
         for record, tensors in zip(self.records, weights, strict=True):
-            for name in Style.model_fields:
-                record["style"][name] = getattr(model.settings, name)
+            style.write(record, model.settings, tensors.get(style.TENSOR))
             for side, strategy in enumerate(model.strategies):
                 strategy.write(record["script"]["sides"][side])
             self._networks.append(model.compiled(tensors))

@@ -1,6 +1,6 @@
 """The search as two policies: one that plays, and one that gives the chance of winning.
 
-It plans purchases, moves and placing, and leaves the other questions to the script.
+It plans purchases, moves and placing, and weighs research and retreats. The script does the rest.
 """
 
 from typing import Annotated, Any, Protocol
@@ -9,10 +9,11 @@ import numpy as np
 
 from warboard.agents.anniversary import weights
 from warboard.agents.anniversary.expert import orders, rehearsal
-from warboard.agents.anniversary.expert.judging import ending, verdict
+from warboard.agents.anniversary.expert.judging import verdict
 from warboard.agents.anniversary.expert.judging.verdict import VERDICT, Verdict
-from warboard.agents.anniversary.expert.plan import outcome, start
+from warboard.agents.anniversary.expert.plan import intent, outcome, start
 from warboard.agents.anniversary.expert.plan.record import PLAN, Plan
+from warboard.agents.anniversary.expert.questions import research, retreats
 from warboard.agents.anniversary.expert.rehearsal import REHEARSAL, Rehearsal
 from warboard.agents.anniversary.expert.search import factories, purchases, trials
 from warboard.agents.anniversary.expert.search.climb import climb
@@ -24,7 +25,7 @@ from warboard.agents.anniversary.expert.value.network import NETWORKS, SUMMARY, 
 from warboard.agents.anniversary.expert.value.survey import survey
 from warboard.agents.anniversary.forces import Real
 from warboard.agents.anniversary.memory import MEMORY, Memory
-from warboard.agents.anniversary.script import answers, battles
+from warboard.agents.anniversary.script import answers
 from warboard.agents.anniversary.script.amounts import amount
 from warboard.agents.anniversary.script.changes import moment_of
 from warboard.engine.anniversary import rules
@@ -53,7 +54,6 @@ from warboard.engine.compile.casts import real, wide
 from warboard.engine.compile.linking import separate
 from warboard.engine.compile.program import rule
 from warboard.engine.compile.records import clear_record, copy_record, temporary
-from warboard.engine.compile.sets import has
 from warboard.engine.core import rng
 from warboard.engine.core.state import Ending
 
@@ -67,6 +67,7 @@ CERTAIN = 1 << 30  # a policy can answer only in whole numbers
 class Settings(Protocol):
     net: Annotated[Networks, NETWORKS]
     style: Annotated[Style, STYLE]
+    tastes: Annotated[Numbers, np.float32, (KINDS,)]
     script: Annotated[weights.Strategies, weights.STRATEGIES]
     budget: Mask
     priced: Byte  # whether it has the board's network
@@ -78,6 +79,7 @@ class Kept(Protocol):
 
     answers: Annotated[rehearsal.Answers, rehearsal.ANSWERS]
     memory: Annotated[Memory, MEMORY]
+    meant: Annotated[intent.Intent, intent.INTENT]
 
 
 class _Work(Protocol):
@@ -198,7 +200,7 @@ def _buy(t: Tables, s: State, work: _Work, settings: Settings, v: Verdict, seed:
 def _equip(p: Plan, settings: Settings) -> None:
     copy_record(p.net, settings.net)
     copy_record(p.style, settings.style)
-    p.priced = settings.priced
+    p.tastes[:], p.priced = settings.tastes, settings.priced
 
 
 @rule
@@ -210,7 +212,7 @@ def _plan(t: Tables, s: State, settings: Settings, kept: Kept, v: Verdict, seed:
     clear_record(r.memory)
     rng.start(p.stream, seed)
     work.basket[:] = 0
-    p.buying = s.stage == Stage.BUY
+    p.buying, p.fighting = s.stage == Stage.BUY, False
     rehearsal.begin(t, s, r, seed)
     if p.buying:
         _buy(t, s, work, settings, v, seed)
@@ -218,6 +220,8 @@ def _plan(t: Tables, s: State, settings: Settings, kept: Kept, v: Verdict, seed:
         _search(t, r.game, work, settings, v)
         _carry_out(t, r, p)
     copy_record(kept.answers, r.answers)
+    if p.fighting:
+        intent.note(t, s, p, kept.meant)
 
 
 @rule
@@ -229,15 +233,13 @@ def _rehearsed(t: Tables, s: State, kept: Kept) -> int:
 
 
 @separate  # so that its plan and that of `_plan` are never on the stack together
-def _fights_on(t: Tables, s: State, settings: Settings, v: Verdict) -> int:
-    """1 if the battle is worth its losses for the chance that it decides the game."""
-    region = wide(s.battle.region)
-    if not has(s.choices, Verb.FIGHT - FIRST_KIND) or not has(ending.counted(t, s), region):
-        return 0
+def _weigh(t: Tables, s: State, settings: Settings, kept: Kept, v: Verdict) -> int:
+    """The answer to a question of research or retreat."""
     p: Plan = temporary(PLAN)
     _equip(p, settings)
-    wins, gain = battles.prospects(t, s)
-    return wide(gain + wins * verdict.stake_in(t, s, p, v, region) > 0)
+    if s.stage == Stage.RETREAT:
+        return retreats.answer(t, s, p, v, kept.meant)
+    return research.tokens(t, s, p) if s.stage == Stage.TOKENS else research.chart(t, s, p)
 
 
 @separate
@@ -249,13 +251,13 @@ def decide(
     action = _rehearsed(t, s, kept)
     if action != NONE:
         return action
+    researches = s.stage == Stage.TOKENS or s.stage == Stage.CHART
+    if settings.priced and (researches or (s.stage == Stage.RETREAT and retreats.is_open(t, s))):
+        return action_of(t, _weigh(t, s, settings, kept, v))
     placing = s.stage == Stage.PLACE and s.power != Power.CHINA
     if not placing and s.stage != Stage.FROM:
         action = answers.choose(t, s, settings.script, kept.memory, seed, identity)
         answer = action - t.region_count + FIRST_KIND
-        retreats = s.stage == Stage.RETREAT and answer != Verb.FIGHT
-        if retreats and settings.priced and _fights_on(t, s, settings, v):
-            return action_of(t, wide(Verb.FIGHT))
         if s.stage != Stage.BUY or answer == Verb.REPAIR or answer == Verb.LEND_LEASE:
             return action
     _plan(t, s, settings, kept, v, seed)

@@ -36,6 +36,10 @@ class Learner:
     def add(self, samples: Samples) -> None:
         self._owed += self._settings.reuse * self.buffer.add(samples)
 
+    def nudge(self, changes: Tensors) -> None:
+        for name, change in changes.items():
+            self.trainee.parameters[name].detach().add_(torch.tensor(change).to(self._device))
+
     def catch_up(
         self, generator: np.random.Generator, progress: float, stopping: Callable[[], bool]
     ) -> dict[str, float]:

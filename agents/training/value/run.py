@@ -134,6 +134,7 @@ class ValueRun(Run):
 
     def _take_in(self, experience: Experience, opponent: str | None) -> None:
         self._learner.add(experience.samples)
+        self._learner.nudge(experience.nudges)
         self.state.steps += max(int(experience.steps), 1)
         self.state.games += len(experience.results)
         if experience.states is not None:

@@ -39,7 +39,7 @@ def _is_attacking(s: State, unit: Unit) -> bool:
 
 
 @rule
-def _is_committed(s: State, unit: Unit) -> bool:
+def is_committed(s: State, unit: Unit) -> bool:
     """B-AMPH-5, B-TECH-7, V-UNIT-3: whether a unit has no way back by land."""
     if unit.status & Status.DROPPED:
         return unit.kind == Kind.PARATROOPER or not s.battle.retreats
@@ -51,7 +51,7 @@ def offer_ways(s: State) -> None:
     """Offer the spaces to retreat to, or RETREAT if only aircraft would go (B-RET-3)."""
     kinds = 0
     for unit in units_in(s, s.battle.region):
-        if _is_attacking(s, unit) and not _is_committed(s, unit):
+        if _is_attacking(s, unit) and not is_committed(s, unit):
             kinds |= 1 << unit.kind
             if kinds & ~AIRCRAFT:
                 break
@@ -89,7 +89,7 @@ def go(t: Tables, s: State, refuge: int) -> None:
     """B-RET-1: everything that can retreats."""
     _nominate_attackers(s)
     for index in range(s.candidate_count):
-        if not _is_committed(s, candidate(s, index)):
+        if not is_committed(s, candidate(s, index)):
             _fall_back(t, s, candidate(s, index), refuge)
 
 

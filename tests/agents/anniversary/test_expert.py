@@ -86,6 +86,24 @@ def test_the_chance_of_winning_follows_the_position():
     assert axis - allies > 0.3
 
 
+@pytest.mark.parametrize(
+    ("game", "capital", "holder", "taker", "sign"),
+    [
+        ("aa-1941", "Russia", "soviet_union", "germany", 1),
+        ("aa-1942", "United Kingdom", "united_kingdom", "germany", 1),
+        ("aa-1942", "Germany", "germany", "soviet_union", -1),
+        ("aa-1941", "Japan", "japan", "united_states", -1),
+    ],
+)
+def test_holding_an_enemy_capital_raises_the_chance(game, capital, holder, taker, sign):
+    def chance(owner):
+        regions = {capital: {"owner": owner, "units": {owner: "12 infantry, 1 factory"}}}
+        position = Game(game, position={"round": 5, "regions": regions})
+        return load_agent("expert", position.ruleset).win_chances(View.of(position))[0]
+
+    assert sign * (chance(taker) - chance(holder)) > 0.1
+
+
 def test_it_beats_general():
     results = run_tournament("aa-1939", ["expert:budget=60", "general"], games=12, seed=0)
     assert results["cross_table"]["expert:budget=60"]["general"]["score"] >= 0.7

@@ -5,6 +5,7 @@ import pytest
 import torch
 
 from warboard.agents import load_agent
+from warboard.agents.anniversary.expert import style
 from warboard.agents.anniversary.expert.learning import games, packing, targets
 from warboard.agents.anniversary.expert.learning.loss import predict
 from warboard.agents.networks import checkpoint, value
@@ -39,7 +40,7 @@ def test_torch_computes_what_the_compiled_networks_do(monkeypatch):
     ruleset = load_ruleset("aa-1939", max_rounds=3)
     recipe, weights = shipped_recipe(ruleset, short_games=0.0, other_games=["sea"])
     regions, verdicts = spied(monkeypatch, "of_regions"), spied(monkeypatch, "of_verdicts")
-    job = Job(weights, None, games=4, seed=3, first_side=0, progress=0.0)
+    job = Job(weights, None, games=4, seed=4, first_side=0, progress=0.0)
     first = recipe.play(job)
     tensors = {name: torch.tensor(array) for name, array in weights.items()}
 
@@ -94,6 +95,22 @@ def test_a_run_plays_only_its_own_game_unless_it_is_given_others():
         shipped_recipe(ruleset, other_games=["wwii-half"])
 
 
+def test_contests_move_the_style_towards_the_winners(monkeypatch):
+    recipe, weights = shipped_recipe(load_ruleset("land"), contests=1.0, style_rate=[0.01, 0.01])
+    play_game = recipe._play_game
+
+    def richer_wins(ruleset, sides, *rest):
+        axis, allies, judge = sides["style"]["income"]
+        assert axis * allies == pytest.approx(judge**2)
+        return play_game(ruleset, sides, *rest)._replace(surprise=np.sign(axis - allies))
+
+    monkeypatch.setattr(recipe, "_play_game", richer_wins)
+    job = Job(weights, None, games=12, seed=0, first_side=0, progress=0.0)
+    nudge = recipe.play(job).nudges[style.TENSOR]
+    assert nudge[style.LEARNED.index("income")] > 1.5 * np.sort(abs(nudge))[-2]
+    assert not shipped_recipe(recipe.ruleset, contests=0.0)[0].play(job).nudges
+
+
 @pytest.mark.parametrize("game", ["aa-1941", "sea"])
 def test_a_game_of_one_round_gives_a_finite_loss(game):
     recipe, weights = shipped_recipe(load_ruleset(game, max_rounds=1))
@@ -117,7 +134,12 @@ def test_training_makes_an_agent_of_any_size_for_every_board(
     warboard, tmp_path, hidden, width, layers
 ):
     tuned = ["practice.budget=[3, 3]", "learning.warm_up=50", "learning.batch_size=16"]
-    tuned += ["learning.reuse=0.5", "evaluation.games=0", f"network.hidden={hidden}"]
+    tuned += [
+        "learning.reuse=0.5",
+        "practice.contests=1",
+        "evaluation.games=0",
+        f"network.hidden={hidden}",
+    ]
     tuned += [f"network.width={width}", f"network.layers={layers}"]
     warboard(
         *("train", "aa-1939", "--method", "value", "--steps", 100, "--set", "max_rounds=4"),
@@ -130,4 +152,5 @@ def test_training_makes_an_agent_of_any_size_for_every_board(
     updates = [tensor for name, tensor in weights.items() if "update" in name and "weight" in name]
     assert [tensor.shape for tensor in updates] == [(width, width)] * layers
     assert not width or weights["board_result_weight"].any()
+    assert not width or weights[style.TENSOR].any()
     assert Batch(ruleset).run(load_agent(f"{tmp_path / 'run'}:budget=3", ruleset), 500).turns > 2

@@ -31,10 +31,10 @@ from warboard.engine.compile.addresses import bytes_of
 from warboard.engine.compile.casts import real, wide
 from warboard.engine.compile.program import rule
 from warboard.engine.compile.records import copy_record, temporary
-from warboard.engine.compile.sets import each, only
+from warboard.engine.compile.sets import each
 
 _DOUBT = 0.8  # the most that the network's result counts for, against the end of the game
-_AT_THE_LIMIT = 8.0  # added to the factor on a stake in the last turn, as IPCs then buy nothing
+_AT_THE_LIMIT = 16.0  # added to the factor on the ending in the last turn, as IPCs then buy nothing
 _LEAST_STAKE = 0.5  # IPCs
 
 
@@ -83,7 +83,8 @@ def look(t: Tables, s: State, p: Plan, v: Verdict) -> float:
 def _ending_weights(p: Plan, v: Verdict) -> tuple[float, float]:
     """Few training games end at a stroke, so the network alone makes too little of it."""
     expected = _DOUBT * v.result
-    return p.style.ending * (1 - expected), -p.style.ending * (1 + expected)
+    weight = p.style.ending * (1 + _AT_THE_LIMIT * v.sample.facts.last_round**2)
+    return weight * (1 - expected), -weight * (1 + expected)
 
 
 @rule
@@ -115,7 +116,6 @@ def price(t: Tables, s: State, p: Plan, v: Verdict) -> float:
     v.stakes[: t.region_count] = 0
     to_win, to_lose = _ending_weights(p, v)
     to_win, to_lose = to_win + work[starts[Output.BY_WINS]], to_lose + work[starts[Output.BY_LOSES]]
-    scale *= 1 + _AT_THE_LIMIT * x.facts.last_round**2
     for place in each(ending.counted(t, s) & (p.board.contested | p.targets)):
         held, lost = ending.chances(t, s, p, place, True), ending.chances(t, s, p, place, False)
         stake = scale * (to_win * (held[0] - lost[0]) + to_lose * (held[1] - lost[1]))
@@ -130,14 +130,3 @@ def of_position(t: Tables, s: State, p: Plan, v: Verdict) -> None:
     setting.describe(t, s, p, v.sample, wide(s.turn), False)
     look(t, s, p, v)
     judge(p, v)
-
-
-@rule
-def stake_in(t: Tables, s: State, p: Plan, v: Verdict, territory: int) -> float:
-    """Its part of `Verdict.stakes`, were the mover's turn to end now."""
-    start.idle(t, s, p, s.turn + 1)
-    p.targets = s.attacks | only(territory)
-    setting.describe(t, s, p, v.sample, s.turn + 1, False)
-    look(t, s, p, v)
-    price(t, s, p, v)
-    return real(v.stakes[territory])

@@ -42,6 +42,7 @@ from warboard.engine.play.places import NO_ACTION, UNLIMITED
 
 _Field = Annotated[Numbers, np.float32, (MAX_REGIONS,)]
 _FULL_STAKE = 40.0  # IPCs at stake in a region at which its row is always kept
+_JUDGE = 2
 _HOPELESS = 0.9  # an expected result beyond this, for a whole round, lets a side resign
 
 
@@ -185,7 +186,7 @@ def _note_verdict(t: Tables, play: _Play, notes: Records, samples: Records, plan
 @rule
 def _choose(t: Tables, s: State, context: Any) -> int:
     play, settings, kept, noted, notes, samples = context
-    _note_losses(t, s, settings[0].style, play, noted)
+    _note_losses(t, s, settings[_JUDGE].style, play, noted)
     if s.turns != play.turns:
         return NO_ACTION
     side, seed = side_number(s.asked), rng.derive(play.seed, s.decisions)
@@ -201,7 +202,6 @@ def play_game(
     states: Records,
     settings: Records,
     kept: Records,
-    learner: int,
     seed: int,
     habits: Records,
     turns: Records,
@@ -212,11 +212,11 @@ def play_game(
 ) -> None:
     """Play from a set-up with each side's settings, and fill the last five arrays.
 
-    The positions are judged by the settings of side `learner`. It stops when `turns` is full.
+    A third of `settings` judges the positions. It stops when `turns` is full.
     """
     t: Tables = temporary(TABLES)
     play: _Play = temporary(_PLAY)
-    s, habit, judge = states[0], habits[0], settings[learner]
+    s, habit, judge = states[0], habits[0], settings[_JUDGE]
     copy_record(t, tables[0])
     clear_record(play.counts)
     clear_record(play.verdict)
@@ -240,7 +240,7 @@ def play_game(
             break
         play.turns = s.turns
         loop.play(_choose, t, s, (play, settings, kept, noted, notes, samples), UNLIMITED)
-        _note_losses(t, s, settings[0].style, play, noted)
+        _note_losses(t, s, judge.style, play, noted)
         for territory in each(s.land[mover]):
             noted.collected[territory] = sign_of(mover)
         if mover == Power.UNITED_STATES and not t.variant:  # B-CHN-1

@@ -6,10 +6,11 @@ import numpy as np
 from pydantic import Field
 
 from warboard.agents.anniversary.bots import check_game
-from warboard.agents.anniversary.expert import turn
+from warboard.agents.anniversary.expert import style, turn
 from warboard.agents.anniversary.expert.agent import MOST_BUDGET, Model, SearchSettings, axis_first
 from warboard.agents.anniversary.expert.learning import games, loss, packing, starts, targets
 from warboard.agents.anniversary.expert.value.sample import IPCS
+from warboard.agents.networks.checkpoint import Tensors
 from warboard.agents.training.settings import Share
 from warboard.agents.training.value.recipe import Experience, Job, Recipe, Samples
 from warboard.configs.errors import within
@@ -21,6 +22,8 @@ from warboard.engine.ruleset import Ruleset, load_ruleset
 _MOST_ROUNDS = 60  # of a training game
 _ROWS_A_TURN, _NOTES_A_TURN = 80, 6
 _LEAST_TURNS = 40  # a job's game that is shorter is played again
+_SPREAD = 0.25  # of each number of the style in a contest, as a power of e
+_FULL_TURNS = 60  # a contest that is shorter counts for less
 _ROWS_A_BOARD = 12  # for the regions' network, with each sample for the board's
 _FUTURE = 0.8, 0.85  # the discount and λ of the regions' targets for the board's network
 _BY_ROW = ("inputs", "stakes", "prior_odds", "worth", "battles", "ownership")
@@ -45,6 +48,8 @@ class Practice(Schema):
     short_games: Share = 0.0
     bids: Share = 0.0
     most_bid: float = Field(default=0.0, ge=0, le=20)
+    contests: Share = 0.0
+    style_rate: tuple[Share, Share] = (0.0, 0.0)
 
 
 class _Noted(NamedTuple):
@@ -61,6 +66,7 @@ class _Played(NamedTuple):
     result: float  # the learner's
     turns: int
     rounds: int
+    surprise: float  # the Axis's result, less what the value expected at the start
 
 
 class AnniversaryRecipe(Recipe):
@@ -82,23 +88,37 @@ class AnniversaryRecipe(Recipe):
         return _MOST_ROUNDS * POWERS * a_turn
 
     def play(self, job: Job) -> Experience:
-        budget = round(np.interp(job.progress, (0, 1), self.practice.budget))
-        weights = [job.weights, job.opponent] if job.opponent else [job.weights]
-        settings, played = SearchSettings(self.model, weights, budget), []
-        settings.records["variety"] = np.interp(job.progress, (0, 1), self.practice.variety)
+        practice, draws = self.practice, np.random.default_rng(job.seed)
+        budget = round(np.interp(job.progress, (0, 1), practice.budget))
+        weights, played = [job.weights, job.opponent or job.weights], []
+        contest = self.model.board and not job.opponent and draws.random() < practice.contests
+        settings = SearchSettings(self.model, weights[: 1 + bool(job.opponent)], budget)
+        if not contest:
+            settings.records["variety"] = np.interp(job.progress, (0, 1), practice.variety)
+        slope = np.zeros(style.POWERS, np.float32)
         for game in range(job.games):
-            draws = np.random.default_rng(job.seed + game)
             ruleset, turns = self._games[draws.integers(len(self._games))], 0
             learner = (job.first_side + game + (not axis_first(ruleset))) % 2
-            sides, noted = allocate(turn.SETTINGS, 2), self._room_for(ruleset)
-            sides[learner], sides[1 - learner] = settings.records[0], settings.records[-1]
+            sides, noted = allocate(turn.SETTINGS, 3), self._room_for(ruleset)
+            sides[:], sides[1 - learner] = settings.records[0], settings.records[-1]
             while turns < _LEAST_TURNS:
-                played.append(self._play_game(ruleset, sides, learner, draws, noted))
-                turns += max(played[-1].turns, 1)
-        parts, results, counts, rounds = zip(*played, strict=True)
+                signs = self._part_styles(sides, job.weights, draws) if contest else 0
+                played.append(last := self._play_game(ruleset, sides, learner, draws, noted))
+                turns += max(last.turns, 1)
+                slope += signs * last.surprise * min(last.turns / _FULL_TURNS, 1)
+        parts, results, counts, rounds, _ = zip(*played, strict=True)
         samples = {key: np.concatenate([part[key] for part in parts]) for key in parts[0]}
+        rate = np.interp(job.progress, (0, 1), practice.style_rate)
+        nudges = {style.TENSOR: rate * slope} if contest else {}
         metrics = {"rounds": np.mean(rounds)}
-        return Experience(samples, np.array(results), sum(counts), metrics=metrics)
+        return Experience(samples, np.array(results), sum(counts), metrics=metrics, nudges=nudges)
+
+    def _part_styles(self, sides: Records, weights: Tensors, draws: np.random.Generator) -> Any:
+        """SPSA: the sides' styles step opposite ways. Returns the signs of the Axis's steps."""
+        signs = draws.choice([-1, 1], style.POWERS)
+        for side, step in enumerate((_SPREAD, -_SPREAD)):
+            style.write(sides[side], self.model.settings, weights[style.TENSOR] + step * signs)
+        return signs
 
     def _room_for(self, ruleset: Ruleset) -> _Noted:
         rounds = min(ruleset.config["max_rounds"], _MOST_ROUNDS)
@@ -119,7 +139,7 @@ class AnniversaryRecipe(Recipe):
         habits, counts = allocate(starts.HABITS, 1), allocate(games.COUNTS, 1)
         habits[0] = tuple(getattr(practice, name) for name in starts.HABITS.names or ())
         seed, kept = int(draws.integers(2**40, 2**62)), allocate(turn.KEPT, 2)
-        games.play_game(ruleset.tables, state, sides, kept, learner, seed, habits, *room, counts)
+        games.play_game(ruleset.tables, state, sides, kept, seed, habits, *room, counts)
         noted = _Noted(*(array[: counts[key][0]] for key, array in room._asdict().items()))
         result = float(state["results"][0, 0]) * (1 if axis_first(ruleset) else -1)
         ending = result if state["ending"][0] in (Ending.RULES, Ending.TIEBREAK) else np.nan
@@ -134,7 +154,8 @@ class AnniversaryRecipe(Recipe):
             if state["ending"][0] == Ending.NONE:  # a side has resigned
                 result = float(np.sign(noted.notes["result"][-1]))
         rounds = int(state["round_number"][0])
-        return _Played(samples, result * (1 - 2 * learner), len(noted.turns), rounds)
+        surprise = result - noted.notes["result"][:1].sum()
+        return _Played(samples, result * (1 - 2 * learner), len(noted.turns), rounds, surprise)
 
     def _boards(
         self, noted: _Noted, verdicts: Any, rows: Samples, draws: np.random.Generator

@@ -3,7 +3,7 @@
 from warboard.agents.anniversary import forces
 from warboard.agents.anniversary.expert.plan import holdings, jobs, shipping
 from warboard.agents.anniversary.expert.plan.record import Plan, Spot, pull_row
-from warboard.agents.anniversary.expert.value import board, standing
+from warboard.agents.anniversary.expert.value import board, landings, standing
 from warboard.agents.anniversary.expert.value.board import STACK, Stack
 from warboard.agents.anniversary.expert.value.features import EVALUATION, Evaluation
 from warboard.agents.anniversary.expert.value.network import value_of_holding
@@ -32,10 +32,16 @@ _TRIAL = 3  # the work of a change, besides the regions that it has judged
 
 
 @hot_rule
+def weight_in_pull(t: Tables, p: Plan, kind: int) -> float:
+    fast = has(LAND_UNITS, kind) and t.move[kind] > 1
+    return t.cost[kind] * (real(p.style.fast_troops) if fast else 1.0)
+
+
+@hot_rule
 def pull_on(t: Tables, p: Plan, kind: int, region: int) -> float:
     if kind == Kind.TRANSPORT or kind == Kind.FACTORY:  # theirs is in the job's bonus
         return 0.0
-    return real(p.pulls[pull_row(kind), region] * t.cost[kind])
+    return real(p.pulls[pull_row(kind), region]) * weight_in_pull(t, p, kind)
 
 
 @rule
@@ -95,6 +101,9 @@ def _fight(t: Tables, s: State, p: Plan, region: int, spot: Spot) -> float:
             clear = min(clear, p.spots[zone].chance)
     spot.fought, spot.chance = 1, clear * (wins if at_sea else captures)
     spot.gain += clear * gain + spot.chance * (t.ipc[region] + p.board.plunder[region])
+    if not spot.landed and not has(t.one_round, region):  # one that begins badly can be left
+        hope = p.style.retreating * wins * (1 - wins) * (attack.worth + attack.air_worth)
+        spot.gain, spot.pull = spot.gain + hope, spot.pull + hope
 
     # 3. What is left of each side.
     present = max(forces.all_hits(spot.defence), 0.01)
@@ -112,12 +121,15 @@ def settle(t: Tables, s: State, p: Plan, region: int) -> None:
     b, spot, at_sea = p.board, p.spots[region], has(t.sea, region)
     stack = board.stack_of(b, region, p.power)
     clear_record(stack)
+    roster = board.roster_of(b, region, p.power)
+    roster.kinds = 0
     spot.fought, spot.chance, spot.gain, decks = 0, 0.0, 0.0, real(spot.decks)
     b.left[1 - p.side, region], spot.pull = 1.0, 0.0
 
     # 1. The units that come without a fight.
     for kind in each(spot.ending_kinds):
         number = real(spot.ending[kind])
+        board.enrol(roster, kind, spot.ending[kind])
         spot.gain += number * pull_on(t, p, kind, region)
         spot.pull += number * pull_on(t, p, kind, region)
         decks += number * (t.aircraft[kind] - has(CARRIER_AIRCRAFT, kind))
@@ -137,6 +149,7 @@ def settle(t: Tables, s: State, p: Plan, region: int) -> None:
             spot.gain += number * (pull_on(t, p, kind, region) - turned_back)
             spot.pull += number * (pull_on(t, p, kind, region) - turned_back)
             decks += number * t.aircraft[kind]
+            board.enrol(roster, kind, spot.sent[kind] * (spot.chance > 0.5))
             board.add_units(
                 t, b, victors, kind, number * (1.0 if kind == Kind.TRANSPORT else share)
             )
@@ -163,30 +176,44 @@ def settle(t: Tables, s: State, p: Plan, region: int) -> None:
 
 
 @hot_rule
+def _leaning(t: Tables, p: Plan, region: int, own: bool, found: Evaluation) -> float:
+    """What the style adds to the network's value of a region for one side."""
+    if found.prior_odds == standing.UNJUDGED:
+        return 0.0
+    style = p.style
+    battles = real(style.own_battles if own else style.enemy_battles)
+    if has(t.sea, region):
+        battles *= style.own_fleets if own else style.enemy_fleets
+    at_risk = p.board.worth[region] * (found.ownership - 1)
+    return (battles - 1) * found.battles + (
+        (style.guarding if own else style.threatening) - 1
+    ) * at_risk
+
+
+@hot_rule
 def _outcomes(t: Tables, p: Plan, region: int, found: Evaluation) -> float:
     b, spot, side = p.board, p.spots[region], wide(p.side)
-    own_extra, enemy_extra = p.style.own_battles - 1, p.style.enemy_battles - 1
     p.work += 1
     if not spot.fought:
-        value = standing.value_to(t, b, p.net, region, side, found) + own_extra * found.battles
+        value = standing.value_to(t, b, p.net, region, side, found)
+        value += _leaning(t, p, region, True, found)
         holdings.note(p, True, 1.0, found)
         if spot.enemy != NONE or has(t.sea, region):
             value -= standing.value_to(t, b, p.net, region, 1 - side, found)
-            value -= enemy_extra * found.battles
+            value -= _leaning(t, p, region, False, found)
             holdings.note(p, False, 1.0, found)
         return spot.gain + value
     value, chance = real(spot.gain), real(spot.chance)
     chance = 1.0 if chance > _SURE else 0.0 if chance < 1 - _SURE else chance
     if chance > 0 and spot.victors.worth + spot.victors.air_worth + spot.victors.baggage > 0:
-        value += chance * value_of_holding(t, b, p.net, region, p.power, spot.victors, False, found)
-        value += chance * own_extra * found.battles
+        taken = value_of_holding(t, b, p.net, region, p.power, spot.victors, False, found)
+        value += chance * (taken + _leaning(t, p, region, True, found))
         holdings.note(p, True, chance, found)
     if chance < 1 and spot.enemy != Power.NEUTRAL and spot.enemy != NONE:
         guard: Force = temporary(FORCE)
         scaled(guard, spot.defence, spot.remnant)
         kept = value_of_holding(t, b, p.net, region, spot.enemy, guard, False, found)
-        value -= (1 - chance) * kept
-        value -= (1 - chance) * enemy_extra * found.battles
+        value -= (1 - chance) * (kept + _leaning(t, p, region, False, found))
         holdings.note(p, False, 1 - chance, found)
     return value
 
@@ -221,6 +248,7 @@ def settle_touched(t: Tables, s: State, p: Plan) -> None:
                 jobs.count_sent(t, p, shore, Kind.INFANTRY, 0)
     for territory in each(p.touched & ~t.sea):
         settle(t, s, p, territory)
+    p.exposed = landings.follow(t, p.board, p.touched & t.everywhere, p.power)
 
 
 @rule
@@ -238,7 +266,7 @@ def _affected(t: Tables, p: Plan) -> Regions:
     )
     near |= p.marches_changed
     near |= board.onward(b, side, near) | board.onward(b, 1 - side, near & t.sea)
-    found = p.touched | near & b.contested
+    found = p.touched | (near | p.exposed) & b.contested
     for zone in each(near & t.sea & ~found):
         if (
             b.powers[zone] & ~(1 << p.power)
@@ -252,7 +280,7 @@ def _affected(t: Tables, p: Plan) -> Regions:
 def begin_trial(p: Plan) -> None:
     p.trial += 1
     p.changed_count, p.bonus, p.money_before = 0, 0.0, p.money
-    p.touched = p.marches_changed = p.blitzes_changed = empty()
+    p.touched = p.exposed = p.marches_changed = p.blitzes_changed = empty()
     p.work += 1
 
 

@@ -24,12 +24,6 @@ from warboard.engine.compile.program import rule
 from warboard.engine.compile.sets import Regions, each, empty, has, only
 
 _NONE = -25.0
-_SENTRIES, _RECRUITS = 8.0, 4.0  # IPCs of enemies to reckon with anywhere, and for each capacity
-_AT_PEACE = 0.5  # the share of its worth that land has before it may be attacked
-_BEACH_GARRISON = 6.0  # the defenders that halve a shore's worth
-_STRAGGLER = 2.0  # steps more to wait for a ship where none are built
-_FLIGHT = 0.5  # of a step, for each space flown
-_FULL_LOADS = 8.0  # troops beyond which a port draws no more transports
 
 
 @rule
@@ -38,17 +32,22 @@ def _prize_worth(t: Tables, p: Plan, prize: int) -> float:
     b, side, style = p.board, wide(p.side), p.style
     around = onward(b, side, only(prize)) | only(prize)
     around |= onward(b, side, around)
-    behind, own, enemy = 0.0, 0.0, _SENTRIES
+    behind, own, enemy = 0.0, 0.0, real(style.sentries)
     for region in each(around):
         if has(b.held[1 - side], region):
             behind += b.worth[region] * (region != prize)
-            enemy += _RECRUITS * b.output[region]
+            enemy += style.recruits * b.output[region]
         for power in each(b.powers[region]):
             troops = b.stacks[region * OWNERS + power].guard.worth
-            own += troops * has(powers_of(side), power)
+            own += (
+                troops
+                * has(powers_of(side), power)
+                * (1 if power == p.power else style.allied_troops)
+            )
             enemy += troops * has(powers_of(1 - side), power)
     shortage = min(2 * enemy / (enemy + own), 1.0)
-    return (b.worth[prize] + style.hinterland * behind) * shortage**style.saturation
+    worth = b.worth[prize] + style.prize_output * b.output[prize] + style.hinterland * behind
+    return worth * shortage**style.saturation
 
 
 @rule
@@ -58,8 +57,8 @@ def _place_prizes(t: Tables, s: State, p: Plan) -> Regions:
     if p.power == Power.CHINA:  # B-CHN-6
         prizes &= s.hostile
     for prize in each(prizes):
-        doubt = 0.65 + 0.35 * p.spots[prize].ownership
-        open_to_attack = 1.0 if has(s.hostile | p.claims, prize) else _AT_PEACE
+        doubt = max(1 - style.prize_doubt * (1 - p.spots[prize].ownership), 0.05)
+        open_to_attack = 1.0 if has(s.hostile | p.claims, prize) else real(style.at_peace)
         field[prize] = style.worth_steps * math.log(
             _prize_worth(t, p, prize) * doubt * open_to_attack
         )
@@ -81,11 +80,11 @@ def _draw_troops(t: Tables, s: State, p: Plan, prizes: Regions) -> None:
         for shore in each(t.borders[zone] & land):
             defence = p.spots[shore].defence
             garrison = (defence.hits + defence.air_hits) * (not has(p.claims, shore))
-            toll = style.aboard + style.worth_steps * math.log(1 + garrison / _BEACH_GARRISON)
+            toll = style.aboard + style.worth_steps * math.log(1 + garrison / style.beach_garrison)
             field[zone] = max(field[zone], field[shore] - toll)
     flow(t, s, field, sea, sea, real(style.voyage), False)
     for shore in each(s.friendly & near(t, sea) if p.power != Power.CHINA else empty()):
-        wait = style.embark + _STRAGGLER * (not has(p.sites, shore))
+        wait = style.embark + style.straggler * (not has(p.sites, shore))
         overland = field[shore]
         for zone in each(t.borders[shore] & sea):
             field[shore] = max(field[shore], field[zone] - wait)
@@ -106,7 +105,7 @@ def _draw_transports(t: Tables, s: State, p: Plan) -> None:
         for zone in each(t.borders[port] & sea):
             gain = min((troops[zone] - troops[port]) / max(p.style.embark, 0.01), 1.0)
             if gain * waiting >= 1:
-                lure = p.style.worth_steps * math.log(min(gain * waiting, _FULL_LOADS))
+                lure = p.style.worth_steps * math.log(min(gain * waiting, real(p.style.full_loads)))
                 field[zone] = max(field[zone], lure)
                 zones |= only(zone)
     flow(t, s, field, zones, sea, 1.0, False)
@@ -120,7 +119,7 @@ def find(t: Tables, s: State, p: Plan) -> None:
     _draw_transports(t, s, p)
     for prize in each(prizes):
         p.pulls[FLIERS, prize] = p.pulls[TROOPS, prize]
-    flow(t, s, p.pulls[FLIERS], prizes, ~t.closed, _FLIGHT, True)
+    flow(t, s, p.pulls[FLIERS], prizes, ~t.closed, real(p.style.flight), True)
     for region in range(t.region_count):
         p.pulls[WARSHIPS, region] = p.style.warships * p.pulls[TROOPS, region]
         p.pulls[TROOPS, region] *= p.style.troops

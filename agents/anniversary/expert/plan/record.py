@@ -121,7 +121,7 @@ class Spot(Protocol):
     remnant: Real  # the share of the defenders left if they win
     survivors: Real  # the share of the mover's land units or ships left if it wins
     gain: Real
-    pull: Real  # the part of `gain` that is for where units stand
+    pull: Real  # the part of `gain` that is not IPCs: for where units stand, and a way back
 
     value: Real
     tried: Real  # the value under the change being tried
@@ -136,6 +136,7 @@ class Plan(Protocol):
     net: Annotated[Networks, NETWORKS]
     stream: Annotated[Stream, np.uint64, (1,)]
     style: Annotated[Style, STYLE]
+    tastes: Annotated[Numbers, np.float32, (KINDS,)]  # factors on `spending`, by kind
     power: Byte
     side: Byte
     fighting: Byte  # the combat move is part of the plan
@@ -166,6 +167,7 @@ class Plan(Protocol):
     bonus: Real
     money_before: Money
     touched: RegionSet
+    exposed: RegionSet  # the shores on which other landings could now be made
     marches_changed: RegionSet  # the units that could move one space from there
     blitzes_changed: RegionSet  # and those that could move two
     changed: Annotated[Numbers, np.int16, (MAX_PIECES,)]

@@ -106,7 +106,7 @@ def _is_piece(t: Tables, s: State, p: Plan, unit: Unit) -> bool:
 
 
 @rule
-def _add_fixed(t: Tables, s: State, p: Plan, unit: Unit) -> None:
+def add_fixed(t: Tables, s: State, p: Plan, unit: Unit) -> None:
     """Count a unit that the plan cannot move."""
     region = wide(unit.region)
     if p.fighting and unit.aboard != NONE and unit.target != NOWHERE:
@@ -153,7 +153,7 @@ def _add_cargo(t: Tables, s: State, p: Plan, ship: int, transport: Unit) -> None
         if number == NONE or s.units[number].owner != p.power:
             continue
         if not legality.is_ready(t, s, s.units[number]):
-            _add_fixed(t, s, p, s.units[number])
+            add_fixed(t, s, p, s.units[number])
             continue
         cargo, job = _add_piece(t, s, p, s.units[number], False), p.pieces[ship].job
         p.pieces[cargo].job.carrier = ship
@@ -174,13 +174,13 @@ def _add_region(t: Tables, s: State, p: Plan, region: int) -> None:
         if _is_piece(t, s, p, unit):
             kinds |= 1 << unit.kind
         elif unit.aboard == NONE or not (sails and _is_piece(t, s, p, holder)):
-            _add_fixed(t, s, p, unit)
+            add_fixed(t, s, p, unit)
     for kind in each(kinds):
         for unit in units_in(s, region):
             if unit.kind != kind or not _is_piece(t, s, p, unit):
                 continue
             if p.piece_count + 3 > MAX_PIECES - MAX_NEW or p.group_count + 3 > MAX_GROUPS:
-                _add_fixed(t, s, p, unit)
+                add_fixed(t, s, p, unit)
                 continue
             last = p.groups[max(p.group_count - 1, 0)]
             joins = p.group_count > spot.first_group and last.kind == kind != Kind.TRANSPORT
@@ -239,8 +239,8 @@ def idle(t: Tables, s: State, p: Plan, turn: int) -> None:
 
 
 @rule
-def begin(t: Tables, s: State, p: Plan) -> None:
-    """New units come after this, and then `appraise`."""
+def look_around(t: Tables, s: State, p: Plan) -> None:
+    """The board as the next power will find it, and how safe each territory is."""
     p.power, p.side = s.power, side_number(s.power)
     p.fighting = s.phase == Phase.COMBAT_MOVE
     p.work = p.trial = p.group_count = p.piece_count = 0
@@ -250,24 +250,28 @@ def begin(t: Tables, s: State, p: Plan) -> None:
     p.havens, p.theatre = s.friendly | p.claims, t.everywhere & ~t.closed
     p.savings_price = 0.0
     outcome.begin_trial(p)
-
-    # 1. The board as the next power will find it, and how safe each territory is.
     survey(t, s, p.board, p.style, s.turn + 1)
     _clear_spots(t, s, p)
-    _find_calm(t, p)
     found: Evaluation = temporary(EVALUATION)
     for territory in each(p.board.held[0] | p.board.held[1]):
         side = wide(has(p.board.held[1], territory))
         standing.value_to(t, p.board, p.net, territory, side, found)
         p.spots[territory].peril, p.spots[territory].ownership = (found.peril, found.ownership)
 
-    # 2. The mover's units as pieces, and what they could attack.
+
+@rule
+def begin(t: Tables, s: State, p: Plan) -> None:
+    """New units come after this, and then `appraise`."""
+    look_around(t, s, p)
+    _find_calm(t, p)
+
+    # 1. The mover's units as pieces, and what they could attack.
     for region in each(s.present[s.power]):
         _add_region(t, s, p, region)
     p.first_new = p.piece_count
     _find_targets(t, s, p)
 
-    # 3. Where they are wanted, and a landing for each aircraft that needs one.
+    # 2. Where they are wanted, and a landing for each aircraft that needs one.
     pulls.find(t, s, p)
     shipping.find_roads(t, s, p)
     _land_aircraft(t, s, p)

@@ -1,6 +1,6 @@
 """New units as pieces, and changes to what is bought and where it is placed."""
 
-from warboard.agents.anniversary.expert.plan import flights, jobs
+from warboard.agents.anniversary.expert.plan import flights, jobs, outcome
 from warboard.agents.anniversary.expert.plan.record import (
     FLIERS,
     MAX_NEW,
@@ -33,8 +33,8 @@ from warboard.engine.compile.program import rule
 from warboard.engine.compile.records import clear_record, units_in
 from warboard.engine.compile.sets import Regions, each, empty, has, only
 
-# The value cannot see what these do, so the search adds none.
-_UNSEEN = 1 << Kind.FACTORY | 1 << Kind.V1_ROCKET | 1 << Kind.AA_GUN | 1 << Kind.TRANSPORT_PLANE
+# Only the board's network sees what these do, so without one the search adds none.
+_SPECIAL = 1 << Kind.V1_ROCKET | 1 << Kind.AA_GUN | 1 << Kind.TRANSPORT_PLANE
 _SPARE = 24  # blank pieces, for units that the script's purchase lacks
 
 
@@ -78,13 +78,15 @@ def _place(t: Tables, s: State, p: Plan, index: int, kind: int, region: int) -> 
     jobs.remember(p, index)
     job, row = piece.job, pull_row(kind)
     job.kind, job.end, job.via = kind, region, site
-    job.bonus = t.cost[kind] * (p.style.spending + p.style.script_bonus * (kind == piece.proposed))
+    job.bonus = t.cost[kind] * p.style.spending * p.tastes[kind]
+    job.bonus += t.cost[kind] * p.style.script_bonus * (kind == piece.proposed)
     job.bonus -= t.cost[kind] * p.style.air_buying * (row == FLIERS)
     job.bonus -= t.cost[kind] * p.style.fleet_buying * (row == WARSHIPS)
+    job.bonus -= t.cost[kind] * p.style.special_buying * has(_SPECIAL, kind)
     if kind == Kind.TRANSPORT:
         job.bonus += max(p.pulls[row, region] - p.baseline[row], -t.cost[kind] / 2)
     else:
-        job.bonus -= t.cost[kind] * p.baseline[row]
+        job.bonus -= outcome.weight_in_pull(t, p, kind) * p.baseline[row]
     job.bonus += t.cost[kind] * piece.owned
     jobs.count(t, s, p, piece, 1)
     return True
@@ -125,7 +127,9 @@ def _add_factory(t: Tables, s: State, p: Plan) -> None:
     if gain > 0:
         piece = p.pieces[_add_blank(p, NONE, False)]
         piece.job.kind, piece.job.end, piece.job.via = Kind.FACTORY, site, site
-        piece.job.bonus = gain + price * (p.style.spending + 2 * p.style.script_bonus)
+        piece.job.bonus = gain + price * (
+            p.style.spending * p.tastes[Kind.FACTORY] + 2 * p.style.script_bonus
+        )
         jobs.count(t, s, p, piece, 1)
 
 
@@ -231,7 +235,7 @@ def _make_room_for(t: Tables, s: State, p: Plan, kind: int, count: int, region: 
 @rule
 def buy_otherwise(t: Tables, s: State, p: Plan) -> None:
     """Buy some of one kind in place of others, and infantry with the change."""
-    kinds = t.for_sale[p.power] & ~_UNSEEN
+    kinds = t.for_sale[p.power] & ~(1 << Kind.FACTORY | _SPECIAL * (not p.priced))
     if not kinds:
         return
     likeliest = kinds & (1 << Kind.INFANTRY | (1 << Kind.TRANSPORT if p.ports else 0))

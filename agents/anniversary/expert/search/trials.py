@@ -13,7 +13,6 @@ from warboard.agents.anniversary.expert.plan.record import Plan
 from warboard.agents.anniversary.expert.search import chance
 from warboard.agents.anniversary.expert.search.climb import climb
 from warboard.agents.anniversary.expert.value import surroundings
-from warboard.agents.anniversary.expert.value.board import powers_of
 from warboard.agents.anniversary.expert.value.sample import HOLDING_SIZE, IPCS, column
 from warboard.engine.anniversary.relations import near
 from warboard.engine.anniversary.state import State, Tables
@@ -45,12 +44,15 @@ def _shake(t: Tables, p: Plan, noise: float) -> None:
 
 
 @rule
-def _set_prices(t: Tables, s: State, p: Plan, v: Verdict, noise: float) -> None:
+def set_prices(t: Tables, s: State, p: Plan, v: Verdict, noise: float) -> None:
     pricing = p.style.pricing
     for index in range(t.region_count * HOLDING_SIZE):
         p.prices[index] = pricing * v.prices[index]
     for region in range(t.region_count):
         p.spots[region].stake = v.stakes[region]
+    for region in each(t.everywhere & ~t.closed):
+        for number in range(_OWN, _ENEMY):
+            p.prices[region * HOLDING_SIZE + number] *= p.style.unit_pricing
     p.savings_price = pricing * v.savings_price
     if noise > 0:
         _shake(t, p, noise)
@@ -58,15 +60,9 @@ def _set_prices(t: Tables, s: State, p: Plan, v: Verdict, noise: float) -> None:
 
 
 @rule
-def _update_threats(t: Tables, s: State, p: Plan) -> None:
-    """The plan may have closed a sea route, or destroyed transports or aircraft."""
-    surroundings.find_distant_threats(t, s, p.board, powers_of(1 - p.side))
-
-
-@rule
 def _local_value(t: Tables, s: State, p: Plan, v: Verdict) -> float:
     """The plan's worth without the board's network. It also updates the sample."""
-    _update_threats(t, s, p)
+    surroundings.find_distant_threats(t, s, p.board)
     value = verdict.look(t, s, p, v) - shipping.queue_cost(p)
     for index in range(p.piece_count):
         value += p.pieces[index].job.bonus
@@ -97,7 +93,7 @@ def _go_back(t: Tables, s: State, p: Plan) -> None:
             jobs.count(t, s, p, piece, 1)
     outcome.settle_touched(t, s, p)
     outcome.begin_trial(p)
-    _update_threats(t, s, p)
+    surroundings.find_distant_threats(t, s, p.board)
 
 
 @rule
@@ -121,9 +117,10 @@ def improve(t: Tables, s: State, p: Plan, v: Verdict, work: int, noise: float) -
     first = min(style.first_climb * math.sqrt(1.0 * work * (p.group_count + 10)), real(work))
     halves = 2 if 4 * _PRICING * regions < first else 1
     for half in range(halves):
+        surroundings.find_distant_threats(t, s, p.board)
         verdict.look(t, s, p, v)
         verdict.price(t, s, p, v)
-        _set_prices(t, s, p, v, noise)
+        set_prices(t, s, p, v, noise)
         climb(t, s, p, wide(first / halves), (1 + style.pricing) / (1 + half))
     local = _local_value(t, s, p, v)
     if p.work >= work or not p.origins | p.sites:
@@ -136,7 +133,7 @@ def improve(t: Tables, s: State, p: Plan, v: Verdict, work: int, noise: float) -
     idle = 0
     while p.work < work and idle < 8 + work // 2000:
         _choose_theatre(t, p)
-        _set_prices(t, s, p, v, style.noise * (1 + chance.below(p, 4)) / 2.5)
+        set_prices(t, s, p, v, style.noise * (1 + chance.below(p, 4)) / 2.5)
         busy = size(p.theatre & (p.origins | p.targets | p.sites))
         climb(t, s, p, wide(style.trial_climb * busy), (1 + style.pricing) / 2)
         idle += 1

@@ -8,7 +8,10 @@ import numpy as np
 from warboard.agents.anniversary.forces import FORCE, Force, Real
 from warboard.engine.anniversary.state import (
     MAX_REGIONS,
+    Byte,
+    Mask,
     Numbers,
+    Region,
     RegionSet,
     RegionSets,
     Tables,
@@ -18,7 +21,7 @@ from warboard.engine.anniversary.terms import AIRCRAFT, ALLIES, AXIS, KINDS, OWN
 from warboard.engine.compile.program import hot_rule, rule
 from warboard.engine.compile.records import clear_record
 from warboard.engine.compile.sets import STORED, Regions, each, empty, has, only
-from warboard.engine.compile.vectors import accumulate
+from warboard.engine.compile.vectors import accumulate, scaled
 
 
 class Stack(Protocol):
@@ -44,8 +47,25 @@ class Context(Protocol):
     others: Real  # transports and their cargo, or at sea land units
 
 
-STACK = record_dtype(Stack)
-CONTEXT = record_dtype(Context)
+class Roster(Protocol):
+    """The same units as a `Stack`, by kind. Of a battle, it has the likelier outcome."""
+
+    kinds: Mask  # those whose count is valid
+    counts: Annotated[Numbers, np.int16, (KINDS,)]
+
+
+class Landing(Protocol):
+    """What one power's transports in one zone could put ashore."""
+
+    force: Annotated[Force, FORCE]
+    shores: RegionSet
+    ground: RegionSet  # the regions on which it depends
+    zone: Region
+    power: Byte
+
+
+STACK, CONTEXT = record_dtype(Stack), record_dtype(Context)
+MAX_LANDINGS = 200  # the value does not see more
 
 
 class Board(Protocol):
@@ -76,7 +96,10 @@ class Board(Protocol):
     ways: Annotated[RegionSets, STORED, (2 * MAX_REGIONS,)]  # by side: over land, or by sea
     contexts: Annotated[Sequence[Context], CONTEXT, (2 * MAX_REGIONS,)]  # by side
     stacks: Annotated[Sequence[Stack], STACK, (MAX_REGIONS * OWNERS,)]
-    # By region and power: what could come by air or from the sea. A plan does not change it.
+    rosters: Annotated[Sequence[Roster], record_dtype(Roster), (MAX_REGIONS * OWNERS,)]
+    landing_count: Mask
+    landings: Annotated[Sequence[Landing], record_dtype(Landing), (MAX_LANDINGS,)]
+    # By region and power: what could come by air or from the sea.
     afar: Annotated[Sequence[Force], FORCE, (MAX_REGIONS * POWERS,)]
 
 
@@ -90,13 +113,38 @@ def powers_of(side: int) -> int:
 
 
 @hot_rule
+def roster_of(b: Board, region: int, power: int) -> Roster:
+    return b.rosters[unsigned(region * OWNERS + power)]
+
+
+@hot_rule
 def stack_of(b: Board, region: int, power: int) -> Stack:
     """Empty, if the power had none there."""
     stack = b.stacks[unsigned(region * OWNERS + power)]
     if not has(b.powers[region], power):
         b.powers[region] |= 1 << power
         clear_record(stack)
+        roster_of(b, region, power).kinds = 0
     return stack
+
+
+@hot_rule
+def enrol(roster: Roster, kind: int, count: int) -> None:
+    if count > 0:
+        roster.counts[kind] = count + roster.counts[kind] * has(roster.kinds, kind)
+        roster.kinds |= 1 << kind
+
+
+@rule
+def spread(b: Board, power: int, force: Force, times: float, regions: Regions) -> None:
+    """Add to what the power could bring from afar."""
+    for region in each(regions):
+        afar = b.afar[region * POWERS + power]
+        if has(b.distant[region], power):
+            accumulate(afar, force, times)
+        else:
+            b.distant[region] |= 1 << power
+            scaled(afar, force, times)
 
 
 @hot_rule

@@ -1,13 +1,18 @@
-"""What bears on a region from more than a march away. A climb takes it as fixed."""
+"""What bears on a region from more than a march away. A climb follows only the landings."""
 
 from collections.abc import Sequence
 from typing import Annotated, Protocol
 
-import numpy as np
-
 from warboard.agents.anniversary.assessment.distances import fill_rings
-from warboard.agents.anniversary.expert.value.board import Board, onward, powers_of
-from warboard.agents.anniversary.forces import FORCE, Force, Real
+from warboard.agents.anniversary.expert.value import landings
+from warboard.agents.anniversary.expert.value.board import (
+    Board,
+    onward,
+    powers_of,
+    roster_of,
+    spread,
+)
+from warboard.agents.anniversary.forces import Real
 from warboard.agents.anniversary.weights import side_number
 from warboard.engine.anniversary.movement import reach
 from warboard.engine.anniversary.relations import has_tech, near
@@ -24,8 +29,6 @@ from warboard.engine.anniversary.terms import (
     AIRCRAFT,
     CARRIER_AIRCRAFT,
     CARRIERS,
-    KINDS,
-    LAND_UNITS,
     OWNERS,
     POWERS,
     Kind,
@@ -33,15 +36,15 @@ from warboard.engine.anniversary.terms import (
 )
 from warboard.engine.compile.casts import real
 from warboard.engine.compile.program import rule
-from warboard.engine.compile.records import clear_record, temporary, units_in
+from warboard.engine.compile.records import clear_record, temporary
 from warboard.engine.compile.sets import STORED, Regions, each, empty, has, only
-from warboard.engine.compile.vectors import accumulate, scaled
+from warboard.engine.compile.vectors import accumulate
 
 
 class _Scratch(Protocol):
-    counts: Annotated[Numbers, np.int64, (KINDS,)]
     near_land: Annotated[Numbers, STORED, (2, MAX_RANGE + 1)]  # by side, then range
     near_deck: Annotated[RegionSets, STORED, (MAX_RANGE + 1,)]
+    bases: Annotated[RegionSets, STORED, (POWERS,)]  # where each has aircraft or carriers
 
 
 class _Tally(Protocol):
@@ -60,17 +63,6 @@ class _Tallies(Protocol):
 
 
 _SCRATCH, _TALLIES = record_dtype(_Scratch), record_dtype(_Tallies)
-
-
-@rule
-def _spread(b: Board, power: int, force: Force, times: float, regions: Regions) -> None:
-    for region in each(regions):
-        afar = b.afar[region * POWERS + power]
-        if has(b.distant[region], power):
-            accumulate(afar, force, times)
-        else:
-            b.distant[region] |= 1 << power
-            scaled(afar, force, times)
 
 
 @rule
@@ -93,12 +85,10 @@ def _strike_range(
 
 
 @rule
-def _find_decks(t: Tables, s: State, b: Board, power: int, scratch: _Scratch) -> None:
+def _find_decks(t: Tables, b: Board, power: int, zones: Regions, scratch: _Scratch) -> None:
     side, found = side_number(power), empty()
-    for zone in each(s.present[power] & t.sea):
-        kinds = 0
-        for unit in units_in(s, zone):
-            kinds |= (unit.owner == power) << unit.kind
+    for zone in each(zones):
+        kinds = roster_of(b, zone, power).kinds
         if kinds & CARRIER_AIRCRAFT:  # it may be an ally's
             found |= only(zone)
         if kinds & CARRIERS:
@@ -108,60 +98,33 @@ def _find_decks(t: Tables, s: State, b: Board, power: int, scratch: _Scratch) ->
 
 
 @rule
-def _add_landings(t: Tables, s: State, b: Board, power: int, zone: int, transports: int) -> None:
-    """With the troops that the transports hold, or could load there or on the way."""
-    side = side_number(power)
-    force: Force = temporary(FORCE)
-    clear_record(force)
-    troops = 0.0
-    for unit in units_in(s, zone):
-        if unit.owner == power and has(LAND_UNITS & t.combatants, unit.kind):
-            accumulate(force, b.profiles[unit.kind], 1.0)
-            troops += 1
-    passable = onward(b, side, only(zone)) & ~b.blocked[side] | only(zone)
-    room, zones = 2.0 * transports - troops, only(zone)
-    for _ in range(2):
-        shores = near(t, zones) & ~t.sea & b.armed[side]
-        for shore in each(shores & s.present[power]):
-            if room > 0 and has(b.powers[shore], power):
-                ashore = b.stacks[shore * OWNERS + power].attack
-                loaded = min(room, ashore.hits)
-                accumulate(force, ashore, loaded / max(ashore.hits, 1.0))
-                room -= loaded
-        zones = passable & ~zones
-    if force.hits > 0:
-        shores = near(t, passable | onward(b, side, passable)) & ~t.sea
-        _spread(b, power, force, real(b.left[side, zone]), shores)
-
-
-@rule
-def find_distant_threats(t: Tables, s: State, b: Board, powers: int) -> None:
-    """Of these powers, in place of what the board had for them."""
+def find_distant_threats(t: Tables, s: State, b: Board) -> None:
+    """In place of what the board had."""
     scratch: _Scratch = temporary(_SCRATCH)
-    counts = scratch.counts
     for side in range(2):
         fill_rings(t, scratch.near_land[side], b.held[side], t.everywhere)
+    for power in each(t.playing):
+        scratch.bases[power] = empty()
     for region in range(t.region_count):
-        b.distant[region] &= ~powers
-    for power in each(t.playing & powers):
-        _find_decks(t, s, b, power, scratch)
-        for origin in each(s.present[power] & ~s.dormant):
-            kinds, left = 0, real(b.left[side_number(power), origin])
-            for unit in units_in(s, origin):
-                if unit.owner == power:
-                    counts[unit.kind] = counts[unit.kind] + 1 if has(kinds, unit.kind) else 1
-                    kinds |= 1 << unit.kind
+        b.distant[region] = 0
+        for power in each(b.powers[region] & t.playing):
+            if roster_of(b, region, power).kinds & (AIRCRAFT | CARRIERS):
+                scratch.bases[power] |= only(region)
+    for power in each(t.playing):
+        _find_decks(t, b, power, scratch.bases[power] & t.sea, scratch)
+        for origin in each(scratch.bases[power] & ~s.dormant):
+            roster, left = roster_of(b, origin, power), real(b.left[side_number(power), origin])
+            kinds, counts = roster.kinds, roster.counts
             for kind in each(kinds & AIRCRAFT):
                 if t.attack[kind]:
                     regions = _strike_range(t, s, scratch, origin, power, kind)
-                    _spread(b, power, b.profiles[kind], left * counts[kind], regions)
-            if has(kinds, Kind.TRANSPORT):
-                _add_landings(t, s, b, power, origin, counts[Kind.TRANSPORT])
+                    spread(b, power, b.profiles[kind], left * counts[kind], regions)
             airborne = has(kinds, Kind.TRANSPORT_PLANE) and has(kinds, Kind.PARATROOPER)
             if airborne and has(t.cities, origin):  # V-UNIT-3
                 drops = left * min(counts[Kind.TRANSPORT_PLANE], counts[Kind.PARATROOPER])
                 regions = reach.fly(t, origin, t.drop_range, ~t.closed) & ~t.sea
-                _spread(b, power, b.profiles[Kind.PARATROOPER], drops, regions)
+                spread(b, power, b.profiles[Kind.PARATROOPER], drops, regions)
+    landings.find(t, b)
 
 
 @rule

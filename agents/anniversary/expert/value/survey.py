@@ -1,9 +1,5 @@
 """Filling a board from a game."""
 
-from typing import Any
-
-import numpy as np
-
 from warboard.agents.anniversary import forces
 from warboard.agents.anniversary.assessment import outlook
 from warboard.agents.anniversary.expert.style import Style
@@ -11,8 +7,10 @@ from warboard.agents.anniversary.expert.value import surroundings
 from warboard.agents.anniversary.expert.value.board import (
     Board,
     add_units,
+    enrol,
     note_presence,
     powers_of,
+    roster_of,
     stack_of,
 )
 from warboard.agents.anniversary.weights import side_number
@@ -30,7 +28,7 @@ from warboard.engine.anniversary.terms import (
     Kind,
     Power,
 )
-from warboard.engine.compile.casts import real, wide
+from warboard.engine.compile.casts import real
 from warboard.engine.compile.program import rule
 from warboard.engine.compile.records import clear_record
 from warboard.engine.compile.sets import each, empty, has, only
@@ -39,7 +37,6 @@ _GOAL = 6.0  # the factor on the worth of a territory or a unit that a scenario'
 _AT_THE_LIMIT = 16.0  # added to the factor on a city's worth in the last round
 _NEAR_VICTORY = 3  # the cities short of victory from which that factor rises
 _RUIN = 3.0  # the factor on a capital's worth where its loss ends an economy (B-CAP-6)
-_OBJECTIVES: Any = np.float32(0.5)  # the share of a bonus that counts as income
 
 
 @rule
@@ -110,6 +107,7 @@ def _count_units(t: Tables, s: State, b: Board) -> None:
         if unit.region == NOWHERE:
             continue
         stack = stack_of(b, unit.region, unit.owner)
+        enrol(roster_of(b, unit.region, unit.owner), unit.kind, 1)
         if has(LAND_UNITS, unit.kind) and has(t.sea, unit.region):
             stack.guard.baggage += t.cost[unit.kind]
         else:
@@ -151,7 +149,7 @@ def _appraise(t: Tables, s: State, b: Board, style: Style) -> None:
         if has(s.land[power], capital):  # V-CAP-1, B-CAP-5
             treasury = 2 * relations.income_of(t, s.land[power])
             b.plunder[capital] = t.ipc[capital] if t.variant else treasury
-    outlook.add_objectives(t, s, _OBJECTIVES * style.income, b.worth)
+    outlook.add_objectives(t, s, style.objectives * style.income, b.worth)
     for side in range(2):
         b.income[side] = relations.income_of(t, b.held[side])
 
@@ -165,5 +163,5 @@ def survey(t: Tables, s: State, b: Board, style: Style, turn: int) -> None:
     _describe_kinds(t, b, style)
     _count_units(t, s, b)
     _appraise(t, s, b, style)
-    surroundings.find_distant_threats(t, s, b, wide(t.playing))
+    surroundings.find_distant_threats(t, s, b)
     surroundings.find_contexts(t, s, b)

@@ -1,0 +1,1 @@
+"""The questions of a turn that are not part of a plan."""
