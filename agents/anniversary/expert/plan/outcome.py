@@ -190,6 +190,17 @@ def _leaning(t: Tables, p: Plan, region: int, own: bool, found: Evaluation) -> f
     ) * at_risk
 
 
+@rule
+def _ruin(t: Tables, p: Plan, region: int, found: Evaluation) -> float:
+    """The cost of the chance that the units lost in a region leave too few for the goal."""
+    spot = p.spots[region]
+    for kind in each(spot.ending_kinds | spot.sent_kinds):
+        whole = t.whole[kind]
+        if t.goal_preserve[whole] and spot.ending[kind] + spot.sent[kind] > p.spare[whole]:
+            return p.ruin * (1 - (1 - found.defeat) * (spot.chance if spot.fought else 1.0))
+    return 0.0
+
+
 @hot_rule
 def _outcomes(t: Tables, p: Plan, region: int, found: Evaluation) -> float:
     b, spot, side = p.board, p.spots[region], wide(p.side)
@@ -197,6 +208,7 @@ def _outcomes(t: Tables, p: Plan, region: int, found: Evaluation) -> float:
     if not spot.fought:
         value = standing.value_to(t, b, p.net, region, side, found)
         value += _leaning(t, p, region, True, found)
+        value -= _ruin(t, p, region, found) if p.ruin else 0.0
         holdings.note(p, True, 1.0, found)
         if spot.enemy != NONE or has(t.sea, region):
             value -= standing.value_to(t, b, p.net, region, 1 - side, found)
@@ -208,6 +220,7 @@ def _outcomes(t: Tables, p: Plan, region: int, found: Evaluation) -> float:
     if chance > 0 and spot.victors.worth + spot.victors.air_worth + spot.victors.baggage > 0:
         taken = value_of_holding(t, b, p.net, region, p.power, spot.victors, False, found)
         value += chance * (taken + _leaning(t, p, region, True, found))
+        value -= _ruin(t, p, region, found) if p.ruin else 0.0
         holdings.note(p, True, chance, found)
     if chance < 1 and spot.enemy != Power.NEUTRAL and spot.enemy != NONE:
         guard: Force = temporary(FORCE)

@@ -176,6 +176,8 @@ class Plan(Protocol):
     priced: Byte
     late: Mask  # the powers that have yet to move in this round
     savings_price: Real
+    ruin: Real  # the price of losing the game, if the side must preserve a force (S-GOAL-5)
+    spare: Annotated[Numbers, np.int16, (KINDS,)]  # what it has beyond that force
     holding: Annotated[Holding, HOLDING]  # of the region that was judged last
     arms: Annotated[Sequence[Arms], ARMS, (KINDS,)]
     others: Annotated[Sequence[Arms], ARMS, (2 * MAX_REGIONS,)]  # by region: allies, then enemies

@@ -234,6 +234,7 @@ def idle(t: Tables, s: State, p: Plan, turn: int) -> None:
     p.power = t.order[(turn + t.turn_count - 1) % t.turn_count]
     p.side, p.fighting, p.buying, p.work = side_number(p.power), False, False, 0
     p.sites = p.targets = empty()
+    p.ruin = 0.0
     survey(t, s, p.board, p.style, turn)
     _clear_spots(t, s, p)
 
@@ -248,7 +249,7 @@ def look_around(t: Tables, s: State, p: Plan) -> None:
     p.claims = worth_claiming(t, s, s.claimable & t.everywhere)
     p.sites = empty() if s.power == Power.CHINA else s.sites & t.everywhere
     p.havens, p.theatre = s.friendly | p.claims, t.everywhere & ~t.closed
-    p.savings_price = 0.0
+    p.savings_price = p.ruin = 0.0
     outcome.begin_trial(p)
     survey(t, s, p.board, p.style, s.turn + 1)
     _clear_spots(t, s, p)

@@ -14,12 +14,14 @@ from warboard.agents.anniversary.expert.search import chance
 from warboard.agents.anniversary.expert.search.climb import climb
 from warboard.agents.anniversary.expert.value import surroundings
 from warboard.agents.anniversary.expert.value.sample import HOLDING_SIZE, IPCS, column
+from warboard.engine.anniversary import goals
 from warboard.engine.anniversary.relations import near
 from warboard.engine.anniversary.state import State, Tables
+from warboard.engine.anniversary.terms import KINDS
 from warboard.engine.compile.casts import real, wide
 from warboard.engine.compile.program import rule
 from warboard.engine.compile.records import copy_record, same_bytes
-from warboard.engine.compile.sets import each, only, size
+from warboard.engine.compile.sets import each, has, only, size
 
 _OWN, _ENEMY = column("own.worth"), column("enemy.worth")  # the first of each side's `Arms`
 _HELD, _GAIN, _OWN_BATTLES = column("held"), column("gain"), column("own_prospects.battles")
@@ -54,6 +56,10 @@ def set_prices(t: Tables, s: State, p: Plan, v: Verdict, noise: float) -> None:
         for number in range(_OWN, _ENEMY):
             p.prices[region * HOLDING_SIZE + number] *= p.style.unit_pricing
     p.savings_price = pricing * v.savings_price
+    for kind in range(KINDS if has(t.goal_side, p.power) and not p.ruin else 0):
+        if t.goal_preserve[kind]:  # the network knows nothing of this, so it must outweigh that
+            p.ruin = (1 + p.style.judging) * (1 + max(v.result, 0.0)) / v.rate
+            p.spare[kind] = goals.on_board(t, s, t.goal_side, 1 << kind) - t.goal_preserve[kind]
     if noise > 0:
         _shake(t, p, noise)
     start.appraise(t, s, p)

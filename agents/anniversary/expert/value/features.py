@@ -128,6 +128,7 @@ class Evaluation(Protocol):
     stakes: Annotated[Numbers, np.float32, (STAKES,)]
     prior_odds: Real  # against keeping the territory: a rule of thumb that the network corrects
     peril: Real  # the chance of losing it to the strongest attack
+    defeat: Real  # and of losing the garrison, which aircraft alone can destroy
     surprise: Real  # the same, less what its holder can prevent by moving first
     # The network's answers.
     battles: Real  # the IPCs that the holder will gain in battles here
@@ -308,5 +309,5 @@ def describe(
     stakes[Stake.GARRISON], stakes[Stake.ENGAGED] = 0.1 * worth, 0.1 * min(worth, enemy_worth)
     stakes[Stake.SKIRMISH] = 0.0 if at_sea else 1 + 0.05 * min(total.worth, enemy_worth)
     losing = 0.02 + captures * (1.3 - 0.8 * counter_wins)
-    found.prior_odds, found.peril = losing / (2 - losing), captures
+    found.prior_odds, found.peril, found.defeat = losing / (2 - losing), captures, wins
     found.surprise = captures * (1.0 if wait < b.wait[holder] else _IF_FOREWARNED)

@@ -22,7 +22,7 @@ def value_to(
 ) -> float:
     """What a side will get from a region by holding it, or by having ships there."""
     found.prior_odds = UNJUDGED
-    found.peril = found.battles = found.ownership = 0.0
+    found.peril = found.defeat = found.battles = found.ownership = 0.0
     at_sea = has(t.sea, region)
     if not (b.powers[region] & powers_of(side) != 0 if at_sea else has(b.held[side], region)):
         return 0.0

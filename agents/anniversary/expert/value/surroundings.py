@@ -12,7 +12,7 @@ from warboard.agents.anniversary.expert.value.board import (
     roster_of,
     spread,
 )
-from warboard.agents.anniversary.forces import Real
+from warboard.agents.anniversary.forces import FORCE, Force, Real
 from warboard.agents.anniversary.weights import side_number
 from warboard.engine.anniversary.movement import reach
 from warboard.engine.anniversary.relations import has_tech, near
@@ -36,7 +36,7 @@ from warboard.engine.anniversary.terms import (
 )
 from warboard.engine.compile.casts import real
 from warboard.engine.compile.program import rule
-from warboard.engine.compile.records import clear_record, temporary
+from warboard.engine.compile.records import clear_record, copy_record, temporary
 from warboard.engine.compile.sets import STORED, Regions, each, empty, has, only
 from warboard.engine.compile.vectors import accumulate
 
@@ -101,6 +101,10 @@ def _find_decks(t: Tables, b: Board, power: int, zones: Regions, scratch: _Scrat
 def find_distant_threats(t: Tables, s: State, b: Board) -> None:
     """In place of what the board had."""
     scratch: _Scratch = temporary(_SCRATCH)
+    dropped: Force = temporary(FORCE)
+    copy_record(dropped, b.profiles[Kind.PARATROOPER])
+    # Its first strike is worth about as much as keeping that attack for the whole battle.
+    dropped.pips, dropped.squares = t.drop_attack, t.drop_attack**2
     for side in range(2):
         fill_rings(t, scratch.near_land[side], b.held[side], t.everywhere)
     for power in each(t.playing):
@@ -123,7 +127,7 @@ def find_distant_threats(t: Tables, s: State, b: Board) -> None:
             if airborne and has(t.cities, origin):  # V-UNIT-3
                 drops = left * min(counts[Kind.TRANSPORT_PLANE], counts[Kind.PARATROOPER])
                 regions = reach.fly(t, origin, t.drop_range, ~t.closed) & ~t.sea
-                spread(b, power, b.profiles[Kind.PARATROOPER], drops, regions)
+                spread(b, power, dropped, drops, regions)
     landings.find(t, b)
 
 
