@@ -90,15 +90,16 @@ class AnniversaryRecipe(Recipe):
     def play(self, job: Job) -> Experience:
         practice, draws = self.practice, np.random.default_rng(job.seed)
         budget = round(np.interp(job.progress, (0, 1), practice.budget))
-        weights, played = [job.weights, job.opponent or job.weights], []
+        weights = [job.weights, job.opponent] if job.opponent else [job.weights]
         contest = self.model.board and not job.opponent and draws.random() < practice.contests
-        settings = SearchSettings(self.model, weights[: 1 + bool(job.opponent)], budget)
+        settings, played = SearchSettings(self.model, weights, budget), []
         if not contest:
             settings.records["variety"] = np.interp(job.progress, (0, 1), practice.variety)
         slope = np.zeros(style.POWERS, np.float32)
         for game in range(job.games):
             ruleset, turns = self._games[draws.integers(len(self._games))], 0
             learner = (job.first_side + game + (not axis_first(ruleset))) % 2
+            # The two sides' settings, and those that judge the positions.
             sides, noted = allocate(turn.SETTINGS, 3), self._room_for(ruleset)
             sides[:], sides[1 - learner] = settings.records[0], settings.records[-1]
             while turns < _LEAST_TURNS:

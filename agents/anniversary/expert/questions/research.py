@@ -63,7 +63,6 @@ def chart(t: Tables, s: State, p: Plan) -> int:
     for number in range(s.unit_top):
         unit = s.units[number]
         if unit.owner == s.power and unit.region != NOWHERE and has(t.combatants, unit.kind):
-            lead += t.cost[unit.kind] * (
-                -1.0 if has(LAND_UNITS, unit.kind) else p.style.second_chart
-            )
+            weight = -1.0 if has(LAND_UNITS, unit.kind) else p.style.second_chart
+            lead += weight * t.cost[unit.kind]
     return FIRST_NUMBER + (lead > 0)

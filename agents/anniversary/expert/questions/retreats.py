@@ -43,17 +43,13 @@ def _fall_back(t: Tables, s: State, p: Plan, refuge: int, sign: int) -> None:
     """Count the retreat into the plan, or out of it again."""
     region = wide(s.battle.region)
     for unit in units_in(s, region):
-        fights = unit.owner == s.power and unit.status & Status.FIGHTING != 0
-        if fights and not retreat.is_committed(s, unit):
+        if unit.owner != s.power:
+            continue
+        if unit.status & Status.FIGHTING and not retreat.is_committed(s, unit):
             jobs.count_sent(t, p, region, unit.kind, -sign)
             if refuge != NOWHERE and not has(AIRCRAFT, unit.kind):
                 jobs.count_ending(t, p, refuge, unit.kind, sign)
-        elif (
-            has(t.sea, region)
-            and unit.owner == s.power
-            and unit.aboard != NONE
-            and unit.target != NOWHERE
-        ):  # B-AMPH-2
+        elif has(t.sea, region) and unit.aboard != NONE and unit.target != NOWHERE:  # B-AMPH-2
             jobs.count_sent(t, p, unit.target, unit.kind, -sign)
             jobs.count_landing(t, p, region, unit.target, unit.kind, -sign)
             jobs.count_ending(t, p, region if refuge == NOWHERE else refuge, unit.kind, sign)
