@@ -37,6 +37,9 @@ class Settings(Style):
     hidden: list[_Width] = Field([64, 32], min_length=1, max_length=len(network.HIDDEN_NAMES))
     width: int = Field(0, ge=0, le=1024)  # of the board's network; 0 for none
     layers: int = Field(0, ge=0, le=32)
+    learned_style: bool = (
+        False  # whether it has factors for `Style`, which need the board's network
+    )
     axis: dict[str, Any]  # changes to the script's strategy
     allies: dict[str, Any]
 
@@ -66,8 +69,9 @@ class Model(ValueModel):
         layers = self.graph.first_weights(seed).items()
         weights = {name.removesuffix("_weight"): tensor.T.copy() for name, tensor in layers}
         weights["last_bias"][Stake.EXPOSURE] = -0.8
-        if self.board:
+        if self.board and self.settings.learned_style:
             weights[style.TENSOR] = np.zeros(style.POWERS, np.float32)
+        if self.board:
             return weights | board_network.first_weights(self.board.learning, seed)
         leads = [name in _FIRST_LEADS for name in network.SUMMARY.names or ()]
         return weights | {network.RESULT_TENSOR: np.array([0, *leads], np.float32)}

@@ -6,6 +6,7 @@ import sys
 
 import numpy as np
 import pytest
+from scipy.special import logit
 
 from tests.agents.anniversary.test_games import GAMES
 from warboard.agents import load_agent
@@ -101,7 +102,7 @@ def test_holding_an_enemy_capital_raises_the_chance(game, capital, holder, taker
         position = Game(game, position={"round": 5, "regions": regions})
         return load_agent("expert", position.ruleset).win_chances(View.of(position))[0]
 
-    assert sign * (chance(taker) - chance(holder)) > 0.1
+    assert sign * (logit(chance(taker)) - logit(chance(holder))) > 0.5
 
 
 def test_it_beats_general():

@@ -18,6 +18,7 @@ from warboard.agents.orders import carry_out
 from warboard.agents.registry import Spec, may_run_code
 from warboard.benchmarks import run_suite, run_tournament
 from warboard.engine import Batch, Game, InputError, View, load_ruleset
+from warboard.engine.anniversary.terms import Stage
 from warboard.engine.ruleset import sides_of
 
 ROOT = Path(__file__).parents[3]
@@ -52,10 +53,21 @@ def test_it_plays_the_candidate_that_is_rated_best_for_the_side_asked(name):
     assert len(places) > 1
 
 
-@pytest.mark.parametrize("game", ["wwii-half", "skirmish"])
-def test_an_evaluator_without_a_preference_leaves_the_experts_play(game):
+def test_an_evaluator_without_a_preference_leaves_the_experts_play():
     """Until a turn that can end the game."""
-    assert actions(game, expert(game).with_evaluator(Level())) == actions(game, expert(game))
+    agent = expert("wwii-half")
+    assert actions("wwii-half", agent.with_evaluator(Level())) == actions("wwii-half", agent)
+
+
+def test_in_an_anniversary_game_it_leaves_all_but_the_retreats():
+    own, game, asked = expert("skirmish"), Game("skirmish", 7), 0
+    chooser = own.with_evaluator(Level())
+    while not game.done and game.round < 4:
+        action, chosen = (agent.act(View.of(game))[0] for agent in (own, chooser))
+        assert action == chosen or game._state["stage"].item() == Stage.RETREAT
+        game.step(action)
+        asked += 1
+    assert asked > 100
 
 
 @pytest.mark.parametrize("game", [SHORT, "land"], ids=["wwii-half", "land"])

@@ -91,7 +91,8 @@ class AnniversaryRecipe(Recipe):
         practice, draws = self.practice, np.random.default_rng(job.seed)
         budget = round(np.interp(job.progress, (0, 1), practice.budget))
         weights = [job.weights, job.opponent] if job.opponent else [job.weights]
-        contest = self.model.board and not job.opponent and draws.random() < practice.contests
+        contest = style.TENSOR in job.weights and not job.opponent
+        contest = contest and draws.random() < practice.contests
         settings, played = SearchSettings(self.model, weights, budget), []
         if not contest:
             settings.records["variety"] = np.interp(job.progress, (0, 1), practice.variety)
