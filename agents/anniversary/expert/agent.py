@@ -37,9 +37,7 @@ class Settings(Style):
     hidden: list[_Width] = Field([64, 32], min_length=1, max_length=len(network.HIDDEN_NAMES))
     width: int = Field(0, ge=0, le=1024)  # of the board's network; 0 for none
     layers: int = Field(0, ge=0, le=32)
-    learned_style: bool = (
-        False  # whether it has factors for `Style`, which need the board's network
-    )
+    learned_style: bool = False  # whether it has factors for `Style`; only with a `width`
     axis: dict[str, Any]  # changes to the script's strategy
     allies: dict[str, Any]
 

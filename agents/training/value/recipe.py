@@ -56,9 +56,8 @@ class Experience:
     # A small whole number for each of `states`. The archive keeps and draws each stratum alike.
     strata: NDArray[np.integer[Any]] | None = None
     metrics: Mapping[str, float] = field(default_factory=dict)  # averaged, and logged as games/KEY
-    nudges: Tensors = field(
-        default_factory=dict
-    )  # added once to weights that the loss leaves alone
+    # Added once to weights that the loss leaves alone.
+    nudges: Tensors = field(default_factory=dict)
 
 
 class Recipe(ABC):

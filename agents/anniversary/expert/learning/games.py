@@ -42,7 +42,7 @@ from warboard.engine.play.places import NO_ACTION, UNLIMITED
 
 _Field = Annotated[Numbers, np.float32, (MAX_REGIONS,)]
 _FULL_STAKE = 40.0  # IPCs at stake in a region at which its row is always kept
-_JUDGE = 2
+_JUDGE = 2  # its place in the settings, after the two sides'
 _HOPELESS = 0.9  # an expected result beyond this, for a whole round, lets a side resign
 
 
@@ -212,7 +212,7 @@ def play_game(
 ) -> None:
     """Play from a set-up with each side's settings, and fill the last five arrays.
 
-    A third of `settings` judges the positions. It stops when `turns` is full.
+    The last of `settings` judges the positions. It stops when `turns` is full.
     """
     t: Tables = temporary(TABLES)
     play: _Play = temporary(_PLAY)

@@ -185,9 +185,8 @@ def _leaning(t: Tables, p: Plan, region: int, own: bool, found: Evaluation) -> f
     if has(t.sea, region):
         battles *= style.own_fleets if own else style.enemy_fleets
     at_risk = p.board.worth[region] * (found.ownership - 1)
-    return (battles - 1) * found.battles + (
-        (style.guarding if own else style.threatening) - 1
-    ) * at_risk
+    land = style.guarding if own else style.threatening
+    return (battles - 1) * found.battles + (land - 1) * at_risk
 
 
 @rule

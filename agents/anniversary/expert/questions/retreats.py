@@ -57,8 +57,8 @@ def _fall_back(t: Tables, s: State, p: Plan, refuge: int, sign: int) -> None:
 
 
 @rule
-def _value(t: Tables, s: State, p: Plan) -> float:
-    start.appraise(t, s, p)
+def _value(t: Tables, p: Plan) -> float:
+    """After `start.appraise`."""
     total = 0.0
     for region in each(t.everywhere & ~t.closed):
         total += p.spots[region].value
@@ -77,7 +77,7 @@ def answer(t: Tables, s: State, p: Plan, v: Verdict, meant: intent.Intent) -> in
     v.given = False
 
     # 1. The battle fought to its end, and one round of it.
-    to_the_end = _value(t, s, p)
+    to_the_end = _value(t, p)
     attack: Force = temporary(FORCE)
     defence: Force = temporary(FORCE)
     outcome.opponents(t, s, p, region, attack, defence)
@@ -87,13 +87,15 @@ def answer(t: Tables, s: State, p: Plan, v: Verdict, meant: intent.Intent) -> in
     best, most = wide(Verb.RETREAT), -1e9
     for refuge in each(s.places):
         _fall_back(t, s, p, refuge, 1)
-        value = _value(t, s, p)
+        start.appraise(t, s, p)
+        value = _value(t, p)
         if value > most:
             best, most = refuge, value
         _fall_back(t, s, p, refuge, -1)
     if not s.places:
         _fall_back(t, s, p, NOWHERE, 1)
-        most = _value(t, s, p)
+        start.appraise(t, s, p)
+        most = _value(t, p)
 
     # 3. One more round may gain, and still leave the way back open.
     if_won = (to_the_end - forces.gain(attack, defence, whole) - most) / max(whole[0], 0.1)

@@ -129,7 +129,7 @@ class Evaluation(Protocol):
     prior_odds: Real  # against keeping the territory: a rule of thumb that the network corrects
     peril: Real  # the chance of losing it to the strongest attack
     defeat: Real  # and of losing the garrison, which aircraft alone can destroy
-    surprise: Real  # the same, less what its holder can prevent by moving first
+    surprise: Real  # `peril`, less what its holder can prevent by moving first
     # The network's answers.
     battles: Real  # the IPCs that the holder will gain in battles here
     ownership: Real  # from 1 if the holder's side will collect its income, to -1 if the enemy will
