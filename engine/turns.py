@@ -16,7 +16,7 @@ from warboard.engine.core.state import Ending, Indices, allocate
 from warboard.engine.game import Game
 from warboard.engine.play import threads, trying
 from warboard.engine.play.places import Log
-from warboard.engine.play.policies import WORTH_A_THREAD, Policy
+from warboard.engine.play.policies import WORTH_A_THREAD, Planner, Policy
 from warboard.engine.play.slots import Mark
 from warboard.engine.ruleset import Ruleset, sides_of
 from warboard.engine.view import View
@@ -34,6 +34,7 @@ class Opening(NamedTuple):
     actions: tuple[int, ...]
     keys: tuple[int, ...]  # of the position before each action
     leads_to: tuple[int, ...]  # equal for two ways of giving the same orders
+    memory: NDArray[np.uint8]  # of the policy that played it, which has its plan for the rest
 
 
 def _kernels(ruleset: Ruleset) -> Any:
@@ -94,18 +95,19 @@ class _Copies:
     def met_chance(self, games: Indices) -> NDArray[np.bool_]:
         return np.asarray(self.states["stream"][games, 0] != self.trials["stream"][games, 0])
 
-    def openings(self, games: Indices) -> list[Opening]:
+    def openings(self, policy: Planner, games: Indices) -> list[Opening]:
         found, played = [], self.trials["played"][games].tolist()
         ends = keys_of(View._of_checked(self.batch, games))
         for game, count, end, chance in zip(
             games.tolist(), played, ends, self.met_chance(games).tolist(), strict=True
         ):
             actions, keys = (tuple(array[game, :count].tolist()) for array in (self.log, self.keys))
-            found.append(Opening(actions, keys, (keys[-1], actions[-1]) if chance else (end,)))
+            leads_to = (keys[-1], actions[-1]) if chance else (end,)
+            found.append(Opening(actions, keys, leads_to, policy.bytes_of(self.batch)[game].copy()))
         return found
 
 
-def openings(view: View, own: Policy, varied: Policy, count: int) -> list[list[Opening]]:
+def openings(view: View, own: Planner, varied: Planner, count: int) -> list[list[Opening]]:
     """For each row, up to `count` that differ: that of `own`, and then those of `varied`.
 
     A lower `count` gives the first of the same ones.
@@ -115,21 +117,22 @@ def openings(view: View, own: Policy, varied: Policy, count: int) -> list[list[O
     copies, rows = _Copies(view, len(view), openings_only=True), np.arange(len(view))
     slots = copies.batch._slots
 
-    # 1. With the decision seeds of the real games, so that it plays as it would there.
+    # 1. With the real games' decision seeds and memory, so that it plays as it would there.
     copies.copy(rows, rows, np.full(len(rows), -1))
     for field in ("seed", "salt"):
         slots[field] = view._batch._slots[field][view._games]
+    own.bytes_of(copies.batch)[:] = own.recall(view)
     copies.play(own, rows)
-    found = [{opening.leads_to: opening} for opening in copies.openings(rows)]
+    found = [{opening.leads_to: opening} for opening in copies.openings(own, rows)]
 
     # 2. With other seeds. Negative salts keep these apart from the seeds of `Outcomes`.
     slots["salt"], misses, salt = 0, [0] * len(rows), -1
     while left := [r for r in rows.tolist() if len(found[r]) < count and misses[r] < _PATIENCE]:
         rows, salt = np.array(left), salt - 1
         copies.copy(rows, rows, np.full(len(rows), salt))
-        varied.memory(copies.batch).view(np.uint8)[:] = 0  # or it would follow its last plan
+        varied.bytes_of(copies.batch)[:] = 0  # or it would follow its last plan
         copies.play(varied, rows)
-        for row, opening in zip(left, copies.openings(rows), strict=True):
+        for row, opening in zip(left, copies.openings(varied, rows), strict=True):
             known = found[row].setdefault(opening.leads_to, opening) is not opening
             misses[row] = misses[row] + 1 if known else 0
     return [list(each.values()) for each in found]
@@ -143,14 +146,16 @@ class Outcomes:
     """
 
     def __init__(
-        self, view: View, found: Sequence[Sequence[Opening]], policy: Policy, dice: int
+        self, view: View, found: Sequence[Sequence[Opening]], policy: Planner, dice: int
     ) -> None:
-        given = [opening.actions for each in found for opening in each]
+        given = [opening for each in found for opening in each]
+        longest = max(len(opening.actions) for opening in given)
         rows = np.repeat(np.arange(len(view)), [len(each) for each in found])
-        self._copies = copies = _Copies(view, len(given) * dice, False, max(map(len, given)))
-        for number, actions in enumerate(given):
+        self._copies = copies = _Copies(view, len(given) * dice, False, longest)
+        for number, (actions, _, _, memory) in enumerate(given):
             own = slice(number * dice, (number + 1) * dice)
             copies.log[own, : len(actions)], copies.trials["given"][own] = actions, len(actions)
+            policy.bytes_of(copies.batch)[own] = memory
 
         def played(games: Indices) -> Indices:
             copies.copy(rows[games // dice], games, games % dice)

@@ -13,7 +13,7 @@ from numpy.typing import ArrayLike
 from warboard.configs.errors import InputError, brief
 from warboard.engine.core.state import Indices
 from warboard.engine.game import Game
-from warboard.engine.play.policies import Policy
+from warboard.engine.play.policies import Planner
 from warboard.engine.ruleset import Ruleset, sides_of
 from warboard.engine.turns import Chances, Opening, Outcomes, keys_of
 from warboard.engine.view import View
@@ -65,7 +65,7 @@ def _as_text(game: Game, actions: list[int]) -> str:
 
 
 def _in_parts(
-    view: View, rows: list[int], found: Found, policy: Policy, dice: int
+    view: View, rows: list[int], found: Found, policy: Planner, dice: int
 ) -> Iterator[tuple[list[int], Outcomes]]:
     """The outcomes of some rows' openings, for as many rows at a time as there is room for."""
     each = max(map(len, found), default=1) * dice * view.ruleset.state_type.itemsize
@@ -74,7 +74,7 @@ def _in_parts(
         yield part, Outcomes(view.select(part), [found[row] for row in part], policy, dice)
 
 
-def played_out(view: View, found: Found, policy: Policy, dice: int) -> list[list[Candidate]]:
+def played_out(view: View, found: Found, policy: Planner, dice: int) -> list[list[Candidate]]:
     candidates: list[list[Candidate]] = [[] for _ in found]
     for rows, outcomes in _in_parts(view, list(range(len(view))), found, policy, dice):
         by_opening = groupby(range(len(outcomes.openings)), outcomes.openings.__getitem__)
@@ -87,7 +87,7 @@ def played_out(view: View, found: Found, policy: Policy, dice: int) -> list[list
     return candidates
 
 
-def best(view: View, found: Found, policy: Policy, dice: int, evaluator: Evaluator) -> list[int]:
+def best(view: View, found: Found, policy: Planner, dice: int, evaluator: Evaluator) -> list[int]:
     """For each row, which opening is best for the side asked. Ties go to the first."""
     chosen, sides = [0] * len(view), side_of_seat(view.ruleset)[view.seats]
     contested = [row for row, each in enumerate(found) if len(each) > 1]

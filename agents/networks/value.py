@@ -25,7 +25,7 @@ from warboard.configs.schema import Schema, validate
 from warboard.engine import checks, turns
 from warboard.engine.core.state import Indices
 from warboard.engine.game import Game
-from warboard.engine.play.policies import Compiled, Policy
+from warboard.engine.play.policies import Compiled, Planner
 from warboard.engine.ruleset import Ruleset
 from warboard.engine.view import View
 from warboard.families import family_of
@@ -56,6 +56,9 @@ class ValueAgent(Compiled, Agent):
     measurements: Sequence[calibration.Measurement] = ()
 
     @abstractmethod
+    def compiled_policy(self, ruleset: Ruleset) -> Planner: ...
+
+    @abstractmethod
     def raw_chances(self, view: View) -> NDArray[np.floating[Any]]:
         """`win_chances` as the value gives them."""
 
@@ -71,7 +74,7 @@ class ValueAgent(Compiled, Agent):
         """Whether those chances were measured to come true in this game, from this start."""
         return position is None and any(found.is_of(ruleset) for found in self.measurements)
 
-    def varied_policy(self, ruleset: Ruleset) -> Policy:
+    def varied_policy(self, ruleset: Ruleset) -> Planner:
         """A policy whose turn depends on its decision seeds: other seeds give other good turns.
 
         Like `compiled_policy`, it must be able to begin at any question, with a memory of zeros.
@@ -115,18 +118,23 @@ class EvaluatedAgent(ValueAgent):
         self.dice = checks.whole_number("dice", dice, 1, choosing.MOST)
         self._plans = choosing.Plans()
 
-    def compiled_policy(self, ruleset: Ruleset) -> Policy:
+    def compiled_policy(self, ruleset: Ruleset) -> Planner:
         """The proposer's. It is never seated, as this class has an `act` of its own."""
         return self.proposer.compiled_policy(ruleset)
 
-    def varied_policy(self, ruleset: Ruleset) -> Policy:
+    def varied_policy(self, ruleset: Ruleset) -> Planner:
         return self.proposer.varied_policy(ruleset)
 
     def raw_chances(self, view: View) -> NDArray[np.float64]:
         return choosing.chances_by(self.evaluator, view)[:, 0]
 
     def act(self, view: View) -> Indices:
-        return self._plans.follow(view, lambda new: [one for (one,) in self._openings(new, 1)])
+        return self._plans.follow(view, self._choose)
+
+    def _choose(self, view: View) -> list[turns.Opening]:
+        chosen = [one for (one,) in self._openings(view, 1)]
+        self.compiled_policy(view.ruleset).remember(view, [one.memory for one in chosen])
+        return chosen
 
     def _openings(self, view: View, count: int) -> list[list[turns.Opening]]:
         found = super()._openings(view, max(count, self.count))

@@ -1,12 +1,13 @@
 """Players that the loop runs without coming back to Python."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import cache
 from typing import TYPE_CHECKING, Any
 from weakref import WeakKeyDictionary
 
 import numpy as np
+from numpy.typing import NDArray
 
 from warboard.engine.compile.linking import Separate, address_of, start_of
 from warboard.engine.core.state import Indices, Records, allocate
@@ -104,15 +105,30 @@ class Planner(Policy):
         self._plans: WeakKeyDictionary[Game, Records] = WeakKeyDictionary()
 
     def answer(self, view: "View") -> Indices:
+        self._take_up(view)
+        return super().answer(view)
+
+    def bytes_of(self, batch: "Batch") -> NDArray[np.uint8]:
+        """`memory`, with a row for each game."""
+        return self.memory(batch).view(np.uint8).reshape(len(batch), -1)
+
+    def recall(self, view: "View") -> NDArray[np.uint8]:
+        """A copy of each row's memory."""
+        self._take_up(view)
+        return self.bytes_of(view._batch)[view._games]
+
+    def remember(self, view: "View", memories: Sequence[NDArray[np.uint8]]) -> None:
+        self._take_up(view)
+        self.bytes_of(view._batch)[view._games] = memories
+
+    def _take_up(self, view: "View") -> None:
+        """Move each `Game`'s memory to its place in this view's batch."""
         memory, held = self.memory(view._batch), view._batch._held
-        games = [(index, held[index]) for index in (view._games.tolist() if held else ())]
-        for index, game in games:
+        for index in view._games.tolist() if held else ():
+            game, place = held[index], memory[index : index + 1]
             if game in self._plans:
-                memory[index : index + 1].view(np.uint8)[:] = self._plans[game].view(np.uint8)
-        actions = super().answer(view)
-        for index, game in games:
-            self._plans[game] = memory[index : index + 1]
-        return actions
+                place.view(np.uint8)[:] = self._plans[game].view(np.uint8)
+            self._plans[game] = place
 
 
 class Compiled(ABC):

@@ -126,11 +126,11 @@ class ExpertAgent(ValueAgent):
         """Its settings hold addresses, which mean nothing in another process."""
         return type(self), self._made_of, {"folder": self.folder, "measurements": self.measurements}
 
-    def compiled_policy(self, ruleset: Ruleset) -> Policy:
+    def compiled_policy(self, ruleset: Ruleset) -> Planner:
         check_game(ruleset)
         return self._policy
 
-    def varied_policy(self, ruleset: Ruleset) -> Policy:
+    def varied_policy(self, ruleset: Ruleset) -> Planner:
         check_game(ruleset)
         return self._varied_policy
 

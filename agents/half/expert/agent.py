@@ -39,14 +39,14 @@ class ExpertAgent(ValueAgent):
         self._judge = Policy(turn.first_seats_chance, 10.0 + 4 * judging, settings)
         varied = allocate(settings.dtype, 1)
         varied[:], varied["varied"] = settings, True
-        self._varied = Policy(turn.choose, self._policy.effort, varied, turn.MEMORY)
+        self._varied = Planner(turn.choose, self._policy.effort, varied, turn.MEMORY)
 
-    def compiled_policy(self, ruleset: Ruleset) -> Policy:
+    def compiled_policy(self, ruleset: Ruleset) -> Planner:
         if seats_of(ruleset) != self._seats:
             raise InputError(f"these weights are for {self._seats} players, not {ruleset.name}")
         return self._policy
 
-    def varied_policy(self, ruleset: Ruleset) -> Policy:
+    def varied_policy(self, ruleset: Ruleset) -> Planner:
         self.compiled_policy(ruleset)
         return self._varied
 

@@ -59,15 +59,20 @@ def test_an_evaluator_without_a_preference_leaves_the_experts_play():
     assert actions("wwii-half", agent.with_evaluator(Level())) == actions("wwii-half", agent)
 
 
-def test_in_an_anniversary_game_it_leaves_all_but_the_retreats():
-    own, game, asked = expert("skirmish"), Game("skirmish", 7), 0
-    chooser = own.with_evaluator(Level())
-    while not game.done and game.round < 4:
-        action, chosen = (agent.act(View.of(game))[0] for agent in (own, chooser))
-        assert action == chosen or game._state["stage"].item() == Stage.RETREAT
-        game.step(action)
-        asked += 1
-    assert asked > 100
+def test_it_leaves_the_retreats_too_as_it_keeps_the_plan_of_the_turn():
+    own, retreats = expert("skirmish"), 0
+    chooser = pickle.loads(pickle.dumps(own)).with_evaluator(Level())  # with a memory of its own
+    for game in (Game("skirmish", seed) for seed in range(7, 11)):
+        while not game.done and game.round < 6:
+            view = View.of(game)
+            asked = game._state["stage"].item() == Stage.RETREAT
+            first = own.candidates(view, 1, 1)[0][0].actions[0] if asked else None
+            action = own.act(view)[0]
+            assert chooser.act(view) == [action]
+            assert first in (None, action)
+            game.step(action)
+            retreats += asked
+    assert retreats > 10
 
 
 @pytest.mark.parametrize("game", [SHORT, "land"], ids=["wwii-half", "land"])
