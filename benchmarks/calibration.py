@@ -129,7 +129,8 @@ def record(db: str | os.PathLike[str], spec: str) -> Forecasts:
     if fault(rows) is None:
         game, config, found = ruleset.name, ruleset.config, bands(rows)
         kept.append(Measurement(game=game, config=config, slope=slope, shift=shift, bands=found))
-    calibration.write(agent.folder, checkpoint.read_manifest(agent.folder).weights, kept)
+    if kept != list(agent.measurements):  # a new file would bar adding games to the store
+        calibration.write(agent.folder, checkpoint.read_manifest(agent.folder).weights, kept)
     return rows
 
 

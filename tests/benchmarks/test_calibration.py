@@ -88,6 +88,15 @@ def test_the_shipped_experts_are_calibrated_only_where_that_was_measured(name):
     assert load_agent("expert", name).calibrated_for(load_ruleset(name)) == (name in PASSED)
 
 
+def test_after_a_record_of_too_few_games_the_store_takes_more(tmp_path):
+    folder = shutil.copytree(FIXTURES / "value-anniversary-v1", tmp_path / "run")
+    game, db = load_ruleset("aa-1941", max_rounds=1), tmp_path / "games.sqlite"
+    agents = [f"{folder}:budget=1", "random"]
+    run_tournament(game, agents, games=2, db=db)
+    main([str(db), str(folder), "--record"])
+    assert run_tournament(game, agents, games=4, db=db)["standings"][0]["games"] == 4
+
+
 def test_a_version_1_record_still_opens():
     (found,) = read(FIXTURES / "calibration-v1", "weights-32f12b57155ea09f.safetensors")
     assert found.is_of(load_ruleset("wwii-half"))
