@@ -4,9 +4,9 @@ python examples/own_value.py [TASK] [--updates N] [--games N] [--budget B] [--ou
 
 Once it is trained, the result is an agent:
 
-warboard suite --task land expert:evaluator=examples/own_value.py:Judge,weights=runs/value/land.pt
+warboard suite --task sea expert:evaluator=examples/own_value.py:Judge,weights=runs/value/sea.pt
 
-`Value` also suits `warboard train land --method value --network examples/own_value.py:Value`.
+`Value` also suits `warboard train sea --method value --network examples/own_value.py:Value`.
 """
 
 import argparse
@@ -24,6 +24,8 @@ from warboard.engine import Game, View, load_ruleset
 GAMES, KEPT, STEPS, MINIBATCH = 128, 10, 24, 192  # an update plays GAMES, and learns from KEPT such
 LAMBDA, LEARNING_RATE = 0.7, 3e-3
 TEACHER = "expert:budget=25"  # quick, as a value needs many games more than it needs good ones
+PRIOR = 0.5  # the weight of expert's log odds, to which the value learns to add its own
+CANDIDATES, DICE = 4, 8  # with few dice, the luckiest candidate is often taken for the best
 
 
 class Value(nn.Module):
@@ -60,31 +62,38 @@ class Judge:
     """The evaluator: what `expert` asks about the positions that its turns lead to."""
 
     def __init__(self, ruleset, weights=None):
-        self.value = Value(ruleset)
+        self.value, self.expert = Value(ruleset), load_agent("expert", ruleset)
         if weights is not None:
             self.value.load_state_dict(torch.load(weights, weights_only=True))
 
+    def prior(self, view):
+        """For the mover. expert knows tactics, and the value learns what this task asks."""
+        first = torch.from_numpy(self.expert.raw_chances(view)).float().logit(1e-3).numpy()
+        return PRIOR * np.where(view.seats == 0, first, -first)
+
     @torch.no_grad()
     def win_chances(self, view):
-        chances = self.value(tensors(view.graph)).sigmoid().numpy()
+        logits = self.value(tensors(view.graph)) + torch.from_numpy(self.prior(view))
+        chances = logits.sigmoid().numpy()
         return np.where(view.seats == 0, chances, 1 - chances)  # the first side's
 
 
 def play(ruleset, teacher, judge, seeds):
-    """The observation at the start of each turn, and its mover's TD(λ) target."""
+    """The observation and the prior at the start of each turn, and its mover's TD(λ) target."""
     games, turns = [Game(ruleset, seed) for seed in seeds], []
     while live := [number for number, game in enumerate(games) if not game.done]:
         view = View.of([games[number] for number in live])
-        turns.append((live, view.observations, view.seats, judge.win_chances(view)))
+        turns.append(
+            (live, view.observations, judge.prior(view), view.seats, judge.win_chances(view))
+        )
         for number, (turn,) in zip(live, teacher.candidates(view, count=1, dice=1), strict=True):
             games[number] = turn.positions[0]
 
-    ahead, observations, targets = np.array([(game.results[0] + 1) / 2 for game in games]), [], []
-    for live, seen, seats, chances in reversed(turns):
-        observations.append(seen)
-        targets.append(np.where(seats == 0, ahead[live], 1 - ahead[live]))
+    ahead, rows = np.array([(game.results[0] + 1) / 2 for game in games]), []
+    for live, seen, priors, seats, chances in reversed(turns):
+        rows.append((seen, priors, np.where(seats == 0, ahead[live], 1 - ahead[live])))
         ahead[live] = LAMBDA * ahead[live] + (1 - LAMBDA) * chances
-    return np.concatenate(observations), np.concatenate(targets)
+    return [np.concatenate(column) for column in zip(*rows, strict=True)]
 
 
 def train(ruleset, updates):
@@ -94,9 +103,10 @@ def train(ruleset, updates):
     for update in range(updates):
         optimiser.param_groups[0]["lr"] = LEARNING_RATE * (1 - update / updates)
         kept.append(play(ruleset, teacher, judge, range(update * GAMES, (update + 1) * GAMES)))
-        observations, targets = map(np.concatenate, zip(*kept, strict=True))
+        observations, priors, targets = map(np.concatenate, zip(*kept, strict=True))
         for rows in torch.randint(len(targets), (STEPS, MINIBATCH)).numpy():
             logits = judge.value(tensors(ruleset.features.graph(observations[rows])))
+            logits = logits + torch.from_numpy(priors[rows])
             wanted = torch.from_numpy(targets[rows])
             optimiser.zero_grad()
             nn.functional.binary_cross_entropy_with_logits(logits, wanted).backward()
@@ -106,9 +116,9 @@ def train(ruleset, updates):
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser()
-    parser.add_argument("task", nargs="?", default="land")
-    parser.add_argument("--updates", type=int, default=60)
-    parser.add_argument("--games", type=int, default=400, help="against expert, on unseen boards")
+    parser.add_argument("task", nargs="?", default="sea")
+    parser.add_argument("--updates", type=int, default=120)
+    parser.add_argument("--games", type=int, default=1000, help="against expert, on unseen boards")
     parser.add_argument("--budget", type=int, help="of both players in those games")
     parser.add_argument("--out", type=Path, default=Path("runs/value"))
     options = parser.parse_args()
@@ -119,7 +129,7 @@ if __name__ == "__main__":
     torch.save(train(load_ruleset(options.task), options.updates).state_dict(), weights)
     ruleset = load_ruleset(options.task, split="test")
     expert = load_agent(f"expert:budget={options.budget}" if options.budget else "expert", ruleset)
-    agents = {"mine": expert.with_evaluator(Judge(ruleset, weights)), "expert": expert}
-    results = run_tournament(ruleset, agents, games=options.games)
+    mine = expert.with_evaluator(Judge(ruleset, weights), CANDIDATES, DICE)
+    results = run_tournament(ruleset, {"mine": mine, "expert": expert}, games=options.games)
     row = next(row for row in results["standings"] if row["agent"] == "mine")
     print("{:.1%} ({:.1%} to {:.1%}) against expert".format(row["score"], *row["score_interval"]))

@@ -224,5 +224,5 @@ def test_the_example_learns_a_value_and_plays_expert_with_it(monkeypatch, capsys
     monkeypatch.setattr(sys, "argv", [example.name, "--updates=1", "--games=2", "--budget=50"])
     runpy.run_path(str(example), run_name="__main__")
     assert "%) against expert" in capsys.readouterr().out
-    agent = load_agent(f"expert:evaluator={example}:Judge,weights=runs/value/land.pt", "land")
-    assert len(set(agent.win_chances(View(Batch("land", 4))))) == 4
+    agent = load_agent(f"expert:evaluator={example}:Judge,weights=runs/value/sea.pt", "sea")
+    assert len(set(agent.win_chances(View(Batch("sea", 4))))) == 4
