@@ -75,15 +75,17 @@ def serve():
     servers = []
 
     def start(session):
-        servers.append(listen(session))
-        threading.Thread(target=servers[-1].serve_forever, args=(0.05,), daemon=True).start()
-        return f"http://127.0.0.1:{servers[-1].port}/"
+        server = listen(session)
+        thread = threading.Thread(target=server.serve_forever, args=(0.05,), daemon=True)
+        thread.start()
+        servers.append((server, thread))
+        return f"http://127.0.0.1:{server.port}/"
 
     def stop():
         while servers:
-            server = servers.pop()
+            server, thread = servers.pop()
             server.shutdown()
-            server.server_close()
+            thread.join()  # it closes the socket, which frees the port
 
     start.stop = stop
     yield start
