@@ -111,7 +111,7 @@ def _fit(rows: Forecasts) -> tuple[float, float]:
 
 
 def record(db: str | os.PathLike[str], spec: str) -> Forecasts:
-    """Fit a value's chances to the first half of the games, and return the forecasts for the rest.
+    """Test a value's chances, corrected if they need it, and return the forecasts that were tested.
 
     Its checkpoint then counts as calibrated for this game if those come true, and otherwise not.
     """
@@ -123,8 +123,10 @@ def record(db: str | os.PathLike[str], spec: str) -> Forecasts:
     first = rows["game"] < np.unique(rows["game"]).mean()
     if not first.any():
         raise InputError(f"{db}: --record needs more than one game")
-    slope, shift = _fit(rows[first])
-    rows = _corrected(rows[~first], slope, shift)
+    slope, shift = 1.0, 0.0
+    if fault(rows):  # otherwise a fit would only add the luck of the games that it saw
+        slope, shift = _fit(rows[first])
+        rows = _corrected(rows[~first], slope, shift)
     kept = [old for old in agent.measurements if not old.is_of(ruleset)]
     if fault(rows) is None:
         game, config, found = ruleset.name, ruleset.config, bands(rows)

@@ -74,16 +74,19 @@ def test_a_record_corrects_the_chances_for_its_weights_rules_and_start_alone(tmp
     odds = np.e * raw / (1 - raw)
     assert recorded(biased, biased).win_chances(view) == pytest.approx(odds / (1 + odds), abs=0.01)
     assert not recorded(timid, FALSE).calibrated_for(game)
-    assert recorded(TRUE, TRUE).calibrated_for(game)
+    agent = recorded(TRUE, TRUE)
+    assert agent.calibrated_for(game)
+    assert agent.win_chances(view) == pytest.approx(raw)
     model, weights = value.load(folder, game)
     checkpoint.save(folder, model, {name: tensor / 2 for name, tensor in weights.items()}, {})
     assert not load_agent(folder, game).calibrated_for(game)
 
 
-PASSED = ["wwii-half", "aa-1941", "fall-of-france", "land", "skirmish"]
+FULL = ["aa-1939", "aa-1939-even", "aa-1941", "aa-1942"]
+PASSED = ["wwii-half", *FULL, "fall-of-france", "war-in-china", "land", "skirmish"]
 
 
-@pytest.mark.parametrize("name", [*PASSED, "wwii-half-4p", "aa-1939", "war-in-china"])
+@pytest.mark.parametrize("name", [*PASSED, "wwii-half-4p"])
 def test_the_shipped_experts_are_calibrated_only_where_that_was_measured(name):
     assert load_agent("expert", name).calibrated_for(load_ruleset(name)) == (name in PASSED)
 

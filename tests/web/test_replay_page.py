@@ -119,7 +119,7 @@ def test_the_chance_of_winning_and_its_swings(tab, tmp_path):
         ("wwii-half", {"max_rounds": 25}, False),
         ("wwii-half", {"position": {"forces": FORCES}}, False),
         ("aa-1941", {}, True),
-        ("war-in-china", {}, False),
+        ("war-in-china", {"max_rounds": 4}, False),
     ],
 )
 def test_a_chance_is_drawn_only_where_it_is_calibrated(tab, tmp_path, name, options, drawn):
