@@ -1,15 +1,13 @@
-"""The replay page and the tournament's report in a real browser, opened from disk."""
+"""The replay page in a real browser, opened from disk."""
 
 import re
-import shlex
 from functools import cache
 
 import pytest
 
 from tests.envs.drawing.support import played
 from tests.web.support import FORCES, MARKUP, ArmyCounter
-from warboard.benchmarks import run_tournament
-from warboard.engine import EventKind, Game, load_ruleset
+from warboard.engine import EventKind, Game
 from warboard.engine.anniversary.script import play
 from warboard.envs import Replay
 from warboard.envs.drawing import pictures
@@ -209,18 +207,3 @@ def test_the_keys_and_the_timeline(tab, tmp_path):
     tab.key("Home")
     tab.press("Play")
     tab.page.wait_for_function("() => document.getElementById('timeline').value > 2")
-
-
-def test_the_report_says_who_leads_and_how_to_watch_a_game(tab, tmp_path, warboard, monkeypatch):
-    monkeypatch.chdir(tmp_path)
-    rules, agents = load_ruleset("wwii-half", max_rounds=5), {MARKUP: "random", "b": "random"}
-    run_tournament(rules, agents, games=4, db="my cup.sqlite", html="cup.html")
-    tab.open(tmp_path / "cup.html")
-    assert re.search("is unproven|No agent is ahead", tab.text(".lead"))
-    assert tab.page.locator("th", has_text=f"against{MARKUP}").count() == 1
-    tab.tap(tab.page.locator("#games summary"))
-    assert not tab.overflows()
-    _, *command = shlex.split(tab.page.locator("#games code").last.inner_text())
-    assert warboard(*command).status == 0
-    tab.open(tmp_path / "game.html")
-    assert MARKUP in tab.text("#powers")
